@@ -93,7 +93,7 @@ test("the signal that ends the program ends the launcher", () => {
   assert.equal(spawnSync(launcher, ["sh", "-c", "kill -PIPE $$"]).status, 141);
 });
 
-test("a missing platform package is named, with the mend", async () => {
+test("a missing platform package is named, with the fix", async () => {
   const { status, stdout, stderr } = spawnSync((await install("--omit=optional")).launcher, { encoding: "utf8" });
   assert.deepEqual([status, stdout], [1, ""]);
   assert.match(stderr, new RegExp(`^error: @gatewalk/${thisPlatform}, .* not installed\nhint: .*--include=optional.*\n$`));

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::Project;
 use serde::Deserialize;
-
-use crate::error::Problem;
-use crate::project::Project;
-use crate::sys::fs;
 
 /// What the Android Gradle plugin writes beside a variant's APKs.
 const METADATA: &str = "output-metadata.json";

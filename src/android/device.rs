@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::Project;
 
 use super::tool::{Said, Tool};
-use crate::error::Problem;
-use crate::project::Project;
 
 pub const ANSWER: Duration = Duration::from_secs(60);
 pub const INSTALL: Duration = Duration::from_secs(300);
@@ -24,7 +24,7 @@ pub struct Device<'a> {
 impl<'a> Device<'a> {
     /// The device called `wanted`, or else the only emulator. Nothing is installed on a phone that was not named.
     pub fn find(project: &'a Project, wanted: Option<&str>) -> Result<Self> {
-        let refuse = |why: String, mend: &str| Err(Problem::new(why).hint(format!("{mend}. {WAIVE}")).into());
+        let refuse = |why: String, fix: &str| Err(Problem::new(why).hint(format!("{fix}. {WAIVE}")).into());
         let Some(adb) = Tool::adb(project) else {
             let why = "no device can be reached, because adb is neither on PATH nor in the Android SDK";
             return refuse(why.into(), "install the SDK's platform-tools, or set ANDROID_HOME");

@@ -8,10 +8,9 @@ pub mod skills;
 pub mod tool;
 
 use anyhow::Result;
-
-use crate::project::Project;
-use crate::sys::fs;
-use crate::sys::git::Git;
+use gatewalk_sys::fs;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::Project;
 
 /// Those of the project-relative `paths` that hold composables or are layouts. Tests and deleted files do not count.
 pub fn ui_files(project: &Project, paths: &[String]) -> Vec<String> {
@@ -75,7 +74,9 @@ mod tests {
             ("shared/src/commonTest/kotlin/Cart.kt", SCREEN, false),
         ];
         let temp = tempfile::tempdir().unwrap();
-        for (path, text, _) in table.iter().chain(&[(".git/HEAD", "", false), (crate::project::CONFIG, "", false)]) {
+        for (path, text, _) in
+            table.iter().chain(&[(".git/HEAD", "", false), (gatewalk_sys::project::CONFIG, "", false)])
+        {
             fs::write_atomic(&temp.path().join(path), text).unwrap();
         }
         let project = Project::around(temp.path()).unwrap();

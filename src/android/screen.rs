@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_views::source::{DENSITY, SCREENSHOT};
 use serde::{Deserialize, Serialize};
 
 use super::apk::Apk;
 use super::device::{ANSWER, Device, INSTALL};
 use super::tool::Tool;
-use crate::error::Problem;
-use crate::flow::screen::{DENSITY, SCREENSHOT, Shot, record};
-use crate::project::{Project, STATE};
-use crate::sys::fs;
+use crate::flow::screen::{Shot, record};
 use crate::work::trees::{Tree, Trees};
 
 const FORMAT: u32 = 1;

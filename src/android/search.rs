@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, UNIX_EPOCH};
 
+use gatewalk_shell::Search;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, glob};
 use serde::Deserialize;
 
 use super::tool::Tool;
-use crate::project::Project;
-use crate::shell::Search;
-use crate::sys::{fs, glob};
 
 /// The agent waits for this; an index that is slower counts as missing.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -93,9 +93,10 @@ fn sources(project: &Project, is_searched: impl Fn(&str) -> bool) -> Option<BTre
 mod tests {
     use std::os::unix::fs::PermissionsExt;
 
+    use gatewalk_shell::{self as shell, Effect, Place};
+    use gatewalk_sys::git::Git;
+
     use super::*;
-    use crate::shell::{self, Effect, Place};
-    use crate::sys::git::Git;
 
     const SOURCE: &str = "app/src/CartStore.kt";
 

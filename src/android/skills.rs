@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
 
 use super::tool::{self, Said, Tool};
-use crate::error::Problem;
 use crate::hosts::Host;
 
 /// The first call downloads the catalog.

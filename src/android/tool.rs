@@ -6,11 +6,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::Result;
-
-use crate::error::Problem;
-use crate::project::Project;
-use crate::sys::fs;
-use crate::sys::process::{self, Ending};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::process::{self, Ending};
+use gatewalk_sys::project::Project;
 
 /// A program that was found on this machine.
 pub struct Tool {

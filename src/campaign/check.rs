@@ -4,6 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_jvm::build::Layout;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, hash};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +15,7 @@ use super::goal::{self, Goal, Report};
 use super::marks::{self, Finder, Marks};
 use super::places::Places;
 use super::{lint, regenerate, testing};
-use crate::error::{Exit, Problem};
-use crate::modules::Layout;
-use crate::project::Project;
-use crate::sys::{fs, hash};
-use crate::work::checks;
+use crate::checks;
 use crate::work::trees::{Snapshot, Tree, Trees};
 
 #[derive(Default, Serialize)]

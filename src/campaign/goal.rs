@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, hash};
 use serde::{Deserialize, Serialize};
 
 use super::marks::Marks;
-use crate::error::Problem;
-use crate::project::Project;
-use crate::sys::{fs, hash};
-use crate::work::documents::plan::GOAL_CHECK;
+use crate::plans::plan::GOAL_CHECK;
 
 const FORMAT: u32 = 1;
 const ID_LENGTH: usize = 12;
@@ -28,7 +28,7 @@ pub type Tally = BTreeMap<String, BTreeMap<String, usize>>;
 #[derive(Serialize, Deserialize)]
 pub struct Lint {
     pub reports: Vec<Report>,
-    /// The rules to mend; empty for all.
+    /// The rules to fix; empty for all.
     pub rules: Vec<String>,
     pub known: Tally,
     /// The suppressions that were uncommitted at the start.

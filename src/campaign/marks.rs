@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gatewalk_jvm::build::file_name;
+use gatewalk_sys::{fs, glob, hash, text};
 use regex::Regex;
 
-use crate::modules::file_name;
-use crate::sys::{fs, glob, hash};
-use crate::work::text;
 use crate::work::trees::{Snapshot, Trees};
 
 /// By file, how many of each mark it has gained since HEAD.

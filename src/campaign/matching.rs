@@ -1,20 +1,19 @@
 //! A campaign against a pattern, such as a migration: its tasks, and when one is done.
 
 use anyhow::Result;
+use gatewalk_jvm::build::template::{self, Values};
+use gatewalk_jvm::build::{Layout, file_name};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, glob, text};
 use regex::{Regex, RegexBuilder};
 
 use super::goal::{Goal, Goals, Match};
 use super::marks::{self, Finder};
 use super::{Draft, nameable, require_check};
-use crate::error::Problem;
 use crate::flow::Workspace;
-use crate::modules::template::{self, Values};
-use crate::modules::{Layout, file_name};
-use crate::project::Project;
-use crate::sys::{fs, glob};
-use crate::work::documents::Surroundings;
-use crate::work::documents::plan::Task;
-use crate::work::text;
+use crate::plans::Surroundings;
+use crate::plans::plan::Task;
 
 const LINES_SHOWN: usize = 20;
 

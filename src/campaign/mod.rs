@@ -12,22 +12,19 @@ pub mod review;
 pub mod testing;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::{fs, text};
+pub use goal::data_files;
 use serde::Serialize;
 
-pub use goal::data_files;
-
 use self::goal::Goals;
-use crate::error::Problem;
 use crate::flow::next::design;
 use crate::flow::{Workspace, begin};
-use crate::run::lists;
-use crate::sys::fs;
+use crate::plans::plan::{MAX_TASKS, Plan, Task};
+use crate::plans::spec::Form;
+use crate::plans::{Surroundings, lists, plan_path};
 use crate::work::attempts::Spend;
 use crate::work::change::ChangeEvent;
-use crate::work::documents::plan::{MAX_TASKS, Plan, Task};
-use crate::work::documents::spec::Form;
-use crate::work::documents::{Surroundings, plan_path};
-use crate::work::text;
 
 /// A plan that has not been written yet.
 #[derive(Default)]
@@ -57,7 +54,7 @@ pub struct Opened {
 
 /// Fails unless a campaign could be opened now.
 pub fn require_room(work: &Workspace) -> Result<()> {
-    match (&work.store.desk.lane, work.store.open_change()) {
+    match (&work.store.worktree.lane, work.store.open_change()) {
         (None, None) => Ok(()),
         (Some(_), _) => Err(Problem::new("a quick fix is still open")
             .hint("finish it with `gatewalk next`, or `gatewalk drop` it")
@@ -93,7 +90,7 @@ pub fn open(work: &mut Workspace, draft: Draft, instructions: &str) -> Result<Op
     let file = plan_path(&work.change()?.name);
     fs::write_atomic(&work.project.path(&file), page)?;
     work.store.read_documents()?;
-    design::present(work)?.map_err(|faults| Problem::new(faults).hint("mend the plan, or `gatewalk drop` it"))?;
+    design::present(work)?.map_err(|faults| Problem::new(faults).hint("fix the plan, or `gatewalk drop` it"))?;
     opened.plan = Some(file);
     Ok(opened)
 }

@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use gatewalk_jvm::build::{Layout, file_name, folders_above};
+use gatewalk_sys::fs;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::modules::{Layout, file_name, folders_above};
-use crate::sys::fs;
 
 pub struct Places<'a> {
     pub layout: &'a Layout,

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::process::Ending;
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_sys::{fs, hash, ignore};
 
 use super::goal::Report;
-use crate::project::{Project, STATE};
-use crate::sys::process::Ending;
-use crate::sys::{fs, hash, ignore};
-use crate::work::checks;
+use crate::checks;
 
 pub struct Regenerated<T> {
     /// By their place in the campaign's list, the reports that the command wrote.

@@ -4,17 +4,17 @@ use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, text};
 use serde_json::json;
 
 use super::Cx;
-use crate::error::{Exit, Problem};
+use crate::config::Config;
 use crate::hosts::Host;
 use crate::memory::entry::{Entry, Kind};
 use crate::memory::rank::{Purpose, Query};
-use crate::memory::{Look, Memory, Note};
-use crate::project::Project;
-use crate::sys::fs;
-use crate::work::text;
+use crate::memory::{Freshness, Memory, Note};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -82,7 +82,7 @@ pub struct AddArgs {
 
 pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
     let project = cx.project()?;
-    let mut memory = Memory::open(&project, &project.config()?, Look::Thorough)?;
+    let mut memory = Memory::open(&project, &Config::of(&project)?, Freshness::Exact)?;
     let done = obey(cx, &project, &mut memory, command);
     memory.troubles.iter().for_each(|trouble| cx.ui.progress(format_args!("warning: {trouble}")));
     done.map(|()| Exit::Done)

@@ -18,12 +18,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::project::Project;
 use serde_json::json;
-
-use crate::error::{Exit, Problem};
-use crate::hosts::Host;
-use crate::project::Project;
 use ui::Ui;
+
+use crate::config::Config;
+use crate::hosts::Host;
 
 /// Holds Claude Code and Codex to brainstorm, plan, implement, review and verify
 #[derive(Parser)]
@@ -94,7 +95,7 @@ impl Cx {
 
 /// `text` with the person's commands as they are typed in this shell's host, or in the project's only one.
 fn spell(dir: &Path, text: &str) -> String {
-    let only_host = || <[Host; 1]>::try_from(Project::around(dir)?.config().ok()?.hosts).ok().map(|[host]| host);
+    let only_host = || <[Host; 1]>::try_from(Config::of(&Project::around(dir)?).ok()?.hosts).ok().map(|[host]| host);
     Host::of_this_shell().map(|(host, _)| host).or_else(only_host).map_or(text.into(), |host| host.spell(text))
 }
 

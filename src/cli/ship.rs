@@ -4,18 +4,20 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_forge as forge;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::text;
 
 use super::Cx;
 use super::work::person::require_person;
-use crate::error::{Exit, Problem};
-use crate::flow::{Onlooker, Workspace, shelf};
-use crate::ship::outcome::{Branch, Left, Outcome, State, Verdict};
-use crate::ship::{Cargo, Options, Plan, Reach, Ticket, parcel};
+use crate::config::Config;
+use crate::flow::{SnapshotCause, Workspace, shelf};
+use crate::run;
+use crate::ship::report::{Branch, Left, ShipReport, State, Verdict};
+use crate::ship::{FinishedWork, Options, Plan, PublishLevel, Ticket, bundle};
 use crate::work::change::distinct;
 use crate::work::store::Store;
-use crate::work::text;
 use crate::work::trees::Trees;
-use crate::{forge, run};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,12 +87,13 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     let lock = (!args.dry_run).then(|| run::exclusive(&project)).transpose()?;
     // A fresh clone has no state folder yet.
     drop(Store::open(&project)?);
-    let (mut config, trees) = (project.config()?, Trees::open(&project)?);
-    let cargo = if args.from.is_empty() {
-        let change = shelf::named(&Workspace::peek(&project, Onlooker::Aside)?, args.name.as_deref())?;
-        Cargo::of(&change, &trees, &config.verify.commands)?
+    let (mut config, trees) = (Config::of(&project)?, Trees::open(&project)?);
+    let finished = if args.from.is_empty() {
+        let change =
+            shelf::named(&Workspace::read_only(&project, SnapshotCause::PersonCommand)?, args.name.as_deref())?;
+        FinishedWork::of(&change, &trees, &config.verify.commands)?
     } else {
-        parcel::gather(&trees, &args.from.iter().map(|dir| cx.dir.join(dir)).collect::<Vec<_>>(), args.partial)?
+        bundle::gather(&trees, &args.from.iter().map(|dir| cx.dir.join(dir)).collect::<Vec<_>>(), args.partial)?
     };
     let ship = &mut config.ship;
     ship.batch = args.batch.unwrap_or(ship.batch);
@@ -101,16 +104,16 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     ship.repository = args.repository.or(ship.repository.take());
     ship.branch = args.branch.or(ship.branch.take());
     ship.message = args.message.or(ship.message.take());
-    let reach = match (args.pr, args.push) {
-        (true, _) => Reach::Pull,
-        (false, true) => Reach::Push,
-        (false, false) => Reach::Branch,
+    let level = match (args.pr, args.push) {
+        (true, _) => PublishLevel::Pull,
+        (false, true) => PublishLevel::Push,
+        (false, false) => PublishLevel::Branch,
     };
     let ticket = if args.new_ticket { Ticket::New } else { args.ticket.map_or(Ticket::None, Ticket::Given) };
-    let options = Options { config, reach, ticket, skip: args.skip, is_dry: args.dry_run };
+    let options = Options { config, level, ticket, skip: args.skip, is_dry: args.dry_run };
 
-    let plan = Plan::new(&project, &trees, &cargo, &options)?;
-    let exit = |outcome: &Outcome| if outcome.is_clean() { Exit::Done } else { Exit::Refused };
+    let plan = Plan::new(&project, &trees, &finished, &options)?;
+    let exit = |outcome: &ShipReport| if outcome.is_clean() { Exit::Done } else { Exit::Refused };
     let Some(lock) = lock else {
         return cx.ui.result(&plan.outcome, proposal(&plan, &options)).map(|()| exit(&plan.outcome));
     };
@@ -122,7 +125,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         }
     }
     let outcome = plan.deliver(&lock, &|step| cx.ui.progress(step))?;
-    cx.ui.result(&outcome, result(&outcome, reach)).map(|()| exit(&outcome))
+    cx.ui.result(&outcome, result(&outcome, level)).map(|()| exit(&outcome))
 }
 
 fn proposal(plan: &Plan, options: &Options) -> String {
@@ -138,7 +141,7 @@ fn proposal(plan: &Plan, options: &Options) -> String {
     lines.extend(
         plan.target
             .iter()
-            .filter(|_| options.reach == Reach::Pull)
+            .filter(|_| options.level == PublishLevel::Pull)
             .map(|base| format!("Pull requests go into {base}.")),
     );
     lines.extend(match (&outcome.ticket, &options.ticket, &ship.jira) {
@@ -153,7 +156,7 @@ fn proposal(plan: &Plan, options: &Options) -> String {
     lines.join("\n")
 }
 
-fn result(outcome: &Outcome, reach: Reach) -> String {
+fn result(outcome: &ShipReport, level: PublishLevel) -> String {
     let mut lines = Vec::new();
     for branch in &outcome.branches {
         lines.push(row(branch));
@@ -169,7 +172,7 @@ fn result(outcome: &Outcome, reach: Reach) -> String {
     if has(State::Red) {
         lines.push("A red branch is not made. If it needs another's work, pass a larger `--batch`; `--skip` leaves a task out.".into());
     }
-    if has(State::Created) && reach == Reach::Branch {
+    if has(State::Created) && level == PublishLevel::Branch {
         lines.push("Next: the same command with `--push`, or with `--pr` to open pull requests too.".into());
     }
     lines.join("\n")
@@ -181,7 +184,7 @@ fn row(branch: &Branch) -> String {
     format!("  {:<7}  {}  {files}, {}{pull}", branch.state.to_string(), branch.name, tasks(&branch.tasks))
 }
 
-fn rest(outcome: &Outcome) -> Vec<String> {
+fn rest(outcome: &ShipReport) -> Vec<String> {
     let mut lines: Vec<_> = outcome.later.iter().map(|one| left("Later", one)).collect();
     lines.extend(outcome.refused.iter().map(|one| left("Refused", one)));
     for (label, ids) in [("Nothing to add to HEAD", &outcome.unchanged), ("Not finished", &outcome.unfinished)] {
@@ -191,7 +194,7 @@ fn rest(outcome: &Outcome) -> Vec<String> {
 }
 
 pub fn left(label: &str, left: &Left) -> String {
-    format!("{label}, {}: {}.\n  mend: {}", tasks(&left.tasks), text::one_line(&left.why), left.mend)
+    format!("{label}, {}: {}.\n  fix: {}", tasks(&left.tasks), text::one_line(&left.why), left.fix)
 }
 
 /// "task 4", or "tasks 1-3, 7".

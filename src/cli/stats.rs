@@ -1,13 +1,13 @@
 //! `gatewalk stats`
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::text::count;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
 use super::Cx;
-use crate::error::Exit;
-use crate::run::money::Total;
+use crate::agents::money::Total;
 use crate::stats::{Period, Stats};
-use crate::work::text::count;
 
 const BAR_WIDTH: usize = 24;
 

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::CONFIG;
 use jiff::SignedDuration;
 use serde::Deserialize;
 use strum::{EnumString, VariantNames};
 
 use super::{FORMAT, parse_toml};
-use crate::error::Problem;
-use crate::home::Home;
-use crate::project::CONFIG;
-use crate::sys::fs;
 
 const RECALL_TIMEOUT: Duration = Duration::from_millis(300);
 const MAX_RECALL_TIMEOUT: Duration = Duration::from_secs(2);

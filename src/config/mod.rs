@@ -1,5 +1,6 @@
 //! The project's `.gatewalk/config.toml`.
 
+mod gate;
 pub mod memory;
 pub mod run;
 pub mod ship;
@@ -8,13 +9,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+pub use gate::{Gate, Mode};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::{CONFIG, Project};
+use gatewalk_sys::{fs, glob};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use crate::error::Problem;
 use crate::hosts::Host;
-use crate::sys::{fs, glob};
 
 pub const FORMAT: u32 = 1;
 
@@ -58,52 +61,6 @@ pub enum Platform {
     Ios,
     #[default]
     Generic,
-}
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase", try_from = "String")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Gate {
-    Spec,
-    Plan,
-    Git,
-    Scope,
-    Examples,
-    Rules,
-    Roles,
-    Review,
-    Verify,
-    Api,
-    Screen,
-    Search,
-    #[serde(rename = "self")]
-    #[strum(serialize = "self")]
-    #[value(name = "self")]
-    Itself,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
-#[serde(rename_all = "lowercase", try_from = "String")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Mode {
-    #[default]
-    Enforce,
-    Warn,
-    Off,
 }
 
 /// Lets serde read these enums in any letter case, and name the choices when it cannot.
@@ -190,13 +147,17 @@ impl Tier {
 }
 
 impl Config {
+    pub fn of(project: &Project) -> Result<Self> {
+        Self::load(&project.installed_root.join(CONFIG))
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
         Self::parse(&fs::read_text(path)?.unwrap_or_default(), path)
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let config: Self = parse_toml(text, path, FORMAT)?;
-        let mend = |message: String| Problem::new(format!("{}: {message}", path.display()));
+        let fix = |message: String| Problem::new(format!("{}: {message}", path.display()));
         let run = &config.run;
         let times = [
             ("verify.timeout", config.verify.timeout),
@@ -205,10 +166,10 @@ impl Config {
             ("run.limit_wait", run.limit_wait),
         ];
         if let Some((key, _)) = times.iter().find(|(_, time)| !time.is_positive()) {
-            return Err(mend(format!("{key} must be above zero")).hint("write it like \"30m\"").into());
+            return Err(fix(format!("{key} must be above zero")).hint("write it like \"30m\"").into());
         }
         if run.attempts == 0 || run.judge_threshold > 10 {
-            return Err(mend("a limit under [run] can never be met".into())
+            return Err(fix("a limit under [run] can never be met".into())
                 .hint("attempts is 1 or more, judge_threshold 10 or less")
                 .into());
         }
@@ -217,16 +178,16 @@ impl Config {
             .iter()
             .find(|slot| run.module_check.iter().any(|line| line.replace("${", "").contains(**slot)))
         {
-            return Err(mend(format!("run.module_check checks a whole module, so there is no {slot} to fill in"))
+            return Err(fix(format!("run.module_check checks a whole module, so there is no {slot} to fill in"))
                 .hint("use {module} or {dir}")
                 .into());
         }
         if config.verify.commands.iter().any(|command| command.trim().is_empty()) {
-            return Err(mend("verify.commands holds an empty command".into()).hint("take it out").into());
+            return Err(fix("verify.commands holds an empty command".into()).hint("take it out").into());
         }
         for pattern in config.verify.skip.iter().chain(&config.review.sensitive) {
             if let Some(why) = glob::fault(pattern) {
-                return Err(mend(format!("`{pattern}` is no glob: {why}")).hint("write it like \"**/auth/**\"").into());
+                return Err(fix(format!("`{pattern}` is no glob: {why}")).hint("write it like \"**/auth/**\"").into());
             }
         }
         Ok(config)
@@ -246,7 +207,7 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, path: &Path, forma
     let describe = |error: toml::de::Error| {
         let line =
             error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1);
-        Problem::new(format!("{}:{line}: {}", path.display(), error.message())).hint("mend that line and try again")
+        Problem::new(format!("{}:{line}: {}", path.display(), error.message())).hint("fix that line and try again")
     };
     let document = toml::de::DeTable::parse(text).map_err(describe)?;
     let version =

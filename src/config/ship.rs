@@ -2,9 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use gatewalk_forge as forge;
 use serde::Deserialize;
-
-use crate::forge;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]

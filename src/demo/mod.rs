@@ -3,12 +3,11 @@
 mod stage;
 
 use anyhow::Result;
-
+use stage::Stage;
 pub use stage::{Beat, Speaker};
 
 use crate::config::Gate;
 use crate::hosts::event::Typed;
-use stage::Stage;
 
 const CODE: &str = "app/cart/CartRepository.kt";
 const EXAMPLE: &str = "examples/repository/ArticleRepository.kt";
@@ -43,7 +42,7 @@ pub fn play(show: impl FnMut(Beat) -> Result<()>) -> Result<()> {
     stage.stop(Some(Gate::Verify))?;
     stage.run("", &["next"], 1)?;
     stage.put(CODE, "class CartRepository { val items = load() }\n")?;
-    stage.run("mends the line, then ", &["next"], 1)?;
+    stage.run("fixes the line, then ", &["next"], 1)?;
     stage.put(CODE, "class CartRepository { val items = load(); fun save() = store(items) }\n")?;
     stage.run("adds save(), then ", &["next"], 0)?;
 

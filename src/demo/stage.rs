@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
+use gatewalk_shell::Effect;
+use gatewalk_sys::fs;
+use gatewalk_sys::git::Git;
 use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::config::Gate;
 use crate::hosts::Host;
 use crate::hosts::event::{Call, Decision, Event, Kind, Subagent, Typed};
-use crate::shell::Effect;
-use crate::sys::fs;
-use crate::sys::git::Git;
 
 const HOST: Host = Host::ALL[0];
 

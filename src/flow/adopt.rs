@@ -1,32 +1,21 @@
 //! Taking over a change that was begun with another tool.
 
 use anyhow::Result;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, text};
 
-use super::{Onlooker, Workspace, begin};
-use crate::project::Project;
-use crate::sys::fs;
+use super::{SnapshotCause, Workspace, begin};
+use crate::install::takeover::Foreign;
+use crate::plans::spec::Form;
+use crate::plans::{Surroundings, plan, plan_path, spec_path};
 use crate::work::baseline::Baseline;
 use crate::work::change::{Change, ChangeEvent};
-use crate::work::documents::spec::Form;
-use crate::work::documents::{Surroundings, plan, plan_path, spec_path};
-use crate::work::{progress, text};
-
-pub struct Foreign {
-    /// Such as `2026-03-02-cart`; a number is added if it is taken.
-    pub name: String,
-    pub title: String,
-    /// Free text, which is not checked.
-    pub spec: String,
-    /// As near to our format as it could be brought; `next` lists what is left to mend.
-    pub plan: String,
-    pub finished: Vec<u32>,
-    pub notes: String,
-}
+use crate::work::progress;
 
 /// Makes it a parked change that awaits approval, and returns its name.
 pub fn adopt(project: &Project, foreign: Foreign) -> Result<String> {
-    Workspace::with(project, Onlooker::Terminal, |work| {
-        let name = begin::free_name(project, &crate::work::text::slug(&foreign.name));
+    Workspace::with(project, SnapshotCause::Terminal, |work| {
+        let name = begin::free_name(project, &gatewalk_sys::text::slug(&foreign.name));
         fs::write_atomic(&project.path(&spec_path(&name)), &foreign.spec)?;
         fs::write_atomic(&project.path(&plan_path(&name)), &foreign.plan)?;
         let (plan, _) =

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::STATE;
+use gatewalk_sys::{fs, glob, text};
 
-use super::{Onlooker, Workspace, bounds};
-use crate::error::Problem;
-use crate::project::STATE;
-use crate::sys::{fs, glob};
+use super::{SnapshotCause, Workspace, bounds};
+use crate::plans::plan;
 use crate::work::change::{ChangeEvent, Phase, Widening};
-use crate::work::desk::DeskEvent;
-use crate::work::documents::plan;
 use crate::work::trees::Delta;
-use crate::work::{progress, routing, text};
+use crate::work::worktree::WorktreeEvent;
+use crate::work::{progress, routing};
 
 /// Paths as typed in `dir`, as patterns from the project's root.
 fn patterns(work: &Workspace, dir: &Path, typed: &[PathBuf]) -> Result<Vec<String>> {
@@ -74,7 +74,7 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
     }
 
     let file = undo(work, &deltas, "restored")?;
-    let paths = text::some(&deltas.into_iter().map(|delta| delta.path).collect::<Vec<_>>());
+    let paths = text::short_list(&deltas.into_iter().map(|delta| delta.path).collect::<Vec<_>>());
     work.store.log_change(ChangeEvent::Remarked { text: format!("Restored {paths}; the edit is saved as {file}") })?;
     Ok(format!("Restored {paths}. The edit is saved as {file}, which `git apply` brings back."))
 }
@@ -84,11 +84,11 @@ pub fn undo(work: &mut Workspace, deltas: &[Delta], label: &str) -> Result<Strin
     let before: BTreeMap<_, _> = deltas.iter().map(|delta| (delta.path.clone(), delta.old.clone())).collect();
     let restored = work.trees.edit(&work.now.tree, &before)?;
     let patch = work.trees.patch(&restored, &work.now.tree)?;
-    let name = format!("{label}-{}.patch", crate::sys::hash::short(&patch));
+    let name = format!("{label}-{}.patch", gatewalk_sys::hash::short(&patch));
     let file = work.store.open_change().map_or(format!("{STATE}/{name}"), |change| change.file(&name));
     fs::write_atomic(&work.project.path(&file), patch)?;
     work.trees.undo(deltas)?;
-    work.look(Onlooker::Agent).map(|()| file)
+    work.refresh(SnapshotCause::Agent).map(|()| file)
 }
 
 pub fn note(work: &mut Workspace, note: &str) -> Result<String> {
@@ -103,7 +103,7 @@ pub fn note(work: &mut Workspace, note: &str) -> Result<String> {
 pub fn pause(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<String> {
     let why = text::one_line(why);
     if let Some(session) = work.turn(session).map(|turn| turn.session.clone()) {
-        work.store.log(DeskEvent::Paused { session, why: why.clone() })?;
+        work.store.log(WorktreeEvent::Paused { session, why: why.clone() })?;
     }
     work.store.log_change(ChangeEvent::Remarked { text: format!("Paused: {why}") })?;
     Ok("Paused. Put your question to the person and end the turn; any unchecked edits are marked unverified.".into())

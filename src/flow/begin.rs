@@ -1,17 +1,16 @@
 //! Opening a change.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_sys::{fs, text};
 
 use super::Workspace;
-use crate::error::Problem;
-use crate::project::{Project, STATE};
-use crate::sys::fs;
+use crate::plans::spec::{self, Form};
+use crate::plans::{plan_path, spec_path};
 use crate::work::baseline::Baseline;
 use crate::work::change::{Change, ChangeEvent};
-use crate::work::desk::DeskEvent;
-use crate::work::documents::spec::{self, Form};
-use crate::work::documents::{plan_path, spec_path};
-use crate::work::text;
+use crate::work::worktree::WorktreeEvent;
 
 const MAX_TITLE_BYTES: usize = 200;
 
@@ -21,13 +20,15 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
         let hint = "go on with `gatewalk next`, park it with `gatewalk switch`, or close it with `gatewalk drop`";
         return Err(Problem::new(format!("the change {} is still open", change.name)).hint(hint).into());
     }
-    let desk = &work.store.desk;
-    let earlier = desk.lane.as_ref().map(|lane| &lane.base).or(desk.loose.as_ref());
+    let worktree = &work.store.worktree;
+    let earlier = worktree.lane.as_ref().map(|lane| &lane.base).or(worktree.loose.as_ref());
     let base = earlier.cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
     let carried = work.measure(&base)?.paths;
     let kept = match carried.is_empty() {
         true => String::new(),
-        false => format!("The edits to {} are kept, and will be reviewed with the first task.\n", text::some(&carried)),
+        false => {
+            format!("The edits to {} are kept, and will be reviewed with the first task.\n", text::short_list(&carried))
+        }
     };
     let name = free_name(&work.project, &format!("{}-{}", jiff::ZonedDateTime::now().date(), text::slug(&title)));
     fs::write_atomic(&work.project.path(&spec_path(&name)), spec::skeleton(&title, form))?;
@@ -35,8 +36,8 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
         Change::named(&name),
         ChangeEvent::Created { title, form, base, tree: work.now.tree.clone(), carried },
     )?;
-    if work.store.desk.lane.is_some() {
-        work.store.log(DeskEvent::LaneDropped)?;
+    if work.store.worktree.lane.is_some() {
+        work.store.log(WorktreeEvent::LaneDropped)?;
     }
     let until =
         if form == Form::Bug { " Source stays read-only until it states a root cause with evidence." } else { "" };

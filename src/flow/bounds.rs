@@ -11,12 +11,12 @@ use crate::work::trees::outside;
 
 /// Where the work in hand is measured from; `None` between turns with nothing open.
 pub fn baseline(work: &Workspace) -> Option<&Baseline> {
-    let desk = &work.store.desk;
-    match (&desk.lane, work.store.open_change()) {
+    let worktree = &work.store.worktree;
+    match (&worktree.lane, work.store.open_change()) {
         (Some(lane), _) => Some(&lane.base),
         (None, Some(change)) if change.approved.is_some() => Some(&change.task_base),
         (None, Some(change)) => Some(&change.held),
-        (None, None) => desk.loose.as_ref(),
+        (None, None) => worktree.loose.as_ref(),
     }
 }
 
@@ -55,7 +55,7 @@ pub fn bad_lines(work: &Workspace, diff: &str) -> Result<Vec<Refusal>> {
     let broken = rules::added(&crate::rules::checks::run(&work.pack()?, diff)?);
     let invented = match work.config.mode(Gate::Api) {
         Mode::Off => None,
-        _ => api::imports(&crate::api::check::added_imports(&work.project, diff)?),
+        _ => api::imports(&gatewalk_jvm::api::check::added_imports(&work.project, diff)?),
     };
     Ok(broken.into_iter().chain(invented).collect())
 }

@@ -1,17 +1,21 @@
 //! Getting green checks on the tree as it is: reusing results, starting a job, collecting one.
 
 use anyhow::Result;
+use gatewalk_jvm::build::Tool;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::process::Ending;
+use gatewalk_sys::text;
 
 use super::Workspace;
-use crate::error::Problem;
-use crate::sys::process::Ending;
-use crate::work::baseline::Shift;
+use crate::checks::{self, JobResult, Request};
+use crate::plans::spec::Form;
+use crate::work::baseline::ExternalEdit;
 use crate::work::change::{Change, ChangeEvent, distinct};
-use crate::work::checks::{self, CheckRun, Outcome, Request};
-use crate::work::desk::DeskEvent;
+use crate::work::check_run;
+use crate::work::check_run::CheckRun;
 use crate::work::job::{Job, Slot, State};
-use crate::work::text;
 use crate::work::trees::Tree;
+use crate::work::worktree::WorktreeEvent;
 
 pub const NONE_CONFIGURED: &str =
     "no check is configured; the person can add one under [verify] in .gatewalk/config.toml.";
@@ -21,7 +25,7 @@ const MAX_STARTS: usize = 4;
 /// The commands that have to pass now. They come from the config and the approved plan, and nowhere else.
 pub fn commands(work: &Workspace) -> Vec<String> {
     let own = work.config.verify.commands.iter().cloned();
-    let change = work.store.change.as_ref().filter(|_| work.store.desk.lane.is_none());
+    let change = work.store.change.as_ref().filter(|_| work.store.worktree.lane.is_none());
     match change.map(|change| (change, change.step())) {
         Some((_, Some(step))) => step.task.verify.clone(),
         Some((change, None)) => {
@@ -35,6 +39,12 @@ pub fn commands(work: &Workspace) -> Vec<String> {
 fn planned(change: &Change) -> impl Iterator<Item = String> {
     let approved = change.steps.iter().filter(|step| change.approved.is_some() && step.fix.is_none());
     approved.flat_map(|step| step.task.verify.clone())
+}
+
+/// The commands, not yet filled in, that check the open change's modules.
+pub fn module_templates(work: &Workspace) -> Vec<(Tool, String)> {
+    let is_campaign = work.store.open_change().is_some_and(|change| change.form == Form::Campaign);
+    checks::modules::templates(&work.project, &work.config, is_campaign)
 }
 
 pub enum Checks {
@@ -58,10 +68,10 @@ impl Checker {
     /// Takes in the result of a finished job. False while one is still running.
     pub fn collect(&mut self, work: &mut Workspace) -> Result<bool> {
         let job = Job::of(&work.project, Slot::Checks);
-        let (request, outcome) = match job.state::<Request, Outcome>()? {
+        let (request, outcome) = match job.state::<Request, JobResult>()? {
             State::Idle => return Ok(true),
             State::Running(request) => {
-                if request.actions != work.store.desk.actions && request.tree != work.now.tree {
+                if request.actions != work.store.worktree.actions && request.tree != work.now.tree {
                     job.cancel()?;
                 }
                 self.running = request.commands;
@@ -79,23 +89,23 @@ impl Checker {
         };
         job.clear()?;
         match outcome {
-            Outcome::Disturbed => {}
-            Outcome::Restless { paths } => {
-                let message = format!("files kept changing while the checks ran: {}", text::some(&paths));
+            JobResult::Disturbed => {}
+            JobResult::Restless { paths } => {
+                let message = format!("files kept changing while the checks ran: {}", text::short_list(&paths));
                 return Err(Problem::new(message)
                     .hint("if a check writes them, have git ignore them; then run the command again")
                     .into());
             }
-            Outcome::Ran { tree, runs, rewritten } => {
-                let in_task = work.store.desk.lane.is_none()
+            JobResult::Ran { tree, runs, rewritten } => {
+                let in_task = work.store.worktree.lane.is_none()
                     && work.store.open_change().is_some_and(|change| change.approved.is_some());
                 match (rewritten.is_empty(), in_task) {
                     (true, _) => {}
                     (false, true) => work.store.log_change(ChangeEvent::Rewritten { paths: rewritten })?,
-                    (false, false) => work.shift(Shift::whole(&request.tree, &tree))?,
+                    (false, false) => work.add_external_edit(ExternalEdit::whole(&request.tree, &tree))?,
                 }
-                let green = runs.iter().filter(|run| run.is_green()).map(|run| checks::key(&run.command)).collect();
-                work.store.log(DeskEvent::Checked {
+                let green = runs.iter().filter(|run| run.is_green()).map(|run| check_run::key(&run.command)).collect();
+                work.store.log(WorktreeEvent::Checked {
                     tree: tree.clone(),
                     green,
                     failed: !runs.iter().all(CheckRun::is_green),
@@ -112,11 +122,12 @@ impl Checker {
         let logs = work
             .store
             .open_change()
-            .map_or(format!("{}/checks", crate::project::STATE), |change| change.file("checks"));
+            .map_or(format!("{}/checks", gatewalk_sys::project::STATE), |change| change.file("checks"));
         let fresh = self.fresh.iter().filter(|(checked, _)| *checked == tree).flat_map(|(_, runs)| runs);
         let known = |command: &String| {
-            let reused =
-                || work.store.desk.is_green(&tree, &checks::key(command)).then(|| CheckRun::reused(command, &logs));
+            let reused = || {
+                work.store.worktree.is_green(&tree, &check_run::key(command)).then(|| CheckRun::reused(command, &logs))
+            };
             fresh.clone().find(|run| run.command == *command).cloned().or_else(reused)
         };
         let runs: Vec<CheckRun> = commands.iter().filter_map(known).collect();
@@ -136,15 +147,15 @@ impl Checker {
                 green,
                 timeout,
                 logs,
-                actions: work.store.desk.actions,
+                actions: work.store.worktree.actions,
                 warm: work.trees.is_warm(),
             };
             return Job::of(&work.project, Slot::Checks).start(&request).map(|()| Checks::Running);
         }
         record(work, &runs)?;
         let Some(red) = red else {
-            if work.store.desk.verified.as_ref() != Some(&tree) {
-                work.store.log(DeskEvent::Verified { tree })?;
+            if work.store.worktree.verified.as_ref() != Some(&tree) {
+                work.store.log(WorktreeEvent::Verified { tree })?;
             }
             return Ok(Checks::Green(runs));
         };
@@ -153,7 +164,7 @@ impl Checker {
                 "{} could not start, which is a fault of the environment and no red check: {why}",
                 text::code(&red.command)
             );
-            let hint = "if the command is wrong, mend it in the plan; else tell the person what is missing. In a sandbox, run `gatewalk` on its own, with no pipe or prefix";
+            let hint = "if the command is wrong, fix it in the plan; else tell the person what is missing. In a sandbox, run `gatewalk` on its own, with no pipe or prefix";
             return Err(Problem::new(message).hint(hint).into());
         }
         let excerpt = checks::excerpt(&work.project.path(&red.log))?;
@@ -168,7 +179,7 @@ fn record(work: &mut Workspace, runs: &[CheckRun]) -> Result<()> {
         *tree == work.now.tree
             && old.iter().map(|run| (&run.command, &run.ending)).eq(runs.iter().map(|run| (&run.command, &run.ending)))
     };
-    if work.store.desk.lane.is_some()
+    if work.store.worktree.lane.is_some()
         || work.store.open_change().is_none_or(|change| change.record().checks.as_ref().is_some_and(same))
     {
         return Ok(());

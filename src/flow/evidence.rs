@@ -1,15 +1,15 @@
 //! Checking what a spec cites for its external APIs.
 
 use anyhow::Result;
+use gatewalk_jvm::api::evidence::{self, Confirmation};
+use gatewalk_sys::error::Fault;
 
 use super::Workspace;
-use crate::api::evidence::{self, Confirmation};
 use crate::config::{Gate, Mode};
-use crate::error::Fault;
 use crate::gates::{Refusal, api};
+use crate::plans::spec::{Api, Evidence};
+use crate::plans::spec_path;
 use crate::work::change::ChangeEvent;
-use crate::work::documents::spec::{Api, Evidence};
-use crate::work::documents::spec_path;
 
 /// Checks each line that has not been settled before, and records what was found.
 pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Option<Refusal>> {
@@ -20,22 +20,22 @@ pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Option<Refusal>> {
             continue;
         }
         let (signatures, doubt) = match (confirm(work, cited)?, &cited.evidence) {
-            (Confirmation::Wrong { why, mend }, _) => {
-                faults.push(Fault::new(&file, cited.line, why, mend));
+            (Confirmation::Wrong { why, fix }, _) => {
+                faults.push(Fault::new(&file, cited.line, why, fix));
                 (None, None)
             }
             (found, Evidence::Docs(address)) => {
                 let signatures = if let Confirmation::Found { signatures } = found { signatures } else { Vec::new() };
-                let desk = &work.store.desk;
-                if api::addresses(address).any(|address| desk.fetched.contains(&api::page_key(address))) {
+                let worktree = &work.store.worktree;
+                if api::addresses(address).any(|address| worktree.fetched.contains(&api::page_key(address))) {
                     (Some(signatures), None)
-                } else if desk.sees_every_tool() {
-                    let mend = "fetch that page and read it, or cite an artifact: or a source: instead";
+                } else if worktree.sees_every_tool() {
+                    let fix = "fetch that page and read it, or cite an artifact: or a source: instead";
                     faults.push(Fault::new(
                         &file,
                         cited.line,
                         format!("the page cited for `{}` was never fetched", cited.symbol),
-                        mend,
+                        fix,
                     ));
                     (None, None)
                 } else {

@@ -1,15 +1,15 @@
 //! The quick lane: a small fix with no spec and no approval.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 
 use super::{Workspace, bounds};
-use crate::error::Problem;
 use crate::gates::{Refusal, spec};
-use crate::work::baseline::{Baseline, Shift};
+use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::change::ChangeEvent;
-use crate::work::desk::{DeskEvent, Grant};
-use crate::work::text;
 use crate::work::trees::outside;
+use crate::work::worktree::{Grant, WorktreeEvent};
 
 pub const GRANTED: &str = "the person allowed it";
 
@@ -30,13 +30,14 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
     if turn.is_some_and(|turn| turn.in_change) {
         return Err(refuse("the quick lane is closed in a turn in which a change was active".into()).into());
     }
-    let desk = &work.store.desk;
-    let earlier = desk.lane.as_ref().map(|lane| &lane.base).or(desk.spent_lane.as_ref()).or(desk.loose.as_ref());
+    let worktree = &work.store.worktree;
+    let earlier =
+        worktree.lane.as_ref().map(|lane| &lane.base).or(worktree.spent_lane.as_ref()).or(worktree.loose.as_ref());
     let base = earlier.cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
     if work.store.change.is_some() {
         work.store.deactivate(ChangeEvent::Dropped, None)?;
     }
-    work.store.log(DeskEvent::LaneOpened { why: text::one_line(why), base, unlimited: false })?;
+    work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: false })?;
     let limits = &work.config.quick;
     Ok(format!(
         "The quick lane is open: up to {} and {} in this turn, none of it sensitive code.\nNext: make the edit, then run `gatewalk next`.",
@@ -46,18 +47,18 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
 }
 
 pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
-    let base = work.store.desk.lane.as_ref().map_or_else(|| Baseline::at(&work.now.tree), |lane| lane.base.clone());
-    work.store.log(DeskEvent::LaneOpened { why: text::one_line(why), base, unlimited: true })
+    let base = work.store.worktree.lane.as_ref().map_or_else(|| Baseline::at(&work.now.tree), |lane| lane.base.clone());
+    work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: true })
 }
 
 /// A lane without limits lasts as long as the turn that was granted it. `session` has just begun a turn.
 pub fn follow_grant(work: &mut Workspace, session: Option<&str>) -> Result<()> {
-    let desk = &work.store.desk;
+    let worktree = &work.store.worktree;
     let holders: Vec<_> =
-        desk.turns.iter().filter(|turn| turn.base.is_some() && turn.grants.contains(&Grant::Quick)).collect();
+        worktree.turns.iter().filter(|turn| turn.base.is_some() && turn.grants.contains(&Grant::Quick)).collect();
     if holders.iter().any(|turn| Some(turn.session.as_str()) == session) {
         open_unlimited(work, GRANTED)
-    } else if holders.is_empty() && desk.lane.as_ref().is_some_and(|lane| lane.unlimited) {
+    } else if holders.is_empty() && worktree.lane.as_ref().is_some_and(|lane| lane.unlimited) {
         close(work)
     } else {
         Ok(())
@@ -66,7 +67,7 @@ pub fn follow_grant(work: &mut Workspace, session: Option<&str>) -> Result<()> {
 
 /// What the gates have against the lane's edits, whatever their modes.
 pub fn objections(work: &Workspace) -> Result<Vec<Refusal>> {
-    let Some(lane) = &work.store.desk.lane else { return Ok(Vec::new()) };
+    let Some(lane) = &work.store.worktree.lane else { return Ok(Vec::new()) };
     let done = work.measure(&lane.base)?;
     let diff = work.trees.diff(&done.base, &work.now.tree)?;
     let too_much = match lane.unlimited {
@@ -78,26 +79,27 @@ pub fn objections(work: &Workspace) -> Result<Vec<Refusal>> {
 
 /// The lane's files whose change calls for a build.
 pub fn unbuilt(work: &Workspace) -> Result<Vec<String>> {
-    let done = work.store.desk.lane.as_ref().map(|lane| work.measure(&lane.base)).transpose()?;
+    let done = work.store.worktree.lane.as_ref().map(|lane| work.measure(&lane.base)).transpose()?;
     Ok(done.map_or_else(Vec::new, |done| outside(&done.paths, &work.config.verify.skip)))
 }
 
 /// Closes a lane that is within its bounds, if it has nothing left to check.
 pub fn close_if_settled(work: &mut Workspace) -> Result<()> {
-    let is_verified = work.store.desk.verified.as_ref() == Some(&work.now.tree);
+    let is_verified = work.store.worktree.verified.as_ref() == Some(&work.now.tree);
     if is_verified || unbuilt(work)?.is_empty() { close(work) } else { Ok(()) }
 }
 
 /// What a lane did in the middle of a change is no part of that change, and its report says so.
 pub fn close(work: &mut Workspace) -> Result<()> {
-    let Some(lane) = work.store.desk.lane.clone() else { return Ok(()) };
+    let Some(lane) = work.store.worktree.lane.clone() else { return Ok(()) };
     if work.store.open_change().is_some() {
         let done = work.measure(&lane.base)?;
         if !done.paths.is_empty() {
             let what = format!("edited in the quick lane, with no review ({}): {}", lane.why, done.paths.join(", "));
-            work.store.log_change(ChangeEvent::Shifted { shift: Shift::whole(&done.base, &work.now.tree) })?;
+            work.store
+                .log_change(ChangeEvent::EditedExternally { edit: ExternalEdit::whole(&done.base, &work.now.tree) })?;
             work.store.log_change(ChangeEvent::Unconfirmed { what })?;
         }
     }
-    work.store.log(DeskEvent::LaneClosed)
+    work.store.log(WorktreeEvent::LaneClosed)
 }

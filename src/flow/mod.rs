@@ -2,12 +2,12 @@
 
 mod adopt;
 pub mod amend;
+mod authorship;
 pub mod begin;
 pub mod bounds;
 pub mod checking;
 mod evidence;
 pub mod lane;
-mod look;
 pub mod next;
 pub mod opinion;
 pub mod person;
@@ -15,21 +15,20 @@ pub mod remember;
 pub mod screen;
 pub mod shelf;
 
+pub use adopt::adopt;
 use anyhow::Result;
-
-pub use adopt::{Foreign, adopt};
-pub use look::Onlooker;
+pub use authorship::SnapshotCause;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
-use crate::error::Problem;
-use crate::project::{Project, RULES};
 use crate::rules::Pack;
 use crate::work::baseline::{Baseline, Work};
 use crate::work::change::Change;
-use crate::work::desk::Turn;
 use crate::work::store::Store;
 use crate::work::summary::Summary;
 use crate::work::trees::{Snapshot, Trees};
+use crate::work::worktree::Turn;
 use crate::{gates, install};
 
 /// A project's state, held open, just after a look at its working tree.
@@ -43,28 +42,28 @@ pub struct Workspace {
 
 impl Workspace {
     /// Runs `act` under the state's lock. What it logged is saved even if it fails.
-    pub fn with<T>(project: &Project, onlooker: Onlooker, act: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn with<T>(project: &Project, cause: SnapshotCause, act: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         install::provision_worktree(project)?;
-        let mut work = Self::new(project, Store::open(project)?, Trees::open(project)?, onlooker)?;
+        let mut work = Self::new(project, Store::open(project)?, Trees::open(project)?, cause)?;
         let result = act(&mut work);
         work.store.save()?;
         result
     }
 
     /// The state as the next command would find it, without changing anything.
-    pub fn peek(project: &Project, onlooker: Onlooker) -> Result<Self> {
-        Self::new(project, Store::peek(project)?, Trees::transient(project)?, onlooker)
+    pub fn read_only(project: &Project, cause: SnapshotCause) -> Result<Self> {
+        Self::new(project, Store::read_only(project)?, Trees::transient(project)?, cause)
     }
 
-    fn new(project: &Project, store: Store, trees: Trees, onlooker: Onlooker) -> Result<Self> {
+    fn new(project: &Project, store: Store, trees: Trees, cause: SnapshotCause) -> Result<Self> {
         let mut work =
-            Self { project: project.clone(), config: project.config()?, now: trees.snapshot()?, store, trees };
-        work.account_for_changes(onlooker)?;
+            Self { project: project.clone(), config: Config::of(project)?, now: trees.snapshot()?, store, trees };
+        work.account_for_changes(cause)?;
         Ok(work)
     }
 
     /// Looks at the working tree again.
-    pub fn look(&mut self, onlooker: Onlooker) -> Result<()> {
+    pub fn refresh(&mut self, cause: SnapshotCause) -> Result<()> {
         let before = std::mem::replace(&mut self.now, self.trees.snapshot()?);
         if self.trees.is_warm()
             && self.trees.changed(&before.tree, &self.now.tree)?.iter().any(|path| path.ends_with(".gitignore"))
@@ -72,11 +71,11 @@ impl Workspace {
             self.trees.cool()?;
             self.now = self.trees.snapshot()?;
         }
-        self.account_for_changes(onlooker)
+        self.account_for_changes(cause)
     }
 
     pub fn mode(&self, gate: Gate) -> Mode {
-        gates::mode(gate, &self.config, &self.store.desk)
+        gates::mode(gate, &self.config, &self.store.worktree)
     }
 
     pub fn measure(&self, base: &Baseline) -> Result<Work> {
@@ -95,8 +94,10 @@ impl Workspace {
 
     /// The turn that a command belongs to: that of its conversation, or else the latest one under way.
     pub fn turn(&self, session: Option<&str>) -> Option<&Turn> {
-        let desk = &self.store.desk;
-        session.and_then(|session| desk.turn(session)).or_else(|| desk.turns.iter().rfind(|turn| turn.base.is_some()))
+        let worktree = &self.store.worktree;
+        session
+            .and_then(|session| worktree.turn(session))
+            .or_else(|| worktree.turns.iter().rfind(|turn| turn.base.is_some()))
     }
 }
 
@@ -106,13 +107,16 @@ pub fn current_summary(project: &Project) -> Result<Summary> {
 }
 
 pub fn follow_branch(project: &Project, summary: Summary) -> Result<Summary> {
-    let desk = &summary.desk;
-    let Some(seen) = desk.seen.as_ref().filter(|_| !desk.off && (desk.active.is_some() || !desk.parked_on.is_empty()))
+    let worktree = &summary.worktree;
+    let Some(seen) = worktree
+        .seen
+        .as_ref()
+        .filter(|_| !worktree.off && (worktree.active.is_some() || !worktree.parked_on.is_empty()))
     else {
         return Ok(summary);
     };
     if seen.branch == project.checkout.branch()? || project.checkout.is_merging() {
         return Ok(summary);
     }
-    Workspace::with(project, Onlooker::Agent, |work| Ok(work.store.summary()))
+    Workspace::with(project, SnapshotCause::Agent, |work| Ok(work.store.summary()))
 }

@@ -3,20 +3,19 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, text};
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use crate::config::Tier;
 use crate::config::run::{self, Role};
-use crate::error::Problem;
 use crate::hosts::Host;
-use crate::hosts::agents::{self, Call, End};
-use crate::project::Project;
-use crate::sys::fs;
+use crate::hosts::headless::{self, Call, End};
 use crate::work::change::ChangeEvent;
 use crate::work::job::{Job, Slot, State};
 use crate::work::review::Verdict;
-use crate::work::text;
 use crate::work::trees::Tree;
 
 const TASK: &str = "Review the change below as a senior engineer who did not write it. Read any file you need, and change none. \
@@ -85,7 +84,7 @@ pub fn ask(project: &Project, job: &Job, request: Request) -> Result<Answer> {
         idle: request.timeout,
         lock: None,
     };
-    let reply = agents::call_until(&call, &|| job.is_cancelled())?;
+    let reply = headless::call_until(&call, &|| job.is_cancelled())?;
     Ok(match reply.end {
         End::Finished => Ok(reply.message),
         End::Failed(why) | End::Limited { why, .. } | End::Unusable(why) => Err(why),

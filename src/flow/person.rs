@@ -1,14 +1,14 @@
 //! What only a person decides: approving a plan and waiving a gate.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 
 use super::Workspace;
 use super::next::{self, design};
 use crate::config::Gate;
-use crate::error::Problem;
 use crate::work::change::{ChangeEvent, Phase};
-use crate::work::desk::{DeskEvent, Waiver};
-use crate::work::text;
+use crate::work::worktree::{Waiver, WorktreeEvent};
 
 /// The plan that awaits approval.
 pub struct Pending {
@@ -27,7 +27,7 @@ pub fn pending(work: &mut Workspace) -> Result<Pending> {
     let was_shown = design::is_presented(work)?;
     if !was_shown {
         design::present(work)?
-            .map_err(|faults| Problem::new(faults).hint("have them mended, and `gatewalk next` run again"))?;
+            .map_err(|faults| Problem::new(faults).hint("have them fixed, and `gatewalk next` run again"))?;
     }
     Ok(Pending { digest: work.store.digest.clone(), text: design::presentation(work)?, was_shown })
 }
@@ -64,18 +64,18 @@ pub fn waive(work: &mut Workspace, gate: Gate, why: &str) -> Result<String> {
     }
     let waiver = Waiver { gate, why: text::one_line(why), tree: work.now.tree.clone() };
     work.store.log_change(ChangeEvent::Waived { waiver: waiver.clone() })?;
-    work.store.log(DeskEvent::Waived { waiver })?;
+    work.store.log(WorktreeEvent::Waived { waiver })?;
     Ok(format!("The {gate} gate is waived for the files as they are now; the report will say so."))
 }
 
 /// Turns all gates of this working tree on or off.
 pub fn switch_gates(work: &mut Workspace, on: bool) -> Result<()> {
-    if work.store.desk.off != on {
+    if work.store.worktree.off != on {
         return Ok(());
     }
     if !on {
         work.store
             .log_change(ChangeEvent::Unconfirmed { what: "the person turned the gates off for a while".into() })?;
     }
-    work.store.log(DeskEvent::Switched { on })
+    work.store.log(WorktreeEvent::Switched { on })
 }

@@ -3,24 +3,23 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, hash, text};
 
 use super::Workspace;
 use crate::config::Config;
 use crate::hosts::Host;
 use crate::memory::entry::Entry;
 use crate::memory::rank::{self, Purpose, Query};
-use crate::memory::{Look, Memory, Note, capture, recall};
-use crate::project::Project;
-use crate::sys::{fs, hash};
+use crate::memory::{Freshness, Memory, Note, capture, recall};
+use crate::plans::spec::Spec;
 use crate::work::attempts::LESSONS;
 use crate::work::change::Change;
-use crate::work::desk::{Desk, DeskEvent};
-use crate::work::documents::spec::Spec;
-use crate::work::text;
+use crate::work::worktree::{WorktreeEvent, WorktreeState};
 
 /// What to bring up for `query`. The commands of `memory` are the place to hear of a provider's failure.
-pub fn relevant(project: &Project, config: &Config, desk: &Desk, query: &Query) -> Vec<Note> {
-    Memory::open_anyway(project, config, Look::Glance(desk.prompts)).search(query)
+pub fn relevant(project: &Project, config: &Config, worktree: &WorktreeState, query: &Query) -> Vec<Note> {
+    Memory::open_anyway(project, config, Freshness::PerPrompt(worktree.prompts)).search(query)
 }
 
 pub fn query(text: &str) -> Query {
@@ -38,9 +37,9 @@ pub fn news(work: &mut Workspace, session: Option<&str>, notes: &[Note]) -> Resu
     let Some(session) = session.map(String::from).or_else(|| conversation(work)) else { return Ok(notes.into()) };
     let key = |note: &Note| hash::short(&note.entry.id)[..8].to_owned();
     let news: Vec<_> =
-        notes.iter().filter(|note| !work.store.desk.has_recalled(&session, &key(note))).cloned().collect();
+        notes.iter().filter(|note| !work.store.worktree.has_recalled(&session, &key(note))).cloned().collect();
     if !news.is_empty() {
-        work.store.log(DeskEvent::Recalled { session, entries: news.iter().map(key).collect() })?;
+        work.store.log(WorktreeEvent::Recalled { session, entries: news.iter().map(key).collect() })?;
     }
     Ok(news)
 }
@@ -49,12 +48,13 @@ pub fn for_task(work: &Workspace, change: &Change) -> Vec<Note> {
     let Some(task) = change.step().map(|step| &step.task) else { return Vec::new() };
     let names: Vec<_> = task.files.iter().map(|file| rank::file_name(file)).collect();
     let text = [task.title.as_str(), &names.join(" "), &task.done_when, &change.title, &task.steps].join("\n");
-    relevant(&work.project, &work.config, &work.store.desk, &query(&text).about(&task.files))
+    relevant(&work.project, &work.config, &work.store.worktree, &query(&text).about(&task.files))
 }
 
 /// A warning, if an option like a chosen one was rejected before.
 pub fn rejected_before(work: &mut Workspace, spec: &Spec) -> Result<Option<String>> {
-    let mut memory = Memory::open_anyway(&work.project, &work.config, Look::Glance(work.store.desk.prompts));
+    let mut memory =
+        Memory::open_anyway(&work.project, &work.config, Freshness::PerPrompt(work.store.worktree.prompts));
     let queries = spec
         .chosen
         .iter()
@@ -89,7 +89,7 @@ pub fn capture(work: &mut Workspace, drafts: Vec<Entry>) -> Result<Option<String
     if drafts.is_empty() {
         return Ok(None);
     }
-    let memory = Memory::open_anyway(&work.project, &work.config, Look::Thorough);
+    let memory = Memory::open_anyway(&work.project, &work.config, Freshness::Exact);
     let told = work.store.unlocked(|| store(memory, drafts))?;
     if told.is_empty() {
         return Ok(None);
@@ -97,7 +97,7 @@ pub fn capture(work: &mut Workspace, drafts: Vec<Entry>) -> Result<Option<String
     let lines: String = told.iter().map(|line| format!("\n- {line}")).collect();
     let text = format!("The project now remembers (`gatewalk memory forget ID` undoes one):{lines}");
     if let Some(session) = conversation(work) {
-        work.store.log(DeskEvent::Announced { session, text: text.clone() })?;
+        work.store.log(WorktreeEvent::Announced { session, text: text.clone() })?;
     }
     Ok(Some(text))
 }

@@ -3,20 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::{Project, STATE};
 use serde::Serialize;
 
-use super::{Onlooker, Workspace};
+use super::{SnapshotCause, Workspace};
 use crate::config::Platform;
-use crate::error::Problem;
 use crate::gates::{Refusal, screen};
-use crate::project::{Project, STATE};
 use crate::work::change::ChangeEvent;
-use crate::work::desk::DeskEvent;
 use crate::work::summary::Summary;
-
-/// What a capture from a device leaves beside its dump.
-pub const SCREENSHOT: &str = "screen.png";
-pub const DENSITY: &str = "density.txt";
+use crate::work::worktree::WorktreeEvent;
 
 #[derive(Serialize)]
 pub struct Shot {
@@ -35,15 +31,15 @@ pub fn record_all<T>(
     capture: impl FnOnce(&Path, bool) -> Result<T>,
     images: impl Fn(&T) -> Vec<PathBuf>,
 ) -> Result<T> {
-    let (tree, is_known, screens) = Workspace::with(project, Onlooker::Terminal, |work| {
-        let is_known = work.store.desk.pictures.iter().any(|picture| picture.tree == work.now.tree);
+    let (tree, is_known, screens) = Workspace::with(project, SnapshotCause::Terminal, |work| {
+        let is_known = work.store.worktree.pictures.iter().any(|picture| picture.tree == work.now.tree);
         let screens = work.store.open_change().map_or(format!("{STATE}/screens"), |change| change.file("screens"));
         Ok((work.now.tree.clone(), is_known, project.path(&screens)))
     })?;
     fs_err::create_dir_all(&screens)?;
     let folder = tempfile::Builder::new().prefix(&format!("{tree}-")).tempdir_in(screens)?;
     let shot = capture(folder.path(), is_known)?;
-    Workspace::with(project, Onlooker::Terminal, |work| {
+    Workspace::with(project, SnapshotCause::Terminal, |work| {
         if work.now.tree != tree {
             return Err(Problem::new("files changed while the screen was captured")
                 .hint("build and capture it again")
@@ -51,7 +47,7 @@ pub fn record_all<T>(
         }
         images(&shot).iter().try_for_each(|image| {
             work.store
-                .log(DeskEvent::Captured { tree: tree.clone(), image: project.relative(image).unwrap_or_default() })
+                .log(WorktreeEvent::Captured { tree: tree.clone(), image: project.relative(image).unwrap_or_default() })
         })
     })?;
     let _ = folder.keep();
@@ -62,17 +58,17 @@ pub fn record_all<T>(
 pub fn shown(images: &[PathBuf]) -> Result<()> {
     images.iter().try_for_each(|image| {
         let Some(project) = Project::around(image) else { return Ok(()) };
-        Summary::note(&project, project.relative(image).map(|image| DeskEvent::Viewed { image }))
+        Summary::note(&project, project.relative(image).map(|image| WorktreeEvent::Viewed { image }))
     })
 }
 
 /// What the gate has against closing work that needs a picture, for the reason in `cause`.
 pub fn objection(work: &mut Workspace, cause: &str) -> Result<Option<Refusal>> {
-    let desk = &work.store.desk;
-    let pictures: Vec<_> = desk.pictures.iter().filter(|picture| picture.tree == work.now.tree).collect();
+    let worktree = &work.store.worktree;
+    let pictures: Vec<_> = worktree.pictures.iter().filter(|picture| picture.tree == work.now.tree).collect();
     let Some(refusal) = screen::look(cause, &pictures) else { return Ok(None) };
     let what = match pictures.last() {
-        Some(picture) if !desk.sees_every_tool() => format!("whether the agent opened {}", picture.image),
+        Some(picture) if !worktree.sees_every_tool() => format!("whether the agent opened {}", picture.image),
         None if work.config.platform != Platform::Android => {
             format!("{cause}, and screenshots are taken only of Android apps")
         }

@@ -1,13 +1,13 @@
 //! Parking, resuming and closing changes. None of it touches the edits or the documents.
 
 use anyhow::Result;
+use gatewalk_sys::error::{Problem, nearest};
 
 use super::{Workspace, lane};
-use crate::error::{Problem, nearest};
+use crate::plans::Documents;
 use crate::work::change::{Change, ChangeEvent};
-use crate::work::desk::DeskEvent;
-use crate::work::documents::Documents;
 use crate::work::report::Report;
+use crate::work::worktree::WorktreeEvent;
 use crate::work::{status, store};
 
 pub fn park(work: &mut Workspace) -> Result<String> {
@@ -21,13 +21,13 @@ pub fn park(work: &mut Workspace) -> Result<String> {
 pub fn resume(work: &mut Workspace, wanted: &str, by_agent: bool) -> Result<String> {
     let change = find(work, wanted)?;
     let mut said = String::new();
-    if work.store.desk.active.as_ref() != Some(&change.name) {
+    if work.store.worktree.active.as_ref() != Some(&change.name) {
         if work.store.open_change().is_some() {
             said = park(work)? + "\n";
         }
         if work
             .store
-            .desk
+            .worktree
             .lane
             .as_ref()
             .is_some_and(|lane| work.measure(&lane.base).is_ok_and(|done| !done.paths.is_empty()))
@@ -40,7 +40,7 @@ pub fn resume(work: &mut Workspace, wanted: &str, by_agent: bool) -> Result<Stri
     let change = work.change()?;
     said += &format!("{} is the active change.\n", change.name);
     match change.steps.iter().filter_map(|step| step.blocked).max() {
-        Some(prompts) if by_agent && prompts == work.store.desk.prompts => {
+        Some(prompts) if by_agent && prompts == work.store.worktree.prompts => {
             said += "Its task stays blocked until the person has answered.\n"
         }
         Some(_) => work.store.log_change(ChangeEvent::Retried)?,
@@ -50,9 +50,9 @@ pub fn resume(work: &mut Workspace, wanted: &str, by_agent: bool) -> Result<Stri
 }
 
 pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
-    if wanted.is_none() && work.store.open_change().is_none() && work.store.desk.lane.is_some() {
+    if wanted.is_none() && work.store.open_change().is_none() && work.store.worktree.lane.is_some() {
         // The lane's edits become loose ones again, so that dropping it passes no gate.
-        work.store.log(DeskEvent::LaneDropped)?;
+        work.store.log(WorktreeEvent::LaneDropped)?;
         return Ok("Closed the quick lane; its edits stay, unverified.".into());
     }
     let change = match wanted {
@@ -60,11 +60,11 @@ pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
         None => work.change()?.clone(),
     };
     let name = change.name.clone();
-    match work.store.desk.active.as_ref() == Some(&name) {
+    match work.store.worktree.active.as_ref() == Some(&name) {
         true => work.store.deactivate(ChangeEvent::Dropped, None)?,
         false => {
             work.store.log_aside(change, [ChangeEvent::Dropped])?;
-            work.store.log(DeskEvent::Unparked { change: name.clone() })?;
+            work.store.log(WorktreeEvent::Unparked { change: name.clone() })?;
         }
     }
     Ok(format!("Dropped {name}; its edits, spec and plan stay where they are."))
@@ -73,7 +73,7 @@ pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
 /// The change with this name; by default the active one, or else the latest.
 pub fn named(work: &Workspace, wanted: Option<&str>) -> Result<Change> {
     let names = store::change_names(&work.project)?;
-    Ok(match (wanted, &work.store.change, work.store.desk.latest.as_ref().or(names.last())) {
+    Ok(match (wanted, &work.store.change, work.store.worktree.latest.as_ref().or(names.last())) {
         (Some(wanted), ..) => choose(work, &names, wanted, "")?,
         (None, Some(active), _) => active.clone(),
         (None, None, Some(latest)) => store::read_change(&work.project, latest)?,

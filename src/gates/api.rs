@@ -1,10 +1,10 @@
 //! Cited evidence was really opened, and new imports exist in the pinned versions.
 
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::{hash, text};
+
 use super::Refusal;
 use crate::config::Gate;
-use crate::error::Fault;
-use crate::sys::hash;
-use crate::work::text;
 
 const SHOWN: usize = 20;
 
@@ -32,6 +32,6 @@ pub fn imports(faults: &[Fault]) -> Option<Refusal> {
 
 fn refuse(faults: &[Fault], mut why: String) -> Option<Refusal> {
     why.extend(faults.iter().take(SHOWN).map(|fault| format!("\n{fault}")));
-    let step = "Mend each, with `gatewalk api SYMBOL` to see what is really there, then run `gatewalk next`.";
+    let step = "Fix each, with `gatewalk api SYMBOL` to see what is really there, then run `gatewalk next`.";
     (!faults.is_empty()).then(|| Refusal::new(Gate::Api, why, step))
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::Refusal;
 use crate::config::Gate;
 use crate::rules::Pack;
-use crate::work::desk::Desk;
+use crate::work::worktree::WorktreeState;
 
 /// `pack_dir` is where the reader finds the pack's files.
-pub fn write(path: &str, reader: &str, desk: &Desk, pack: &Pack, pack_dir: &Path) -> Option<Refusal> {
-    let layer = pack.layer_of(path).filter(|layer| !desk.has_seen(reader, &layer.name))?;
+pub fn write(path: &str, reader: &str, worktree: &WorktreeState, pack: &Pack, pack_dir: &Path) -> Option<Refusal> {
+    let layer = pack.layer_of(path).filter(|layer| !worktree.has_seen(reader, &layer.name))?;
     let example = pack_dir.join(pack.examples_for(layer, path).first()?);
     let why = format!("`{path}` lies in the {} layer, and you have not yet seen an example of it.", layer.name);
     Some(Refusal::new(Gate::Examples, why, format!("Read {} in full, then write again.", example.display())))
@@ -19,8 +19,8 @@ pub fn write(path: &str, reader: &str, desk: &Desk, pack: &Pack, pack_dir: &Path
 pub const COMPOSE: &str = "gw-compose";
 
 /// `skill` is where the reader finds it.
-pub fn compose(path: &str, reader: &str, desk: &Desk, skill: &Path) -> Option<Refusal> {
+pub fn compose(path: &str, reader: &str, worktree: &WorktreeState, skill: &Path) -> Option<Refusal> {
     let why = format!("`{path}` gets a @Composable, and you have not yet read {COMPOSE}.");
     let step = format!("Load the {COMPOSE} skill, or read {} in full, then write again.", skill.display());
-    (!desk.has_seen(reader, COMPOSE)).then(|| Refusal::new(Gate::Examples, why, step))
+    (!worktree.has_seen(reader, COMPOSE)).then(|| Refusal::new(Gate::Examples, why, step))
 }

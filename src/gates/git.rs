@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use crate::config::Gate;
-use crate::work::desk::{Grant, Turn};
+use crate::work::worktree::{Grant, Turn};
 
 pub fn run(action: &str, turn: Option<&Turn>) -> Option<Refusal> {
     let granted = turn.is_some_and(|turn| turn.grants.contains(&Grant::Git));

@@ -1,12 +1,13 @@
 //! The `self` gate: the agent edits none of Gatewalk's state, config, rules or hooks.
 
+use gatewalk_sys::glob;
+use gatewalk_sys::project::{DIR, STATE};
+
 use super::Refusal;
 use crate::config::Gate;
 use crate::hosts::Host;
 use crate::hosts::event::Typed;
 use crate::hosts::files::{GUARDED_FOLDERS, guarded};
-use crate::project::{DIR, STATE};
-use crate::sys::glob;
 
 /// Whether a project-relative path is one of the documents that the agent is meant to write.
 pub fn is_document(path: &str) -> bool {

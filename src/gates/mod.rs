@@ -17,7 +17,7 @@ pub mod verify;
 use std::fmt;
 
 use crate::config::{Config, Gate, Mode};
-use crate::work::desk::Desk;
+use crate::work::worktree::WorktreeState;
 
 /// The tree shows what changed in a turn, but not who typed it.
 const NOT_YOURS: &str =
@@ -51,6 +51,6 @@ impl fmt::Display for Refusal {
 }
 
 /// How a gate stands for the tree as it was last seen: the person's waiver turns it off.
-pub fn mode(gate: Gate, config: &Config, desk: &Desk) -> Mode {
-    if desk.waiver(gate).is_some() { Mode::Off } else { config.mode(gate) }
+pub fn mode(gate: Gate, config: &Config, worktree: &WorktreeState) -> Mode {
+    if worktree.waiver(gate).is_some() { Mode::Off } else { config.mode(gate) }
 }

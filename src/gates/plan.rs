@@ -1,16 +1,17 @@
 //! No project file is written before a person has approved this very plan.
 
+use gatewalk_sys::text;
+
 use super::{NOT_YOURS, Refusal};
 use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
-use crate::work::text;
 
 pub const AWAIT_PERSON: &str =
     "Stop, and ask the person to read the plan and type `/gw-approve`. Only they can approve it.";
 
 pub fn write(path: &str, state: &Summary) -> Option<Refusal> {
-    let started = state.glance.as_ref().is_some_and(|glance| glance.started);
+    let started = state.change.as_ref().is_some_and(|change| change.started);
     let (why, step) = match state.phase() {
         Phase::Plan => ("until there is a plan that the person has approved", state.next_step()),
         Phase::Approval if started => (
@@ -29,5 +30,5 @@ pub fn changed(paths: &[String]) -> Refusal {
         "Undo that with `gatewalk restore {}`; the edits are saved as a patch. {NOT_YOURS}",
         text::arguments(paths)
     );
-    Refusal::new(Gate::Plan, format!("{} changed before the plan was approved.", text::some(paths)), step)
+    Refusal::new(Gate::Plan, format!("{} changed before the plan was approved.", text::short_list(paths)), step)
 }

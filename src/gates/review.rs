@@ -28,8 +28,8 @@ pub fn weakened(tier: Tier, asked: &str) -> Refusal {
 
 /// While a task is blocked, nothing is written and `next` goes no further.
 pub fn blocked(state: &Summary) -> Option<Refusal> {
-    let glance = state.glance.as_ref().filter(|_| state.phase() == Phase::Implement)?;
-    let task = glance.task.as_ref().filter(|task| task.blocked)?;
+    let change = state.change.as_ref().filter(|_| state.phase() == Phase::Implement)?;
+    let task = change.task.as_ref().filter(|task| task.blocked)?;
     if let Some(why) = &task.aside {
         return Some(Refusal::new(
             Gate::Review,
@@ -40,7 +40,7 @@ pub fn blocked(state: &Summary) -> Option<Refusal> {
     let step = format!(
         "Stop, and show the person the open findings. They can type `/gw-waive review WHY`, have the plan changed, \
          or ask for more rounds, which `gatewalk switch {}` then starts.",
-        glance.name
+        change.name
     );
     Some(Refusal::new(
         Gate::Review,

@@ -1,9 +1,10 @@
 //! Added lines break none of the pack's checks.
 
+use gatewalk_sys::text;
+
 use super::Refusal;
 use crate::config::Gate;
 use crate::rules::checks::Violation;
-use crate::work::text;
 
 const SHOWN: usize = 20;
 
@@ -13,5 +14,5 @@ pub fn added(violations: &[Violation]) -> Option<Refusal> {
     }
     let mut why = format!("the added lines break the team's rules in {}.", text::count(violations.len(), "place"));
     why.extend(violations.iter().take(SHOWN).map(|violation| format!("\n{violation}")));
-    Some(Refusal::new(Gate::Rules, why, "Mend those lines, then run `gatewalk next`."))
+    Some(Refusal::new(Gate::Rules, why, "Fix those lines, then run `gatewalk next`."))
 }

@@ -1,25 +1,25 @@
 //! Writes stay in the task's files.
 
+use gatewalk_sys::{glob, text};
+
 use super::{NOT_YOURS, Refusal};
 use crate::config::Gate;
-use crate::sys::glob;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
-use crate::work::text;
 
 /// `is_folder` for the removal of a whole folder, whose files the tree comparison judges later.
 pub fn write(path: &str, is_folder: bool, state: &Summary) -> Option<Refusal> {
-    let glance =
-        state.glance.as_ref().filter(|_| matches!(state.phase(), Phase::Implement | Phase::Review | Phase::Verify))?;
+    let change =
+        state.change.as_ref().filter(|_| matches!(state.phase(), Phase::Implement | Phase::Review | Phase::Verify))?;
     let holds_files = || {
         is_folder
-            && glance.writable.iter().any(|file| glob::matches(path, file) || glob::matches(file, &format!("{path}/_")))
+            && change.writable.iter().any(|file| glob::matches(path, file) || glob::matches(file, &format!("{path}/_")))
     };
-    if glob::matches_any(&glance.writable, path) || holds_files() {
+    if glob::matches_any(&change.writable, path) || holds_files() {
         return None;
     }
-    let owner = owner(glance.task.as_ref().map(|task| task.id));
-    let why = format!("`{path}` is not among the files of {owner}: {}.", text::some(&glance.writable));
+    let owner = owner(change.task.as_ref().map(|task| task.id));
+    let why = format!("`{path}` is not among the files of {owner}: {}.", text::short_list(&change.writable));
     let step = format!(
         "If the work needs it, run `gatewalk widen {} --why WHY`; the reviewer will see that.",
         text::arguments(&[path])
@@ -32,7 +32,11 @@ pub fn changed(strays: &[String], task: Option<u32>) -> Refusal {
     let step = format!(
         "Undo that with `gatewalk restore {paths}` or, if the work needs it, run `gatewalk widen {paths} --why WHY`. {NOT_YOURS}"
     );
-    Refusal::new(Gate::Scope, format!("{} changed outside the files of {}.", text::some(strays), owner(task)), step)
+    Refusal::new(
+        Gate::Scope,
+        format!("{} changed outside the files of {}.", text::short_list(strays), owner(task)),
+        step,
+    )
 }
 
 fn owner(task: Option<u32>) -> String {

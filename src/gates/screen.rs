@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use crate::config::Gate;
-use crate::work::desk::Picture;
+use crate::work::worktree::Picture;
 
 /// `cause` says why a picture is needed, and `pictures` are those of the tree as it is.
 pub fn look(cause: &str, pictures: &[&Picture]) -> Option<Refusal> {

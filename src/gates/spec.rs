@@ -1,20 +1,22 @@
 //! No project file is written without a spec that passed, or an open quick lane.
 
+use gatewalk_sys::text;
+
 use super::{NOT_YOURS, Refusal};
 use crate::config::{Config, Gate};
+use crate::plans::spec_path;
 use crate::work::change::Phase;
-use crate::work::documents::spec_path;
+use crate::work::routing;
 use crate::work::summary::Summary;
-use crate::work::{routing, text};
 
 const TO_A_CHANGE: &str = "Run `gatewalk new TITLE`, which keeps the edits, and write its spec.";
 
 pub fn write(path: &str, state: &Summary, config: &Config) -> Option<Refusal> {
-    let (why, step) = match (state.phase(), &state.desk.lane) {
+    let (why, step) = match (state.phase(), &state.worktree.lane) {
         (_, Some(lane)) if !lane.unlimited && routing::is_sensitive_path(path, &config.review) => {
             ("is sensitive code, which the quick lane does not cover", TO_A_CHANGE.into())
         }
-        (Phase::Idle | Phase::Done, _) if !state.desk.parked_on.is_empty() => {
+        (Phase::Idle | Phase::Done, _) if !state.worktree.parked_on.is_empty() => {
             ("cannot be written, because no change is open on this branch", state.next_step())
         }
         (Phase::Idle | Phase::Done, _) => (
@@ -41,7 +43,7 @@ pub fn changed(paths: &[String], change: Option<&str>) -> Refusal {
             ),
         ),
     };
-    Refusal::new(Gate::Spec, format!("{} changed {why}.", text::some(paths)), format!("{step} {NOT_YOURS}"))
+    Refusal::new(Gate::Spec, format!("{} changed {why}.", text::short_list(paths)), format!("{step} {NOT_YOURS}"))
 }
 
 /// Whether the work of a quick lane is still small and harmless.

@@ -1,9 +1,10 @@
 //! A turn that changed the tree does not end without green checks on that tree.
 
+use gatewalk_sys::text;
+
 use super::Refusal;
 use crate::config::Gate;
 use crate::work::change::Phase;
-use crate::work::text;
 
 /// A stop is blocked this often in one turn, and then let through.
 pub const MAX_BLOCKS: u8 = 2;
@@ -13,7 +14,8 @@ pub fn unchecked(paths: &[String], phase: Phase, is_merging: bool) -> Refusal {
         Phase::Quick | Phase::Implement | Phase::Review | Phase::Verify if !is_merging => "next",
         _ => "verify",
     };
-    let why = format!("this turn changed {}, and no check has passed on the tree as it is now.", text::some(paths));
+    let why =
+        format!("this turn changed {}, and no check has passed on the tree as it is now.", text::short_list(paths));
     let step = format!("Run `gatewalk {command}`. To hand over with a question instead, run `gatewalk pause WHY`.");
     Refusal::new(Gate::Verify, why, step)
 }

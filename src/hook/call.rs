@@ -3,21 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_shell::{self as shell, Effect};
+use gatewalk_sys::git::Checkout;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{Project, RULES};
+use gatewalk_sys::{fs, hash, ignore};
 
 use super::{Actor, unattended};
 use crate::config::{Config, Gate, Mode};
 use crate::gates::itself::Command;
 use crate::gates::roles::Role;
 use crate::gates::{self, Refusal, examples, git, itself, plan, review, roles, scope, search, spec};
-use crate::home::Home;
 use crate::hosts::event::{Call, Decision};
-use crate::project::{Project, RULES};
 use crate::rules::Pack;
-use crate::shell::{self, Effect};
-use crate::sys::git::Checkout;
-use crate::sys::{fs, hash, ignore};
-use crate::work::desk::DeskEvent;
 use crate::work::summary::Summary;
+use crate::work::worktree::WorktreeEvent;
 use crate::{flow, install};
 
 /// What the gates make of one call.
@@ -28,7 +28,7 @@ pub struct Judgement {
     refused_in: Option<Project>,
     pub warnings: Vec<Refusal>,
     /// What to log if the call goes ahead.
-    notes: Vec<(Project, DeskEvent)>,
+    notes: Vec<(Project, WorktreeEvent)>,
 }
 
 pub fn effects(command: &str, cwd: &Path) -> Vec<Effect> {
@@ -40,12 +40,12 @@ pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Ca
     if let Some(refusal) = refusal {
         if let Some(project) = refused_in.filter(|_| actor.unattended.is_none()) {
             // The refusal stands whether or not it can be counted.
-            let _ = Summary::note(&project, [DeskEvent::Refused { gate: refusal.gate }]);
+            let _ = Summary::note(&project, [WorktreeEvent::Refused { gate: refusal.gate }]);
         }
         return Decision::Deny(refusal.to_string());
     }
     for (project, event) in notes {
-        let is_write = matches!(event, DeskEvent::Wrote { .. });
+        let is_write = matches!(event, WorktreeEvent::Wrote { .. });
         if let Some(error) = Summary::note(&project, [event]).err().filter(|_| is_write) {
             return Decision::Deny(unsound(&error).to_string());
         }
@@ -69,8 +69,8 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
             }
         }
         Call::Spawn { .. } => {}
-        Call::Schedule(prompt) => judge.note_here(DeskEvent::Scheduled { prompt: hash::short(prompt.trim()) }),
-        Call::Opaque => judge.note_here(DeskEvent::Ran { session: session() }),
+        Call::Schedule(prompt) => judge.note_here(WorktreeEvent::Scheduled { prompt: hash::short(prompt.trim()) }),
+        Call::Opaque => judge.note_here(WorktreeEvent::Ran { session: session() }),
         Call::Garbled(why) => {
             judge.here(|_| {
                 Some(Refusal::new(Gate::Itself, format!("this call cannot be read: {why}."), "Make the call again."))
@@ -84,7 +84,7 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
 
 fn unsound(error: &anyhow::Error) -> Refusal {
     let step = "Ask the person to run `gatewalk doctor`. Reading goes on as usual.";
-    Refusal::new(Gate::Itself, format!("nothing is written until this is mended: {}", super::explain(error)), step)
+    Refusal::new(Gate::Itself, format!("nothing is written until this is fixed: {}", super::explain(error)), step)
 }
 
 /// One project that the call touches.
@@ -100,7 +100,7 @@ struct Site {
 impl Site {
     fn load(project: Project) -> Self {
         let mut fault = None;
-        let config = project.config().map_err(|error| fault = Some(error)).unwrap_or_default();
+        let config = Config::of(&project).map_err(|error| fault = Some(error)).unwrap_or_default();
         let state = flow::current_summary(&project).map_err(|error| fault = Some(error)).unwrap_or_default();
         Self { project, config, state, fault, pack: None }
     }
@@ -111,7 +111,7 @@ impl Site {
 
     fn is_conflicted(&self, path: &str) -> Result<bool> {
         let Some(now) = self.project.conflicts()? else { return Ok(false) };
-        let earlier = self.state.desk.seen.iter().flat_map(|seen| seen.conflicts.iter().flatten());
+        let earlier = self.state.worktree.seen.iter().flat_map(|seen| seen.conflicts.iter().flatten());
         Ok(now.iter().chain(earlier).any(|conflicted| conflicted == path))
     }
 
@@ -135,7 +135,7 @@ impl Site {
         let is_refused = refusals
             .iter()
             .flatten()
-            .any(|refusal| gates::mode(refusal.gate, &self.config, &state.desk) == Mode::Enforce);
+            .any(|refusal| gates::mode(refusal.gate, &self.config, &state.worktree) == Mode::Enforce);
         if !removal && !is_refused && self.config.mode(Gate::Examples) != Mode::Off {
             let pack_dir = self.project.path(RULES);
             let pack = match &mut self.pack {
@@ -144,10 +144,11 @@ impl Site {
                     unread.insert(install::provision_worktree(&self.project).and_then(|()| Pack::open(&pack_dir))?)
                 }
             };
-            refusals.push(examples::write(path, actor.reader(), &state.desk, pack, &pack_dir));
+            refusals.push(examples::write(path, actor.reader(), &state.worktree, pack, &pack_dir));
             if path.ends_with(".kt") && text.contains("@Composable") {
                 let skill = self.project.path(&format!("{}{}/SKILL.md", actor.host.skills_dir(), examples::COMPOSE));
-                refusals.push(examples::compose(path, actor.reader(), &state.desk, &skill).filter(|_| skill.exists()));
+                refusals
+                    .push(examples::compose(path, actor.reader(), &state.worktree, &skill).filter(|_| skill.exists()));
             }
         }
         Ok(refusals.into_iter().flatten().collect())
@@ -171,7 +172,7 @@ impl Judge<'_> {
             self.sites.push(Site::load(project));
             self.sites.len() - 1
         });
-        (!self.sites[at].state.desk.off).then_some(at)
+        (!self.sites[at].state.worktree.off).then_some(at)
     }
 
     fn site_here(&mut self) -> Option<usize> {
@@ -181,7 +182,7 @@ impl Judge<'_> {
     fn weigh(&mut self, at: usize, refusals: impl IntoIterator<Item = Refusal>) {
         for refusal in refusals {
             let site = &self.sites[at];
-            match gates::mode(refusal.gate, &site.config, &site.state.desk) {
+            match gates::mode(refusal.gate, &site.config, &site.state.worktree) {
                 Mode::Enforce => self.refuse(refusal),
                 Mode::Warn => self.judgement.warnings.push(refusal),
                 Mode::Off => {}
@@ -209,7 +210,7 @@ impl Judge<'_> {
         }
     }
 
-    fn note_here(&mut self, event: DeskEvent) {
+    fn note_here(&mut self, event: WorktreeEvent) {
         if let Some(at) =
             self.site_here().filter(|&at| self.sites[at].fault.is_none() && self.actor.unattended.is_none())
         {
@@ -259,7 +260,7 @@ impl Judge<'_> {
             }
         }
         if unjudged {
-            self.note_here(DeskEvent::Ran { session: self.actor.session.clone() });
+            self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
         }
     }
 
@@ -276,7 +277,7 @@ impl Judge<'_> {
         };
         let project = self.here.clone().filter(shares_repository).or_else(|| Project::around(dir?));
         if let Some(at) = project.and_then(|project| self.site(project)) {
-            let turn = self.sites[at].state.desk.turn(&self.actor.session);
+            let turn = self.sites[at].state.worktree.turn(&self.actor.session);
             let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, turn)];
             self.weigh(at, refusals.into_iter().flatten());
         }
@@ -306,7 +307,7 @@ impl Judge<'_> {
                 None => {}
             };
         }
-        let Some(path) = path.filter(|path| !crate::sys::glob::matches(".git", path)) else { return };
+        let Some(path) = path.filter(|path| !gatewalk_sys::glob::matches(".git", path)) else { return };
         if itself::is_document(&path) {
             self.weigh(at, roles::act(&format!("write `{path}`"), self.actor.role));
         } else if let Err(error) = self.write_source(at, path, &file, removal) {
@@ -319,7 +320,7 @@ impl Judge<'_> {
         if !self.actor.role.only_reads() && site.is_conflicted(&path)? {
             self.judgement
                 .notes
-                .push((site.project.clone(), DeskEvent::Resolved { session: self.actor.session.clone() }));
+                .push((site.project.clone(), WorktreeEvent::Resolved { session: self.actor.session.clone() }));
             return Ok(());
         }
         let refusals = match &site.fault {
@@ -335,11 +336,11 @@ impl Judge<'_> {
             None => self.weigh(at, refusals),
         }
         match self.judgement.notes.last_mut() {
-            Some((last, DeskEvent::Wrote { paths, .. })) if *last == project => paths.push(path),
+            Some((last, WorktreeEvent::Wrote { paths, .. })) if *last == project => paths.push(path),
             _ => self
                 .judgement
                 .notes
-                .push((project, DeskEvent::Wrote { session: self.actor.session.clone(), paths: vec![path] })),
+                .push((project, WorktreeEvent::Wrote { session: self.actor.session.clone(), paths: vec![path] })),
         }
         Ok(())
     }

@@ -9,17 +9,16 @@ mod subagent;
 mod unattended;
 
 use anyhow::Result;
-
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::Project;
 pub use unattended::{WRITABLE_VARIABLE, is_unattended};
 
-use crate::error::Problem;
 use crate::gates::roles::Role;
-use crate::home::Home;
 use crate::hosts::Host;
 use crate::hosts::event::{Decision, Event, Kind};
-use crate::project::Project;
-use crate::work::desk::DeskEvent;
 use crate::work::summary::Summary;
+use crate::work::worktree::WorktreeEvent;
 
 /// Who an event is from.
 pub struct Actor {
@@ -73,13 +72,14 @@ pub fn decide(host: Host, event: Event) -> Decision {
 
 fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> {
     let state = Summary::load(project)?;
-    if state.desk.off {
+    if state.worktree.off {
         return Ok(Decision::Silent);
     }
     match kind {
         Kind::SessionStart(start) => start::session(actor, project, state, start),
-        Kind::SessionEnd if state.desk.turn(&actor.session).is_some_and(|turn| turn.base.is_some()) => {
-            Summary::note(project, [DeskEvent::TurnEnded { session: actor.session.clone() }]).map(|()| Decision::Silent)
+        Kind::SessionEnd if state.worktree.turn(&actor.session).is_some_and(|turn| turn.base.is_some()) => {
+            Summary::note(project, [WorktreeEvent::TurnEnded { session: actor.session.clone() }])
+                .map(|()| Decision::Silent)
         }
         Kind::Prompt { id, text, command } => prompt::submitted(actor, project, &state, id, &text, command),
         Kind::Notification => prompt::notified(project),
@@ -96,5 +96,5 @@ fn trouble(error: anyhow::Error) -> Decision {
 }
 
 fn explain(error: &anyhow::Error) -> String {
-    format!("{error:#}. To mend it: {}.", Problem::hint_of(error).unwrap_or("run `gatewalk doctor`"))
+    format!("{error:#}. To fix it: {}.", Problem::hint_of(error).unwrap_or("run `gatewalk doctor`"))
 }

@@ -3,22 +3,23 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::hash;
+use gatewalk_sys::project::Project;
 
 use super::{Actor, start};
-use crate::error::Problem;
-use crate::flow::{Onlooker, Workspace, lane, person, remember};
+use crate::config::Config;
+use crate::flow::{SnapshotCause, Workspace, lane, person, remember};
 use crate::gates::examples::COMPOSE;
 use crate::hosts::event::{Decision, Typed};
 use crate::memory::recall;
-use crate::project::Project;
 use crate::skills;
-use crate::sys::hash;
-use crate::work::desk::{DeskEvent, Grant};
 use crate::work::summary::Summary;
+use crate::work::worktree::{Grant, WorktreeEvent};
 
 /// The turn goes on, and the person may have edited while the agent waited.
 pub fn notified(project: &Project) -> Result<Decision> {
-    Workspace::with(project, Onlooker::Aside, |_| Ok(Decision::Silent))
+    Workspace::with(project, SnapshotCause::PersonCommand, |_| Ok(Decision::Silent))
 }
 
 pub fn submitted(
@@ -33,24 +34,24 @@ pub fn submitted(
     // A provider is asked before the state is locked, so that no other hook waits for it.
     let notes = match command {
         None | Some(Typed::Quick { .. }) => {
-            remember::relevant(project, &project.config()?, &state.desk, &remember::query(text))
+            remember::relevant(project, &Config::of(project)?, &state.worktree, &remember::query(text))
         }
         Some(_) => Vec::new(),
     };
-    Workspace::with(project, Onlooker::Prompt(&actor.session), |work| {
-        let desk = &work.store.desk;
-        if command.is_none() && desk.scheduled.contains(&hash::short(text.trim())) {
-            work.store.log(DeskEvent::Lapsed { session: session() })?;
+    Workspace::with(project, SnapshotCause::Prompt(&actor.session), |work| {
+        let worktree = &work.store.worktree;
+        if command.is_none() && worktree.scheduled.contains(&hash::short(text.trim())) {
+            work.store.log(WorktreeEvent::Lapsed { session: session() })?;
             return lane::follow_grant(work, None).map(|()| Decision::Silent);
         }
         // A prompt that is sent while the agent works joins the running turn's id, and still begins a turn.
         let is_repeat = command.is_some()
             && id.is_some()
-            && desk.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
+            && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
         if !is_repeat {
             let in_change = work.store.open_change().is_some();
             work.store.forget_excludes_file();
-            work.store.log(DeskEvent::TurnBegan {
+            work.store.log(WorktreeEvent::TurnBegan {
                 session: session(),
                 prompt: id,
                 in_change,
@@ -58,11 +59,11 @@ pub fn submitted(
             })?;
             lane::follow_grant(work, Some(&actor.session))?;
             for skill in skills_called(actor, project, text, command.as_ref()) {
-                work.store.log(DeskEvent::UsedSkill { skill: skill.into() })?;
+                work.store.log(WorktreeEvent::UsedSkill { skill: skill.into() })?;
             }
         }
         if text.split_whitespace().any(|word| word.strip_prefix(actor.host.sigil()) == Some(COMPOSE)) {
-            work.store.log(DeskEvent::Saw { reader: session(), layers: vec![COMPOSE.into()] })?;
+            work.store.log(WorktreeEvent::Saw { reader: session(), layers: vec![COMPOSE.into()] })?;
         }
         let recalled = recall::render(recall::HEADING, &remember::news(work, Some(&actor.session), &notes)?);
         let Some(command) = command else { return Ok(reminder(work, text, recalled)) };
@@ -124,12 +125,12 @@ fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<(String, 
             Ok((format!("{done} Run `gatewalk next` for the next step, and follow the gw-implement skill."), done))
         }
         Typed::Commit => {
-            work.store.log(DeskEvent::Granted { session, grant: Grant::Git })?;
+            work.store.log(WorktreeEvent::Granted { session, grant: Grant::Git })?;
             let done = "git is allowed for this turn.";
             Ok((format!("{done} Do what the person asks of it, and no more."), done.into()))
         }
         Typed::Quick { job } => {
-            work.store.log(DeskEvent::Granted { session, grant: Grant::Quick })?;
+            work.store.log(WorktreeEvent::Granted { session, grant: Grant::Quick })?;
             lane::open_unlimited(work, if job.is_empty() { lane::GRANTED } else { &job })?;
             let done = "the quick lane is open for this turn, without its limits.";
             Ok((format!("{done} Do the job, then run `gatewalk next`."), done.into()))

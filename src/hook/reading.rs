@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_shell::Effect;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{DIR, Project, RULES};
 
 use super::{Actor, call};
 use crate::gates::api;
 use crate::gates::examples::COMPOSE;
 use crate::hosts::Host;
 use crate::hosts::skills::SKILL_FILE;
-use crate::project::{DIR, Project, RULES};
 use crate::rules::Pack;
-use crate::shell::Effect;
 use crate::skills::check::is_name;
-use crate::sys::fs;
 use crate::work::brief;
-use crate::work::desk::DeskEvent;
 use crate::work::summary::Summary;
+use crate::work::worktree::WorktreeEvent;
 
 /// One answer of a docs server counts for at most this many pages.
 const MAX_PAGES: usize = 30;
@@ -35,7 +35,7 @@ fn skill_at(path: &str) -> Option<&str> {
 }
 
 fn count<'a>(skills: impl IntoIterator<Item = &'a str>, project: impl Fn() -> Option<Project>) -> Result<()> {
-    let used: Vec<_> = skills.into_iter().map(|skill| DeskEvent::UsedSkill { skill: skill.into() }).collect();
+    let used: Vec<_> = skills.into_iter().map(|skill| WorktreeEvent::UsedSkill { skill: skill.into() }).collect();
     (!used.is_empty()).then(project).flatten().map_or(Ok(()), |project| Summary::note(&project, used))
 }
 
@@ -51,7 +51,7 @@ fn file(actor: &Actor, path: &Path) -> Result<()> {
     match name.strip_prefix(RULES) {
         Some(example) => saw(actor, &project, &[example.trim_start_matches('/')]),
         None if name.ends_with("-brief.md") => text(actor, &project, &fs::read_text(path)?.unwrap_or_default()),
-        None if name.ends_with(".png") => Summary::note(&project, [DeskEvent::Viewed { image: name }]),
+        None if name.ends_with(".png") => Summary::note(&project, [WorktreeEvent::Viewed { image: name }]),
         None => Ok(()),
     }
 }
@@ -65,13 +65,13 @@ pub fn skill(actor: &Actor, name: &str, project: impl Fn() -> Option<Project>) -
 
 fn saw_compose(actor: &Actor, project: Option<Project>) -> Result<()> {
     let Some(project) = project else { return Ok(()) };
-    Summary::note(&project, [DeskEvent::Saw { reader: actor.reader().into(), layers: vec![COMPOSE.into()] }])
+    Summary::note(&project, [WorktreeEvent::Saw { reader: actor.reader().into(), layers: vec![COMPOSE.into()] }])
 }
 
 pub fn pages(addresses: &str, project: impl Fn() -> Option<Project>) -> Result<()> {
     let pages: Vec<_> = api::addresses(addresses).take(MAX_PAGES).map(api::page_key).collect();
     let Some(project) = (!pages.is_empty()).then(project).flatten() else { return Ok(()) };
-    Summary::note(&project, [DeskEvent::Fetched { pages }])
+    Summary::note(&project, [WorktreeEvent::Fetched { pages }])
 }
 
 pub fn shell(
@@ -113,5 +113,5 @@ fn saw(actor: &Actor, project: &Project, examples: &[&str]) -> Result<()> {
     let shown =
         pack.layers().iter().filter(|layer| layer.examples.iter().any(|example| examples.contains(&example.as_str())));
     let layers: Vec<_> = shown.map(|layer| layer.name.clone()).collect();
-    Summary::note(project, (!layers.is_empty()).then(|| DeskEvent::Saw { reader: actor.reader().into(), layers }))
+    Summary::note(project, (!layers.is_empty()).then(|| WorktreeEvent::Saw { reader: actor.reader().into(), layers }))
 }

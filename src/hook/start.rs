@@ -1,15 +1,15 @@
 //! What a conversation is told when it starts.
 
 use anyhow::Result;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text;
 
 use super::Actor;
-
 use crate::hosts::event::{Decision, Start};
-use crate::project::Project;
 use crate::work::change::Phase;
-use crate::work::desk::DeskEvent;
+use crate::work::progress;
 use crate::work::summary::Summary;
-use crate::work::{progress, text};
+use crate::work::worktree::WorktreeEvent;
 use crate::{flow, install};
 
 const INTRODUCTION: &str = "This project uses Gatewalk, which checks each step in code. Questions need no process. \
@@ -21,8 +21,8 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     install::provision_worktree(project)?;
 
     let state = flow::follow_branch(project, state)?;
-    if start == Start::Emptied && state.desk.turn(&actor.session).is_some() {
-        Summary::note(project, [DeskEvent::Forgot { reader: actor.session.clone() }])?;
+    if start == Start::Emptied && state.worktree.turn(&actor.session).is_some() {
+        Summary::note(project, [WorktreeEvent::Forgot { reader: actor.session.clone() }])?;
     }
     let parked = || state.left_behind().map(|(_, name)| format!("the change {name} is parked."));
     let Some(work) = open_work(&state).or_else(parked) else { return Ok(Decision::tell_model(INTRODUCTION.into())) };
@@ -36,9 +36,9 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
         told += &format!(" The {skill} skill has the method.");
     }
     told += &format!("\n{INTRODUCTION}");
-    if let Some(glance) = state.glance.as_ref().filter(|glance| glance.phase != Phase::Done) {
-        told += &format!("\nProgress: {}", progress::path(&glance.name));
-        let notes = progress::latest_notes(project, &glance.name)?;
+    if let Some(change) = state.change.as_ref().filter(|change| change.phase != Phase::Done) {
+        told += &format!("\nProgress: {}", progress::path(&change.name));
+        let notes = progress::latest_notes(project, &change.name)?;
         if !notes.is_empty() {
             told += &format!("\nIts notes:\n{notes}");
         }
@@ -49,13 +49,13 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
 /// A sentence on the open change or lane.
 pub fn open_work(state: &Summary) -> Option<String> {
     let brief = |words: &str| text::clip(&text::one_line(words), 100).into_owned();
-    if let Some(lane) = &state.desk.lane {
+    if let Some(lane) = &state.worktree.lane {
         return Some(format!("a quick fix is open ({}).", brief(&lane.why)));
     }
-    let glance = state.glance.as_ref().filter(|glance| glance.phase != Phase::Done)?;
+    let change = state.change.as_ref().filter(|change| change.phase != Phase::Done)?;
     let task =
-        glance.task.as_ref().map(|task| format!(", at task {} of {} ({})", task.id, task.of, brief(&task.title)));
-    Some(format!("the change {} is open, in phase {}{}.", glance.name, glance.phase, task.unwrap_or_default()))
+        change.task.as_ref().map(|task| format!(", at task {} of {} ({})", task.id, task.of, brief(&task.title)));
+    Some(format!("the change {} is open, in phase {}{}.", change.name, change.phase, task.unwrap_or_default()))
 }
 
 fn skill(phase: Phase) -> Option<&'static str> {

@@ -1,34 +1,34 @@
 //! The end of a turn: what the turn changed has to be in bounds, and checked.
 
 use anyhow::Result;
+use gatewalk_sys::project::Project;
 
 use super::Actor;
 use crate::config::{Gate, Mode};
-use crate::flow::{Onlooker, Workspace, bounds, checking, lane};
+use crate::flow::{SnapshotCause, Workspace, bounds, checking, lane};
 use crate::gates::{Refusal, verify};
 use crate::hosts::event::Decision;
-use crate::project::Project;
 use crate::work::change::ChangeEvent;
-use crate::work::desk::{DeskEvent, Turn};
 use crate::work::trees::outside;
+use crate::work::worktree::{Turn, WorktreeEvent};
 
 pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
-    Workspace::with(project, Onlooker::Stop(&actor.session), |work| {
+    Workspace::with(project, SnapshotCause::Stop(&actor.session), |work| {
         let session = actor.session.clone();
-        let Some(turn) = work.store.desk.turn(&session).cloned() else { return Ok(Decision::Silent) };
+        let Some(turn) = work.store.worktree.turn(&session).cloned() else { return Ok(Decision::Silent) };
         let loose_end = loose_end(work, &turn)?;
-        if let Some(LooseEnd::Mendable(refusal)) = &loose_end
+        if let Some(LooseEnd::Fixable(refusal)) = &loose_end
             && turn.acted
             && turn.paused.is_none()
             && turn.blocks < verify::MAX_BLOCKS
         {
-            work.store.log(DeskEvent::StopBlocked { session })?;
-            work.store.log(DeskEvent::Refused { gate: refusal.gate })?;
+            work.store.log(WorktreeEvent::StopBlocked { session })?;
+            work.store.log(WorktreeEvent::Refused { gate: refusal.gate })?;
             return Ok(Decision::Block(refusal.to_string()));
         }
-        work.store.log(DeskEvent::TurnEnded { session })?;
+        work.store.log(WorktreeEvent::TurnEnded { session })?;
         let announced = turn.announcement.map(|text| format!("Gatewalk: {text}"));
-        let Some(LooseEnd::Mendable(Refusal { why, .. }) | LooseEnd::Stated(why)) = loose_end else {
+        let Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) = loose_end else {
             return Ok(announced.map_or(Decision::Silent, Decision::tell_person));
         };
         let why = why.lines().next().unwrap_or_default();
@@ -41,7 +41,7 @@ pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
 
 enum LooseEnd {
     /// The agent can see to it before it stops.
-    Mendable(Refusal),
+    Fixable(Refusal),
     /// Another try would change nothing, so the person is only told.
     Stated(String),
 }
@@ -51,28 +51,28 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
     let mut paths = work.measure(base)?.paths;
     paths.retain(|path| !turn.foreign.contains(path));
     if paths.is_empty() {
-        let is_unchecked = turn.resolved && work.store.desk.verified.as_ref() != Some(&work.now.tree);
+        let is_unchecked = turn.resolved && work.store.worktree.verified.as_ref() != Some(&work.now.tree);
         let why = "no check has passed since the conflicts were resolved; `gatewalk verify` runs them.";
         return Ok((is_unchecked && work.mode(Gate::Verify) != Mode::Off).then(|| LooseEnd::Stated(why.into())));
     }
-    let out_of_bounds = match work.store.desk.lane {
+    let out_of_bounds = match work.store.worktree.lane {
         Some(_) => lane::objections(work)?,
         None => bounds::strays(work, Some(&paths))?.into_iter().collect(),
     };
     if let Some(refusal) = out_of_bounds.into_iter().find(|refusal| work.mode(refusal.gate) == Mode::Enforce) {
-        return Ok(Some(LooseEnd::Mendable(refusal)));
+        return Ok(Some(LooseEnd::Fixable(refusal)));
     }
-    let desk = &work.store.desk;
+    let worktree = &work.store.worktree;
     let unbuilt = outside(&paths, &work.config.verify.skip);
-    if unbuilt.is_empty() || desk.verified.as_ref() == Some(&work.now.tree) {
+    if unbuilt.is_empty() || worktree.verified.as_ref() == Some(&work.now.tree) {
         return lane::close_if_settled(work).map(|()| None);
     }
     let refusal = verify::unchecked(&unbuilt, work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {
         Mode::Off => None,
-        _ if desk.waiver(Gate::Verify).is_some() => Some(LooseEnd::Stated("its checks were waived.".into())),
+        _ if worktree.waiver(Gate::Verify).is_some() => Some(LooseEnd::Stated("its checks were waived.".into())),
         _ if checking::commands(work).is_empty() => Some(LooseEnd::Stated(checking::NONE_CONFIGURED.into())),
         Mode::Warn => Some(LooseEnd::Stated(refusal.why)),
-        Mode::Enforce => Some(LooseEnd::Mendable(refusal)),
+        Mode::Enforce => Some(LooseEnd::Fixable(refusal)),
     })
 }

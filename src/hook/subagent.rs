@@ -1,33 +1,34 @@
 //! Subagents: each gets what it needs when it starts, and a reviewer's verdict is taken when it stops.
 
 use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::Project;
 
 use super::{Actor, reading};
-use crate::flow::{Onlooker, Workspace};
+use crate::flow::{SnapshotCause, Workspace};
 use crate::gates::review::discount;
 use crate::gates::roles::Role;
 use crate::hosts::event::{Decision, MAX_TEXT_BYTES};
-use crate::project::Project;
-use crate::sys::fs;
+use crate::plans::spec_path;
 use crate::work::change::{ChangeEvent, Phase};
-use crate::work::desk::DeskEvent;
-use crate::work::documents::spec_path;
 use crate::work::review::{MAX_ROUNDS, Verdict};
 use crate::work::summary::Summary;
+use crate::work::worktree::WorktreeEvent;
 use crate::work::{brief, package};
 
 pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Decision> {
-    let Some(glance) = state.glance.as_ref().filter(|glance| glance.phase != Phase::Done) else {
+    let Some(change) = state.change.as_ref().filter(|change| change.phase != Phase::Done) else {
         return Ok(Decision::Silent);
     };
-    let told = match (actor.role, &glance.task) {
+    let told = match (actor.role, &change.task) {
         (Role::Implementer, Some(task)) if state.phase() == Phase::Implement => {
-            let told = hand_over(project, "brief", &brief::path(&glance.name, task.id))?;
+            let told = hand_over(project, "brief", &brief::path(&change.name, task.id))?;
             reading::text(actor, project, &told)?;
             told
         }
-        (Role::Reviewer(_), _) => Workspace::with(project, Onlooker::Agent, |work| {
-            work.store.log(DeskEvent::ReviewerStarted { agent: actor.reader().into(), tree: work.now.tree.clone() })?;
+        (Role::Reviewer(_), _) => Workspace::with(project, SnapshotCause::Agent, |work| {
+            work.store
+                .log(WorktreeEvent::ReviewerStarted { agent: actor.reader().into(), tree: work.now.tree.clone() })?;
             match work.store.open_change().and_then(|change| change.record().review.request_for(&work.now.tree)) {
                 Some(request) => hand_over(project, "review package", &request.package),
                 None => {
@@ -38,7 +39,7 @@ pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Deci
             }
         })?,
         (Role::Investigator, _) => {
-            format!("Gatewalk: what is known so far is in {}.", project.path(&spec_path(&glance.name)).display())
+            format!("Gatewalk: what is known so far is in {}.", project.path(&spec_path(&change.name)).display())
         }
         _ => return Ok(Decision::Silent),
     };
@@ -58,11 +59,12 @@ fn hand_over(project: &Project, what: &str, file: &str) -> Result<String> {
 
 pub fn stopped(actor: &Actor, project: &Project, report: &str, asked_again: bool) -> Result<Decision> {
     let Role::Reviewer(tier) = actor.role else { return Ok(Decision::Silent) };
-    Workspace::with(project, Onlooker::Agent, |work| {
+    Workspace::with(project, SnapshotCause::Agent, |work| {
         let (store, now) = (&mut work.store, &work.now.tree);
         let under_way = matches!(store.change_phase(), Phase::Implement | Phase::Review);
         let Some(change) = store.open_change().filter(|_| under_way) else { return Ok(Decision::Silent) };
-        let started_on = store.desk.reviewers.iter().find(|(agent, _)| agent == actor.reader()).map(|(_, tree)| tree);
+        let started_on =
+            store.worktree.reviewers.iter().find(|(agent, _)| agent == actor.reader()).map(|(_, tree)| tree);
         let discounted = discount(&change.record().review, tier, started_on, now);
         let event = match (discounted, Verdict::read(report, tier.reviewer(), tier, now)) {
             (Some(why), _) => ChangeEvent::Disregarded { why },
@@ -81,9 +83,9 @@ pub fn stopped(actor: &Actor, project: &Project, report: &str, asked_again: bool
             .and_then(|change| change.step())
             .is_some_and(|step| step.blocked.is_none() && step.record.review.rounds >= MAX_ROUNDS)
         {
-            store.log_change(ChangeEvent::Blocked { prompts: store.desk.prompts })?;
+            store.log_change(ChangeEvent::Blocked { prompts: store.worktree.prompts })?;
         }
-        store.log(DeskEvent::ReviewerStopped { agent: actor.reader().into() })?;
+        store.log(WorktreeEvent::ReviewerStopped { agent: actor.reader().into() })?;
         Ok(Decision::Silent)
     })
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use gatewalk_sys::{fs, glob, text};
+
 use crate::config::Gate;
 use crate::gates::{Refusal, itself};
-use crate::hosts::agents::ROLE_VARIABLE;
-use crate::sys::{fs, glob};
-use crate::work::text;
+use crate::hosts::headless::ROLE_VARIABLE;
 
 /// A JSON list of the paths and globs that the call may write.
 pub const WRITABLE_VARIABLE: &str = "GATEWALK_WRITABLE";
@@ -53,7 +53,7 @@ pub fn write(
         )),
         _ => Some(Refusal::new(
             Gate::Scope,
-            format!("`{path}` is not among the files of this task: {}.", text::some(writable)),
+            format!("`{path}` is not among the files of this task: {}.", text::short_list(writable)),
             step,
         )),
     }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_shell::Effect;
 
 use super::wire::{self, Payload};
 use super::{Host, claude, codex};
 use crate::config::Gate;
-use crate::shell::Effect;
 
 pub struct Event {
     pub session: String,

@@ -1,17 +1,16 @@
 //! The coding agents that Gatewalk plugs into. Only this folder knows how they differ.
 
-pub mod agents;
 mod claude;
 mod codex;
 pub mod event;
 pub mod files;
+pub mod headless;
 pub mod skills;
 mod wire;
 
+pub use claude::status_line;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
-
-pub use claude::status_line;
 
 use crate::config::Tier;
 

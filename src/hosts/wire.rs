@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use gatewalk_sys::text;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -10,7 +11,6 @@ use serde_json::value::RawValue;
 use super::Host;
 use super::event::{Call, Decision, Event, Kind, MAX_TEXT_BYTES, Start, Subagent};
 use super::files::OWN_SERVER;
-use crate::work::text;
 
 /// Tool inputs and outputs stay unparsed until their tool is known, as they can be large.
 #[derive(Default, Deserialize)]

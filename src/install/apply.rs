@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::fs;
 
 use super::plan::Plan;
 use super::record::{self, Record};
 use super::step::{self, Step};
-use crate::sys::fs;
 
 /// One write. Each is atomic, and the disk is in a state that the record covers between any two.
 pub enum Operation<'a> {

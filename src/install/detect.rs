@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use gatewalk_sys::fs;
 use serde_json::Value;
 
 use crate::config::Platform;
 use crate::hosts::Host;
-use crate::sys::fs;
 
 /// The hosts on this machine, or all of them if it shows none.
 pub fn hosts() -> Vec<Host> {

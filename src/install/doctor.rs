@@ -3,21 +3,22 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Fault, Problem};
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{CONFIG, Project, RULES, STATE};
 use serde::Serialize;
 
 use super::machine::{self, Binary, Machine};
 use super::project::{self, Planned, Request};
 use super::site::Site;
 use super::step::{Action, Step};
-use crate::config::{Gate, Mode};
-use crate::error::{Fault, Problem};
-use crate::home::Home;
+use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
-use crate::memory::{Look, Memory};
-use crate::project::{CONFIG, Project, RULES, STATE};
+use crate::memory::{Freshness, Memory};
 use crate::rules;
-use crate::sys::fs;
-use crate::work::{health, store::Store};
+use crate::work::health;
+use crate::work::store::Store;
 
 const REPAIR: &str = "run `gatewalk repair`";
 /// More files than this with one fault are counted, not listed.
@@ -70,7 +71,7 @@ pub fn examine(home: &Home, project: Option<(&Site, &Project)>, probes: bool) ->
         Ok(planned) => {
             diagnosis.check(name, site.root(), Ok(file_faults(site, &planned)));
             diagnosis.notes.extend(notes(site, &planned));
-            let is_off = Store::peek(project).is_ok_and(|store| store.desk.off);
+            let is_off = Store::read_only(project).is_ok_and(|store| store.worktree.off);
             let off =
                 is_off.then(|| Fault::new(STATE, None, "`gatewalk off` switched the gates off", "run `gatewalk on`"));
             diagnosis.check("the gates' switch", site.root(), Ok(Vec::from_iter(off)));
@@ -89,8 +90,8 @@ pub fn examine(home: &Home, project: Option<(&Site, &Project)>, probes: bool) ->
         diagnosis.check("the rules, against the lock", site.root(), Ok(Vec::from_iter(fault)));
     }
     diagnosis.check("the workflow's state", site.root(), Ok(health::examine(project)));
-    if let Ok(config) = project.config() {
-        let faults = Memory::open(project, &config, Look::Thorough).and_then(|memory| memory.examine(probes));
+    if let Ok(config) = Config::of(project) {
+        let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
         diagnosis.check("the memory", site.root(), faults);
     }
     for fault in diagnosis.checks.iter_mut().flat_map(|check| &mut check.faults) {
@@ -101,19 +102,19 @@ pub fn examine(home: &Home, project: Option<(&Site, &Project)>, probes: bool) ->
     diagnosis
 }
 
-fn fault(path: &Path, message: impl Into<String>, mend: impl Into<String>) -> Fault {
-    Fault::new(&path.to_string_lossy(), None, message, mend)
+fn fault(path: &Path, message: impl Into<String>, fix: impl Into<String>) -> Fault {
+    Fault::new(&path.to_string_lossy(), None, message, fix)
 }
 
 /// Errors about a file start with `FILE: ` or `FILE:LINE: `.
 fn as_fault(error: &anyhow::Error, place: &Path) -> Fault {
-    let (text, mend) = (format!("{error:#}"), Problem::hint_of(error).unwrap_or(REPAIR));
+    let (text, fix) = (format!("{error:#}"), Problem::hint_of(error).unwrap_or(REPAIR));
     let located = text.split_once(": ").and_then(|(head, message)| {
         let numbered = head.rsplit_once(':').and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
         let (file, line) = numbered.unwrap_or((head, None));
-        Path::new(file).is_absolute().then(|| Fault::new(file, line, message, mend))
+        Path::new(file).is_absolute().then(|| Fault::new(file, line, message, fix))
     });
-    located.unwrap_or_else(|| fault(place, text, mend))
+    located.unwrap_or_else(|| fault(place, text, fix))
 }
 
 fn machine_faults(home: &Home, notes: &mut Vec<String>) -> Result<Vec<Fault>> {
@@ -224,8 +225,8 @@ fn examine_host(diagnosis: &mut Diagnosis, host: Host, site: &Site, planned: &Pl
     }
     match probes.then(|| host.program()) {
         Some(Some(program)) => {
-            let mend = || Problem::new(format!("{title} could not be asked")).hint(format!("see that `{host}` starts"));
-            let faults = host.ask(&program, places).map_err(|error| error.context(mend()));
+            let fix = || Problem::new(format!("{title} could not be asked")).hint(format!("see that `{host}` starts"));
+            let faults = host.ask(&program, places).map_err(|error| error.context(fix()));
             diagnosis.check(format!("{title}: asked whether it will run the hooks"), &file, faults);
         }
         Some(None) => diagnosis.notes.push(format!("`{host}` is not on PATH, so {title} itself was not asked.")),

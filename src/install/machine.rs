@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
@@ -12,13 +15,10 @@ use super::record::{self, FORMAT, Ledger};
 use super::settings::Document;
 use super::step::{self, Step};
 use super::wanted::{IfEdited, Owned, Wanted};
-use super::{Mode, Outcome};
-use crate::error::Problem;
-use crate::home::Home;
+use super::{Changes, Mode};
 use crate::hosts::files::probe::{Input, Lines, exchange};
 use crate::hosts::files::{self as host_files, Edit, Format, Setting};
 use crate::rules;
-use crate::sys::fs;
 
 const PATH_SCRIPT: &str = "shell/path.sh";
 const LOCK: &str = "install.lock";
@@ -210,7 +210,7 @@ impl<'a> Machine<'a> {
 }
 
 /// Makes the machine's folder whole and current.
-pub fn setup(home: &Home, status_line: bool, mode: Mode) -> Result<Outcome> {
+pub fn setup(home: &Home, status_line: bool, mode: Mode) -> Result<Changes> {
     let mut machine = Machine::plan(home, None, status_line)?;
     if mode == Mode::Apply {
         let _lock = lock(home)?;
@@ -218,15 +218,15 @@ pub fn setup(home: &Home, status_line: bool, mode: Mode) -> Result<Outcome> {
         rules::seed_home(home)?;
         machine.apply()?;
     }
-    Ok(Outcome::default().with_machine(machine))
+    Ok(Changes::default().with_machine(machine))
 }
 
 /// Takes back the status line and removes what Gatewalk put in its folder. Anything else there stays.
-pub fn remove(home: &Home, mode: Mode) -> Result<Outcome> {
+pub fn remove(home: &Home, mode: Mode) -> Result<Changes> {
     let ledger = ledger(home);
     // GATEWALK_HOME may name a folder that was never Gatewalk's.
     if ![&ledger.file, &home.binary(), &home.dir().join(LOCK)].iter().any(|sign| sign.exists()) {
-        return Ok(Outcome::default());
+        return Ok(Changes::default());
     }
     let lock = (mode == Mode::Apply).then(|| lock(home)).transpose()?;
     let gone = |key: &String| Wanted { root: ledger.path(key), ..Wanted::default() };
@@ -247,5 +247,5 @@ pub fn remove(home: &Home, mode: Mode) -> Result<Outcome> {
     }
     let left = [home.memory(), home.config_file()].into_iter().filter(|path| path.exists() && !removed.contains(path));
     let left = left.collect();
-    Ok(Outcome { removed, left, ..Outcome::default().with(plan) })
+    Ok(Changes { removed, left, ..Changes::default().with(plan) })
 }

@@ -23,13 +23,11 @@ mod worktree;
 use std::path::PathBuf;
 
 use anyhow::Result;
-
-use crate::home::Home;
-use crate::project::{DIR, Project};
+pub use config_file::Settings;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{DIR, Project};
 use machine::{Binary, Machine};
 use plan::Plan;
-
-pub use config_file::Settings;
 pub use project::{OVERLAYS, Request, Summary, propose};
 pub use removal::uninstall;
 pub use site::Site;
@@ -44,7 +42,7 @@ pub enum Mode {
 
 /// What was done, or in a dry run would be.
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct Changes {
     pub steps: Vec<Step>,
     /// What the hooks' binary was, if it had to be copied.
     pub binary: Option<Binary>,
@@ -64,7 +62,7 @@ pub struct Outcome {
     pub visible: Vec<PathBuf>,
 }
 
-impl Outcome {
+impl Changes {
     pub fn changed_nothing(&self) -> bool {
         self.steps.is_empty() && self.removed.is_empty() && self.binary.is_none()
     }
@@ -105,7 +103,7 @@ impl Outcome {
 }
 
 /// Brings the machine and the project to what is wanted. A fault in any file stops it before anything is written.
-pub fn sync(site: &Site, home: &Home, request: &Request, mode: Mode) -> Result<(Summary, Outcome)> {
+pub fn sync(site: &Site, home: &Home, request: &Request, mode: Mode) -> Result<(Summary, Changes)> {
     let mut project = project::plan(site, home, request)?;
     let mut machine = Machine::plan(home, Some(site.root()), false)?;
     let mut visible = Vec::new();
@@ -124,11 +122,11 @@ pub fn sync(site: &Site, home: &Home, request: &Request, mode: Mode) -> Result<(
         let for_hosts: Vec<_> = new.filter(|path| path.starts_with(top) && !path.starts_with(&own)).collect();
         visible = tracked::visible(top, &for_hosts)?;
     }
-    Ok((project.summary, Outcome { visible, ..Outcome::default() }.with_machine(machine).with(project.plan)))
+    Ok((project.summary, Changes { visible, ..Changes::default() }.with_machine(machine).with(project.plan)))
 }
 
 /// Makes the project match its config and its lock.
-pub fn refresh(project: &Project, home: &Home) -> Result<Outcome> {
+pub fn refresh(project: &Project, home: &Home) -> Result<Changes> {
     Ok(sync(&Site::of(project), home, &Request::default(), Mode::Apply)?.1)
 }
 

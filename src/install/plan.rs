@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::{DIR, SAVED};
+use gatewalk_sys::{fs, hash};
 
 use super::record::{self, FORMAT, Install, Key, Ledger, Original, Record};
 use super::settings::{self, Document};
 use super::step::{self, Landings, Step};
 use super::tracked::Tracked;
 use super::wanted::{IfEdited, InGit, Owned, Wanted};
-use crate::error::Problem;
 use crate::hosts::files::{Edit, Format, Setting};
-use crate::project::DIR;
-use crate::project::SAVED;
-use crate::sys::{fs, hash};
 
 pub(super) const EXCLUDE_HEADER: &str = "# Gatewalk's files; `gatewalk uninstall` takes these lines out";
 

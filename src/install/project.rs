@@ -3,6 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{CONFIG, DIR, RULES, SAVED, STATE};
+use gatewalk_sys::{fs, hash};
 
 use super::config_file::{Settings, TEMPLATE};
 use super::plan::{Plan, saved_copy};
@@ -12,15 +17,11 @@ use super::step::{self, Step, landing};
 use super::wanted::{IfEdited, Owned, Wanted};
 use super::{detect, machine, takeover};
 use crate::config::Config;
-use crate::error::Problem;
-use crate::home::Home;
 use crate::hosts::Host;
 use crate::hosts::files::{DOCS_SERVER, Wiring};
-use crate::project::{CONFIG, DIR, RULES, SAVED, STATE};
-use crate::rules::{self, LOCK};
+use crate::rules;
+use crate::rules::LOCK;
 use crate::skills::{self, File, Sources};
-use crate::sys::git::Git;
-use crate::sys::{fs, hash};
 
 pub const OVERLAYS: &str = ".gatewalk/overlays";
 
@@ -161,8 +162,8 @@ fn refuse_if_committed(root: &Path, config: &Path) -> Result<()> {
         return Ok(());
     }
     let problem = Problem::new(format!("{}: the team's committed config is not in this checkout", config.display()));
-    let mend = "restore it with git, or merge a branch that has it; to start afresh, run `gatewalk uninstall` first";
-    Err(problem.hint(mend).into())
+    let fix = "restore it with git, or merge a branch that has it; to start afresh, run `gatewalk uninstall` first";
+    Err(problem.hint(fix).into())
 }
 
 /// `asked`, with what it leaves open filled in from the machine and the build files.

@@ -4,19 +4,19 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::hash;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{CONFIG, DIR, STATE};
 
 use super::plan::Plan;
 use super::record::{self, Record};
 use super::site::Site;
 use super::wanted::Wanted;
-use super::{Mode, Outcome, machine, project, step, tracked};
-use crate::home::Home;
-use crate::project::{CONFIG, DIR, STATE};
+use super::{Changes, Mode, machine, project, step, tracked};
 use crate::rules::LOCK;
-use crate::sys::hash;
 
 /// Removes the install from `site` and its worktrees. `purge` takes the person's untracked documents too.
-pub fn uninstall(site: &Site, home: &Home, purge: bool, mode: Mode) -> Result<Outcome> {
+pub fn uninstall(site: &Site, home: &Home, purge: bool, mode: Mode) -> Result<Changes> {
     // Without the machine's folder there is no lock to take, and making one would leave it behind.
     let _lock = (mode == Mode::Apply && home.dir().is_dir()).then(|| machine::lock(home)).transpose()?;
     let ledger = site.ledger();
@@ -56,7 +56,7 @@ pub fn uninstall(site: &Site, home: &Home, purge: bool, mode: Mode) -> Result<Ou
             machine::forget(home, site.root())?;
         }
     }
-    Ok(Outcome { removed, left: left.into_iter().collect(), ..Outcome::default().with(plan) })
+    Ok(Changes { removed, left: left.into_iter().collect(), ..Changes::default().with(plan) })
 }
 
 /// The files of `.gatewalk` that the plan does not cover, as those that go and those that stay.

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::git::Checkout;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{CONFIG, DIR, Project, RULES};
 
 use super::plan::EXCLUDE_HEADER;
 use super::record::{Ledger, Record};
 use super::settings::ignore_pattern;
 use super::wanted::InGit;
-use crate::error::Problem;
-use crate::home::Home;
 use crate::hosts::files::Places;
-use crate::project::{CONFIG, DIR, Project, RULES};
-use crate::sys::fs;
-use crate::sys::git::Checkout;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Site {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::SAVED;
 use serde::Serialize;
 
 use super::record;
-use crate::error::Problem;
-use crate::project::SAVED;
-use crate::sys::fs;
 
 #[derive(Clone, Debug)]
 pub struct Step {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use gatewalk_sys::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Serialize;
@@ -15,7 +16,6 @@ use super::settings::Document;
 use super::wanted::{IfEdited, InGit, Owned, Wanted};
 use crate::hosts::Host;
 use crate::hosts::files::{Format, Places, Wiring};
-use crate::sys::fs;
 
 const CLAUDE: &str = ".claude/settings.local.json";
 const CODEX: &str = ".codex/config.toml";

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::git::{Checkout, Git};
 
 use super::wanted::Wanted;
-use crate::sys::git::{Checkout, Git};
 
 pub struct Tracked<'a> {
     wanted: &'a Wanted,

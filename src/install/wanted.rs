@@ -34,7 +34,7 @@ pub struct Owned {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IfEdited {
     Keep,
-    /// The file must be as wanted, so the person's version moves to [`crate::project::SAVED`].
+    /// The file must be as wanted, so the person's version moves to [`gatewalk_sys::project::SAVED`].
     SetAside,
 }
 

@@ -1,17 +1,17 @@
 //! Giving a linked worktree, made after `init`, the main checkout's files.
 
 use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{Project, RULES};
 
-use super::machine;
 use super::plan::Plan;
 use super::project::{self, Blueprint};
-use super::record;
 use super::site::Site;
 use super::wanted::{IfEdited, Owned};
-use crate::home::Home;
-use crate::project::{Project, RULES};
+use super::{machine, record};
+use crate::config::Config;
 use crate::rules::MANIFEST;
-use crate::sys::fs;
 
 /// Copies the rules, skills and agents into a linked worktree that lacks them. Otherwise it costs at most one stat.
 pub fn provision_worktree(project: &Project) -> Result<()> {
@@ -33,7 +33,7 @@ pub fn provision_worktree(project: &Project) -> Result<()> {
         }
     }
     files.sort_by_key(|file| file.path == marker);
-    let config = project.config()?;
+    let config = Config::of(project)?;
     let blueprint = Blueprint { home: &home, hosts: &project::hosts_of(&config), shared: config.shared, files };
     let mut wanted = blueprint.at(&site, project::choices(&site, &record), false)?;
     // What lies in the main checkout is not for a hook to change.

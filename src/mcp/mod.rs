@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result};
+use gatewalk_sys::project::Project;
 use rmcp::handler::server::tool::ToolRouter;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool_handler};
 
 use crate::hosts::files::OWN_SERVER;
-use crate::project::Project;
 
 /// Set for the commands that a tool runs.
 pub const CALLER_VARIABLE: &str = "GATEWALK_MCP";

@@ -1,10 +1,11 @@
 //! The entries that a finished change leaves.
 
+use gatewalk_sys::text;
+
 use super::entry::{Entry, Kind, MAX_BODY_BYTES};
 use super::trace;
+use crate::plans::spec::Spec;
 use crate::work::change::Change;
-use crate::work::documents::spec::Spec;
-use crate::work::text;
 
 const MAX_TITLE_BYTES: usize = 160;
 const MAX_PATHS: usize = 10;

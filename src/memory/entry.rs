@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Fault, Problem};
+use gatewalk_sys::secrets::secret_in;
+use gatewalk_sys::{glob, hash, text};
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_yaml::Value;
 use strum::{Display, EnumString, VariantNames};
 
-use crate::error::{Fault, Problem};
 use crate::hosts::skills::Document;
 use crate::skills::check;
-use crate::sys::secrets::secret_in;
-use crate::sys::{glob, hash};
-use crate::work::text;
 
 const FORMAT: u64 = 1;
 pub const MAX_TITLE_BYTES: usize = 300;
@@ -34,7 +33,7 @@ pub enum Kind {
     Crash,
     /// How things are done here
     Convention,
-    /// What mended a problem
+    /// What fixed a problem
     Solution,
 }
 
@@ -151,12 +150,12 @@ impl Entry {
 
 /// A pasted log holds broken and control characters, with which the file would not read as text.
 fn printable(text: &str) -> String {
-    let mend = |c| match c {
+    let fix = |c| match c {
         '\r' => Some('\n'),
         '\u{fffd}'..='\u{ffff}' => Some('?'),
         _ => (!char::is_control(c) || matches!(c, '\n' | '\t')).then_some(c),
     };
-    text.replace("\r\n", "\n").chars().filter_map(mend).collect()
+    text.replace("\r\n", "\n").chars().filter_map(fix).collect()
 }
 
 /// JSON's strings are YAML's too.
@@ -247,7 +246,7 @@ impl Front<'_> {
         }
     }
 
-    fn fault(&self, key: &str, message: impl Into<String>, mend: &str) -> Fault {
-        Fault::new(self.file, check::line_of(self.document, key).unwrap_or(1), message, mend)
+    fn fault(&self, key: &str, message: impl Into<String>, fix: &str) -> Fault {
+        Fault::new(self.file, check::line_of(self.document, key).unwrap_or(1), message, fix)
     }
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::{fs, hash};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::entry::{Entry, Kind};
 use super::rank::{self, Purpose, Query, Terms};
 use super::words;
-use crate::error::Fault;
-use crate::sys::{fs, hash};
 
 /// Raised when the tables or the making of terms change.
 const FORMAT: u32 = 2;
@@ -30,17 +30,17 @@ const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
     CREATE TABLE IF NOT EXISTS files (row INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp TEXT);
     CREATE TABLE IF NOT EXISTS entries (row INTEGER PRIMARY KEY, entry TEXT);
-    CREATE TABLE IF NOT EXISTS faults (row INTEGER PRIMARY KEY, line INTEGER, message TEXT, mend TEXT);
+    CREATE TABLE IF NOT EXISTS faults (row INTEGER PRIMARY KEY, line INTEGER, message TEXT, fix TEXT);
     CREATE TABLE IF NOT EXISTS superseded (row INTEGER, old TEXT, new TEXT);
     CREATE INDEX IF NOT EXISTS superseded_row ON superseded (row);
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (title, rest, tokenize = 'ascii', detail = none);";
 
 /// How hard to look for files that changed.
 #[derive(Clone, Copy)]
-pub enum Look {
-    Thorough,
-    /// For a hook. The number differs from one look to the next.
-    Glance(u64),
+pub enum Freshness {
+    Exact,
+    /// For a hook. The number differs from one prompt to the next.
+    PerPrompt(u64),
 }
 
 type Scored = Vec<(f64, Entry)>;
@@ -51,10 +51,10 @@ pub struct Index<'a> {
 }
 
 /// Runs `read` on an index that is up to date, building that anew if SQLite finds fault with it.
-pub fn with<T>(file: &Path, folder: &Path, look: Look, read: impl Fn(&mut Index) -> Result<T>) -> Result<T> {
+pub fn with<T>(file: &Path, folder: &Path, freshness: Freshness, read: impl Fn(&mut Index) -> Result<T>) -> Result<T> {
     let attempt = || {
         let mut index = Index::open(file, folder)?;
-        index.refresh(look)?;
+        index.refresh(freshness)?;
         read(&mut index)
     };
     attempt().or_else(|error: anyhow::Error| {
@@ -120,11 +120,11 @@ impl<'a> Index<'a> {
         known.is_none() || known != stamp(self.folder.join(name).metadata()).as_ref()
     }
 
-    fn refresh(&mut self, look: Look) -> Result<()> {
+    fn refresh(&mut self, freshness: Freshness) -> Result<()> {
         let (listed, count) = (stamp(self.folder.metadata()), self.count()?);
         let is_listed = listed.is_some() && listed == self.fact("folder")?;
-        let files = match look {
-            Look::Glance(turn) if is_listed => {
+        let files = match freshness {
+            Freshness::PerPrompt(turn) if is_listed => {
                 let slices = count.div_ceil(FILES_PER_GLANCE).max(1);
                 self.stamps(turn as usize % slices * FILES_PER_GLANCE, FILES_PER_GLANCE)?
             }
@@ -161,9 +161,9 @@ impl<'a> Index<'a> {
             run("INSERT INTO files VALUES (?, ?, ?)", &[&known, name, &stamp])?;
             let row = batch.last_insert_rowid();
             match read {
-                Err(Fault { line, message, mend, .. }) => {
+                Err(Fault { line, message, fix, .. }) => {
                     let line = line.map(|line| line as u32);
-                    run("INSERT INTO faults VALUES (?, ?, ?, ?)", &[&row, &line, &message, &mend])?;
+                    run("INSERT INTO faults VALUES (?, ?, ?, ?)", &[&row, &line, &message, &fix])?;
                 }
                 Ok(entry) => {
                     let Terms { title, rest } = Terms::of(&entry);
@@ -185,11 +185,11 @@ impl<'a> Index<'a> {
     }
 
     pub fn faults(&self) -> Result<Vec<Fault>> {
-        let mut select = self.db.prepare("SELECT name, line, message, mend FROM faults JOIN files USING (row)")?;
+        let mut select = self.db.prepare("SELECT name, line, message, fix FROM faults JOIN files USING (row)")?;
         let rows = select.query_map([], |row| {
             let file = self.folder.join(row.get::<_, String>(0)?).display().to_string();
             let line = row.get::<_, Option<u32>>(1)?.map(|line| line as usize);
-            Ok(Fault { file, line, message: row.get(2)?, mend: row.get(3)? })
+            Ok(Fault { file, line, message: row.get(2)?, fix: row.get(3)? })
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }

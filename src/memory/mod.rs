@@ -15,20 +15,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
-
-pub use index::Look;
-
-use crate::config::Config;
-use crate::config::memory::{Choice, chosen};
-use crate::error::{Fault, Problem, nearest};
-use crate::home::Home;
-use crate::project::{MEMORY, Project, SAVED, STATE};
-use crate::work::text;
 use entry::{Entry, Kind};
+use gatewalk_sys::error::{Fault, Problem, nearest};
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{MEMORY, Project, SAVED, STATE};
+use gatewalk_sys::text;
+pub use index::Freshness;
 use provider::git::{self, Synced};
 use provider::{Answer, Folder, Program, Provider};
 use rank::{Purpose, Query, Terms};
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::config::memory::{Choice, chosen};
 
 /// What is left of the score of an entry whose files are gone.
 const STALE: f64 = 0.8;
@@ -39,7 +38,7 @@ const ALSO_RAN: f64 = 0.7;
 pub struct Memory {
     /// New entries go to the first. The last is the project's folder.
     providers: Vec<Box<dyn Provider>>,
-    clone: Option<git::Clone>,
+    clone: Option<git::SharedRepository>,
     root: PathBuf,
     project: String,
     /// By id, the entry that replaces it, as far as providers have said.
@@ -68,19 +67,19 @@ pub struct Added {
     pub similar: Vec<Note>,
 }
 
-fn folder(project: &Project, name: &'static str, dir: PathBuf, look: Look) -> Box<dyn Provider> {
+fn folder(project: &Project, name: &'static str, dir: PathBuf, freshness: Freshness) -> Box<dyn Provider> {
     let index = project.path(&format!("{STATE}/memory-{name}.sqlite"));
-    Box::new(Folder { name, dir, index, attic: project.installed_root.join(SAVED).join("memory"), look })
+    Box::new(Folder { name, dir, index, attic: project.installed_root.join(SAVED).join("memory"), freshness })
 }
 
 impl Memory {
-    pub fn open(project: &Project, config: &Config, look: Look) -> Result<Self> {
-        let (mut memory, home) = (Self::local(project, look), Home::locate()?);
+    pub fn open(project: &Project, config: &Config, freshness: Freshness) -> Result<Self> {
+        let (mut memory, home) = (Self::local(project, freshness), Home::locate()?);
         let provider: Box<dyn Provider> = match chosen(&config.memory, &home)? {
             Choice::Local => return Ok(memory),
             Choice::Git { url } => {
-                let clone = memory.clone.insert(git::Clone::of(&home, &url, &project.installed_root)?);
-                folder(project, "git", clone.entries(), look)
+                let clone = memory.clone.insert(git::SharedRepository::of(&home, &url, &project.installed_root)?);
+                folder(project, "git", clone.entries(), freshness)
             }
             Choice::Command { words, recall_timeout } => {
                 let (root, project) = (memory.root.clone(), memory.project.clone());
@@ -92,18 +91,18 @@ impl Memory {
     }
 
     /// For work that must go on: where `[memory]` is at fault, the project's folder still serves.
-    pub fn open_anyway(project: &Project, config: &Config, look: Look) -> Self {
-        Self::open(project, config, look).unwrap_or_else(|error| Self {
+    pub fn open_anyway(project: &Project, config: &Config, freshness: Freshness) -> Self {
+        Self::open(project, config, freshness).unwrap_or_else(|error| Self {
             troubles: vec![format!("only the project's folder is used: {error:#}")],
-            ..Self::local(project, look)
+            ..Self::local(project, freshness)
         })
     }
 
-    fn local(project: &Project, look: Look) -> Self {
+    fn local(project: &Project, freshness: Freshness) -> Self {
         // A linked worktree shares the main checkout's entries, which outlive it.
         let installed = &project.installed_root;
         Self {
-            providers: vec![folder(project, "local", installed.join(MEMORY), look)],
+            providers: vec![folder(project, "local", installed.join(MEMORY), freshness)],
             clone: None,
             root: project.root.clone(),
             project: installed.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -118,7 +117,7 @@ impl Memory {
         for provider in self.providers.iter().filter(|provider| probes || provider.name() != "command") {
             let answer = provider.search(&Query::new("doctor", Purpose::Search, 1)).map_err(|error| {
                 Problem::new(format!("the {} provider failed: {error:#}", provider.name()))
-                    .hint("mend that, or choose another provider under [memory]")
+                    .hint("fix that, or choose another provider under [memory]")
             })?;
             faults.extend(answer.faults);
         }
@@ -185,7 +184,9 @@ impl Memory {
                 nearest(wanted, notes.iter().map(|note| note.entry.id.as_str()))
                     .map_or("`gatewalk memory list` has their ids".into(), |id| format!("did you mean `{id}`?")),
             ),
-            (None, _) => Problem::new(format!("{} fits {}", text::code(wanted), text::some(&ids))).hint("name one"),
+            (None, _) => {
+                Problem::new(format!("{} fits {}", text::code(wanted), text::short_list(&ids))).hint("name one")
+            }
         };
         Err(problem.into())
     }

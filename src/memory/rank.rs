@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatewalk_sys::hash;
+
 use super::entry::Entry;
 use super::trace;
 use super::words::{self, Word};
-use crate::sys::hash;
 
 /// Only so much of a query's prose is read, and only so many of its words count.
 pub const MAX_QUERY_BYTES: usize = 64 << 10;

@@ -1,8 +1,8 @@
 //! Putting entries before a model that did not ask for them.
 
-use super::Note;
-use super::trace;
-use crate::work::text;
+use gatewalk_sys::text;
+
+use super::{Note, trace};
 
 pub const MAX_NOTES: usize = 3;
 /// With the heading, and with the line ends that set it into a brief.

@@ -1,11 +1,11 @@
 //! The packs inside the binary.
 
 use anyhow::Result;
+use gatewalk_sys::home::Home;
 
 use super::cache::Cache;
 use super::files::{self, Files};
 use crate::config::Platform;
-use crate::home::Home;
 
 #[derive(rust_embed::Embed)]
 #[folder = "rules-default"]

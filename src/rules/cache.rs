@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use gatewalk_sys::home::Home;
 use strum::IntoEnumIterator;
-
-use crate::home::Home;
 
 #[derive(Clone, Copy, strum::AsRefStr, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]

@@ -1,11 +1,10 @@
 //! What a working tree adds to a commit, found without writing in `.git`.
 
 use anyhow::Result;
-
-use crate::error::Problem;
-use crate::project::Project;
-use crate::sys::fs;
-use crate::sys::git::Git;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::Project;
 
 /// The patch from where HEAD left `base` (HEAD itself by default) to the working tree, untracked files included.
 pub fn since(project: &Project, base: Option<&str>) -> Result<String> {

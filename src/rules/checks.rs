@@ -3,14 +3,13 @@
 use std::fmt;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Fault, Problem};
+use gatewalk_sys::{diff, glob, project};
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
+use super::Pack;
 use super::manifest::MANIFEST;
-use super::{Pack, patch};
-use crate::error::{Fault, Problem};
-use crate::project;
-use crate::sys::glob;
 
 const MAX_REGEX_BYTES: usize = 2 << 20;
 const MAX_SHOWN_CHARS: usize = 200;
@@ -50,7 +49,7 @@ impl Check {
 
     pub(super) fn compile(&self) -> Result<Regex, Fault> {
         let fault =
-            |why: &str, mend| Fault::new(MANIFEST, self.line, format!("the pattern of `{}` {why}", self.id), mend);
+            |why: &str, fix| Fault::new(MANIFEST, self.line, format!("the pattern of `{}` {why}", self.id), fix);
         if self.pattern.contains('\u{8}') {
             return Err(fault("holds a backspace, which is what \\b means in JSON", "write \\\\b"));
         }
@@ -62,8 +61,8 @@ impl Check {
             Err(error) => {
                 let error = error.to_string();
                 let why = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                let mend = "use the syntax of Rust's regex crate; a literal ( is written \\\\( in JSON";
-                Err(fault(&format!("is no regular expression: {why}"), mend))
+                let fix = "use the syntax of Rust's regex crate; a literal ( is written \\\\( in JSON";
+                Err(fault(&format!("is no regular expression: {why}"), fix))
             }
         }
     }
@@ -71,7 +70,7 @@ impl Check {
 
 /// The checks that the added lines of a git patch break, in the patch's order. Its paths are project-relative.
 pub fn run(pack: &Pack, unified_diff: &str) -> Result<Vec<Violation>> {
-    let mut files = patch::additions(unified_diff);
+    let mut files = diff::additions(unified_diff);
     files.retain(|file| !glob::matches(project::DIR, &file.path));
     let mut compiled = Vec::new();
     for check in pack.checks().iter().filter(|check| files.iter().any(|file| check.covers(&file.path))) {

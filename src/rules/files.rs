@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Fault, Problem};
+use gatewalk_sys::{fs, hash};
 use walkdir::WalkDir;
 
 use super::manifest::MANIFEST;
-use crate::error::{Fault, Problem};
-use crate::sys::{fs, hash};
 
 const MAX_FILES: usize = 2_000;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -126,8 +126,8 @@ impl Tree {
         let mut folded = HashSet::new();
         for path in files.keys() {
             if inside(path).is_none() {
-                let mend = "rename it, in UTF-8 and without \\ : < > \" | ? *";
-                faults.push(Fault::new(path, None, "this name does not work on every system", mend));
+                let fix = "rename it, in UTF-8 and without \\ : < > \" | ? *";
+                faults.push(Fault::new(path, None, "this name does not work on every system", fix));
             } else if !folded.insert(path.to_lowercase()) {
                 faults.push(Fault::new(path, None, "another file has this name in other letter case", "rename one"));
             }

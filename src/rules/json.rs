@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
+use gatewalk_sys::error::{Fault, nearest};
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use serde::Serialize;
-
-use crate::error::{Fault, nearest};
 
 /// What is wrong with a pack. Faults refuse it; warnings do not.
 #[derive(Debug, Default, Serialize)]
@@ -50,14 +49,14 @@ impl<'a> Reader<'a> {
     pub fn document(&mut self) -> Option<Value<'a>> {
         // serde_json judges the syntax and the depth; the other parser is lenient, but knows places.
         if let Err(error) = serde_json::from_str::<serde_json::Value>(self.text) {
-            let mend = "write plain JSON: no comments, no trailing commas, and every backslash doubled";
-            self.fault(error.line().max(1), format!("this is not JSON: {error}"), mend);
+            let fix = "write plain JSON: no comments, no trailing commas, and every backslash doubled";
+            self.fault(error.line().max(1), format!("this is not JSON: {error}"), fix);
             return None;
         }
         match jsonc_parser::parse_to_ast(self.text, &Default::default(), &Default::default()) {
             Ok(parsed) => parsed.value,
             Err(error) => {
-                self.fault(error.line_display(), error.to_string(), "mend that line");
+                self.fault(error.line_display(), error.to_string(), "fix that line");
                 None
             }
         }
@@ -67,8 +66,8 @@ impl<'a> Reader<'a> {
         self.line_ends.partition_point(|&end| end < value.start()) + 1
     }
 
-    pub fn fault(&mut self, line: usize, message: impl Into<String>, mend: impl Into<String>) {
-        self.findings.faults.push(Fault::new(self.file, line, message, mend));
+    pub fn fault(&mut self, line: usize, message: impl Into<String>, fix: impl Into<String>) {
+        self.findings.faults.push(Fault::new(self.file, line, message, fix));
     }
 
     pub fn members<'v>(&mut self, value: Option<&'v Value<'v>>, what: &str) -> Option<Members<'v>> {
@@ -93,11 +92,11 @@ impl<'a> Reader<'a> {
         let members = self.members(Some(value), what)?;
         for (name, value) in &members {
             if !name.starts_with(['$', '_']) && !keys.iter().any(|key| key.eq_ignore_ascii_case(name)) {
-                let mend = match nearest(name, keys.iter().copied()) {
+                let fix = match nearest(name, keys.iter().copied()) {
                     Some(key) => format!("write `{key}`, if that is what you meant"),
                     None => format!("take it out; the keys are {}", keys.join(", ")),
                 };
-                let warning = Fault::new(self.file, self.line(value), format!("`{name}` is ignored in {what}"), mend);
+                let warning = Fault::new(self.file, self.line(value), format!("`{name}` is ignored in {what}"), fix);
                 self.findings.warnings.push(warning);
             }
         }
@@ -137,14 +136,14 @@ impl<'a> Reader<'a> {
 
     /// A string that the object on `line` cannot do without.
     pub fn required(&mut self, record: &Record, key: &str, line: usize, sample: &str) -> Option<Placed> {
-        let mend = format!("write it like \"{key}\": \"{sample}\"");
+        let fix = format!("write it like \"{key}\": \"{sample}\"");
         if record.get(key).is_none() {
-            self.fault(line, format!("`{key}` is missing"), mend);
+            self.fault(line, format!("`{key}` is missing"), fix);
             return None;
         }
         let found = self.string(record.get(key), &format!("`{key}`"))?;
         if found.text.trim().is_empty() {
-            self.fault(found.line, format!("`{key}` is empty"), mend);
+            self.fault(found.line, format!("`{key}` is empty"), fix);
             return None;
         }
         Some(found)

@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 
+use gatewalk_sys::glob;
 use serde::Serialize;
-
-use crate::sys::glob;
 
 pub const MAX_EXAMPLES: usize = 3;
 

@@ -4,12 +4,12 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use serde::{Deserialize, Serialize};
 
 use super::source::{self, BUILTIN};
 use crate::config::parse_toml;
-use crate::error::Problem;
-use crate::sys::fs;
 
 pub const LOCK: &str = ".gatewalk/rules.lock";
 const FORMAT: u32 = 1;
@@ -56,9 +56,9 @@ impl Pin {
 
     /// Reads the text of the lock at `path`.
     pub(super) fn parse(text: &str, path: &Path) -> Result<Self> {
-        let mend = "restore the file from git, or write a new one with `gatewalk rules use SOURCE`";
-        let pin: Self = parse_toml(text, path, FORMAT).map_err(|error| Problem::new(error.to_string()).hint(mend))?;
-        pin.verify(path, mend)?;
+        let fix = "restore the file from git, or write a new one with `gatewalk rules use SOURCE`";
+        let pin: Self = parse_toml(text, path, FORMAT).map_err(|error| Problem::new(error.to_string()).hint(fix))?;
+        pin.verify(path, fix)?;
         Ok(pin)
     }
 
@@ -73,7 +73,7 @@ impl Pin {
     }
 
     /// The commit and the hash reach git's arguments and a folder's name, so they must be plain hex.
-    pub(super) fn verify(&self, file: &Path, mend: &str) -> Result<()> {
+    pub(super) fn verify(&self, file: &Path, fix: &str) -> Result<()> {
         let digest = self.hash.as_deref().and_then(|hash| hash.strip_prefix("sha256:"));
         let why = if self.commit.as_ref().is_some_and(|commit| !is_full_id(commit)) {
             "`commit` is not a full commit id"
@@ -82,7 +82,7 @@ impl Pin {
         } else {
             return Ok(());
         };
-        Err(Problem::new(format!("{}: {why}", file.display())).hint(mend).into())
+        Err(Problem::new(format!("{}: {why}", file.display())).hint(fix).into())
     }
 
     pub fn is_builtin(&self) -> bool {
@@ -91,8 +91,8 @@ impl Pin {
 
     /// The warning for a source that a teammate's clone cannot find.
     pub fn out_of_reach(&self) -> Option<String> {
-        let mend = "`gatewalk rules use GIT_URL` reaches everyone";
-        Path::new(&self.source).is_absolute().then(|| format!("Your teammates need {} too; {mend}", self.source))
+        let fix = "`gatewalk rules use GIT_URL` reaches everyone";
+        Path::new(&self.source).is_absolute().then(|| format!("Your teammates need {} too; {fix}", self.source))
     }
 
     pub fn lock_text(&self) -> Result<String> {

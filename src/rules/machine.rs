@@ -1,14 +1,14 @@
 //! The machine's `config.toml`, which names the pack that new projects start with.
 
 use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, table, value};
 
 use super::cache::Cache;
 use super::lock::Pin;
 use crate::config::parse_toml;
-use crate::home::Home;
-use crate::sys::fs;
 
 const FORMAT: u32 = 1;
 

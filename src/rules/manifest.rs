@@ -1,12 +1,12 @@
 //! The two JSON files of a pack: `manifest.json` and the index of examples.
 
+use gatewalk_sys::glob;
 use jsonc_parser::ast::Value;
 
 use super::checks::Check;
 use super::files;
 use super::json::{Findings, Placed, Reader};
 use super::layer::Layer;
-use crate::sys::glob;
 
 pub const MANIFEST: &str = "manifest.json";
 pub const DEFAULT_INDEX: &str = "examples/index.json";
@@ -153,8 +153,8 @@ fn path(json: &mut Reader, value: Option<&Value>, what: &str) -> Option<Placed> 
 fn inside(json: &mut Reader, written: Placed) -> Option<Placed> {
     let text = files::inside(written.text.trim());
     if text.is_none() {
-        let mend = "write a path from the pack's root, with `/`, like \"rules/core.md\"";
-        json.fault(written.line, format!("`{}` is no path inside the pack", written.text), mend);
+        let fix = "write a path from the pack's root, with `/`, like \"rules/core.md\"";
+        json.fault(written.line, format!("`{}` is no path inside the pack", written.text), fix);
     }
     Some(Placed { text: text?, line: written.line })
 }
@@ -169,8 +169,8 @@ fn globs(json: &mut Reader, value: Option<&Value>, what: &str) -> Vec<String> {
             .or_else(|| pattern.is_empty().then(|| "it is empty".into()))
             .or_else(|| pattern.contains("\\*").then(|| "folders are divided by `/`".into()));
         if let Some(why) = why {
-            let mend = "write it like \"**/data/**/*.kt\", and put exceptions under \"exclude\"";
-            json.fault(line, format!("`{written}` is no glob: {why}"), mend);
+            let fix = "write it like \"**/data/**/*.kt\", and put exceptions under \"exclude\"";
+            json.fault(line, format!("`{written}` is no glob: {why}"), fix);
         } else if !written.contains('/') && written.contains('*') {
             globs.push(format!("**/{pattern}"));
         } else if pattern.ends_with('/') {

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::{Problem, nearest};
+use gatewalk_sys::git::Git;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::{fs, hash};
 
 use super::cache::Cache;
 use super::files::{self, Tally, Tree};
 use super::lock::is_hex;
 use super::manifest::MANIFEST;
 use super::source;
-use crate::error::{Problem, nearest};
-use crate::home::Home;
-use crate::sys::git::Git;
-use crate::sys::{fs, hash};
 
 const DEFAULT_BRANCH: &str = "refs/remote/HEAD";
 /// The last is a pattern so that a repository whose HEAD names no branch can still be fetched.
@@ -102,7 +102,7 @@ impl Mirror {
         }
         let listed =
             format!("name one with --ref; its branches include {}", branches[..branches.len().min(8)].join(", "));
-        let (what, mend) = match reference {
+        let (what, fix) = match reference {
             _ if refs.is_empty() => ("has no commits".to_owned(), "commit and push the pack first".to_owned()),
             None => ("has no default branch".to_owned(), listed),
             Some(name) => (
@@ -111,7 +111,7 @@ impl Mirror {
                     .map_or(listed, |meant| format!("did you mean `{meant}`?")),
             ),
         };
-        Err(Problem::new(format!("{} {what}", self.name)).hint(mend).into())
+        Err(Problem::new(format!("{} {what}", self.name)).hint(fix).into())
     }
 
     /// The full id of a commit that is already here.
@@ -142,11 +142,11 @@ impl Mirror {
         let all: Vec<Blob> = listing.iter().filter_map(|entry| Blob::parse(entry)).collect();
         if !all.iter().any(|blob| blob.path.strip_prefix(&prefix) == Some(MANIFEST)) {
             let elsewhere = all.iter().find_map(|blob| blob.path.strip_suffix(MANIFEST)?.strip_suffix('/'));
-            let mend = match elsewhere {
+            let fix = match elsewhere {
                 Some(folder) => format!("there is one in {folder}: try `--path {folder}`"),
                 None => "check --path and --ref; `gatewalk rules new DIR` starts a pack".to_owned(),
             };
-            return Err(Problem::new(format!("{} has no {prefix}{MANIFEST}", self.name)).hint(mend).into());
+            return Err(Problem::new(format!("{} has no {prefix}{MANIFEST}", self.name)).hint(fix).into());
         }
         let blobs: Vec<Blob> = all
             .into_iter()

@@ -12,7 +12,6 @@ mod machine;
 mod manifest;
 mod mirror;
 mod pack;
-pub mod patch;
 mod resolve;
 pub mod sarif;
 pub mod scaffold;

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use serde::Serialize;
 
 use super::checks::Check;
@@ -10,8 +12,6 @@ use super::files::{self, Files};
 use super::json::Findings;
 use super::layer::{self, Layer};
 use super::manifest::{self, DEFAULT_INDEX, MANIFEST, Manifest};
-use crate::error::Problem;
-use crate::sys::fs;
 
 /// The sections that apply to every task.
 pub const ALWAYS: [&str; 2] = ["core", "architecture"];

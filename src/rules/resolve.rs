@@ -3,6 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::git::Checkout;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{CONFIG, RULES};
 
 use super::cache::Cache;
 use super::files::{self, Files, Tree};
@@ -13,11 +18,6 @@ use super::pack::Pack;
 use super::source::{self, Source};
 use super::{builtin, machine, validate};
 use crate::config::{Config, Platform};
-use crate::error::Problem;
-use crate::home::Home;
-use crate::project::{CONFIG, RULES};
-use crate::sys::fs;
-use crate::sys::git::Checkout;
 
 /// A valid pack, and the lock that pins it.
 #[derive(Clone, Debug)]
@@ -264,7 +264,7 @@ fn refuse_faults(pin: &Pin, findings: &validate::Findings) -> Result<()> {
     }
     let faults: Vec<_> = findings.faults.iter().map(ToString::to_string).collect();
     Err(Problem::new(format!("the pack {pin} is not valid:\n{}", faults.join("\n")))
-        .hint("nothing was changed; mend the pack and try again")
+        .hint("nothing was changed; fix the pack and try again")
         .into())
 }
 

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -12,8 +14,6 @@ use super::manifest::{DEFAULT_INDEX, MANIFEST};
 use super::source::Source;
 use super::{builtin, survey};
 use crate::config::Platform;
-use crate::error::Problem;
-use crate::sys::fs;
 
 const README: &str = include_str!("scaffold.md");
 

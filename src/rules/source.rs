@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::{fs, home};
 
 use crate::config::Platform;
-use crate::error::Problem;
-use crate::home;
-use crate::sys::fs;
 
 pub const BUILTIN: &str = "builtin";
 

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::{Checkout, Git};
 
 use super::files;
 use super::layer::{self, Layer, MAX_EXAMPLES, extension, file_name, folder_key, folders, stem, words};
 use crate::config::Platform;
-use crate::error::Problem;
-use crate::sys::git::{Checkout, Git};
 
 const SOURCE_KINDS: &str = "kt java swift m dart ts tsx js jsx vue svelte py go rs rb cs php scala ex c cc cpp";
 const NOT_THEIRS: &str = "build-logic buildSrc generated node_modules Pods third_party vendor";

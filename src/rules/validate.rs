@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Fault, nearest};
+use gatewalk_sys::fs;
 
 use super::checks::Check;
 use super::files::{self, Files, Tree};
@@ -10,8 +12,6 @@ pub use super::json::Findings;
 use super::json::Placed;
 use super::manifest::{self, DEFAULT_INDEX, IndexEntry, MANIFEST, Manifest};
 use super::pack::ALWAYS;
-use crate::error::{Fault, nearest};
-use crate::sys::fs;
 
 /// A pack's files as a project gets them, and what is wrong with them.
 pub struct Judged {
@@ -41,9 +41,9 @@ impl Judged {
 
     fn examine(&mut self) {
         let Some(text) = self.text(MANIFEST) else {
-            let mend =
+            let fix =
                 "name the folder that holds it, with --path in a repository; `gatewalk rules new DIR` starts a pack";
-            return self.findings.faults.push(Fault::new(MANIFEST, None, "there is no such file", mend));
+            return self.findings.faults.push(Fault::new(MANIFEST, None, "there is no such file", fix));
         };
         let parsed = manifest::parse(&text, &mut self.findings);
         let manifest = parsed.clone().unwrap_or_default();
@@ -77,21 +77,21 @@ impl Judged {
 
     /// Why `file`, which is named in `place`, cannot be shown to an agent.
     fn unreadable(&self, place: &str, file: &Placed) -> Option<Fault> {
-        let (what, mend) = match self.text(&file.text) {
+        let (what, fix) = match self.text(&file.text) {
             Some(text) if !text.contains('\0') => return None,
             Some(_) => ("is not text", "save it as UTF-8, or take it out of the list".to_owned()),
             None if files::is_hidden(&file.text) => ("is hidden", "give it a path with no leading dot".to_owned()),
             None => {
                 let folder = file.text.rsplit_once('/').map_or("", |(folder, _)| folder);
                 let beside = self.files.keys().filter_map(|path| path.strip_prefix(folder));
-                let mend = match nearest(&file.text[folder.len()..], beside) {
+                let fix = match nearest(&file.text[folder.len()..], beside) {
                     Some(name) => format!("add the file, or write `{folder}{name}` if that is what you meant"),
                     None => "add the file, or take it out of the list".to_owned(),
                 };
-                ("is not in the pack", mend)
+                ("is not in the pack", fix)
             }
         };
-        Some(Fault::new(place, file.line, format!("`{}` {what}", file.text), mend))
+        Some(Fault::new(place, file.line, format!("`{}` {what}", file.text), fix))
     }
 
     fn examine_sections(&mut self, manifest: &Manifest, index: &str, entries: &[IndexEntry]) {
@@ -105,8 +105,8 @@ impl Judged {
         }
         if !ALWAYS.into_iter().any(exists) {
             let message = "there is no `core` or `architecture` section, so no rule applies to every task";
-            let mend = "add \"core\": \"rules/core.md\" to `sections`";
-            self.findings.warnings.push(Fault::new(MANIFEST, None, message, mend));
+            let fix = "add \"core\": \"rules/core.md\" to `sections`";
+            self.findings.warnings.push(Fault::new(MANIFEST, None, message, fix));
         }
     }
 

@@ -4,22 +4,23 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::process::Ending;
+use gatewalk_sys::{fs, glob, hash, text};
 
-use super::{Runner, inspect, prompts};
+use super::{Runner, inspect};
+use crate::agents::prompts;
+use crate::checks::{self, JobResult};
 use crate::config::run::Role;
 use crate::config::{Gate, Mode};
-use crate::error::Problem;
 use crate::flow::checking::{self, Checker, Checks};
-use crate::flow::{Onlooker, amend, bounds, next};
-use crate::sys::process::Ending;
-use crate::sys::{fs, glob, hash};
+use crate::flow::{SnapshotCause, amend, bounds, next};
+use crate::plans::{plan_path, spec_path};
 use crate::work::attempts::Cause;
 use crate::work::baseline::Work;
-use crate::work::checks::{self, CheckRun, Outcome};
-use crate::work::documents::{plan_path, spec_path};
+use crate::work::check_run::CheckRun;
 use crate::work::job::{Job, Slot, State};
 use crate::work::review::Ruling;
-use crate::work::text;
 
 /// After so many rejections by the judge, the large model decides.
 const REJECTIONS: usize = 3;
@@ -62,7 +63,7 @@ impl Runner<'_> {
             return Ok(None);
         }
         self.work.store.read_documents()?;
-        self.work.look(Onlooker::Agent)?;
+        self.work.refresh(SnapshotCause::Agent)?;
         Ok(Some((Cause::Bounds, format!("it edited {}, which only Gatewalk marks", text::codes(&edited)))))
     }
 
@@ -77,11 +78,11 @@ impl Runner<'_> {
         let patch = amend::undo(self.work, &deltas, "strays")?;
         self.notice(format!(
             "{} changed outside the task's files. That is undone, and saved as {patch}.",
-            text::some(&strays)
+            text::short_list(&strays)
         ));
         Ok(Some((
             Cause::Bounds,
-            format!("it changed {} outside the task's files, which was undone", text::some(&strays)),
+            format!("it changed {} outside the task's files, which was undone", text::short_list(&strays)),
         )))
     }
 
@@ -137,7 +138,7 @@ impl Runner<'_> {
         let patch = trees.patch(now, &trees.edit(now, &before)?)?;
         let file = self.work.change()?.file(&format!("discarded-{}.patch", hash::short(&patch)));
         fs::write_atomic(&self.work.project.path(&file), patch)?;
-        let paths = text::some(&before.keys().collect::<Vec<_>>());
+        let paths = text::short_list(&before.keys().collect::<Vec<_>>());
         self.flag(Some(task), &format!("it discarded uncommitted work in {paths}, which {file} brings back"))
     }
 
@@ -154,9 +155,9 @@ impl Runner<'_> {
             }
             self.work.store.unlocked(|| job.wait(None))??;
             // The job has just looked at the tree itself.
-            let state = job.state::<checks::Request, Outcome>()?;
-            if !matches!(state, State::Finished(_, Outcome::Ran { tree, .. }) if tree == self.work.now.tree) {
-                self.work.look(Onlooker::Agent)?;
+            let state = job.state::<checks::Request, JobResult>()?;
+            if !matches!(state, State::Finished(_, JobResult::Ran { tree, .. }) if tree == self.work.now.tree) {
+                self.work.refresh(SnapshotCause::Agent)?;
             }
         }
     }

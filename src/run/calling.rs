@@ -4,23 +4,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::STATE;
+use gatewalk_sys::{fs, text};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::Runner;
 use super::assess::{Failed, Guarded};
 use super::event::Event;
-use super::money::{self, Windows};
+use crate::agents::money::{self, Windows};
 use crate::config::run::{Role, Slot};
-use crate::error::Problem;
-use crate::flow::{Onlooker, amend};
+use crate::flow::{SnapshotCause, amend};
 use crate::hook::WRITABLE_VARIABLE;
-use crate::hosts::agents::{self, Call, End, Reply};
-use crate::project::STATE;
-use crate::sys::fs;
-use crate::work::attempts::LESSONS;
-use crate::work::attempts::{CALL_LOCK, Spend};
+use crate::hosts::headless::{self, Call, End, Reply};
+use crate::work::attempts::{CALL_LOCK, LESSONS, Spend};
 use crate::work::change::ChangeEvent;
-use crate::work::text;
 
 const LONGEST_LIMIT_WAIT: SignedDuration = SignedDuration::from_mins(30);
 /// A model that was asked for a judgement gets this many tries at giving one.
@@ -41,7 +39,7 @@ pub struct Order {
 impl Order {
     pub fn place(&self, dir: &Path, lock: &std::fs::File) -> Result<Reply> {
         let Self { slot, role, task, prompt, env, log, timeout, idle } = self;
-        agents::call(&Call {
+        headless::call(&Call {
             slot,
             role: *role,
             task: *task,
@@ -107,7 +105,7 @@ impl Runner<'_> {
     }
 
     /// Returns once a call may be made; true if that took a wait.
-    pub(super) fn await_leave(&mut self) -> Result<bool> {
+    pub(super) fn wait_for_budget_and_window(&mut self) -> Result<bool> {
         if let Some(budget) = self.options.budget.filter(|budget| self.spent.dollars() >= *budget) {
             let message = format!("the budget of ${budget:.2} is spent (${:.2})", self.spent.dollars());
             return Err(Problem::new(message).hint("run it again to go on with a new budget").into());
@@ -127,7 +125,7 @@ impl Runner<'_> {
                 std::thread::sleep(left.min(Duration::from_secs(30)));
             }
         })?;
-        self.work.look(Onlooker::Resuming)
+        self.work.refresh(SnapshotCause::Resuming)
     }
 
     /// Makes the call in the project. A usage limit is waited out, and an agent that cannot work pauses the run.
@@ -141,13 +139,13 @@ impl Runner<'_> {
                     patience = (patience * 2).min(LONGEST_LIMIT_WAIT);
                     let before = self.position();
                     self.wait(format!("out a usage limit ({})", text::clip(&text::one_line(why), 200)), until)?;
-                    self.await_leave()?;
+                    self.wait_for_budget_and_window()?;
                     if self.position() != before {
                         return Err(Problem::new("the plan or its active task changed during the wait").into());
                     }
                 }
                 End::Unusable(why) => {
-                    return Err(Problem::new(format!("{} cannot work: {why}", agents::describe(&order.slot))).into());
+                    return Err(Problem::new(format!("{} cannot work: {why}", headless::describe(&order.slot))).into());
                 }
                 _ => return Ok((reply, tampering)),
             }
@@ -161,7 +159,7 @@ impl Runner<'_> {
         let (root, lock) = (self.work.project.root.clone(), &self.lock);
         let _at_work = fs::lock(&root.join(STATE).join(CALL_LOCK))?;
         let reply = self.work.store.unlocked(|| order.place(&root, lock))??;
-        self.work.look(Onlooker::Agent)?;
+        self.work.refresh(SnapshotCause::Agent)?;
         self.require_active(&name)?;
         let tampering = self.restore_documents(guarded)?;
         if self.work.now.head != head {
@@ -191,12 +189,12 @@ impl Runner<'_> {
         if self.options.budget.is_some() && usage.dollars.is_none() && self.spent.unknown_calls() == 0 {
             self.notice(format!(
                 "The cost of {} is unknown, so the budget cannot limit it.",
-                agents::describe(&order.slot)
+                headless::describe(&order.slot)
             ));
         }
         self.spent.add(&usage);
         let (task, role, model) =
-            (order.task, order.role, reply.model.clone().unwrap_or_else(|| agents::describe(&order.slot)));
+            (order.task, order.role, reply.model.clone().unwrap_or_else(|| headless::describe(&order.slot)));
         self.work.store.log_change(ChangeEvent::Spent { spend: Spend { task, role, model: model.clone(), usage } })?;
         (self.tell)(Event::Spent { task, role, model, usage, total: self.spent });
         Ok(())
@@ -213,9 +211,9 @@ impl Runner<'_> {
         let task = self.work.change()?.step().map(|step| step.task.id);
         let mut why = String::new();
         for _ in 0..TRIES {
-            self.await_leave()?;
+            self.wait_for_budget_and_window()?;
             let order = self.order(slot.clone(), role, task, prompt.clone(), &[])?;
-            (self.tell)(Event::Consulting { task, role, model: agents::describe(&slot) });
+            (self.tell)(Event::Consulting { task, role, model: headless::describe(&slot) });
             let before = self.work.now.tree.clone();
             let (reply, _) = self.call(&order)?;
             let meddling = self.work.trees.deltas(&before, &self.work.now.tree)?;

@@ -1,17 +1,18 @@
 //! After the last task: the scan, the review of the whole change, and the final checks.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
 
-use super::{Runner, inspect, prompts};
+use super::{Runner, inspect};
+use crate::agents::prompts;
 use crate::config::run::Role;
 use crate::config::{Gate, Mode, Tier};
-use crate::error::Problem;
 use crate::flow::next::{self, Options};
-use crate::flow::{Onlooker, checking, person};
-use crate::hosts::agents;
+use crate::flow::{SnapshotCause, checking, person};
+use crate::hosts::headless;
+use crate::plans::plan::Task;
 use crate::work::brief::bullets;
 use crate::work::change::{ChangeEvent, FixCause, Phase};
-use crate::work::documents::plan::Task;
 use crate::work::review::Verdict;
 
 /// One run opens at most this many fix tasks.
@@ -41,9 +42,9 @@ impl Runner<'_> {
             person::waive(self.work, Gate::Review, "the run was started with --no-review")?;
         }
         let project = self.work.project.clone();
-        let options = Options { onlooker: Onlooker::Agent, patience: None, unchanged: None };
+        let options = Options { cause: SnapshotCause::Agent, patience: None, unchanged: None };
         let outcome = self.work.store.unlocked(|| next::next(&project, &options, |_| {}))??;
-        self.work.look(Onlooker::Agent)?;
+        self.work.refresh(SnapshotCause::Agent)?;
         match self.work.store.phase() {
             Phase::Done => {
                 outcome.remembered.into_iter().for_each(|remembered| self.notice(remembered));
@@ -88,7 +89,7 @@ impl Runner<'_> {
     fn review(&mut self) -> Result<()> {
         let slot = self.required_slot(Role::Reviewer)?;
         let (name, tree, prompt) =
-            (agents::describe(&slot), self.work.now.tree.clone(), prompts::reviewer(&next::package(self.work)?));
+            (headless::describe(&slot), self.work.now.tree.clone(), prompts::reviewer(&next::package(self.work)?));
         let verdict =
             self.consult(slot, Role::Reviewer, prompt, |review| Verdict::read(review, &name, Tier::Deep, &tree))?;
         let verdict = verdict.map_err(|why| Problem::new(why).hint("run it again, or pass --no-review"))?;

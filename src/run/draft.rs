@@ -1,22 +1,22 @@
 //! `run --draft`: a model writes the spec and the plan, and the person approves them as any others.
 
 use anyhow::Result;
+use gatewalk_jvm::build::ANY_BUILD_FILE;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::RULES;
+use gatewalk_sys::text;
 
 use super::Runner;
 use super::event::Event;
 use crate::config::run::Role;
-use crate::error::Problem;
 use crate::flow::next::{self, Options, design};
-use crate::flow::{Onlooker, amend, begin};
-use crate::hosts::agents;
-use crate::modules::ANY_BUILD_FILE;
-use crate::project::RULES;
-use crate::sys::git::Git;
+use crate::flow::{SnapshotCause, amend, begin};
+use crate::hosts::headless;
+use crate::plans::spec::Form;
+use crate::plans::{plan, plan_path, spec_path};
 use crate::work::brief::{bullets, section};
 use crate::work::change::Phase;
-use crate::work::documents::spec::Form;
-use crate::work::documents::{plan, plan_path, spec_path};
-use crate::work::text;
 
 const TRIES: usize = 3;
 const MAX_MODULES: usize = 80;
@@ -31,15 +31,15 @@ impl Runner<'_> {
         let request = self.request(goal, &documents)?;
         let mut faults = String::new();
         for _ in 0..TRIES {
-            self.await_leave()?;
+            self.wait_for_budget_and_window()?;
             let order = self.order(
                 slot.clone(),
                 Role::Planner,
                 None,
-                request.clone() + &section("Mend what the last draft lacks", &faults),
+                request.clone() + &section("Fix what the last draft lacks", &faults),
                 &documents,
             )?;
-            (self.tell)(Event::Consulting { task: None, role: Role::Planner, model: agents::describe(&slot) });
+            (self.tell)(Event::Consulting { task: None, role: Role::Planner, model: headless::describe(&slot) });
             let before = self.work.now.tree.clone();
             let (reply, _) = self.call(&order)?;
             let code = self.work.trees.deltas(&before, &self.work.now.tree)?;
@@ -48,7 +48,7 @@ impl Runner<'_> {
                 self.notice(format!("Files changed while the plan was drafted. That is undone, and saved as {patch}."));
             }
             let (project, options) =
-                (self.work.project.clone(), Options { onlooker: Onlooker::Agent, patience: None, unchanged: None });
+                (self.work.project.clone(), Options { cause: SnapshotCause::Agent, patience: None, unchanged: None });
             let outcome = self.work.store.unlocked(|| next::next(&project, &options, |_| {}))??;
             if self.work.store.phase() == Phase::Approval {
                 return design::presentation(self.work);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::money::Total;
+use crate::agents::money::Total;
 use crate::config::run::Role;
 use crate::work::change::TaskState;
 use crate::work::usage::Usage;
@@ -63,7 +63,7 @@ pub enum Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Outcome {
+pub enum RunEnd {
     Done,
     /// Every task that could be done is, and some could not.
     Blocked,
@@ -75,7 +75,7 @@ pub enum Outcome {
 #[derive(Clone, Serialize)]
 pub struct Closing {
     pub change: String,
-    pub outcome: Outcome,
+    pub outcome: RunEnd,
     pub why: Option<String>,
     pub tasks: Vec<TaskRow>,
     pub roles: BTreeMap<Role, Total>,

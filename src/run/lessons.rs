@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::secrets::secret_in;
+use gatewalk_sys::{fs, text};
 
-use super::prompts;
-use crate::sys::fs;
-use crate::sys::secrets::secret_in;
-use crate::work::text;
+use crate::agents::prompts;
 
 const MAX_BYTES: usize = 4000;
 const MAX_LESSON_BYTES: usize = 300;

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use gatewalk_sys::process::{self, Ending};
+use gatewalk_sys::{fs, http, text};
 use serde_json::{Value, json};
 
 use crate::config::run::Notify;
-use crate::sys::process::{self, Ending};
-use crate::sys::{fs, http};
-use crate::work::text;
 
 const TELEGRAM_LIMIT: Duration = Duration::from_secs(10);
 /// A command that ignores the signal to end gets three seconds more.

@@ -1,15 +1,15 @@
 //! A model that reads the project while no change is open.
 
 use anyhow::{Context, Result};
+use gatewalk_sys::hash;
+use gatewalk_sys::project::STATE;
 use jiff::ZonedDateTime;
 
 use super::calling::fault;
-use super::{money, roles};
+use crate::agents::{money, roles};
 use crate::config::run::{Role, Slot};
-use crate::flow::{Onlooker, Workspace, amend};
-use crate::hosts::agents::{self, Call};
-use crate::project::STATE;
-use crate::sys::hash;
+use crate::flow::{SnapshotCause, Workspace, amend};
+use crate::hosts::headless::{self, Call};
 use crate::work::attempts::Spend;
 
 /// Its hosts get no tool that writes.
@@ -27,12 +27,12 @@ impl Reader {
     pub fn hire(work: &mut Workspace, fallback: &Slot) -> Result<Self> {
         let slot = roles::slot(ROLE, &work.config, fallback)?.context("nobody fills the role of the reviewer")?;
         let project = work.project.clone();
-        work.store.unlocked(|| agents::preflight(&slot, &project))??;
+        work.store.unlocked(|| crate::agents::preflight(&slot, &project))??;
         Ok(Self { slot, spent: Vec::new(), undone: Vec::new() })
     }
 
     pub fn name(&self) -> String {
-        agents::describe(&self.slot)
+        headless::describe(&self.slot)
     }
 
     /// Its last message, or why it gave none.
@@ -42,8 +42,8 @@ impl Reader {
         let (slot, log) = (&self.slot, &dir.join(log));
         let call = Call { slot, role: ROLE, task: None, prompt, dir: &dir, env: &[], log, timeout, idle, lock: None };
         let before = work.now.tree.clone();
-        let reply = work.store.unlocked(|| agents::call(&call))??;
-        work.look(Onlooker::Agent)?;
+        let reply = work.store.unlocked(|| headless::call(&call))??;
+        work.refresh(SnapshotCause::Agent)?;
         let meddling = work.trees.deltas(&before, &work.now.tree)?;
         if !meddling.is_empty() {
             self.undone.push(amend::undo(work, &meddling, "meddling")?);

@@ -5,20 +5,21 @@ use std::fs::TryLockError;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::STATE;
+use gatewalk_sys::{fs, process, text};
 
-use super::event::{Closing, Event, Outcome, TaskRow};
-use super::money::Total;
-use super::parallel::Scratches;
-use super::{lists, notify, roles, source};
+use super::event::{Closing, Event, RunEnd, TaskRow};
+use super::{notify, source};
+use crate::agents::money::Total;
+use crate::agents::roles;
+use crate::checks::scratch::ScratchCheckouts;
+use crate::config::Config;
 use crate::config::run::{Role, Slot};
-use crate::error::Problem;
-use crate::flow::{Onlooker, Workspace};
-use crate::hosts::agents;
-use crate::project::STATE;
-use crate::sys::{fs, process};
-use crate::work::attempts::{Flight, RUN_LOCK};
+use crate::flow::{SnapshotCause, Workspace};
+use crate::plans::lists;
+use crate::work::attempts::{AttemptState, RUN_LOCK};
 use crate::work::change::{ChangeEvent, Phase};
-use crate::work::text;
 use crate::work::trees::Blob;
 
 /// Long enough for the agent of a killed run to be ended.
@@ -49,7 +50,7 @@ pub struct Runner<'a> {
     pub(super) modules: super::modules::Rounds,
     /// Why the latest tasks were blocked, as long as none was finished in between.
     pub(super) blocks: Vec<String>,
-    pub(super) scratches: Scratches,
+    pub(super) scratches: ScratchCheckouts,
     /// The files that held uncommitted work when this run began, each as HEAD has it.
     pub(super) uncommitted: BTreeMap<String, Option<Blob>>,
     cleared: Vec<Slot>,
@@ -57,7 +58,7 @@ pub struct Runner<'a> {
 }
 
 /// Fails if another run is at work in this tree. The caller must not hold the state's lock.
-pub fn exclusive(project: &crate::project::Project) -> Result<std::fs::File> {
+pub fn exclusive(project: &gatewalk_sys::project::Project) -> Result<std::fs::File> {
     fs_err::create_dir_all(project.path(STATE))?;
     let lock = fs::lock_file(&project.path(STATE).join(RUN_LOCK))?;
     let is_ours = process::poll(Some(LOCK_PATIENCE), || match lock.try_lock() {
@@ -79,7 +80,7 @@ impl<'a> Runner<'a> {
         tell: &'a mut dyn FnMut(Event),
     ) -> Self {
         let (spent, modules, blocks, uncommitted, cleared) = Default::default();
-        let scratches = Scratches::new(&work.project);
+        let scratches = ScratchCheckouts::new(&work.project);
         Self {
             work,
             options,
@@ -102,13 +103,13 @@ impl<'a> Runner<'a> {
 
     /// The slot as the config has it now, once it is known that its host runs our hooks.
     pub fn slot(&mut self, role: Role) -> Result<Option<Slot>> {
-        self.work.config = self.work.project.config()?;
+        self.work.config = Config::of(&self.work.project)?;
         let slot = roles::slot(role, &self.work.config, &self.options.agent)?;
         if let Some(slot) = slot.as_ref().filter(|slot| !self.cleared.contains(slot)) {
             let is_known_host = self.cleared.iter().any(|other| slot.agent.is_some() && other.agent == slot.agent);
             if !is_known_host {
                 let project = self.work.project.clone();
-                self.work.store.unlocked(|| agents::preflight(slot, &project))??;
+                self.work.store.unlocked(|| crate::agents::preflight(slot, &project))??;
             }
             self.cleared.push(slot.clone());
         }
@@ -126,7 +127,7 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn require_active(&self, name: &str) -> Result<()> {
-        if self.work.store.desk.active.as_deref() == Some(name) {
+        if self.work.store.worktree.active.as_deref() == Some(name) {
             return Ok(());
         }
         let hint = format!("go back to its branch, or resume it with `gatewalk switch {name}`");
@@ -134,7 +135,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Works through the approved plan. Whatever stops it early pauses it; nothing is lost.
-    pub fn run(mut self) -> Result<Outcome> {
+    pub fn run(mut self) -> Result<RunEnd> {
         let name = self.work.change()?.name.clone();
         self.work.trees.cool()?;
         self.work.trees.keep_warm();
@@ -142,7 +143,7 @@ impl<'a> Runner<'a> {
             Ok(outcome) => (outcome, None),
             Err(error) => {
                 let hint = Problem::hint_of(&error).map(|hint| format!("; {hint}")).unwrap_or_default();
-                (Outcome::Paused, Some(format!("{error:#}{hint}")))
+                (RunEnd::Paused, Some(format!("{error:#}{hint}")))
             }
         };
         if let Some(why) = &why {
@@ -168,7 +169,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn work_through(&mut self, name: &str) -> Result<Outcome> {
+    fn work_through(&mut self, name: &str) -> Result<RunEnd> {
         if self.work.change()?.steps.iter().any(|step| step.blocked.is_some()) {
             self.work.store.log_change(ChangeEvent::Retried)?;
         }
@@ -181,12 +182,14 @@ impl<'a> Runner<'a> {
         loop {
             self.require_active(name)?;
             match self.work.store.phase() {
-                Phase::Done => return Ok(Outcome::Done),
+                Phase::Done => return Ok(RunEnd::Done),
                 Phase::Implement if self.work.change()?.step().is_some_and(|step| step.blocked.is_some()) => {
-                    return Ok(Outcome::Blocked);
+                    return Ok(RunEnd::Blocked);
                 }
                 // The person may have moved the plan on during a wait.
-                Phase::Implement if self.step()?.attempts.flight != Flight::Delivered && self.await_leave()? => {}
+                Phase::Implement
+                    if self.step()?.attempts.state != AttemptState::Delivered
+                        && self.wait_for_budget_and_window()? => {}
                 Phase::Implement if self.work_side_by_side()? => {}
                 Phase::Implement => self.work_on_task()?,
                 Phase::Review | Phase::Verify => self.close_change()?,
@@ -210,7 +213,7 @@ impl<'a> Runner<'a> {
         let written = format
             .and_then(|format| source::write_back(&self.work.project, source, *self.format.insert(format), tasks));
         match written {
-            Ok(true) => self.work.look(Onlooker::Resuming),
+            Ok(true) => self.work.refresh(SnapshotCause::Resuming),
             Ok(false) => Ok(()),
             Err(error) => {
                 self.notice(format!("The status was not written back: {error:#}"));
@@ -219,7 +222,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn closing(&self, name: &str, outcome: Outcome, why: Option<String>) -> Result<Closing> {
+    fn closing(&self, name: &str, outcome: RunEnd, why: Option<String>) -> Result<Closing> {
         let change = crate::work::store::read_change(&self.work.project, name)?;
         let (mut roles, mut by_task, mut total) =
             (BTreeMap::<_, Total>::new(), BTreeMap::<_, Total>::new(), Total::default());

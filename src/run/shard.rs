@@ -1,16 +1,16 @@
 //! `--shard`: keeping a run to its share of the plan.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 
 use super::Runner;
 use super::source::Proposal;
-use super::trial::Trial;
-use crate::error::Problem;
+use crate::checks::trial::Trial;
 use crate::flow::Workspace;
+use crate::plans::plan::Task;
 use crate::work::change::ChangeEvent;
-use crate::work::documents::plan::Task;
 use crate::work::share::{Shard, Share};
-use crate::work::text;
 
 /// Takes the other shards' tasks out of the proposal. With no `shard`, a change stays the one that it was.
 pub fn narrow(work: &Workspace, proposal: &mut Proposal, shard: Option<Shard>) -> Result<Share> {
@@ -37,7 +37,7 @@ pub fn confine(work: &mut Workspace, share: &Share) -> Result<()> {
 }
 
 impl Runner<'_> {
-    /// Whether this is a shard, and the red `command` is red without its work too. Mending that would repeat what
+    /// Whether this is a shard, and the red `command` is red without its work too. Fixing that would repeat what
     /// other shards do, and collide with it.
     pub(super) fn is_left_to_others(&mut self, command: &str) -> Result<bool> {
         let change = self.work.change()?;
@@ -53,7 +53,7 @@ impl Runner<'_> {
             return Ok(false);
         }
         let what =
-            format!("shard {shard}: {} fails with and without its work, and is not mended here", text::code(command));
+            format!("shard {shard}: {} fails with and without its work, and is not fixed here", text::code(command));
         self.notice(format!("Flagged in {what}"));
         self.work.store.log_change(ChangeEvent::Flagged { what })?;
         self.work.store.log_change(ChangeEvent::Excused { command: command.into() }).map(|()| true)

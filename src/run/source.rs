@@ -4,19 +4,19 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, text};
 
-use super::lists::{self, List};
-use crate::error::Problem;
 use crate::flow::next::design;
 use crate::flow::{Workspace, begin, person};
-use crate::project::Project;
-use crate::sys::fs;
-use crate::work::attempts::{Flight, Source};
+use crate::plans::lists::{self, List};
+use crate::plans::plan::Task;
+use crate::plans::spec::Form;
+use crate::plans::{Documents, Surroundings, plan, plan_path};
+use crate::work::attempts::{AttemptState, Source};
 use crate::work::change::{Change, ChangeEvent, Phase, Stage};
-use crate::work::documents::plan::Task;
-use crate::work::documents::spec::Form;
-use crate::work::documents::{Documents, Surroundings, plan, plan_path};
-use crate::work::{store, text};
+use crate::work::store;
 
 /// What the person is asked to approve. Nothing has been written for it yet.
 pub struct Proposal {
@@ -36,7 +36,7 @@ enum Origin {
 }
 
 pub fn propose(work: &mut Workspace, file: Option<&Path>, verify: &[String]) -> Result<Proposal> {
-    if work.store.desk.lane.is_some() {
+    if work.store.worktree.lane.is_some() {
         return Err(Problem::new("a quick fix is still open")
             .hint("finish it with `gatewalk next`, or `gatewalk drop` it")
             .into());
@@ -55,7 +55,7 @@ fn from_active(work: &mut Workspace) -> Result<Proposal> {
             return Err(Problem::new("there is no plan to run").hint(hint).into());
         }
         Phase::Plan | Phase::Approval if !design::is_presented(work)? => {
-            design::present(work)?.map_err(|faults| Problem::new(faults).hint("mend them, and run it again"))?;
+            design::present(work)?.map_err(|faults| Problem::new(faults).hint("fix them, and run it again"))?;
         }
         _ => {}
     }
@@ -107,7 +107,7 @@ fn from_file(work: &Workspace, file: &Path, verify: &[String]) -> Result<Proposa
     let mut warnings = Vec::from_iter((!doubted.is_empty()).then(|| {
         format!(
             "Ticked with no check after an attempt was cut short, and so still to do: {}. To skip a task, take it out of {name}.",
-            text::some(&doubted)
+            text::short_list(&doubted)
         )
     }));
     finished.extend(listed.tasks.iter().filter(|task| was_done(task)).map(|task| task.id));
@@ -120,7 +120,8 @@ fn from_file(work: &Workspace, file: &Path, verify: &[String]) -> Result<Proposa
         .map(|task| task.title.clone())
         .collect();
     if verify.is_empty() && !unchecked.is_empty() {
-        let message = format!("only a passing check closes a task, and {name} has none for {}", text::some(&unchecked));
+        let message =
+            format!("only a passing check closes a task, and {name} has none for {}", text::short_list(&unchecked));
         return Err(Problem::new(message).hint("pass one with `--verify CMD`").into());
     }
     // What was finished elsewhere, with no check, is no part of this change.
@@ -139,7 +140,7 @@ fn from_file(work: &Workspace, file: &Path, verify: &[String]) -> Result<Proposa
     let plan = lists::render(&title, &listed, &around);
     let (read_back, faults) = plan::read(&plan, &name, &around);
     if let Some(fault) = faults.first().filter(|_| !listed.tasks.is_empty()) {
-        return Err(Problem::new(format!("{name} cannot be run: {}", fault.message)).hint(fault.mend.clone()).into());
+        return Err(Problem::new(format!("{name} cannot be run: {}", fault.message)).hint(fault.fix.clone()).into());
     }
     let open: Vec<_> = read_back.tasks.iter().filter(|task| is_open(task)).cloned().collect();
     if let Some(change) = under_way.filter(|change| was_cut_short(change))
@@ -160,7 +161,7 @@ fn from_file(work: &Workspace, file: &Path, verify: &[String]) -> Result<Proposa
 
 /// Such an attempt's edits to the plan or the list were never put back, and cannot be told from the person's.
 fn was_cut_short(change: &Change) -> bool {
-    change.step().is_some_and(|step| step.attempts.flight == Flight::Working)
+    change.step().is_some_and(|step| step.attempts.state == AttemptState::Working)
 }
 
 fn doubts(change: &Change, ticked: &Task) -> bool {
@@ -203,7 +204,7 @@ impl Proposal {
             Origin::Active { .. } => Ok(()),
             Origin::File { source, plan, finished, earlier } => {
                 let is_new = match earlier.filter(|change| change.is_open()) {
-                    Some(change) if work.store.desk.active.as_ref() != Some(&change.name) => {
+                    Some(change) if work.store.worktree.active.as_ref() != Some(&change.name) => {
                         work.resume(*change).map(|()| false)?
                     }
                     Some(_) => false,

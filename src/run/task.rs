@@ -1,17 +1,17 @@
 //! One task: attempt after attempt, until its check passes or it is set aside.
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::glob;
 
 use super::calling::Order;
 use super::event::Event;
-use super::{Runner, lessons, prompts, roles};
+use super::{Runner, lessons};
+use crate::agents::{prompts, roles};
 use crate::config::run::Role;
-use crate::error::Problem;
 use crate::flow::{amend, next};
-use crate::hosts::agents::{self, Reply};
-use crate::sys::glob;
-use crate::work::attempts::LESSONS;
-use crate::work::attempts::{Cause, Failure, Flight};
+use crate::hosts::headless::{self, Reply};
+use crate::work::attempts::{AttemptState, Cause, Failure, LESSONS};
 use crate::work::change::{ChangeEvent, Step};
 use crate::work::progress;
 
@@ -25,7 +25,7 @@ impl Runner<'_> {
 
     pub(super) fn work_on_task(&mut self) -> Result<()> {
         let step = self.step()?;
-        if step.attempts.flight == Flight::Delivered {
+        if step.attempts.state == AttemptState::Delivered {
             let failure = self.assess()?;
             return self.conclude(failure);
         }
@@ -35,7 +35,7 @@ impl Runner<'_> {
         if is_stuck || failures.len() >= self.options.attempts.unwrap_or(self.work.config.run.attempts) as usize {
             return self.set_aside(is_stuck);
         }
-        if self.is_mended_already()? {
+        if self.is_fixed_already()? {
             return self.conclude(None);
         }
         let order = self.prepare()?;
@@ -45,7 +45,7 @@ impl Runner<'_> {
     }
 
     /// Failing tests often share a cause, so an earlier task in the same files may have left nothing to do.
-    fn is_mended_already(&mut self) -> Result<bool> {
+    fn is_fixed_already(&mut self) -> Result<bool> {
         let (change, step) = (self.work.change()?, self.step()?);
         if step.attempts.count > 0 || step.fix.is_some() || !step.was_red() {
             return Ok(false);
@@ -69,7 +69,7 @@ impl Runner<'_> {
             (None, None) => None,
         };
         let role = roles::escalate(first.unwrap_or_else(|| roles::first_worker(&task)), attempts.failures.len());
-        self.await_leave()?;
+        self.wait_for_budget_and_window()?;
         let slot = self.required_slot(role)?;
         let change = self.work.change()?;
         let lessons = lessons::read(&self.work.project.path(&change.file(LESSONS)))?;
@@ -90,7 +90,7 @@ impl Runner<'_> {
             title,
             attempt,
             role: order.role,
-            model: agents::describe(&order.slot),
+            model: headless::describe(&order.slot),
         });
         Ok(())
     }
@@ -105,7 +105,7 @@ impl Runner<'_> {
         });
         match prompts::environment_fault(&advice) {
             Some(fault) => Err(Problem::new(format!("the supervisor finds the environment at fault: {fault}")).into()),
-            None => Ok(crate::work::text::clip(&advice, 4000).into()),
+            None => Ok(gatewalk_sys::text::clip(&advice, 4000).into()),
         }
     }
 
@@ -138,7 +138,7 @@ impl Runner<'_> {
         };
         let essence: String = text.chars().filter(|c| !c.is_ascii_digit()).collect();
         let failure =
-            Failure { cause, fingerprint: crate::sys::hash::short(format!("{}{essence}", self.work.now.tree)), text };
+            Failure { cause, fingerprint: gatewalk_sys::hash::short(format!("{}{essence}", self.work.now.tree)), text };
         (self.tell)(Event::AttemptFailed { task, attempt, why: failure.headline().into() });
         self.work.store.log_change(ChangeEvent::AttemptFailed { failure })
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gatewalk_jvm::build::ANY_BUILD_FILE;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 
-use super::cargo::Piece;
-use crate::error::Problem;
-use crate::modules::ANY_BUILD_FILE;
-use crate::work::text;
+use super::finished::TaskDiff;
 use crate::work::trees::{Blob, Delta, Tree, Trees};
 
 const SUBMODULE: &str = "160000";
@@ -24,7 +24,7 @@ pub struct Base {
 /// Why some work cannot be laid on the base.
 pub struct Clash {
     pub why: String,
-    pub mend: &'static str,
+    pub fix: &'static str,
 }
 
 impl Base {
@@ -44,8 +44,8 @@ impl Base {
     }
 
     /// What these tasks' edits, and no others, make of the base.
-    pub fn lay(&self, trees: &Trees, pieces: &[&Piece]) -> Result<Result<Files, Clash>> {
-        let mut edits: Vec<_> = pieces.iter().flat_map(|piece| &piece.edits).collect();
+    pub fn lay(&self, trees: &Trees, diffs: &[&TaskDiff]) -> Result<Result<Files, Clash>> {
+        let mut edits: Vec<_> = diffs.iter().flat_map(|diff| &diff.edits).collect();
         edits.sort_by_key(|(order, _)| *order);
         edits.dedup_by_key(|(order, delta)| (*order, &delta.path));
         let mut histories: BTreeMap<&String, Vec<Delta>> = BTreeMap::new();
@@ -64,7 +64,7 @@ impl Base {
             for delta in &history {
                 version = version.map(|ours| merge(trees, ours, delta)).transpose()?.flatten();
             }
-            let is_mingled = pieces.iter().any(|piece| piece.mingled.contains(path));
+            let is_mingled = diffs.iter().any(|diff| diff.mingled.contains(path));
             match version {
                 _ if history.last().is_some_and(|last| last.new == original) && version.is_none() => {}
                 Some(version) if version == original => {}
@@ -74,15 +74,16 @@ impl Base {
             }
         }
         let misplaced: Vec<_> = files.keys().filter(|path| !self.has_room(path, &files)).collect();
-        let clash =
-            |paths: &[&String], why: &str, mend| Ok(Err(Clash { why: format!("{}{why}", text::some(paths)), mend }));
+        let clash = |paths: &[&String], why: &str, fix| {
+            Ok(Err(Clash { why: format!("{}{why}", text::short_list(paths)), fix }))
+        };
         if !colliding.is_empty() {
-            let mend = "name the file in each task's `Files`, so that one shard gets them all";
-            clash(&colliding, " got edits that collide", mend)
+            let fix = "name the file in each task's `Files`, so that one shard gets them all";
+            clash(&colliding, " got edits that collide", fix)
         } else if !mingled.is_empty() {
-            let mend =
+            let fix =
                 "if you edited it before the task did, commit that edit first; otherwise commit this work by hand";
-            clash(&mingled, " has other edits, committed or not, that cannot be told from the work", mend)
+            clash(&mingled, " has other edits, committed or not, that cannot be told from the work", fix)
         } else if !misplaced.is_empty() {
             let why = " lies in a submodule, stands where HEAD has a file or a folder, or has a name that is not UTF-8";
             clash(&misplaced, why, "commit this work by hand")

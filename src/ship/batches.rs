@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::base::Files;
-use super::cargo::Piece;
+use super::finished::TaskDiff;
 use crate::work::groups;
 use crate::work::share::Tie;
 
 /// Tasks that go into one commit.
 #[derive(Default)]
 pub struct Batch<'a> {
-    pub pieces: Vec<&'a Piece>,
+    pub diffs: Vec<&'a TaskDiff>,
     pub files: Files,
     /// That of its first file.
     pub module: String,
@@ -18,22 +18,22 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     fn absorb(&mut self, other: Self) {
-        self.pieces.extend(other.pieces);
+        self.diffs.extend(other.diffs);
         self.files.extend(other.files);
     }
 }
 
-pub fn ids(pieces: &[&Piece]) -> Vec<u32> {
-    pieces.iter().map(|piece| piece.id).collect()
+pub fn ids(diffs: &[&TaskDiff]) -> Vec<u32> {
+    diffs.iter().map(|diff| diff.id).collect()
 }
 
 /// Tasks that changed the same file, or wait for each other.
-pub fn inseparable(pieces: &[Piece]) -> Vec<Vec<&Piece>> {
-    let groups = groups::by_shared_key(pieces.iter().map(|piece| {
-        let tasks = piece.after.iter().chain([&piece.id]).map(|id| Tie::Task(*id));
-        tasks.chain(piece.files.iter().map(|file| Tie::File(file)))
+pub fn inseparable(diffs: &[TaskDiff]) -> Vec<Vec<&TaskDiff>> {
+    let groups = groups::by_shared_key(diffs.iter().map(|diff| {
+        let tasks = diff.after.iter().chain([&diff.id]).map(|id| Tie::Task(*id));
+        tasks.chain(diff.files.iter().map(|file| Tie::File(file)))
     }));
-    groups.iter().map(|group| group.iter().map(|at| &pieces[*at]).collect()).collect()
+    groups.iter().map(|group| group.iter().map(|at| &diffs[*at]).collect()).collect()
 }
 
 /// Fills batches of at most `limit` files. A module is split only where it is larger than that.
@@ -46,8 +46,8 @@ pub fn pack(groups: Vec<Batch>, limit: usize) -> Vec<Batch> {
     for part in modules.into_values().flatten() {
         first_fit(&mut batches, part, limit);
     }
-    batches.iter_mut().for_each(|batch| batch.pieces.sort_by_key(|piece| piece.id));
-    batches.sort_by_key(|batch| batch.pieces.first().map(|piece| piece.id));
+    batches.iter_mut().for_each(|batch| batch.diffs.sort_by_key(|diff| diff.id));
+    batches.sort_by_key(|batch| batch.diffs.first().map(|diff| diff.id));
     batches
 }
 
@@ -65,13 +65,13 @@ mod tests {
     #[test]
     fn modules_stay_whole_where_they_fit() {
         let sizes = [("app", 2), ("core", 2), ("app", 1), ("core", 1), ("ui", 3), ("ui", 3), ("web", 1)];
-        let pieces: Vec<_> = (1..=7).map(|id| Piece { id, ..Piece::default() }).collect();
-        let groups = pieces.iter().zip(sizes).map(|(piece, (module, size))| Batch {
-            pieces: vec![piece],
-            files: (0..size).map(|file| (format!("{module}/{}-{file}", piece.id), None)).collect(),
+        let diffs: Vec<_> = (1..=7).map(|id| TaskDiff { id, ..TaskDiff::default() }).collect();
+        let groups = diffs.iter().zip(sizes).map(|(diff, (module, size))| Batch {
+            diffs: vec![diff],
+            files: (0..size).map(|file| (format!("{module}/{}-{file}", diff.id), None)).collect(),
             module: module.into(),
         });
-        let packed: Vec<_> = pack(groups.collect(), 4).iter().map(|batch| ids(&batch.pieces)).collect();
+        let packed: Vec<_> = pack(groups.collect(), 4).iter().map(|batch| ids(&batch.diffs)).collect();
         assert_eq!(packed, [vec![1, 3, 7], vec![2, 4], vec![5], vec![6]]);
     }
 }

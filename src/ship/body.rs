@@ -1,22 +1,23 @@
 //! A pull request's text: the evidence for the tasks on its branch.
 
-use super::cargo::{Cargo, Piece};
+use gatewalk_sys::text::{self, escaped};
+
+use super::finished::{FinishedWork, TaskDiff};
 use super::shipments::Shipment;
 use crate::work::change::distinct;
-use crate::work::text::{self, escaped};
 
 /// Below the shortest limit among the forges, Bitbucket's 32,768 characters.
 const MAX_BYTES: usize = 30_000;
 /// For each part that is no task.
 const MAX_PART_BYTES: usize = 6_000;
 
-pub fn render(cargo: &Cargo, shipment: &Shipment, pieces: &[&Piece]) -> String {
+pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff]) -> String {
     let mut body = format!(
         "## {}\n\nThis branch holds {} of {}. Gatewalk checked commit {} on its own: the `Verify` lines of these tasks \
          passed, and so did the project's checks{}.\n",
-        escaped(&cargo.title),
-        pieces.len(),
-        text::count(cargo.pieces.len() + cargo.unfinished.len(), "task"),
+        escaped(&finished.title),
+        diffs.len(),
+        text::count(finished.diffs.len() + finished.unfinished.len(), "task"),
         &shipment.commit[..shipment.commit.len().min(10)],
         if shipment.excused.is_empty() { "" } else { ", **but for those below**" },
     );
@@ -27,15 +28,15 @@ pub fn render(cargo: &Cargo, shipment: &Shipment, pieces: &[&Piece]) -> String {
     let ticket = shipment.ticket.iter().map(|key| format!("- Ticket: {}", escaped(key)));
     body += &bullets(excused.chain(ticket).collect());
     // Shards mostly say the same.
-    let closing = distinct(cargo.closing.iter().flat_map(|part| part.lines().map(String::from)));
+    let closing = distinct(finished.closing.iter().flat_map(|part| part.lines().map(String::from)));
     let closing = format!("\n### The whole change\n{}", bullets(closing));
-    for (at, piece) in pieces.iter().enumerate() {
-        let evidence = bullets(piece.evidence.lines().map(String::from).collect());
-        let section = format!("\n### Task {}: {}\n{evidence}", piece.id, text::clip(&escaped(&piece.title), 400));
+    for (at, diff) in diffs.iter().enumerate() {
+        let evidence = bullets(diff.evidence.lines().map(String::from).collect());
+        let section = format!("\n### Task {}: {}\n{evidence}", diff.id, text::clip(&escaped(&diff.title), 400));
         if body.len() + section.len() + closing.len() > MAX_BYTES - 200 {
             body += &format!(
                 "\n**No room for {}.** The commit's message lists them.\n",
-                text::count(pieces.len() - at, "more task")
+                text::count(diffs.len() - at, "more task")
             );
             break;
         }
@@ -63,18 +64,19 @@ fn bullets(mut lines: Vec<String>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ship::outcome::State;
+    use crate::ship::report::State;
 
     #[test]
     fn a_long_body_is_cut_between_tasks_and_keeps_its_flags() {
         let evidence = format!("- Files: `{}`\n/merge\n", "é".repeat(400));
-        let pieces: Vec<_> = (1..=100).map(|id| Piece { id, evidence: evidence.clone(), ..Piece::default() }).collect();
+        let diffs: Vec<_> =
+            (1..=100).map(|id| TaskDiff { id, evidence: evidence.clone(), ..TaskDiff::default() }).collect();
         let closing =
             (0..900).map(|n| format!("- Check: `check {n}`\n")).collect::<String>() + "- **Flagged** in task 9";
-        let cargo = Cargo { pieces, closing: vec![closing], ..Cargo::default() };
+        let finished = FinishedWork { diffs, closing: vec![closing], ..FinishedWork::default() };
         let (branch, commit, subject, marks, ticket, excused, pull) = Default::default();
         let shipment = Shipment { branch, commit, subject, marks, ticket, excused, state: State::Pushed, pull };
-        let body = render(&cargo, &shipment, &cargo.pieces.iter().collect::<Vec<_>>());
+        let body = render(&finished, &shipment, &finished.diffs.iter().collect::<Vec<_>>());
         assert!((MAX_BYTES - 2000..MAX_BYTES).contains(&body.len()), "{}", body.len());
         assert!(body.contains(&format!("No room for {} more tasks", 100 - body.matches("### Task").count())));
         assert!(body.contains("**Flagged** in task 9") && !body.contains("/merge"));

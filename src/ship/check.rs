@@ -3,27 +3,27 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{Project, STATE};
 
 use super::batches::Batch;
-use super::outcome::{Check, Verdict};
 use super::plan::Plan;
-use crate::project::{Project, STATE};
-use crate::run::parallel::Scratches;
-use crate::run::trial::Trial;
-use crate::sys::fs;
+use super::report::{Check, Verdict};
+use crate::checks::scratch::ScratchCheckouts;
+use crate::checks::trial::Trial;
 use crate::work::trees::Tree;
 
 pub struct Checker<'a> {
     plan: &'a Plan<'a>,
     trial: Trial<'a>,
-    scratches: Scratches,
+    scratches: ScratchCheckouts,
     is_red_on_base: BTreeMap<String, bool>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(plan: &'a Plan<'a>, lock: &'a std::fs::File) -> Self {
         let trial = Trial { project: plan.project, config: &plan.options.config, lock };
-        Self { plan, trial, scratches: Scratches::new(plan.project), is_red_on_base: BTreeMap::new() }
+        Self { plan, trial, scratches: ScratchCheckouts::new(plan.project), is_red_on_base: BTreeMap::new() }
     }
 
     /// Fills in the results up to the first failure, which it describes.
@@ -31,14 +31,14 @@ impl<'a> Checker<'a> {
         let plan = self.plan;
         let tree = plan.trees.edit(&plan.base.tree, &batch.files)?;
         let [logs, base_logs] =
-            [&format!("task-{}", batch.pieces[0].id), "base"].map(|name| format!("{STATE}/jobs/ship/{name}"));
+            [&format!("task-{}", batch.diffs[0].id), "base"].map(|name| format!("{STATE}/jobs/ship/{name}"));
         let mut scratch = self.enter(&tree, &logs)?;
         for Check { command, result } in checks {
             let Some(failure) = self.trial.run(&scratch, command, &logs)? else {
                 *result = Some(Verdict::Passed);
                 continue;
             };
-            let may_be_old = failure.is_red && !batch.pieces.iter().any(|piece| piece.verify.contains(command));
+            let may_be_old = failure.is_red && !batch.diffs.iter().any(|diff| diff.verify.contains(command));
             if may_be_old && !self.is_red_on_base.contains_key(command) {
                 let base = self.enter(&plan.base.tree, &base_logs)?;
                 let is_red = self.trial.run(&base, command, &base_logs)?.is_some_and(|failure| failure.is_red);
@@ -56,7 +56,7 @@ impl<'a> Checker<'a> {
 
     fn enter(&mut self, tree: &Tree, logs: &str) -> Result<Project> {
         let scratch = self.trial.enter(&mut self.scratches, self.plan.trees, tree, logs)?;
-        self.plan.cargo.data.iter().try_for_each(|(path, bytes)| fs::write_atomic(&scratch.path(path), bytes))?;
+        self.plan.finished.data.iter().try_for_each(|(path, bytes)| fs::write_atomic(&scratch.path(path), bytes))?;
         Ok(scratch)
     }
 }

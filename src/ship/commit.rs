@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
 
 use super::base::Files;
-use crate::error::Problem;
-use crate::sys::git::Git;
 use crate::work::trees::{Blob, Trees};
 
 pub fn require_identity(top: &Path) -> Result<()> {

@@ -1,31 +1,31 @@
 //! Carrying out a plan. Each step can be found again, so the next call goes on from wherever this one stops.
 
 use anyhow::{Context, Result};
+use gatewalk_forge::NewPull;
+use gatewalk_forge::jira::NewTicket;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 
 use super::batches::Batch;
-use super::cargo::Piece;
 use super::check::Checker;
-use super::outcome::{Branch, Outcome, State, Verdict};
+use super::finished::TaskDiff;
 use super::plan::{Job, Plan};
+use super::report::{Branch, ShipReport, State, Verdict};
 use super::shipments::{self, Shipment};
 use super::{body, commit};
-use crate::error::Problem;
-use crate::forge::NewPull;
-use crate::forge::jira::NewTicket;
-use crate::work::text;
 
 /// Below the limit of every forge, and of Jira's summaries.
 const MAX_TITLE_BYTES: usize = 250;
 
 impl Plan<'_> {
     /// `lock` is the run's, and `tell` gets each step as it begins. A branch that fails does not stop the others.
-    pub fn deliver(mut self, lock: &std::fs::File, tell: &dyn Fn(String)) -> Result<Outcome> {
+    pub fn deliver(mut self, lock: &std::fs::File, tell: &dyn Fn(String)) -> Result<ShipReport> {
         let (mut branches, mut ticket) = (std::mem::take(&mut self.outcome.branches), self.outcome.ticket.take());
         let mut checker = Checker::new(&self, lock);
         for (job, branch) in self.jobs.iter().zip(&mut branches) {
             let done = match job {
                 Job::Leave => Ok(()),
-                Job::Continue(shipment, pieces) => self.send(shipment.clone(), pieces, branch, tell),
+                Job::Continue(shipment, diffs) => self.send(shipment.clone(), diffs, branch, tell),
                 Job::Make(batch) => {
                     tell(format!("checking {}", branch.name));
                     if let Some(failure) = checker.check(batch, &mut branch.checks)? {
@@ -43,7 +43,7 @@ impl Plan<'_> {
             });
         }
         drop(checker);
-        Ok(Outcome { branches, ticket, ..self.outcome })
+        Ok(ShipReport { branches, ticket, ..self.outcome })
     }
 
     /// The ticket is made only now, when there is a green branch for it.
@@ -57,13 +57,14 @@ impl Plan<'_> {
         if let Some((jira, config)) =
             self.jira.as_ref().zip(self.options.config.ship.jira.as_ref()).filter(|_| ticket.is_none())
         {
-            let description = format!("{} of a Gatewalk plan.", text::count(self.cargo.pieces.len(), "finished task"));
+            let description =
+                format!("{} of a Gatewalk plan.", text::count(self.finished.diffs.len(), "finished task"));
             *ticket = Some(jira.find_or_create(&NewTicket {
                 project: &config.project,
                 kind: &config.kind,
-                summary: &text::clip(&text::one_line(&self.cargo.title), MAX_TITLE_BYTES),
+                summary: &text::clip(&text::one_line(&self.finished.title), MAX_TITLE_BYTES),
                 description: &description,
-                label: &format!("gatewalk-{}", self.cargo.plan),
+                label: &format!("gatewalk-{}", self.finished.plan),
             })?);
         }
         let name = self.templates.branch(batch, ticket.as_deref().unwrap_or_default());
@@ -74,7 +75,7 @@ impl Plan<'_> {
                 return Ok(());
             }
         }
-        self.send(self.make(batch, branch, ticket)?, &batch.pieces, branch, tell)
+        self.send(self.make(batch, branch, ticket)?, &batch.diffs, branch, tell)
     }
 
     fn make(&self, batch: &Batch, branch: &mut Branch, ticket: &Option<String>) -> Result<Shipment> {
@@ -84,17 +85,14 @@ impl Plan<'_> {
             branch: branch.name.clone(),
             commit: String::new(),
             subject: message.lines().next().unwrap_or_default().into(),
-            marks: batch.pieces.iter().map(|piece| piece.mark()).collect(),
+            marks: batch.diffs.iter().map(|diff| diff.mark()).collect(),
             ticket: ticket.clone(),
             excused: excused.map(|check| check.command.clone()).collect(),
             state: State::Created,
             pull: None,
         };
-        let tasks: String = batch
-            .pieces
-            .iter()
-            .map(|piece| format!("- Task {}: {}\n", piece.id, text::one_line(&piece.title)))
-            .collect();
+        let tasks: String =
+            batch.diffs.iter().map(|diff| format!("- Task {}: {}\n", diff.id, text::one_line(&diff.title))).collect();
         let (top, message) = (&self.project.checkout.top, format!("{message}\n\n{tasks}\n{}", shipment.trailers()));
         shipment.commit = commit::write(top, self.trees, &self.base.commit, &batch.files, &message)?;
         commit::branch(top, &shipment.branch, &shipment.commit)?;
@@ -105,7 +103,7 @@ impl Plan<'_> {
     fn send(
         &self,
         mut shipment: Shipment,
-        pieces: &[&Piece],
+        diffs: &[&TaskDiff],
         branch: &mut Branch,
         tell: &dyn Fn(String),
     ) -> Result<()> {
@@ -133,7 +131,7 @@ impl Plan<'_> {
                     head: &name,
                     base: self.target.as_deref().context("a pull request needs a base")?,
                     title: &text::clip(&shipment.subject, MAX_TITLE_BYTES),
-                    body: &body::render(self.cargo, &shipment, pieces),
+                    body: &body::render(self.finished, &shipment, diffs),
                 })?
             }
         };

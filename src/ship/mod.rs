@@ -3,16 +3,16 @@
 mod base;
 mod batches;
 mod body;
-mod cargo;
+pub mod bundle;
 mod check;
 mod commit;
 mod deliver;
-pub mod outcome;
-pub mod parcel;
+mod finished;
 mod plan;
 mod remote;
+pub mod report;
 mod shipments;
 mod template;
 
-pub use cargo::Cargo;
-pub use plan::{Options, Plan, Reach, Ticket};
+pub use finished::FinishedWork;
+pub use plan::{Options, Plan, PublishLevel, Ticket};

@@ -3,26 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use gatewalk_forge::Repository;
+use gatewalk_forge::jira::Jira;
+use gatewalk_jvm::build::Layout;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text;
 
 use super::base::Base;
 use super::batches::{self, Batch, ids};
-use super::cargo::{Cargo, Piece};
 use super::commit;
-use super::outcome::{Branch, Check, Left, Outcome, State};
+use super::finished::{FinishedWork, TaskDiff};
 use super::remote::{self, Heads, Remote};
+use super::report::{Branch, Check, Left, ShipReport, State};
 use super::shipments::{Search, Shipment};
 use super::template::Templates;
+use crate::checks::modules;
 use crate::config::Config;
-use crate::error::Problem;
-use crate::forge::Repository;
-use crate::forge::jira::Jira;
-use crate::modules::Layout;
-use crate::project::Project;
 use crate::rules::source::without_credentials;
-use crate::run::modules;
-use crate::sys::git::Git;
 use crate::work::change::distinct;
-use crate::work::text;
 use crate::work::trees::Trees;
 
 /// Stands for the key of a ticket that is yet to be made.
@@ -30,7 +30,7 @@ const NEW_TICKET: &str = "TICKET";
 
 /// How far a branch is taken.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum PublishLevel {
     Branch,
     Push,
     Pull,
@@ -45,7 +45,7 @@ pub enum Ticket {
 pub struct Options {
     /// With the flags laid over its `[ship]` table.
     pub config: Config,
-    pub reach: Reach,
+    pub level: PublishLevel,
     pub ticket: Ticket,
     pub skip: Vec<u32>,
     /// A look needs no token.
@@ -55,14 +55,14 @@ pub struct Options {
 /// What is to be done for the branch at the same place in the outcome.
 pub(super) enum Job<'a> {
     Make(Batch<'a>),
-    Continue(Shipment, Vec<&'a Piece>),
+    Continue(Shipment, Vec<&'a TaskDiff>),
     Leave,
 }
 
 pub struct Plan<'a> {
     pub(super) project: &'a Project,
     pub(super) trees: &'a Trees,
-    pub(super) cargo: &'a Cargo,
+    pub(super) finished: &'a FinishedWork,
     pub(super) options: &'a Options,
     pub(super) base: Base,
     pub(super) templates: Templates,
@@ -73,41 +73,46 @@ pub struct Plan<'a> {
     pub(super) jobs: Vec<Job<'a>>,
     /// The branch that pull requests go into.
     pub target: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: ShipReport,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(project: &'a Project, trees: &'a Trees, cargo: &'a Cargo, options: &'a Options) -> Result<Self> {
-        if cargo.pieces.is_empty() {
-            let message = format!("no task of {} is finished", text::code(&text::one_line(&cargo.title)));
+    pub fn new(
+        project: &'a Project,
+        trees: &'a Trees,
+        finished: &'a FinishedWork,
+        options: &'a Options,
+    ) -> Result<Self> {
+        if finished.diffs.is_empty() {
+            let message = format!("no task of {} is finished", text::code(&text::one_line(&finished.title)));
             return Err(Problem::new(message).hint("finish one with `gatewalk run`").into());
         }
-        if let Some(id) = options.skip.iter().find(|id| cargo.pieces.iter().all(|piece| piece.id != **id)) {
+        if let Some(id) = options.skip.iter().find(|id| finished.diffs.iter().all(|diff| diff.id != **id)) {
             return Err(Problem::usage(format!("--skip names {id}, which is no finished task")).into());
         }
         let (top, ship, base) = (&project.checkout.top, &options.config.ship, Base::at_head(trees)?);
-        let outcome = Outcome {
-            title: cargo.title.clone(),
+        let outcome = ShipReport {
+            title: finished.title.clone(),
             base: base.commit.clone(),
             ticket: if let Ticket::Given(key) = &options.ticket { Some(key.clone()) } else { None },
             branches: Vec::new(),
             later: Vec::new(),
             refused: Vec::new(),
             unchanged: Vec::new(),
-            unfinished: cargo.unfinished.clone(),
+            unfinished: finished.unfinished.clone(),
             warnings: Vec::new(),
         };
         let mut plan = Self {
-            templates: Templates::new(ship, &cargo.title, !matches!(options.ticket, Ticket::None))?,
+            templates: Templates::new(ship, &finished.title, !matches!(options.ticket, Ticket::None))?,
             local: remote::heads_below(top, "refs/heads/")?,
-            remote: (options.reach >= Reach::Push).then(|| Remote::ask(top, &ship.remote)).transpose()?,
+            remote: (options.level >= PublishLevel::Push).then(|| Remote::ask(top, &ship.remote)).transpose()?,
             target: ship.base.clone().or(project.checkout.branch()?),
             forge: None,
             jira: None,
             jobs: Vec::new(),
             project,
             trees,
-            cargo,
+            finished,
             options,
             base,
             outcome,
@@ -124,8 +129,8 @@ impl<'a> Plan<'a> {
 
     /// Whatever the services need is asked for now, and not after the checks.
     fn connect(&mut self) -> Result<()> {
-        let Options { config, reach, ticket, is_dry, .. } = self.options;
-        if let Some(remote) = self.remote.as_ref().filter(|_| *reach == Reach::Pull) {
+        let Options { config, level, ticket, is_dry, .. } = self.options;
+        if let Some(remote) = self.remote.as_ref().filter(|_| *level == PublishLevel::Pull) {
             let hint = "name the branch that pull requests go into with `--base`";
             match &self.target {
                 None => return Err(Problem::new("HEAD is on no branch").hint(hint).into()),
@@ -175,14 +180,14 @@ impl<'a> Plan<'a> {
         let listed = self.remote.as_ref().map(|remote| &remote.heads);
         let (trees, base, local, target) = (self.trees, &self.base, &self.local, self.target.as_ref());
         let search = Search { project, trees, base, local, remote: &known, listed, target };
-        let marked: Vec<_> = self.cargo.pieces.iter().map(|piece| (piece, piece.mark())).collect();
+        let marked: Vec<_> = self.finished.diffs.iter().map(|diff| (diff, diff.mark())).collect();
         let mut earlier: Vec<_> =
-            search.find(&self.cargo.pieces)?.into_iter().map(|one| (one.carries(&marked), one)).collect();
-        earlier.retain(|(pieces, _)| !pieces.is_empty());
-        earlier.sort_by_key(|(pieces, _)| pieces[0].id);
+            search.find(&self.finished.diffs)?.into_iter().map(|one| (one.carries(&marked), one)).collect();
+        earlier.retain(|(diffs, _)| !diffs.is_empty());
+        earlier.sort_by_key(|(diffs, _)| diffs[0].id);
         let mut shipped = BTreeMap::new();
-        for (pieces, shipment) in earlier {
-            shipped.extend(pieces.iter().map(|piece| (piece.id, self.jobs.len())));
+        for (diffs, shipment) in earlier {
+            shipped.extend(diffs.iter().map(|diff| (diff.id, self.jobs.len())));
             if let (Ticket::New, None) = (&self.options.ticket, &self.outcome.ticket) {
                 self.outcome.ticket.clone_from(&shipment.ticket);
             }
@@ -190,13 +195,13 @@ impl<'a> Plan<'a> {
                 name: shipment.branch.clone(),
                 state: shipment.state,
                 commit: Some(shipment.commit.clone()),
-                tasks: ids(&pieces),
-                files: Vec::from_iter(pieces.iter().flat_map(|piece| piece.files.clone()).collect::<BTreeSet<_>>()),
+                tasks: ids(&diffs),
+                files: Vec::from_iter(diffs.iter().flat_map(|diff| diff.files.clone()).collect::<BTreeSet<_>>()),
                 checks: Vec::new(),
                 pull_request: shipment.pull.clone(),
                 error: None,
             });
-            self.jobs.push(Job::Continue(shipment, pieces));
+            self.jobs.push(Job::Continue(shipment, diffs));
         }
         Ok(shipped)
     }
@@ -204,15 +209,15 @@ impl<'a> Plan<'a> {
     /// The groups of tasks that can be shipped now.
     fn groups(&mut self, shipped: &BTreeMap<u32, usize>) -> Result<Vec<Batch<'a>>> {
         let (outcome, limit, mut groups) = (&mut self.outcome, self.options.config.ship.batch.get(), Vec::new());
-        for group in batches::inseparable(&self.cargo.pieces) {
-            let (gone, pieces): (Vec<_>, Vec<_>) = group.into_iter().partition(|piece| shipped.contains_key(&piece.id));
-            let left = |why: String, mend: String| Left { tasks: ids(&pieces), why, mend };
+        for group in batches::inseparable(&self.finished.diffs) {
+            let (gone, diffs): (Vec<_>, Vec<_>) = group.into_iter().partition(|diff| shipped.contains_key(&diff.id));
+            let left = |why: String, fix: String| Left { tasks: ids(&diffs), why, fix };
             let open =
-                gone.iter().map(|piece| &outcome.branches[shipped[&piece.id]]).find(|branch| branch.state.is_open());
-            if pieces.is_empty() {
+                gone.iter().map(|diff| &outcome.branches[shipped[&diff.id]]).find(|branch| branch.state.is_open());
+            if diffs.is_empty() {
                 continue;
             }
-            if pieces.iter().any(|piece| self.options.skip.contains(&piece.id)) {
+            if diffs.iter().any(|diff| self.options.skip.contains(&diff.id)) {
                 outcome.later.push(left("skipped".into(), "leave out --skip".into()));
                 continue;
             }
@@ -223,17 +228,17 @@ impl<'a> Plan<'a> {
                 ));
                 continue;
             }
-            let files = match self.base.lay(self.trees, &pieces)? {
+            let files = match self.base.lay(self.trees, &diffs)? {
                 Ok(files) => files,
                 Err(clash) => {
-                    outcome.refused.push(left(clash.why, clash.mend.into()));
+                    outcome.refused.push(left(clash.why, clash.fix.into()));
                     continue;
                 }
             };
             match files.keys().next() {
-                None => outcome.unchanged.extend(ids(&pieces)),
+                None => outcome.unchanged.extend(ids(&diffs)),
                 Some(_) if files.len() > limit => {
-                    let whole = if pieces.len() == 1 {
+                    let whole = if diffs.len() == 1 {
                         "a task is never split"
                     } else {
                         "they share files or wait for each other"
@@ -241,7 +246,7 @@ impl<'a> Plan<'a> {
                     let why = format!("{} files are more than the {limit} of a batch, and {whole}", files.len());
                     outcome.refused.push(left(why, format!("pass `--batch {}`", files.len())));
                 }
-                Some(first) => groups.push(Batch { module: self.base.module(first).into(), pieces, files }),
+                Some(first) => groups.push(Batch { module: self.base.module(first).into(), diffs, files }),
             }
         }
         Ok(groups)
@@ -257,7 +262,7 @@ impl<'a> Plan<'a> {
         }
         let limit = self.options.config.ship.max_branches.get();
         let mut open = self.outcome.branches.iter().filter(|branch| branch.state.is_open()).count();
-        let module_checks = modules::templates_of(self.project, &self.options.config, self.cargo.is_campaign);
+        let module_checks = modules::templates(self.project, &self.options.config, self.finished.is_campaign);
         let (layout, mut later) = (Layout::of(self.project)?, Vec::new());
         for (batch, name) in batches.into_iter().zip(names) {
             if open >= limit {
@@ -266,13 +271,13 @@ impl<'a> Plan<'a> {
             }
             if !commit::is_branch_name(&self.project.checkout.top, &name)? {
                 return Err(Problem::usage(format!("{} is no branch name", text::code(&name)))
-                    .hint("mend the template")
+                    .hint("fix the template")
                     .into());
             }
-            let tasks = ids(&batch.pieces);
+            let tasks = ids(&batch.diffs);
             if let Some(why) = self.obstacle(&name) {
-                let mend = "choose other names with `--branch`, or leave it out with `--skip`".into();
-                self.outcome.refused.push(Left { tasks, why, mend });
+                let fix = "choose other names with `--branch`, or leave it out with `--skip`".into();
+                self.outcome.refused.push(Left { tasks, why, fix });
                 continue;
             }
             let files = batch.files.keys().cloned().collect();
@@ -294,18 +299,18 @@ impl<'a> Plan<'a> {
             let modules = modules::commands(self.project, &module_checks, &layout, &branch.files)?;
             let own =
                 modules.into_iter().map(|(_, command)| command).chain(self.options.config.verify.commands.clone());
-            let checks = distinct(batch.pieces.iter().flat_map(|piece| piece.verify.clone()).chain(own));
+            let checks = distinct(batch.diffs.iter().flat_map(|diff| diff.verify.clone()).chain(own));
             branch.checks = checks.into_iter().map(|command| Check { command, result: None }).collect();
             self.outcome.branches.push(branch);
             self.jobs.push(Job::Make(batch));
             open += 1;
         }
-        let mend =
+        let fix =
             format!("ship again once a branch is merged and pulled, or pass `--max-branches {}`", open + later.len());
         let why = format!("{} more, past the limit of {limit} at a time", branches(later.len()));
-        let mut tasks: Vec<_> = later.iter().flat_map(|batch| ids(&batch.pieces)).collect();
+        let mut tasks: Vec<_> = later.iter().flat_map(|batch| ids(&batch.diffs)).collect();
         tasks.sort_unstable();
-        self.outcome.later.extend((!tasks.is_empty()).then_some(Left { tasks, why, mend }));
+        self.outcome.later.extend((!tasks.is_empty()).then_some(Left { tasks, why, fix }));
         Ok(())
     }
 
@@ -340,8 +345,8 @@ impl<'a> Plan<'a> {
     pub fn acts(&self) -> bool {
         self.outcome.branches.iter().any(|branch| match branch.state {
             State::Planned => true,
-            State::Created => self.options.reach >= Reach::Push,
-            State::Pushed => self.options.reach == Reach::Pull && branch.pull_request.is_none(),
+            State::Created => self.options.level >= PublishLevel::Push,
+            State::Pushed => self.options.level == PublishLevel::Pull && branch.pull_request.is_none(),
             _ => false,
         })
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::text;
 
-use crate::error::Problem;
 use crate::rules::source::scrub;
-use crate::sys::git::Git;
-use crate::work::text;
 
 /// The tip of each branch, by its name.
 pub type Heads = BTreeMap<String, String>;
@@ -82,6 +82,6 @@ impl Remote {
             .filter(|line| !line.is_empty() && !line.starts_with("hint:") && !line.contains("askpass"));
         let why = lines.map(|line| line.trim_start_matches("fatal: ")).collect::<Vec<_>>().join("; ");
         let message = format!("cannot {verb} {}: {}", self.name, text::clip(&text::one_line(&why), 1000));
-        Err(Problem::new(message).hint("mend that, and run the same command again").into())
+        Err(Problem::new(message).hint("fix that, and run the same command again").into())
     }
 }

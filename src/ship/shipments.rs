@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_sys::{fs, text};
 use serde::{Deserialize, Serialize};
 
 use super::base::Base;
-use super::cargo::Piece;
-use super::outcome::State;
+use super::finished::TaskDiff;
 use super::remote::{self, Heads};
-use crate::error::Problem;
-use crate::project::{Project, STATE};
-use crate::sys::fs;
-use crate::sys::git::Git;
-use crate::work::text;
+use super::report::State;
 use crate::work::trees::Trees;
 
 const FORMAT: u32 = 1;
@@ -28,7 +27,7 @@ pub struct Shipment {
     pub commit: String,
     /// The first line of the commit's message.
     pub subject: String,
-    /// The [`Piece::mark`] of each task.
+    /// The [`TaskDiff::mark`] of each task.
     pub marks: BTreeSet<String>,
     pub ticket: Option<String>,
     /// The config's checks that fail with and without it.
@@ -62,13 +61,13 @@ impl Shipment {
     }
 
     /// While it awaits a merge it stands for its tasks, however they were done. Later the same task may come up anew.
-    pub fn carries<'a>(&self, pieces: &[(&'a Piece, String)]) -> Vec<&'a Piece> {
+    pub fn carries<'a>(&self, diffs: &[(&'a TaskDiff, String)]) -> Vec<&'a TaskDiff> {
         let keys: BTreeSet<_> = self.marks.iter().filter_map(|mark| mark.split('/').next()).collect();
-        let carries = |(piece, mark): &&(&Piece, String)| match self.state.is_open() {
-            true => keys.contains(piece.key.as_str()),
+        let carries = |(diff, mark): &&(&TaskDiff, String)| match self.state.is_open() {
+            true => keys.contains(diff.key.as_str()),
             false => self.marks.contains(mark),
         };
-        pieces.iter().filter(carries).map(|(piece, _)| *piece).collect()
+        diffs.iter().filter(carries).map(|(diff, _)| *diff).collect()
     }
 }
 
@@ -122,7 +121,7 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// The shipments that hold any of these tasks, each in its state of now.
-    pub fn find(&self, pieces: &[Piece]) -> Result<Vec<Shipment>> {
+    pub fn find(&self, diffs: &[TaskDiff]) -> Result<Vec<Shipment>> {
         let tips = self.local.values().chain(self.remote.values()).chain([&self.base.commit]);
         let log = Git::at(&self.project.checkout.top)
             .args([
@@ -138,7 +137,7 @@ impl Search<'_> {
             .args(["--ignore-missing", "--stdin"])
             .input(tips.map(|tip| format!("{tip}\n")).collect::<String>())
             .fields()?;
-        let keys: BTreeSet<_> = pieces.iter().map(|piece| piece.key.as_str()).collect();
+        let keys: BTreeSet<_> = diffs.iter().map(|diff| diff.key.as_str()).collect();
         let is_ours = |shipment: &Shipment| {
             shipment.marks.iter().any(|mark| mark.split('/').next().is_some_and(|key| keys.contains(key)))
         };

@@ -1,14 +1,13 @@
 //! The templates of branch names and commit messages.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text::slug;
+use gatewalk_sys::{hash, text};
 use regex::{Captures, Regex};
 
 use super::batches::Batch;
 use crate::config::ship::Ship;
-use crate::error::Problem;
-use crate::sys::hash;
-use crate::work::text;
-use crate::work::text::slug;
 
 const NAMES: [&str; 7] = ["ticket", "change", "title", "module", "n", "id", "tasks"];
 
@@ -74,7 +73,7 @@ impl Templates {
     }
 
     fn value(&self, name: &str, batch: &Batch, ticket: &str) -> String {
-        let first = batch.pieces.first().map_or(0, |piece| piece.id);
+        let first = batch.diffs.first().map_or(0, |diff| diff.id);
         match name {
             "ticket" => ticket.into(),
             "change" => slug(&self.title),
@@ -82,9 +81,9 @@ impl Templates {
             "module" if batch.module.is_empty() => "root".into(),
             "module" => text::one_line(&batch.module),
             "n" => first.to_string(),
-            "id" => hash::short(batch.pieces.iter().map(|piece| piece.mark()).collect::<String>())[..6].into(),
-            _ if batch.pieces.len() == 1 => format!("task {first}"),
-            _ => format!("task {first} and {} more", batch.pieces.len() - 1),
+            "id" => hash::short(batch.diffs.iter().map(|diff| diff.mark()).collect::<String>())[..6].into(),
+            _ if batch.diffs.len() == 1 => format!("task {first}"),
+            _ => format!("task {first} and {} more", batch.diffs.len() - 1),
         }
     }
 }

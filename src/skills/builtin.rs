@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gatewalk_sys::fs;
 use rust_embed::Embed;
 use tera::{Context, Tera};
 
@@ -10,7 +11,6 @@ use super::layer::{Layer, Origin};
 use crate::config::{Platform, Tier};
 use crate::hosts::Host;
 use crate::hosts::skills::Access;
-use crate::sys::fs;
 
 #[derive(Embed)]
 #[folder = "skills"]

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use gatewalk_sys::error::{Fault, nearest};
+use gatewalk_sys::fs;
 use pulldown_cmark::{Event, Parser, Tag};
 use serde::Serialize;
 use serde_yaml::Value;
 
-use crate::error::{Fault, nearest};
 use crate::hosts::Host;
 use crate::hosts::skills::{Document, EXTRA_KEYS, SKILL_FILE, STANDARD_KEYS};
-use crate::sys::fs;
 
 const MAX_MARKDOWN_BYTES: usize = 512 << 10;
 const MAX_FRONTMATTER_BYTES: usize = 16 << 10;
@@ -52,11 +52,11 @@ pub fn markdown(file: &str, bytes: &[u8]) -> Result<String, Fault> {
 
 /// Splits a file into its frontmatter and its body.
 pub fn document(file: &str, text: &str) -> Result<Document, Fault> {
-    let fault = |line: usize, message: &str, mend: &str| Fault::new(file, line, message, mend);
+    let fault = |line: usize, message: &str, fix: &str| Fault::new(file, line, message, fix);
     let mut lines = text.split_inclusive('\n');
     if lines.next().map(str::trim_end) != Some("---") {
-        let mend = "make `---` the very first line, then `name:` and `description:`, then `---` again";
-        return Err(fault(1, "the file does not start with frontmatter", mend));
+        let fix = "make `---` the very first line, then `name:` and `description:`, then `---` again";
+        return Err(fault(1, "the file does not start with frontmatter", fix));
     }
     let Some(length) = lines.clone().position(|line| line.trim_end() == "---") else {
         return Err(fault(1, "the frontmatter is never closed", "end it with a line of `---`"));
@@ -72,8 +72,8 @@ pub fn document(file: &str, text: &str) -> Result<Document, Fault> {
     // The blank line stands for the opening `---`, so that the parser counts lines as the file does.
     let front = serde_yaml::from_str(&format!("\n{yaml}")).map_err(|error| {
         let message = format!("the frontmatter is not a YAML mapping: {error}");
-        let mend = "write one `key: value` a line, and put a value that holds `: ` in double quotes";
-        fault(error.location().map_or(2, |at| at.line()), &message, mend)
+        let fix = "write one `key: value` a line, and put a value that holds `: ` in double quotes";
+        fault(error.location().map_or(2, |at| at.line()), &message, fix)
     })?;
     Ok(Document { yaml, front, body: lines.skip(1).collect(), files: BTreeMap::new() })
 }
@@ -121,7 +121,7 @@ impl Findings {
     }
 
     fn frontmatter(&mut self, file: &str, folder: &str, skill: &Document, audience: Audience) {
-        let at = |key: &str, message: String, mend: String| Fault::new(file, line_of(skill, key), message, mend);
+        let at = |key: &str, message: String, fix: String| Fault::new(file, line_of(skill, key), message, fix);
         for (key, example) in [("name", folder), ("description", "Use when ...")] {
             if !skill.front.contains_key(key) {
                 self.faults.push(Fault::new(file, 1, format!("`{key}` is missing"), format!("add `{key}: {example}`")));
@@ -129,12 +129,11 @@ impl Findings {
         }
         for (key, value) in &skill.front {
             let key = key.as_str().map_or_else(|| format!("{key:?}"), String::from);
-            if let Some((message, mend)) = value_fault(&key, value, folder) {
-                self.faults.push(at(&key, format!("`{key}` {message}"), mend));
+            if let Some((message, fix)) = value_fault(&key, value, folder) {
+                self.faults.push(at(&key, format!("`{key}` {message}"), fix));
             } else if audience == Audience::AnyHost && EXTRA_KEYS.contains(&key.as_str()) {
-                let mend =
-                    "keep it to the copy for the host that reads it; Gatewalk does so for the skills it installs";
-                self.warnings.push(at(&key, format!("`{key}` is outside the Agent Skills specification"), mend.into()));
+                let fix = "keep it to the copy for the host that reads it; Gatewalk does so for the skills it installs";
+                self.warnings.push(at(&key, format!("`{key}` is outside the Agent Skills specification"), fix.into()));
             }
         }
         if let Some(index) = skill.yaml.lines().position(|line| line.contains("---")) {
@@ -175,15 +174,15 @@ impl Findings {
                 line += body.get(counted..span.start).map_or(0, |passed| passed.matches('\n').count());
                 counted = span.start;
                 let message = format!("the link to `{target}` leads to no file of the skill");
-                self.warnings.push(Fault::new(file, line, message, "add the file, or mend the link"));
+                self.warnings.push(Fault::new(file, line, message, "add the file, or fix the link"));
             }
         }
     }
 }
 
-/// What is wrong with one frontmatter value, and its mend.
+/// What is wrong with one frontmatter value, and its fix.
 fn value_fault(key: &str, value: &Value, folder: &str) -> Option<(String, String)> {
-    let fault = |message: &str, mend: &str| Some((message.to_owned(), mend.to_owned()));
+    let fault = |message: &str, fix: &str| Some((message.to_owned(), fix.to_owned()));
     let text_within = |limit: usize| match value.as_str().map(|text| text.trim().chars().count()) {
         None if !value.is_null() => fault("is not text", "write it as one string, in double quotes"),
         None | Some(0) => fault("is empty", "fill it in"),

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use serde::Serialize;
 use strum::Display;
 use walkdir::WalkDir;
@@ -11,10 +13,8 @@ use super::Setting;
 use super::check::{Audience, Findings};
 use super::layer::{Layer, MANIFEST, Origin, is_litter};
 use super::set::{Entry, RESERVED_PREFIX, Role, Set};
-use crate::error::Problem;
 use crate::hosts::Host;
 use crate::hosts::skills::{SKILL_FILE, STANDARD_HOST};
-use crate::sys::fs;
 
 /// How far below a named folder skills are looked for; a marketplace keeps them five deep.
 const MAX_SEARCH_DEPTH: usize = 6;

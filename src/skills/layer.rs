@@ -5,11 +5,11 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 
 use crate::config::Platform;
-use crate::error::Problem;
 use crate::rules::Pack;
-use crate::sys::fs;
 
 pub const PROJECT_OVERLAYS: &str = ".gatewalk/overlays";
 pub const MANIFEST: &str = "manifest.json";

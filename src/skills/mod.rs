@@ -13,14 +13,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::project::{Project, RULES};
+use layer::{Layer, PROJECT_OVERLAYS};
+use set::Set;
 
 use crate::config::Config;
 use crate::hosts::Host;
-use crate::project::{Project, RULES};
-use layer::{Layer, PROJECT_OVERLAYS};
-
 pub use crate::hosts::skills::File;
-use set::Set;
 
 /// What a team adds to the built-in skills.
 pub struct Sources<'a> {
@@ -42,7 +41,7 @@ impl Setting {
     pub fn around(dir: &Path) -> Result<Self> {
         let Some(project) = Project::around(dir) else { return Ok(Self::default()) };
         let pack = Layer::read(&project.installed_root.join(RULES), RULES.into())?.files;
-        Ok(Self { config: project.config()?, root: Some(project.installed_root), pack })
+        Ok(Self { config: Config::of(&project)?, root: Some(project.installed_root), pack })
     }
 
     /// The host that the project lists first.

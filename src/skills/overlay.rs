@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use gatewalk_sys::error::{Fault, nearest};
 use pulldown_cmark::{Event, Parser, Tag};
 use strum::EnumString;
 
 use super::blocks::{self, Body, Heading};
-use crate::error::{Fault, nearest};
 
 const MAX_HEADINGS: usize = 200;
 
@@ -34,7 +34,7 @@ fn directive(title: &str) -> Option<(Verb, &str)> {
 /// Reads an overlay. Text that would be dropped, or land in the wrong block, is a fault.
 pub fn parse(file: &str, text: &str, faults: &mut Vec<Fault>) -> Vec<Edit> {
     let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
-    let mut fault = |offset, message: &str, mend: &str| faults.push(Fault::new(file, line_at(offset), message, mend));
+    let mut fault = |offset, message: &str, fix: &str| faults.push(Fault::new(file, line_at(offset), message, fix));
 
     // A heading put after the text is lost only in a fence or comment that is still open.
     let mut headings = blocks::headings(&format!("{text}\n\n# end"));
@@ -59,8 +59,8 @@ pub fn parse(file: &str, text: &str, faults: &mut Vec<Fault>) -> Vec<Edit> {
     let title = others.first().filter(|title| title.span.start < first && (title.level == 1 || title.level < level));
     let strays = others.iter().skip(title.iter().count());
     for stray in strays.filter(|other| other.span.start < first || other.level <= level) {
-        let mend = format!("write {FORM}, or make it a deeper heading to keep it as text");
-        fault(stray.span.start, &format!("the heading `{}` names no block", stray.title), &mend);
+        let fix = format!("write {FORM}, or make it a deeper heading to keep it as text");
+        fault(stray.span.start, &format!("the heading `{}` names no block", stray.title), &fix);
     }
     let paragraphs = top_level(text).filter(|(event, _)| matches!(event, Event::Start(Tag::Paragraph | Tag::List(_))));
     for (_, span) in paragraphs {
@@ -100,12 +100,12 @@ impl Edit {
     pub fn apply(&self, file: &str, owner: &str, body: &mut Body) -> Result<(), Fault> {
         let Some(block) = body.blocks.iter_mut().find(|block| blocks::same_name(&block.name, &self.block)) else {
             let names: Vec<_> = body.names().collect();
-            let mend = match nearest(&self.block, body.names()) {
+            let fix = match nearest(&self.block, body.names()) {
                 Some(name) => format!("did you mean `{name}`?"),
                 None if names.is_empty() => "it has no `##` sections to change; delete this file".into(),
                 None => format!("use one of: {}", names.join(", ")),
             };
-            return Err(Fault::new(file, self.line, format!("{owner} has no block `{}`", self.block), mend));
+            return Err(Fault::new(file, self.line, format!("{owner} has no block `{}`", self.block), fix));
         };
         match (self.verb, &mut block.text) {
             (Verb::Extend, Some(_)) if self.text.is_empty() => {}

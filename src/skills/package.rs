@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use serde::Serialize;
 
 use super::set::Role;
 use super::{File, Setting, check};
-use crate::error::Problem;
 use crate::hosts::skills::{PLUGIN_HOST, STANDARD_HOST, plugin};
-use crate::sys::fs;
 
 #[derive(Clone, Copy, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

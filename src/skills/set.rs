@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
+use gatewalk_sys::error::{Fault, Problem, nearest};
+use gatewalk_sys::fs;
 
 use super::blocks::{Body, same_name};
 use super::check::{self, Audience, Findings};
@@ -10,10 +12,8 @@ use super::layer::{Layer, Origin};
 use super::overlay::{self, Verb};
 use super::{File, Sources, builtin};
 use crate::config::{Config, Platform, Tier};
-use crate::error::{Fault, Problem, nearest};
 use crate::hosts::Host;
 use crate::hosts::skills::{Access, Document, PRIVILEGED_KEYS, inline_command};
-use crate::sys::fs;
 
 /// Kept for built-in skills, so that a later release never collides with a team's own.
 pub const RESERVED_PREFIX: &str = "gw-";
@@ -67,7 +67,7 @@ impl Set {
         }
         let faults: Vec<_> = self.findings.faults.iter().map(Fault::to_string).collect();
         let message = format!("the skills cannot be rendered:\n{}", faults.join("\n"));
-        Err(Problem::new(message).hint("mend these and try again; `gatewalk skills check DIR` tests a folder").into())
+        Err(Problem::new(message).hint("fix these and try again; `gatewalk skills check DIR` tests a folder").into())
     }
 
     pub fn with_pack(platform: Platform, host: Host, pack: &BTreeMap<String, Vec<u8>>) -> Result<Self> {
@@ -106,8 +106,8 @@ impl Set {
         let dir = layer.place(name);
         let Some(main) = check::main_file(&files) else {
             let Some(entry) = self.entries.get_mut(name).filter(|entry| entry.role == Role::Skill) else {
-                let mend = self.guess(name).unwrap_or("add a SKILL.md to make it a skill of your own".into());
-                return Err(Fault::new(&dir, None, "it has no SKILL.md, and no skill has this name", mend));
+                let fix = self.guess(name).unwrap_or("add a SKILL.md to make it a skill of your own".into());
+                return Err(Fault::new(&dir, None, "it has no SKILL.md, and no skill has this name", fix));
             };
             entry.document.files.extend(files);
             entry.changed_by(layer.origin);
@@ -115,7 +115,7 @@ impl Set {
         };
         let file = format!("{dir}/{main}");
         if !matches!(layer.origin, Origin::BuiltIn | Origin::Platform(_)) && name.starts_with(RESERVED_PREFIX) {
-            let mend = match self.entries.contains_key(name) {
+            let fix = match self.entries.contains_key(name) {
                 true => format!("to change {name}, write an overlay in {dir}.md"),
                 false => "give the skill another name".into(),
             };
@@ -123,7 +123,7 @@ impl Set {
                 &file,
                 None,
                 format!("names that start with `{RESERVED_PREFIX}` are Gatewalk's"),
-                mend,
+                fix,
             ));
         }
         refuse_commands(layer, &file, &fs::decode(&files[main]))?;

@@ -160,13 +160,13 @@ fn a_teams_own_skill_is_spelt_for_each_host() {
 }
 
 #[test]
-fn each_fault_has_its_place_and_its_mend() {
+fn each_fault_has_its_place_and_its_fix() {
     let skill = |front: &str| format!("---\nname: ship\n{front}\n---\nBody.\n");
     for (path, text, expected) in [
         (
             "gw-plna.md",
             "",
-            "gw-plna.md: there is no skill or agent `gw-plna` to overlay\n  mend: did you mean `gw-plan`?",
+            "gw-plna.md: there is no skill or agent `gw-plna` to overlay\n  fix: did you mean `gw-plan`?",
         ),
         ("plan.md", "", "did you mean `gw-plan`?"),
         ("gw-zzz.md", "", "a skill of your own goes in"),
@@ -174,7 +174,7 @@ fn each_fault_has_its_place_and_its_mend() {
         (
             "gw-plan.md",
             "\n## Extend: Cheks",
-            "gw-plan.md:2: gw-plan has no block `Cheks`\n  mend: did you mean `Checks`?",
+            "gw-plan.md:2: gw-plan has no block `Cheks`\n  fix: did you mean `Checks`?",
         ),
         ("gw-plan.md", "## Extend: Zoo", "use one of: Tasks, Format, Checks, Handover"),
         ("gw-plan.md", "# Title\nText.\n## Extend: Tasks", "gw-plan.md:2: this text belongs to no block"),

@@ -5,22 +5,21 @@ mod period;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gatewalk_sys::project::{Project, STATE};
 use jiff::Timestamp;
+pub use period::Period;
 use serde::Serialize;
 use strum::VariantNames;
 
-pub use period::Period;
-
+use crate::agents::money::Total;
 use crate::config::Gate;
 use crate::hosts::Host;
 use crate::hosts::skills::SKILL_FILE;
-use crate::project::{Project, STATE};
-use crate::run::money::Total;
 use crate::work::change::{Change, ChangeEvent};
-use crate::work::checks::CheckRun;
-use crate::work::desk::DeskEvent;
+use crate::work::check_run::CheckRun;
 use crate::work::journal::{self, Entry};
 use crate::work::store;
+use crate::work::worktree::WorktreeEvent;
 
 /// The keys are a public contract.
 #[derive(Default, Serialize)]
@@ -88,9 +87,9 @@ impl Stats {
         let (mut refused, mut waived) = (BTreeMap::<String, usize>::new(), BTreeMap::<String, usize>::new());
         journal::replay(&project.path(STATE).join(journal::FILE), 0, |Entry { at, event, .. }| match event {
             _ if !period.holds(at) => {}
-            DeskEvent::UsedSkill { skill } => *calls.entry(skill).or_default() += 1,
-            DeskEvent::Refused { gate } => *refused.entry(gate.to_string()).or_default() += 1,
-            DeskEvent::Waived { waiver } => *waived.entry(waiver.gate.to_string()).or_default() += 1,
+            WorktreeEvent::UsedSkill { skill } => *calls.entry(skill).or_default() += 1,
+            WorktreeEvent::Refused { gate } => *refused.entry(gate.to_string()).or_default() += 1,
+            WorktreeEvent::Waived { waiver } => *waived.entry(waiver.gate.to_string()).or_default() += 1,
             _ => {}
         })?;
         self.unused_skills = calls.iter().filter(|(_, calls)| **calls == 0).map(|(name, _)| name.clone()).collect();

@@ -1,11 +1,10 @@
 //! The stretch of time that figures are for.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 use jiff::civil::Date;
 use jiff::{Span, Timestamp, ZonedDateTime};
-
-use crate::error::Problem;
-use crate::work::text;
 
 /// It holds its start and not its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

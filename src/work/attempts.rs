@@ -51,7 +51,7 @@ impl Failure {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Flight {
+pub enum AttemptState {
     #[default]
     None,
     Working,
@@ -61,7 +61,7 @@ pub enum Flight {
 
 #[derive(Clone, Debug, Default)]
 pub struct Attempts {
-    pub flight: Flight,
+    pub state: AttemptState,
     /// Since the task was last tried afresh.
     pub failures: Vec<Failure>,
     pub count: usize,

@@ -9,7 +9,7 @@ use super::trees::{Blob, Tree, Trees};
 
 /// An edit that is not the agent's: the person's own, or what a pull brought in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shift {
+pub struct ExternalEdit {
     pub from: Tree,
     pub to: Tree,
     /// The paths that differ between the two but are the agent's after all.
@@ -17,18 +17,18 @@ pub struct Shift {
     pub except: BTreeSet<String>,
 }
 
-impl Shift {
+impl ExternalEdit {
     pub fn whole(from: &Tree, to: &Tree) -> Self {
         Self { from: from.clone(), to: to.clone(), except: BTreeSet::new() }
     }
 }
 
-/// Shifts are only noted, so that hooks stay fast; [`Baseline::measure`] applies them.
+/// External edits are only noted, so that hooks stay fast; [`Baseline::measure`] applies them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Baseline {
     tree: Tree,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    shifts: Vec<Shift>,
+    #[serde(rename = "shifts", default, skip_serializing_if = "Vec::is_empty")]
+    external_edits: Vec<ExternalEdit>,
 }
 
 /// What the agent has changed since a baseline.
@@ -41,19 +41,19 @@ pub struct Work {
 
 impl Baseline {
     pub fn at(tree: &Tree) -> Self {
-        Self { tree: tree.clone(), shifts: Vec::new() }
+        Self { tree: tree.clone(), external_edits: Vec::new() }
     }
 
-    pub fn shift(&mut self, shift: &Shift) {
-        if self.shifts.is_empty() && self.tree == shift.from && shift.except.is_empty() {
-            self.tree = shift.to.clone();
+    pub fn add_external_edit(&mut self, edit: &ExternalEdit) {
+        if self.external_edits.is_empty() && self.tree == edit.from && edit.except.is_empty() {
+            self.tree = edit.to.clone();
         } else {
-            self.shifts.push(shift.clone());
+            self.external_edits.push(edit.clone());
         }
     }
 
-    pub fn shift_count(&self) -> usize {
-        self.shifts.len()
+    pub fn external_edit_count(&self) -> usize {
+        self.external_edits.len()
     }
 
     pub fn measure(&self, trees: &Trees, now: &Tree) -> Result<Work> {
@@ -61,15 +61,15 @@ impl Baseline {
         let mut shared = BTreeSet::new();
         // The agent's own version stays the agent's when it comes back, as from a stash.
         let mut agents: BTreeSet<(String, Option<Blob>)> = BTreeSet::new();
-        for shift in &self.shifts {
-            let deltas = trees.deltas(&shift.from, &shift.to)?;
+        for edit in &self.external_edits {
+            let deltas = trees.deltas(&edit.from, &edit.to)?;
             // A run marks the same task list again and again, and this comparison grows with every task.
             let is_known = deltas.iter().all(|delta| taken.contains_key(&delta.path));
-            let before = if is_known { Vec::new() } else { trees.deltas(&self.tree, &shift.from)? };
+            let before = if is_known { Vec::new() } else { trees.deltas(&self.tree, &edit.from)? };
             let original: BTreeMap<_, _> = before.into_iter().map(|delta| (delta.path, delta.old)).collect();
             for delta in deltas {
                 let path = delta.path;
-                if shift.except.contains(&path) || agents.contains(&(path.clone(), delta.new.clone())) {
+                if edit.except.contains(&path) || agents.contains(&(path.clone(), delta.new.clone())) {
                     continue;
                 }
                 let ours = taken.get(&path).or(original.get(&path)).unwrap_or(&delta.old);

@@ -1,13 +1,13 @@
 //! A task's brief: all that is needed to do it, in one file.
 
 use anyhow::Result;
+use gatewalk_sys::project::{RULES, STATE};
+use gatewalk_sys::text;
 
 use super::change::{Change, Step, distinct};
-use super::documents::Citation;
-use super::documents::plan::Task;
-use super::documents::spec::{Api, Spec};
-use super::text;
-use crate::project::{RULES, STATE};
+use crate::plans::Citation;
+use crate::plans::plan::Task;
+use crate::plans::spec::{Api, Spec};
 use crate::rules::{Layer, Pack};
 
 const MAX_EXAMPLES: usize = 3;

@@ -1,18 +1,18 @@
-//! Finding and mending damaged state, for `doctor` and `repair`.
+//! Finding and fixing damaged state, for `doctor` and `repair`.
 
 use anyhow::Result;
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{Project, STATE};
 use serde::de::DeserializeOwned;
 
 use super::change::ChangeEvent;
-use super::desk::DeskEvent;
 use super::journal::{self, Entry, Unreadable};
 use super::store;
 use super::summary::Summary;
-use crate::error::Fault;
-use crate::project::{Project, STATE};
-use crate::sys::fs;
+use super::worktree::WorktreeEvent;
 
-const MEND: &str = "run `gatewalk repair`, which keeps a copy of the damaged log";
+const FIX: &str = "run `gatewalk repair`, which keeps a copy of the damaged log";
 
 struct Log {
     file: String,
@@ -31,12 +31,12 @@ fn inspect<E: DeserializeOwned>(project: &Project, file: String) -> Result<Log> 
 fn logs(project: &Project) -> Result<Vec<Log>> {
     let names = store::change_names(project)?;
     let changes = names.iter().map(|name| inspect::<ChangeEvent>(project, format!("{STATE}/{name}/{}", journal::FILE)));
-    [inspect::<DeskEvent>(project, format!("{STATE}/{}", journal::FILE))].into_iter().chain(changes).collect()
+    [inspect::<WorktreeEvent>(project, format!("{STATE}/{}", journal::FILE))].into_iter().chain(changes).collect()
 }
 
 /// The active change, if its log is past reading.
 fn lost_change(project: &Project) -> Result<Option<String>> {
-    let active = Summary::catch_up(&project.path(STATE))?.0.desk.active;
+    let active = Summary::catch_up(&project.path(STATE))?.0.worktree.active;
     Ok(active.filter(|name| store::read_change(project, name).is_err()))
 }
 
@@ -49,14 +49,14 @@ pub fn examine(project: &Project) -> Vec<Fault> {
                     Unreadable::Newer(v) => {
                         Fault::new(&log.file, *line, format!("written in the newer format {v}"), "upgrade Gatewalk")
                     }
-                    Unreadable::Damaged => Fault::new(&log.file, *line, "this line is damaged", MEND),
+                    Unreadable::Damaged => Fault::new(&log.file, *line, "this line is damaged", FIX),
                 })
             };
             let mut faults: Vec<_> = logs(project)?.into_iter().filter_map(first_fault).collect();
             if faults.is_empty() {
                 let lost = lost_change(project)?;
                 faults.extend(lost.map(|name| {
-                    Fault::new(&format!("{STATE}/{name}"), None, "the active change has lost its log", MEND)
+                    Fault::new(&format!("{STATE}/{name}"), None, "the active change has lost its log", FIX)
                 }));
             }
             Ok(faults)
@@ -65,7 +65,7 @@ pub fn examine(project: &Project) -> Vec<Fault> {
 }
 
 /// Takes damaged lines out, and says what it did. A log in a newer format is left alone.
-pub fn mend(project: &Project) -> Result<Vec<String>> {
+pub fn fix(project: &Project) -> Result<Vec<String>> {
     if examine(project).is_empty() {
         return Ok(Vec::new());
     }
@@ -76,12 +76,12 @@ pub fn mend(project: &Project) -> Result<Vec<String>> {
         if let Some((_, Unreadable::Newer(found))) =
             unreadable.iter().find(|(_, why)| matches!(why, Unreadable::Newer(_)))
         {
-            return Err(crate::error::Problem::newer_format(file, *found, journal::FORMAT).into());
+            return Err(gatewalk_sys::error::Problem::newer_format(file, *found, journal::FORMAT).into());
         }
         if unreadable.is_empty() {
             continue;
         }
-        let copy = format!("{file}.damaged-{}", crate::sys::hash::short(&bytes));
+        let copy = format!("{file}.damaged-{}", gatewalk_sys::hash::short(&bytes));
         fs::write_atomic(&project.path(&copy), &bytes)?;
         let is_sound = |number: &usize| unreadable.binary_search_by_key(number, |(line, _)| *line).is_err();
         let sound: Vec<_> =
@@ -90,13 +90,13 @@ pub fn mend(project: &Project) -> Result<Vec<String>> {
         fs::write_atomic(&project.path(&file), sound.concat())?;
         done.push(format!(
             "took {} out of {file}; the old log is {copy}",
-            super::text::count(unreadable.len(), "damaged line")
+            gatewalk_sys::text::count(unreadable.len(), "damaged line")
         ));
     }
     if let Some(name) = lost_change(project)? {
         journal::append(
             &state.join(journal::FILE),
-            &Entry::now(DeskEvent::Deactivated { branch: None, approved: true }),
+            &Entry::now(WorktreeEvent::Deactivated { branch: None, approved: true }),
         )?;
         done.push(format!("closed {name}, whose log is lost; its spec, plan and edits are as they were"));
     }

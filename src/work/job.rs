@@ -9,12 +9,11 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_sys::{fs, process};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use strum::Display;
-
-use crate::project::{Project, STATE};
-use crate::sys::{fs, process};
 
 /// A working tree runs at most one job of each kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, clap::ValueEnum)]

@@ -4,12 +4,11 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use crate::error::Problem;
-use crate::sys::fs;
 
 pub const FORMAT: u32 = 1;
 pub const FILE: &str = "log.jsonl";

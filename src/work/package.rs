@@ -1,14 +1,14 @@
 //! A review package: what was asked, what was done, and the evidence, in one file.
 
 use anyhow::Result;
+use gatewalk_sys::text;
 
 use super::brief::{self, bullets, section};
 use super::change::{Change, Record};
-use super::documents::plan::Task;
-use super::documents::spec::Spec;
-use super::documents::{plan_path, spec_path};
 use super::review::Ruling;
-use super::text;
+use crate::plans::plan::Task;
+use crate::plans::spec::Spec;
+use crate::plans::{plan_path, spec_path};
 use crate::rules::Pack;
 
 pub const CLOSING: &str = "End your review with the line `VERDICT: approve` or `VERDICT: changes`.";

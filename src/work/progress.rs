@@ -1,13 +1,13 @@
 //! `progress.md`: written from the log, except for its notes, which are anyone's to edit.
 
 use anyhow::Result;
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_sys::{fs, text};
 
 use super::change::{Change, Phase, Stage};
-use super::documents::{plan_path, spec_path};
+use super::status;
 use super::summary::Summary;
-use super::{status, text};
-use crate::project::{Project, STATE};
-use crate::sys::fs;
+use crate::plans::{plan_path, spec_path};
 
 const NOTES: &str = "## Notes";
 const MAX_SHOWN_BYTES: usize = 3000;
@@ -70,7 +70,7 @@ fn render(change: &Change, phase: Phase, summary: &Summary) -> String {
         _ => (phase.to_string(), summary.next_step()),
     };
     let green = change.last_green.as_ref().map_or("none yet".into(), |(at, tree, commands)| {
-        format!("{} on tree {tree} at {}", text::some(commands), at.strftime("%Y-%m-%d %H:%M UTC"))
+        format!("{} on tree {tree} at {}", text::short_list(commands), at.strftime("%Y-%m-%d %H:%M UTC"))
     });
     let mut page = format!(
         "# {}\n\nGatewalk writes this file from its log. Only the notes at the end are kept as edited.\n\n\
@@ -79,7 +79,7 @@ fn render(change: &Change, phase: Phase, summary: &Summary) -> String {
         spec_path(name),
         plan_path(name),
     );
-    let tasks = status::tasks(change, phase, summary.desk.seen.as_ref().map(|seen| &seen.tree));
+    let tasks = status::tasks(change, phase, summary.worktree.seen.as_ref().map(|seen| &seen.tree));
     if !tasks.is_empty() {
         page += "## Tasks\n\n| # | Task | State |\n|---|---|---|\n";
         page.extend(

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
+use gatewalk_sys::process::Ending;
+use gatewalk_sys::text::{self, escaped};
 use serde::Serialize;
 
 use super::change::{Change, Phase, Record, TaskState};
 use super::review::{Ruling, Verdict};
-use super::text::{self, escaped};
 use super::trees::Tree;
 use crate::config::Gate;
-use crate::sys::process::Ending;
 
 /// The keys are a public contract.
 #[derive(Serialize)]
@@ -116,7 +116,7 @@ impl Report {
     pub fn of(change: &Change, phase: Phase, now: &Tree, changed_since: &[String]) -> Self {
         let reason = match phase {
             Phase::Done if changed_since.is_empty() => None,
-            Phase::Done => Some(format!("{} changed after the final checks", text::some(changed_since))),
+            Phase::Done => Some(format!("{} changed after the final checks", text::short_list(changed_since))),
             _ => Some(format!("the change is not finished (phase: {phase})")),
         };
         let task = |step: &super::change::Step| TaskReport {

@@ -57,7 +57,7 @@ impl Verdict {
         let ruling = Ruling::ending(review)?;
         let above = &review[..review.to_ascii_lowercase().rfind("verdict")?];
         let findings = above.rsplit_once('\n').map_or("", |(findings, _)| findings).trim();
-        let findings = super::text::clip(findings, MAX_FINDINGS_BYTES).into_owned();
+        let findings = gatewalk_sys::text::clip(findings, MAX_FINDINGS_BYTES).into_owned();
         Some(Self { reviewer: reviewer.into(), tier, tree: tree.clone(), ruling, findings })
     }
 }

@@ -1,7 +1,8 @@
 //! Which reviewer a diff calls for, and what counts as sensitive code.
 
+use gatewalk_sys::glob;
+
 use crate::config::{self, Tier};
-use crate::sys::glob;
 
 /// Whole words of a path, so that `AuthRepository.kt` counts and `Author.kt` does not.
 const PATH_WORDS: [&str; 29] = [
@@ -148,7 +149,7 @@ pub fn route(diff: &Diff, config: &config::Review) -> (Tier, String) {
             (Tier::Deep, format!("{} changed lines are more than {}", diff.lines, config.deep_lines))
         }
         None if diff.mechanical => (Tier::Light, "the task is mechanical".into()),
-        None => (Tier::Standard, super::text::count(diff.lines, "changed line")),
+        None => (Tier::Standard, gatewalk_sys::text::count(diff.lines, "changed line")),
     }
 }
 

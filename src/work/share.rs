@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
+use gatewalk_sys::hash;
 use serde::{Deserialize, Serialize};
 
-use super::documents::plan::{MAX_TASKS, Task};
 use super::groups;
-use crate::sys::hash;
+use crate::plans::plan::{MAX_TASKS, Task};
 
 /// One of `count` machines, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

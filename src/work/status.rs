@@ -3,14 +3,15 @@
 use std::fmt;
 
 use anyhow::Result;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text;
 use serde::Serialize;
 
 use super::change::{Change, Phase, TaskState};
-use super::documents::{plan_path, spec_path};
+use super::progress;
 use super::store::{self, Store};
 use super::trees::Tree;
-use super::{progress, text};
-use crate::project::Project;
+use crate::plans::{plan_path, spec_path};
 
 /// The keys are a public contract.
 #[derive(Serialize)]
@@ -55,7 +56,7 @@ pub fn tasks(change: &Change, phase: Phase, now: Option<&Tree>) -> Vec<TaskStatu
 pub fn parked(project: &Project, store: &Store) -> Result<Vec<String>> {
     let mut names = store::change_names(project)?;
     names.retain(|name| {
-        store.desk.active.as_ref() != Some(name)
+        store.worktree.active.as_ref() != Some(name)
             && store::read_change(project, name).is_ok_and(|change| change.is_open())
     });
     Ok(names)
@@ -65,21 +66,21 @@ impl Status {
     /// `store` has just looked at the working tree.
     pub fn of(project: &Project, store: &Store) -> Result<Self> {
         let summary = store.summary();
-        let now = store.desk.seen.as_ref().map(|seen| &seen.tree);
+        let now = store.worktree.seen.as_ref().map(|seen| &seen.tree);
         let change = store.change.as_ref();
         let name = change.map(|change| change.name.as_str());
         Ok(Self {
             phase: store.phase(),
             change: name.map(String::from),
-            task: summary.glance.as_ref().and_then(|glance| Some(glance.task.as_ref()?.id)),
-            verified: now.is_some() && store.desk.verified.as_ref() == now,
+            task: summary.change.as_ref().and_then(|change| Some(change.task.as_ref()?.id)),
+            verified: now.is_some() && store.worktree.verified.as_ref() == now,
             reviewer: summary.reviewer(),
             spec: name.map(spec_path),
             plan: name.map(plan_path),
             progress: name.map(progress::path),
             next: summary.next_step(),
             tasks: change.map_or_else(Vec::new, |change| tasks(change, store.change_phase(), now)),
-            enabled: !store.desk.off,
+            enabled: !store.worktree.off,
             parked: parked(project, store)?,
         })
     }

@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::project::{Project, STATE};
+use gatewalk_sys::{fs, ignore};
 
 use super::change::{Change, ChangeEvent, Phase, Stage};
-use super::desk::{Desk, DeskEvent};
-use super::documents::Documents;
 use super::journal::{self, Entry};
 use super::progress;
-use super::summary::{self, Glance, Stamps, Summary};
-use crate::project::{Project, STATE};
-use crate::sys::{fs, ignore};
+use super::summary::{self, ChangeSummary, Stamps, Summary};
+use super::worktree::{WorktreeEvent, WorktreeState};
+use crate::plans::Documents;
 
 pub struct Store {
     project: Project,
     /// Without the lock, events are applied in memory only.
     lock: Option<std::fs::File>,
-    pub desk: Desk,
-    desk_end: u64,
+    pub worktree: WorktreeState,
+    worktree_end: u64,
     pub change: Option<Change>,
     change_end: u64,
     /// The active change's spec and plan, read once so that every decision is about the same text.
@@ -65,18 +65,18 @@ impl Store {
     }
 
     /// For looking: nothing is ever written.
-    pub fn peek(project: &Project) -> Result<Self> {
+    pub fn read_only(project: &Project) -> Result<Self> {
         Self::read(project, None)
     }
 
     fn read(project: &Project, lock: Option<std::fs::File>) -> Result<Self> {
-        let Summary { desk, desk_end, excludes_file, .. } = Summary::catch_up(&project.path(STATE))?.0;
+        let Summary { worktree, worktree_end, excludes_file, .. } = Summary::catch_up(&project.path(STATE))?.0;
         let (documents, digest, stamps) = Default::default();
         let mut store = Self {
             project: project.clone(),
             lock,
-            desk,
-            desk_end,
+            worktree,
+            worktree_end,
             change: None,
             change_end: 0,
             documents,
@@ -90,8 +90,8 @@ impl Store {
 
     /// Reads only what is new, so that a long run stays as fast as a short one.
     fn follow_active(&mut self) -> Result<()> {
-        let known = self.change.take().filter(|change| self.desk.active.as_ref() == Some(&change.name));
-        let Some(name) = &self.desk.active else { return Ok(()) };
+        let known = self.change.take().filter(|change| self.worktree.active.as_ref() == Some(&change.name));
+        let Some(name) = &self.worktree.active else { return Ok(()) };
         let (change, offset) = known.map_or((Change::named(name), 0), |change| (change, self.change_end));
         let (change, end) = read_on(&self.project, change, offset)?;
         (self.change, self.change_end) = (Some(change), end);
@@ -108,7 +108,8 @@ impl Store {
         self.lock = None;
         let result = wait();
         self.lock = Some(lock(&self.project)?);
-        Summary { desk: self.desk, desk_end: self.desk_end, .. } = Summary::catch_up(&self.project.path(STATE))?.0;
+        Summary { worktree: self.worktree, worktree_end: self.worktree_end, .. } =
+            Summary::catch_up(&self.project.path(STATE))?.0;
         self.follow_active().map(|()| result)
     }
 
@@ -122,7 +123,7 @@ impl Store {
     }
 
     pub fn phase(&self) -> Phase {
-        if self.desk.lane.is_some() { Phase::Quick } else { self.change_phase() }
+        if self.worktree.lane.is_some() { Phase::Quick } else { self.change_phase() }
     }
 
     /// The phase of the active change, also while a quick lane lies over it.
@@ -134,12 +135,12 @@ impl Store {
         self.change.as_ref().filter(|change| change.is_open())
     }
 
-    pub fn log(&mut self, event: DeskEvent) -> Result<()> {
+    pub fn log(&mut self, event: WorktreeEvent) -> Result<()> {
         let entry = Entry::now(event);
         if self.lock.is_some() {
-            self.desk_end = journal::append(&self.project.path(STATE).join(journal::FILE), &entry)?;
+            self.worktree_end = journal::append(&self.project.path(STATE).join(journal::FILE), &entry)?;
         }
-        self.desk.apply(entry);
+        self.worktree.apply(entry);
         Ok(())
     }
 
@@ -161,7 +162,7 @@ impl Store {
         let name = change.name.clone();
         self.change = Some(change);
         self.log_change(event)?;
-        self.log(DeskEvent::Activated { change: name })?;
+        self.log(WorktreeEvent::Activated { change: name })?;
         self.read_documents()
     }
 
@@ -179,7 +180,7 @@ impl Store {
         let branch = branch.filter(|_| self.open_change().is_some());
         let approved = self.change.as_ref().is_some_and(|change| change.approved.is_some() && change.is_open());
         self.log_change(event)?;
-        self.log(DeskEvent::Deactivated { branch, approved })?;
+        self.log(WorktreeEvent::Deactivated { branch, approved })?;
         self.write_progress(&self.summary())?;
         self.change = None;
         Ok(())
@@ -191,11 +192,11 @@ impl Store {
     }
 
     pub fn summary(&self) -> Summary {
-        let glance = self.change.as_ref().filter(|change| change.stage != Stage::Dropped).map(|change| {
+        let change = self.change.as_ref().filter(|change| change.stage != Stage::Dropped).map(|change| {
             let [log, ..] = summary::stamps(&self.project, &change.name);
-            Glance::of(change, self.change_phase(), [log, self.stamps[1], self.stamps[2]])
+            ChangeSummary::of(change, self.change_phase(), [log, self.stamps[1], self.stamps[2]])
         });
-        Summary::new(self.desk.clone(), self.desk_end, glance, self.excludes_file.clone())
+        Summary::new(self.worktree.clone(), self.worktree_end, change, self.excludes_file.clone())
     }
 
     /// Brings the summary and `progress.md` up to date with the logs.

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{Project, STATE};
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Phase};
-use super::desk::{Desk, DeskEvent};
-use super::documents::{plan_path, spec_path};
 use super::journal::{self, Entry};
 use super::review::Ruling;
 use super::store::{self, Store};
 use super::trees::Tree;
+use super::worktree::{WorktreeEvent, WorktreeState};
 use crate::config::Tier;
-use crate::project::{Project, STATE};
-use crate::sys::fs;
+use crate::plans::{plan_path, spec_path};
 
 const FILE: &str = "summary.json";
 /// The log may run this far ahead of the summary before that is written again.
@@ -24,30 +24,30 @@ const MAX_TAIL_BYTES: u64 = 4096;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
     pub(super) v: u32,
-    /// How much of the working tree's log `desk` has taken in.
-    pub(super) desk_end: u64,
-    pub desk: Desk,
-    pub glance: Option<Glance>,
+    /// How much of the working tree's log `worktree` has taken in.
+    pub(super) worktree_end: u64,
+    pub worktree: WorktreeState,
+    pub change: Option<ChangeSummary>,
     /// The person's global git ignore file, so that a hook need not ask git for it.
     pub excludes_file: Option<PathBuf>,
 }
 
 /// What hooks need to know of the active change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Glance {
+pub struct ChangeSummary {
     pub name: String,
     pub title: String,
     pub phase: Phase,
     /// Whether a plan was ever approved, so that edits may exist.
     pub started: bool,
-    pub task: Option<TaskGlance>,
+    pub task: Option<TaskSummary>,
     pub writable: Vec<String>,
-    pub review: Option<ReviewGlance>,
+    pub review: Option<ReviewSummary>,
     stamps: Stamps,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TaskGlance {
+pub struct TaskSummary {
     pub id: u32,
     pub title: String,
     pub of: usize,
@@ -57,7 +57,7 @@ pub struct TaskGlance {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ReviewGlance {
+pub struct ReviewSummary {
     pub tree: Tree,
     pub tier: Tier,
     pub ruling: Option<Ruling>,
@@ -73,7 +73,7 @@ pub(super) fn stamps(project: &Project, change: &str) -> Stamps {
     })
 }
 
-impl Glance {
+impl ChangeSummary {
     pub(super) fn of(change: &Change, phase: Phase, stamps: Stamps) -> Self {
         let review = &change.record().review;
         Self {
@@ -81,7 +81,7 @@ impl Glance {
             title: change.title.clone(),
             phase,
             started: change.approved.is_some(),
-            task: change.step().filter(|_| phase == Phase::Implement).map(|step| TaskGlance {
+            task: change.step().filter(|_| phase == Phase::Implement).map(|step| TaskSummary {
                 id: step.task.id,
                 title: step.task.title.clone(),
                 of: change.steps.len(),
@@ -90,7 +90,7 @@ impl Glance {
             }),
             writable: change.writable(),
             review: review.request.as_ref().filter(|_| matches!(phase, Phase::Implement | Phase::Review)).map(
-                |request| ReviewGlance {
+                |request| ReviewSummary {
                     tree: request.tree.clone(),
                     tier: request.tier,
                     ruling: review.answer().map(|verdict| verdict.ruling),
@@ -105,9 +105,9 @@ impl Summary {
     /// The state as it is now, without the lock and without git wherever the cache holds.
     pub fn load(project: &Project) -> Result<Self> {
         let (summary, tail) = Self::catch_up(&project.path(STATE))?;
-        let is_current = match (&summary.desk.active, &summary.glance) {
+        let is_current = match (&summary.worktree.active, &summary.change) {
             (None, None) => true,
-            (Some(active), Some(glance)) => glance.name == *active && glance.stamps == stamps(project, active),
+            (Some(active), Some(change)) => change.name == *active && change.stamps == stamps(project, active),
             _ => false,
         };
         if is_current && tail <= MAX_TAIL_BYTES {
@@ -121,19 +121,24 @@ impl Summary {
         let cached = std::fs::read(state.join(FILE)).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
         if let Some(mut summary) = cached.filter(|summary| summary.v == journal::FORMAT)
             && let Ok(Some(end)) =
-                journal::replay(&state.join(journal::FILE), summary.desk_end, |entry| summary.desk.apply(entry))
+                journal::replay(&state.join(journal::FILE), summary.worktree_end, |entry| summary.worktree.apply(entry))
         {
-            let tail = end - std::mem::replace(&mut summary.desk_end, end);
+            let tail = end - std::mem::replace(&mut summary.worktree_end, end);
             return Ok((summary, tail));
         }
         let mut summary = Self { v: journal::FORMAT, ..Self::default() };
-        let end = journal::replay(&state.join(journal::FILE), 0, |entry| summary.desk.apply(entry))?.unwrap_or(0);
-        summary.desk_end = end;
+        let end = journal::replay(&state.join(journal::FILE), 0, |entry| summary.worktree.apply(entry))?.unwrap_or(0);
+        summary.worktree_end = end;
         Ok((summary, end))
     }
 
-    pub(super) fn new(desk: Desk, desk_end: u64, glance: Option<Glance>, excludes_file: Option<PathBuf>) -> Self {
-        Self { v: journal::FORMAT, desk_end, desk, glance, excludes_file }
+    pub(super) fn new(
+        worktree: WorktreeState,
+        worktree_end: u64,
+        change: Option<ChangeSummary>,
+        excludes_file: Option<PathBuf>,
+    ) -> Self {
+        Self { v: journal::FORMAT, worktree_end, worktree, change, excludes_file }
     }
 
     pub(super) fn write(&self, state: &Path) -> Result<()> {
@@ -145,24 +150,24 @@ impl Summary {
     }
 
     /// Logs what a tool-call hook saw, without reading or writing anything else.
-    pub fn note(project: &Project, events: impl IntoIterator<Item = DeskEvent>) -> Result<()> {
+    pub fn note(project: &Project, events: impl IntoIterator<Item = WorktreeEvent>) -> Result<()> {
         let _lock = store::lock(project)?;
         let log = project.path(STATE).join(journal::FILE);
         events.into_iter().try_for_each(|event| journal::append(&log, &Entry::now(event)).map(drop))
     }
 
     pub fn phase(&self) -> Phase {
-        match &self.glance {
-            _ if self.desk.lane.is_some() => Phase::Quick,
-            Some(glance) => glance.phase,
+        match &self.change {
+            _ if self.worktree.lane.is_some() => Phase::Quick,
+            Some(change) => change.phase,
             None => Phase::Idle,
         }
     }
 
     /// The review of the tree as it was last seen.
-    pub fn review(&self) -> Option<&ReviewGlance> {
-        let seen = self.desk.seen.as_ref()?;
-        self.glance.as_ref()?.review.as_ref().filter(|review| review.tree == seen.tree && self.desk.lane.is_none())
+    pub fn review(&self) -> Option<&ReviewSummary> {
+        let seen = self.worktree.seen.as_ref()?;
+        self.change.as_ref()?.review.as_ref().filter(|review| review.tree == seen.tree && self.worktree.lane.is_none())
     }
 
     /// The agent whose verdict is awaited.
@@ -172,18 +177,18 @@ impl Summary {
 
     /// The state in a few words, for a status line.
     pub fn headline(&self) -> String {
-        if self.desk.off {
+        if self.worktree.off {
             return "gatewalk: off".into();
         }
         let mut line = format!("gatewalk: {}", self.phase());
-        if let Some(glance) = self.glance.as_ref().filter(|_| self.desk.lane.is_none()) {
+        if let Some(change) = self.change.as_ref().filter(|_| self.worktree.lane.is_none()) {
             line.extend(
-                glance
+                change
                     .task
                     .iter()
                     .map(|task| format!(" {}/{}{}", task.id, task.of, if task.blocked { " blocked" } else { "" })),
             );
-            line += &format!(" · {}", super::text::clip(&glance.title, 40));
+            line += &format!(" · {}", gatewalk_sys::text::clip(&change.title, 40));
         }
         line.extend(self.reviewer().map(|reviewer| format!(" · awaits {reviewer}")));
         line
@@ -191,13 +196,13 @@ impl Summary {
 
     /// A branch, and the change that was parked by leaving it; the latest if there are several.
     pub fn left_behind(&self) -> Option<(&String, &String)> {
-        self.desk.parked_on.iter().max_by_key(|(_, name)| (self.desk.latest.as_ref() == Some(name), *name))
+        self.worktree.parked_on.iter().max_by_key(|(_, name)| (self.worktree.latest.as_ref() == Some(name), *name))
     }
 
     /// The next step, in one sentence.
     pub fn next_step(&self) -> String {
-        let name = self.glance.as_ref().map_or("", |glance| &glance.name);
-        let task = self.glance.as_ref().and_then(|glance| glance.task.as_ref());
+        let name = self.change.as_ref().map_or("", |change| &change.name);
+        let task = self.change.as_ref().and_then(|change| change.task.as_ref());
         if let Some(reviewer) = self.reviewer() {
             return format!("Start the `{reviewer}` subagent, then run `gatewalk next`.");
         }
@@ -220,7 +225,7 @@ impl Summary {
                 task.id
             ),
             (.., Some(Ruling::Approve)) => "Run `gatewalk next`: the review approved.".into(),
-            (.., Some(Ruling::Changes)) => "Run `gatewalk next` for the reviewer's findings, and mend them.".into(),
+            (.., Some(Ruling::Changes)) => "Run `gatewalk next` for the reviewer's findings, and fix them.".into(),
             (_, Some(task), _) => {
                 format!(
                     "Do task {} as its brief {} says, then run `gatewalk next`.",

@@ -61,7 +61,7 @@ fn a_plan_with_a_failure_an_escalation_and_a_review_fix(host: Host) {
     worker.heard().says("class Cart // broken");
     worker.knows().lacks("every check passes");
     worker.shell(&format!("echo 'class Cart' > {CART}")).exits(0);
-    worker.say("Mended.\nLESSON: the check reads comments too.");
+    worker.say("Fixed.\nLESSON: the check reads comments too.");
 
     let mut worker = stage.next_call();
     assert!(worker.setting().contains(medium));

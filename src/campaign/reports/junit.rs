@@ -1,10 +1,9 @@
 //! JUnit XML, as Gradle, Surefire and most other test runners write it.
 
+use gatewalk_sys::text;
+use gatewalk_sys::xml::{self, children, line_of};
 use roxmltree::Node;
 use serde::{Deserialize, Serialize};
-
-use crate::sys::xml::{self, children, line_of};
-use crate::work::text;
 
 const MAX_TRACE_BYTES: usize = 8000;
 

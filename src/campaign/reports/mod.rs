@@ -7,11 +7,10 @@ mod xml;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::Project;
 use serde::{Deserialize, Serialize};
-
-use crate::error::Problem;
-use crate::project::Project;
-use crate::sys::fs;
 
 const MAX_BYTES: u64 = 256 << 20;
 

@@ -20,7 +20,7 @@ struct Run {
     #[serde(default)]
     tool: Tool,
     /// Left out by a tool that failed to start.
-    results: Vec<Outcome>,
+    results: Vec<SarifResult>,
     #[serde(default)]
     invocations: Vec<Invocation>,
     #[serde(default)]
@@ -62,7 +62,7 @@ struct Message {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Outcome {
+struct SarifResult {
     rule_id: Option<String>,
     rule_index: Option<i64>,
     rule: Rule,
@@ -117,7 +117,7 @@ fn at<T>(items: &[T], index: Option<i64>) -> Option<&T> {
     items.get(usize::try_from(index?).ok()?)
 }
 
-impl Outcome {
+impl SarifResult {
     fn is_open(&self) -> bool {
         let is_accepted = |one: &Suppression| matches!(one.status.as_deref(), None | Some("accepted"));
         !matches!(self.kind.as_deref(), Some("pass" | "notApplicable" | "informational"))

@@ -1,9 +1,9 @@
 //! Android lint's reports and baselines, and Checkstyle XML as detekt and ktlint write it.
 
+use gatewalk_sys::xml::{self, children, line_of};
 use roxmltree::Node;
 
 use super::{Finding, Findings};
-use crate::sys::xml::{self, children, line_of};
 
 /// Lint's remarks about the baseline itself.
 const NO_FINDINGS: [&str; 2] = ["LintBaseline", "LintBaselineFixed"];

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gatewalk_sys::text;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -10,7 +11,6 @@ use super::Remark;
 use crate::flow::Workspace;
 use crate::run::reader::Reader;
 use crate::work::brief::section;
-use crate::work::text;
 
 /// What one context can take.
 const THREADS_A_CALL: usize = 20;

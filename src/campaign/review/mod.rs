@@ -6,22 +6,21 @@ mod tasks;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use gatewalk_forge::{Comment, Repository, Review, Thread};
+use gatewalk_jvm::build::Layout;
+use gatewalk_jvm::build::template::{self, Values};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::{fs, text};
 
 use self::first_pass::Reading;
 use self::tasks::Fault;
 use super::{Draft, matching, nameable, require_check, require_room};
 use crate::config::run::Slot;
-use crate::error::Problem;
 use crate::flow::Workspace;
-use crate::forge::{Comment, Repository, Review, Thread};
-use crate::modules::Layout;
-use crate::modules::template::{self, Values};
+use crate::plans::Surroundings;
 use crate::run::reader::Reader;
-use crate::sys::fs;
-use crate::sys::git::Git;
 use crate::work::change::distinct;
-use crate::work::documents::Surroundings;
-use crate::work::text;
 
 const MAX_COMMENT_BYTES: usize = 4000;
 /// A longer thread keeps its first comment and its last replies.
@@ -104,7 +103,7 @@ pub fn draft(
                     draft.skipped.push(format!(
                         "for {thread} the first pass also names {}, outside the pull request; if you agree, add that to \
                          the task's `Files`",
-                        text::one_line(&text::some(&foreign))
+                        text::one_line(&text::short_list(&foreign))
                     ));
                 }
                 faults.push(Fault { remark, home, found: Some(found) });
@@ -143,14 +142,14 @@ fn localize(
     let commented = review.threads.iter().filter_map(|thread| thread.path.as_ref());
     let mut files: BTreeSet<_> = review.files.iter().chain(commented).filter_map(inside).collect();
     files.retain(|file| layout.files.contains(file) && nameable(&around, file, skipped));
-    let mend = "check out its branch, and pull";
+    let fix = "check out its branch, and pull";
     if files.is_empty() {
-        return Err(Problem::new("no file of the pull request is in this project").hint(mend).into());
+        return Err(Problem::new("no file of the pull request is in this project").hint(fix).into());
     }
     let is_here = review.head.bytes().all(|byte| byte.is_ascii_hexdigit())
         && Git::at(&work.project.root).args(["merge-base", "--is-ancestor", &review.head, "HEAD"]).answer()?.is_some();
     if !is_here {
-        skipped.push(format!("this checkout lacks the pull request's last commit, so lines may be off; {mend}"));
+        skipped.push(format!("this checkout lacks the pull request's last commit, so lines may be off; {fix}"));
     }
     let mut remarks = Vec::new();
     for thread in review.threads {

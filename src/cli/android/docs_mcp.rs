@@ -1,12 +1,12 @@
 //! `gatewalk android docs-mcp`
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::home::Home;
 use serde_json::json;
 
 use crate::cli::Cx;
 use crate::cli::install::Report;
-use crate::error::Exit;
-use crate::home::Home;
 use crate::hosts::files::DOCS_SERVER;
 use crate::install::{self, Mode, Request, Site};
 

@@ -5,9 +5,9 @@ mod screen;
 mod skills;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 
 use super::Cx;
-use crate::error::Exit;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::fs;
 
 use crate::android::screen::{self, Request};
 use crate::cli::Cx;
-use crate::error::Exit;
-use crate::sys::fs;
 
 #[derive(clap::Args)]
 pub struct Args {

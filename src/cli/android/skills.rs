@@ -1,11 +1,11 @@
 //! `gatewalk android skills`
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
 use serde_json::json;
 
 use crate::android::skills::{self, Verb};
 use crate::cli::Cx;
-use crate::error::{Exit, Problem};
 use crate::hosts::Host;
 
 #[derive(clap::Subcommand)]

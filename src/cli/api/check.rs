@@ -1,14 +1,14 @@
 //! `api check`: the import half of the `api` gate, for people and CI.
 
 use anyhow::Result;
+use gatewalk_jvm::api::check;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::git::Checkout;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text::count;
 
 use super::{Cx, site, warn};
-use crate::api::check;
-use crate::error::{Exit, Problem};
-use crate::project::Project;
 use crate::rules::changes;
-use crate::sys::git::Checkout;
-use crate::work::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,14 +7,14 @@ mod sync;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_jvm::api::classpath::{Caches, Classpath, Site};
+use gatewalk_jvm::api::coordinate::Coordinate;
+use gatewalk_jvm::api::library;
+use gatewalk_jvm::api::lookup::Libraries;
+use gatewalk_sys::error::{Exit, Problem};
 use serde_json::json;
 
 use super::Cx;
-use crate::api::classpath::{Caches, Classpath, Site};
-use crate::api::coordinate::Coordinate;
-use crate::api::library;
-use crate::api::lookup::Libraries;
-use crate::error::{Exit, Problem};
 
 #[derive(clap::Args)]
 #[command(subcommand_negates_reqs = true, disable_help_subcommand = true)]

@@ -1,15 +1,15 @@
 //! `api SYMBOL`.
 
 use anyhow::Result;
+use gatewalk_jvm::api::classpath::{Caches, Entry, Gap, Origin, SyncState};
+use gatewalk_jvm::api::coordinate::Coordinate;
+use gatewalk_jvm::api::library::{self, Declaration};
+use gatewalk_jvm::api::lookup::{Answer, Libraries};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::text::count;
 use serde_json::{Value, json};
 
 use super::{Cx, warn};
-use crate::api::classpath::{Caches, Entry, Gap, Origin, SyncState};
-use crate::api::coordinate::Coordinate;
-use crate::api::library::{self, Declaration};
-use crate::api::lookup::{Answer, Libraries};
-use crate::error::Exit;
-use crate::work::text::count;
 
 const SYNC: &str = "gatewalk api sync";
 const SHOWN_FETCHES: usize = 3;

@@ -1,14 +1,14 @@
 //! `api sync`.
 
 use anyhow::Result;
+use gatewalk_jvm::api::classpath::{Gap, SyncState};
+use gatewalk_jvm::api::lookup::Libraries;
+use gatewalk_jvm::api::sync::{self, Options};
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::text::count;
 use serde_json::json;
 
 use super::{Cx, site, warn};
-use crate::api::classpath::{Gap, SyncState};
-use crate::api::lookup::Libraries;
-use crate::api::sync::{self, Options};
-use crate::error::{Exit, Problem};
-use crate::work::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

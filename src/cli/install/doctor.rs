@@ -1,16 +1,16 @@
 //! `gatewalk doctor`
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text::count;
 use serde_json::json;
 
 use super::report::paragraphs;
 use crate::cli::Cx;
-use crate::error::Exit;
-use crate::home::Home;
 use crate::install::Site;
 use crate::install::doctor::{self, Check};
-use crate::project::Project;
-use crate::work::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,20 +3,20 @@
 use anyhow::Result;
 use clap::ValueEnum;
 use dialoguer::{Input, MultiSelect, Select};
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{CONFIG, DIR};
+use gatewalk_sys::text::count;
 use serde_json::json;
 
 use super::DryRun;
 use super::report::{Report, paragraphs};
 use crate::cli::Cx;
 use crate::config::Platform;
-use crate::error::{Exit, Problem};
-use crate::home::Home;
 use crate::hosts::Host;
 use crate::install::takeover::{self, Imported, TOOL};
-use crate::install::{self, Mode, Outcome, Request, Settings, Site, Summary};
-use crate::project::{CONFIG, DIR};
+use crate::install::{self, Changes, Mode, Request, Settings, Site, Summary};
 use crate::rules::Pin;
-use crate::work::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,7 +74,8 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     }
     let (mut summary, mut outcome) = install::sync(&site, &home, &request, mode)?;
     let imports = request.take_over == Some(true) && mode == Mode::Apply;
-    let imported = imports.then(|| takeover::import(&site, &home, &mut summary, &mut outcome)).transpose()?;
+    let imported =
+        imports.then(|| takeover::import(&site, &home, &mut summary, &mut outcome, crate::flow::adopt)).transpose()?;
 
     let report = Report { outcome: &outcome, mode, base: site.root() };
     let next = if mode == Mode::Apply { next_steps(&site, &summary, &outcome) } else { Vec::new() };
@@ -227,12 +228,12 @@ fn describe_import(imported: &Imported, summary: &Summary) -> String {
     format!("Gatewalk has taken over from {TOOL}, whose files are as they were.{lines}")
 }
 
-fn next_steps(site: &Site, summary: &Summary, outcome: &Outcome) -> Vec<String> {
+fn next_steps(site: &Site, summary: &Summary, outcome: &Changes) -> Vec<String> {
     let changed = |path| outcome.steps.iter().any(|step| step.path == path);
     let skills: Vec<_> = summary.skills.iter().map(String::as_str).collect();
     let obstacles = summary.hosts.iter().flat_map(|host| host.obstacles(&site.places, &skills));
     let mut steps: Vec<_> =
-        obstacles.map(|fault| format!("In {}, {}: {}.", fault.file, fault.message, fault.mend)).collect();
+        obstacles.map(|fault| format!("In {}, {}: {}.", fault.file, fault.message, fault.fix)).collect();
     if summary.config.verify.commands.is_empty() {
         steps.push(
             "Name a check with `gatewalk init --verify 'COMMAND'`. Without one, no change counts as verified.".into(),

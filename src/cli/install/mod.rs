@@ -9,13 +9,12 @@ mod update;
 
 use anyhow::Result;
 use clap::CommandFactory;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::home::Home;
+pub(super) use report::Report;
 
 use super::{Cli, Cx};
-use crate::error::{Exit, Problem};
-use crate::home::Home;
 use crate::install::{Mode, Site, machine};
-
-pub(super) use report::Report;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,7 +24,7 @@ pub enum Command {
     Init(init::Args),
     /// Check that the install works, by trying the hooks
     Doctor(doctor::Args),
-    /// Restore missing files and hooks, and mend damaged state
+    /// Restore missing files and hooks, and fix damaged state
     Repair(DryRun),
     /// Bring the hooks' binary and the skills up to this version and the config
     Update(update::Args),

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use gatewalk_sys::{fs, text};
 use serde_json::{Value, json};
 
 use crate::install::machine::{self, Binary};
-use crate::install::{Action, Mode, OVERLAYS, Outcome, Step};
-use crate::sys::fs;
-use crate::work::text;
+use crate::install::{Action, Changes, Mode, OVERLAYS, Step};
 
 pub struct Report<'a> {
-    pub outcome: &'a Outcome,
+    pub outcome: &'a Changes,
     pub mode: Mode,
     /// Paths below this folder are shown from it.
     pub base: &'a Path,
@@ -31,7 +30,7 @@ impl Report<'_> {
 
     /// The outcome's keys, together with a command's own.
     pub fn json(&self, mut own: Value) -> Value {
-        let Outcome { steps, binary, newer_binary, kept, withheld, saved, removed, left, visible } = self.outcome;
+        let Changes { steps, binary, newer_binary, kept, withheld, saved, removed, left, visible } = self.outcome;
         let dry_run = self.mode == Mode::DryRun;
         let step = |step: &Step| json!({"path": self.name(&step.path), "action": step.action(), "diff": dry_run.then(|| self.diff(step))});
         let removal = |path: &PathBuf| json!({"path": self.name(path), "action": Action::Remove, "diff": null});
@@ -92,7 +91,7 @@ impl Report<'_> {
 
     /// What was left alone or moved aside, each with its next step.
     pub fn notes(&self) -> Vec<String> {
-        let Outcome { kept, withheld, saved, left, visible, .. } = self.outcome;
+        let Changes { kept, withheld, saved, left, visible, .. } = self.outcome;
         let keep = |step: &Step| match step.before {
             Some(_) => format!("Kept your version of {}:\n{}", self.name(&step.path), self.diff(step)),
             None => format!("Kept {}, which you edited.", self.name(&step.path)),

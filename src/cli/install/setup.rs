@@ -1,14 +1,14 @@
 //! `gatewalk setup`
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::home::Home;
 use serde_json::json;
 
 use super::DryRun;
 use super::report::{Report, paragraphs};
 use crate::android::tool::{self, Tool};
 use crate::cli::Cx;
-use crate::error::Exit;
-use crate::home::Home;
 use crate::hosts::Host;
 use crate::hosts::files::STATUS_LINE_HOST;
 use crate::install::Mode;

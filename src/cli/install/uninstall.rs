@@ -1,15 +1,15 @@
 //! `gatewalk uninstall`
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::DIR;
 use serde_json::json;
 
 use super::DryRun;
 use super::report::Report;
 use crate::cli::Cx;
-use crate::error::{Exit, Problem};
-use crate::home::Home;
-use crate::install::{self, Mode, Outcome, Site, machine};
-use crate::project::DIR;
+use crate::install::{self, Changes, Mode, Site, machine};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,8 +44,8 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
         ));
     }
 
-    let remove = |mode| -> Result<Outcome> {
-        let mut outcome = Outcome::default();
+    let remove = |mode| -> Result<Changes> {
+        let mut outcome = Changes::default();
         for site in &sites {
             outcome.absorb(install::uninstall(site, &home, args.purge, mode)?);
         }

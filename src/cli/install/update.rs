@@ -1,15 +1,15 @@
 //! `gatewalk update` and `gatewalk repair`: the same plan, and for `repair` the workflow's state as well.
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::Project;
 use serde_json::json;
 
 use super::DryRun;
 use super::report::{Report, paragraphs};
 use crate::cli::Cx;
-use crate::error::Exit;
-use crate::home::Home;
-use crate::install::{self, Mode, Outcome, Request, Site, machine};
-use crate::project::Project;
+use crate::install::{self, Changes, Mode, Request, Site, machine};
 use crate::work::health;
 
 #[derive(clap::Args)]
@@ -41,30 +41,28 @@ pub fn update(cx: &Cx, args: &Args) -> Result<Exit> {
 pub fn repair(cx: &Cx, dry_run: DryRun) -> Result<Exit> {
     let (home, mode) = (Home::locate()?, dry_run.mode());
     let here = Site::at(&cx.dir);
-    let mut mended =
+    let mut fixed =
         if mode == Mode::Apply { install::set_damaged_records_aside(&home, here.as_ref())? } else { Vec::new() };
     let sites = Vec::from_iter(here.map(|_| super::installed_site(cx)).transpose()?);
     if sites.iter().any(|site| site.has_lost_record().is_ok_and(|lost| lost)) {
         let verb = if mode == Mode::Apply { "rebuilt" } else { "would rebuild" };
-        mended.push(format!("{verb} the record of the install from the files"));
+        fixed.push(format!("{verb} the record of the install from the files"));
     }
     let outcome = sync(cx, &home, &sites, mode)?;
     if let Some(project) = Project::around(&cx.dir) {
-        mended.extend(match mode {
-            Mode::Apply => health::mend(&project)?,
-            Mode::DryRun => {
-                health::examine(&project).iter().map(|fault| format!("would mend {}", fault.file)).collect()
-            }
+        fixed.extend(match mode {
+            Mode::Apply => health::fix(&project)?,
+            Mode::DryRun => health::examine(&project).iter().map(|fault| format!("would fix {}", fault.file)).collect(),
         });
     }
     let report = Report { outcome: &outcome, mode, base: base(cx, &sites) };
-    let done = match (outcome.changed_nothing(), mended.is_empty()) {
+    let done = match (outcome.changed_nothing(), fixed.is_empty()) {
         (true, true) => "Nothing to repair.".into(),
         (true, false) => "Repaired.".into(),
         (false, _) => format!("Repaired ({}).", report.tally()),
     };
-    let list = mended.iter().map(|line| format!("  - {line}\n")).collect();
-    cx.ui.result(&report.json(json!({"mended": mended})), paragraphs([report.text(done), list]))?;
+    let list = fixed.iter().map(|line| format!("  - {line}\n")).collect();
+    cx.ui.result(&report.json(json!({"fixed": fixed})), paragraphs([report.text(done), list]))?;
     Ok(if outcome.withheld.is_empty() { Exit::Done } else { Exit::Refused })
 }
 
@@ -72,8 +70,8 @@ fn base<'a>(cx: &'a Cx, sites: &'a [Site]) -> &'a std::path::Path {
     if let [site] = sites { site.root() } else { &cx.dir }
 }
 
-fn sync(cx: &Cx, home: &Home, sites: &[Site], mode: Mode) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
+fn sync(cx: &Cx, home: &Home, sites: &[Site], mode: Mode) -> Result<Changes> {
+    let mut outcome = Changes::default();
     for site in sites {
         let mut request = Request { may_change_tracked: cx.ui.yes, ..Request::default() };
         if cx.ui.asks() && mode == Mode::Apply {

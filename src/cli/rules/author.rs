@@ -4,13 +4,14 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Fault, Problem};
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{Project, RULES};
 use serde_json::json;
 
 use super::{Cx, count, render_skills};
-use crate::error::{Exit, Fault, Problem};
-use crate::project::{Project, RULES};
-use crate::rules::{self, MANIFEST, Pack, scaffold};
-use crate::sys::fs;
+use crate::rules;
+use crate::rules::{MANIFEST, Pack, scaffold};
 
 #[derive(clap::Args)]
 pub struct ValidateArgs {
@@ -44,7 +45,7 @@ pub fn validate(cx: &Cx, args: ValidateArgs) -> Result<Exit> {
     if let Some((pack, overlays)) = pack.as_ref().and_then(|pack| Some((pack, pack.overlays()?)))
         && let Err(error) = render_skills(pack, &files)
     {
-        findings.faults.push(Fault::new(overlays, None, format!("{error:#}"), "mend each of these"));
+        findings.faults.push(Fault::new(overlays, None, format!("{error:#}"), "fix each of these"));
     }
     let valid = findings.faults.is_empty();
     let mut text: String = findings.faults.iter().map(|fault| format!("{fault}\n")).collect();

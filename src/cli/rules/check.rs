@@ -1,13 +1,13 @@
 //! `rules check`: the `rules` gate for CI.
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::fs;
 use serde_json::json;
 
 use super::{Cx, Owner, count};
-use crate::config::{Gate, Mode};
-use crate::error::Exit;
+use crate::config::{Config, Gate, Mode};
 use crate::rules::{Pin, changes, checks, sarif};
-use crate::sys::fs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +35,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     };
     let patch = changes::since(&project, args.base.as_deref())?;
     let violations = checks::run(&pack, &patch)?;
-    let enforced = project.config()?.mode(Gate::Rules) == Mode::Enforce;
+    let enforced = Config::of(&project)?.mode(Gate::Rules) == Mode::Enforce;
 
     let mut text: String = violations.iter().map(|violation| format!("{violation}\n")).collect();
     let checks = format!("{} of {}", count(pack.checks().len(), "check"), pack.title());

@@ -2,21 +2,21 @@
 
 mod author;
 mod check;
-mod look;
 mod pin;
+mod show;
 
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::{Project, RULES};
 
 use super::Cx;
 use crate::config::{Config, Platform};
-use crate::error::Exit;
-use crate::home::Home;
 use crate::hosts::Host;
-use crate::project::{Project, RULES};
-use crate::rules::{self, Files, Pack, Pin, Resolver};
-use crate::skills;
+use crate::rules::{Files, Pack, Pin, Resolver};
+use crate::{rules, skills};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,7 +25,7 @@ pub enum Command {
     /// Show the pack in force: its origin, rules, layers and checks
     List,
     /// Show the layer, rules, checks and examples for a file
-    Show(look::ShowArgs),
+    Show(show::ShowArgs),
     /// Move the pin to what its source holds now
     Update(pin::UpdateArgs),
     /// Show what `rules update` would bring
@@ -41,8 +41,8 @@ pub enum Command {
 pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
     match command {
         Command::Use(args) => pin::use_source(cx, args),
-        Command::List => look::list(cx),
-        Command::Show(args) => look::show(cx, args),
+        Command::List => show::list(cx),
+        Command::Show(args) => show::show(cx, args),
         Command::Update(args) => pin::update(cx, args),
         Command::Diff => pin::diff(cx),
         Command::Validate(args) => author::validate(cx, args),
@@ -61,7 +61,7 @@ struct Owner {
 impl Owner {
     fn of(cx: &Cx) -> Result<Self> {
         let project = Project::around(&cx.dir);
-        let platform = project.as_ref().map(Project::config).transpose()?.map_or(Platform::Android, |it| it.platform);
+        let platform = project.as_ref().map(Config::of).transpose()?.map_or(Platform::Android, |it| it.platform);
         Ok(Self { home: Home::locate()?, project, platform })
     }
 

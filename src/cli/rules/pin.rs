@@ -1,17 +1,19 @@
 //! `rules use`, `rules update` and `rules diff`: moving the pin, or showing what that would do.
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::project::Project;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Cx, Owner, count, render_skills};
 use crate::cli::install::Report;
-use crate::error::Exit;
-use crate::home::Home;
-use crate::install::{self, Action, Mode, Outcome, Step};
-use crate::project::Project;
-use crate::rules::{self, Files, LOCK, Pin, Resolved};
-use crate::sys::fs;
+use crate::config::Config;
+use crate::install::{self, Action, Changes, Mode, Step};
+use crate::rules;
+use crate::rules::{Files, LOCK, Pin, Resolved};
 
 #[derive(clap::Args)]
 pub struct UseArgs {
@@ -49,7 +51,7 @@ pub fn use_source(cx: &Cx, args: UseArgs) -> Result<Exit> {
     if let Some(project) = &owner.project {
         Pin::refuse_newer(&project.installed_root)?;
     }
-    // This command is the mend for a damaged lock, so it must not need to read one.
+    // This command is the fix for a damaged lock, so it must not need to read one.
     move_pin(cx, &owner, owner.pin().ok(), new, args.apply)
 }
 
@@ -75,7 +77,7 @@ fn move_pin(
     if pack.overlays().is_some() {
         render_skills(&pack, &new.files).context("the pack's overlays are not valid, so nothing was changed")?;
     }
-    let shared = owner.project.as_ref().map(Project::config).transpose()?.is_some_and(|config| config.shared);
+    let shared = owner.project.as_ref().map(Config::of).transpose()?.is_some_and(|config| config.shared);
     let mut warnings = new.notes;
     if owner.project.is_some() && !rules::suits(&pack, owner.platform) {
         let stack = &pack.manifest().stack;
@@ -124,7 +126,7 @@ fn move_pin(
 }
 
 /// Writes the lock and lets the installer follow it. If that fails, the old lock and pack come back.
-fn repin(project: &Project, home: &Home, lock: &str) -> Result<Outcome> {
+fn repin(project: &Project, home: &Home, lock: &str) -> Result<Changes> {
     let path = project.installed_root.join(LOCK);
     let old = fs::absent_is_none(fs_err::read(&path))?;
     fs::write_atomic(&path, lock)?;
@@ -142,7 +144,7 @@ fn repin(project: &Project, home: &Home, lock: &str) -> Result<Outcome> {
 }
 
 /// What the installer left alone or moved aside.
-fn caveats(project: &Project, outcome: &Outcome) -> Vec<String> {
+fn caveats(project: &Project, outcome: &Changes) -> Vec<String> {
     Report { outcome, mode: Mode::Apply, base: &project.installed_root }.notes()
 }
 

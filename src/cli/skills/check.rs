@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::fs;
 
 use super::count;
 use crate::cli::Cx;
-use crate::error::Exit;
 use crate::hosts::skills::SKILL_FILE;
 use crate::skills::{Setting, inspect};
-use crate::sys::fs;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,9 +1,9 @@
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 use serde_json::json;
 
 use crate::cli::Cx;
 use crate::config::Platform;
-use crate::error::Exit;
 use crate::hosts::Host;
 use crate::skills::inspect::{self, Listed};
 

@@ -5,10 +5,10 @@ mod list;
 mod pack;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 
 use super::Cx;
 use crate::config::Platform;
-use crate::error::Exit;
 use crate::skills::Setting;
 
 #[derive(clap::Subcommand)]

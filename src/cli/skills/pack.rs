@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
 use serde_json::json;
 use similar::TextDiff;
 
 use super::count;
 use crate::cli::Cx;
 use crate::config::Platform;
-use crate::error::{Exit, Problem};
 use crate::skills::package::{self, Change, Format};
 
 #[derive(clap::Args)]

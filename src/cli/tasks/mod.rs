@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::{fs, text};
 
 use super::Cx;
 use super::work::person::require_person;
-use super::work::{onlooker, words};
+use super::work::{cause, words};
 use crate::campaign::{self, Draft, check, lint, matching, review, testing};
 use crate::config::run::{Agent, Slot};
-use crate::error::{Exit, Problem};
 use crate::flow::Workspace;
-use crate::sys::fs;
-use crate::work::text;
 
 /// The caller of a check shows only the last dozen lines of its output.
 const OBJECTIONS_SHOWN: usize = 10;
@@ -121,7 +120,7 @@ fn open(cx: &Cx, instructions: Option<PathBuf>, draft: impl FnOnce(&mut Workspac
         Ok(fs::read_text(&cx.dir.join(&file))?.ok_or_else(absent)?)
     };
     let instructions = instructions.map(read).transpose()?.unwrap_or_default();
-    let opened = Workspace::with(&cx.project()?, onlooker(), |work| {
+    let opened = Workspace::with(&cx.project()?, cause(), |work| {
         let draft = draft(work)?;
         campaign::open(work, draft, &instructions)
     })?;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_views::check::{Exemption, MIN_TARGET_DP, Terms};
+use gatewalk_views::report::Report;
+use gatewalk_views::source;
 
 use super::options::Drawing;
 use crate::cli::Cx;
-use crate::error::Exit;
-use crate::views::check::{Exemption, MIN_TARGET_DP, Terms};
-use crate::views::report::Report;
-use crate::views::source;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,14 +5,14 @@ mod options;
 mod render;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_views::render::Request;
+use gatewalk_views::source::{self, Opened};
+use gatewalk_views::{self as views, diff, measure, outline, select};
+use options::Drawing;
 use serde_json::json;
 
 use super::Cx;
-use crate::error::Exit;
-use crate::views::render::Request;
-use crate::views::source::{self, Opened};
-use crate::views::{self, diff, measure, outline, select};
-use options::Drawing;
 
 const SOURCE: &str = "A layout, which is drawn now; a rendered tree or picture; or a device's dump";
 const VIEW: &str = "An id, a text, a number like :4, or the second match like name[2]";

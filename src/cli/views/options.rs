@@ -1,10 +1,10 @@
 //! How a layout is to be drawn.
 
 use anyhow::Result;
+use gatewalk_views::render::matrix::{Dpi, FontScale, Locale, Matrix, Night, Size};
+use gatewalk_views::render::{Fixture, Launcher, Request};
 
 use crate::cli::Cx;
-use crate::views::render::matrix::{Dpi, FontScale, Locale, Matrix, Night, Size};
-use crate::views::render::{Fixture, Launcher, Request};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Drawing (`render` and `check` take lists, like --font-scale 1,2)")]

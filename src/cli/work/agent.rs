@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 
 use super::{act, session};
 use crate::cli::Cx;
-use crate::error::Exit;
 use crate::flow::{amend, begin, lane, shelf};
-use crate::work::documents::spec::Form;
+use crate::plans::spec::Form;
 
 pub fn new(cx: &Cx, title: &str, bug: bool) -> Result<Exit> {
     act(cx, |work| begin::new(work, title, if bug { Form::Bug } else { Form::Feature }))

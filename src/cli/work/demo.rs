@@ -1,10 +1,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 
 use crate::cli::Cx;
 use crate::demo::{self, Beat, Speaker};
-use crate::error::Exit;
 
 /// On a terminal the story unfolds at a pace that the eye can follow.
 const PAUSE: Duration = Duration::from_millis(350);

@@ -1,23 +1,23 @@
 //! `explain`: what the gates would answer to a shell command.
 
 use anyhow::Result;
+use gatewalk_shell::Effect;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::project::Project;
 use serde_json::json;
 
 use super::session;
 use crate::cli::Cx;
-use crate::error::Exit;
 use crate::gates::roles::Role;
 use crate::hook::{Actor, call};
 use crate::hosts::Host;
 use crate::hosts::event::Call;
-use crate::project::Project;
-use crate::shell::Effect;
 use crate::work::summary::Summary;
 
 pub fn run(cx: &Cx, command: String) -> Result<Exit> {
     let project = cx.project()?;
     let effects: Vec<_> = call::effects(&command, &cx.dir).iter().map(|effect| describe(effect, &project)).collect();
-    let latest = || Some(Summary::load(&project).ok()?.desk.turns.pop()?.session);
+    let latest = || Some(Summary::load(&project).ok()?.worktree.turns.pop()?.session);
     let host = Host::of_this_shell().map_or(Host::ALL[0], |(host, _)| host);
     let actor = Actor {
         host,

@@ -3,14 +3,14 @@
 use std::io::{IsTerminal, Read};
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::project::Project;
 
+use crate::checks;
 use crate::cli::Cx;
 use crate::cli::ui::Ui;
-use crate::error::Exit;
 use crate::flow::opinion;
 use crate::hosts::{Host, status_line};
-use crate::project::Project;
-use crate::work::checks;
 use crate::work::job::{Job, Slot};
 use crate::work::summary::Summary;
 

@@ -4,26 +4,26 @@ mod agent;
 mod demo;
 mod explain;
 pub mod host;
-mod look;
 mod next;
 pub mod person;
 mod run;
 mod run_view;
 mod shard;
+mod status;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 use serde::Serialize;
 
 use super::Cx;
 use crate::config::Gate;
-use crate::error::Exit;
-use crate::flow::{Onlooker, Workspace};
+use crate::flow::{SnapshotCause, Workspace};
 use crate::hosts::Host;
-use crate::work::desk::Grant;
 use crate::work::job::Slot;
 use crate::work::status::Status;
+use crate::work::worktree::Grant;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -143,8 +143,8 @@ pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
         Command::Off => person::switch_gates(cx, false),
         Command::On => person::switch_gates(cx, true),
         Command::Run(args) => run::run(cx, *args),
-        Command::Status => look::status(cx),
-        Command::Report { name, check } => look::report(cx, name.as_deref(), check),
+        Command::Status => status::status(cx),
+        Command::Report { name, check } => status::report(cx, name.as_deref(), check),
         Command::Explain { command } => explain::run(cx, command),
         Command::Demo => demo::run(cx),
         Command::Hook { host } => Ok(host::hook(host)),
@@ -158,13 +158,13 @@ fn session() -> Option<String> {
     Host::of_this_shell().map(|(_, session)| session)
 }
 
-pub(super) fn onlooker() -> Onlooker<'static> {
-    if session().is_some() { Onlooker::Agent } else { Onlooker::Terminal }
+pub(super) fn cause() -> SnapshotCause<'static> {
+    if session().is_some() { SnapshotCause::Agent } else { SnapshotCause::Terminal }
 }
 
 /// Runs a command that changes the state, and prints what it says.
 fn act(cx: &Cx, command: impl FnOnce(&mut Workspace) -> Result<String>) -> Result<Exit> {
-    let message = Workspace::with(&cx.project()?, onlooker(), command)?;
+    let message = Workspace::with(&cx.project()?, cause(), command)?;
     answer(cx, &message).map(|()| Exit::Done)
 }
 
@@ -179,7 +179,7 @@ fn answer(cx: &Cx, message: &str) -> Result<()> {
     let project = cx.project()?;
     let mut message = cx.spell(message);
     if cx.ui.json {
-        let status = look::current_status(cx)?;
+        let status = status::current_status(cx)?;
         return cx.ui.result(&Answer { message: &message, status }, "");
     }
     if cx.dir != project.root && message.contains(".gatewalk/") {

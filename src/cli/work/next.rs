@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 
-use super::{answer, onlooker, session};
+use super::{answer, cause, session};
 use crate::cli::Cx;
-use crate::error::Exit;
-use crate::flow::next::{self, Options, Outcome};
+use crate::flow::next::{self, Answer, Options};
 
 /// Below the two minutes after which a host may end a shell call.
 const PATIENCE_WITHOUT_TERMINAL: Duration = Duration::from_secs(90);
@@ -23,7 +23,7 @@ impl Wait {
     fn options<'a>(&self, cx: &Cx, unchanged: Option<&'a str>) -> Options<'a> {
         let has_person = cx.ui.has_terminal() && session().is_none();
         let patience = self.wait.map(Duration::from_secs).or((!has_person).then_some(PATIENCE_WITHOUT_TERMINAL));
-        Options { onlooker: onlooker(), patience, unchanged }
+        Options { cause: cause(), patience, unchanged }
     }
 }
 
@@ -41,6 +41,6 @@ fn waiting(cx: &Cx, what: &str) {
     }
 }
 
-fn show(cx: &Cx, outcome: Outcome) -> Result<Exit> {
+fn show(cx: &Cx, outcome: Answer) -> Result<Exit> {
     answer(cx, &outcome.text).map(|()| outcome.exit)
 }

@@ -1,15 +1,15 @@
 //! The commands that only a person runs.
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
 
 use super::{answer, session};
 use crate::cli::Cx;
 use crate::config::Gate;
-use crate::error::{Exit, Problem};
-use crate::flow::{Onlooker, Workspace, person};
+use crate::flow::{SnapshotCause, Workspace, person};
 use crate::gates::itself;
-use crate::work::desk::{DeskEvent, Grant};
 use crate::work::summary::Summary;
+use crate::work::worktree::{Grant, WorktreeEvent};
 
 /// The hook refuses these where it can read the command line; this also covers a script that calls them.
 pub fn require_person(command: &str) -> Result<()> {
@@ -21,13 +21,13 @@ pub fn require_person(command: &str) -> Result<()> {
 }
 
 fn act(cx: &Cx, command: impl FnOnce(&mut Workspace) -> Result<String>) -> Result<Exit> {
-    let message = Workspace::with(&cx.project()?, Onlooker::Aside, command)?;
+    let message = Workspace::with(&cx.project()?, SnapshotCause::PersonCommand, command)?;
     answer(cx, &message).map(|()| Exit::Done)
 }
 
 pub fn approve(cx: &Cx) -> Result<Exit> {
     require_person("approve")?;
-    let pending = Workspace::with(&cx.project()?, Onlooker::Aside, person::pending)?;
+    let pending = Workspace::with(&cx.project()?, SnapshotCause::PersonCommand, person::pending)?;
     cx.ui.progress(&pending.text);
     let question = "Approve this plan, and let Gatewalk run its Verify lines?";
     if cx.ui.asks() && !cx.ui.confirm(question, true)? {
@@ -42,7 +42,7 @@ pub fn approve(cx: &Cx) -> Result<Exit> {
 
 pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {
     require_person("allow")?;
-    Summary::note(&cx.project()?, [DeskEvent::Granted { session: None, grant }])?;
+    Summary::note(&cx.project()?, [WorktreeEvent::Granted { session: None, grant }])?;
     let what = match grant {
         Grant::Git => "The agent may use git",
         Grant::Quick => "The quick lane is open, without its limits,",
@@ -58,8 +58,9 @@ pub fn waive(cx: &Cx, gate: Gate, why: &str) -> Result<Exit> {
 pub fn switch_gates(cx: &Cx, on: bool) -> Result<Exit> {
     require_person(if on { "on" } else { "off" })?;
     let project = cx.project()?;
-    let onlooker = if Summary::load(&project)?.desk.off { Onlooker::Returning } else { Onlooker::Aside };
-    Workspace::with(&project, onlooker, |work| person::switch_gates(work, on))?;
+    let cause =
+        if Summary::load(&project)?.worktree.off { SnapshotCause::NoAgent } else { SnapshotCause::PersonCommand };
+    Workspace::with(&project, cause, |work| person::switch_gates(work, on))?;
     let said =
         if on { "The gates are on." } else { "The gates are off in this working tree until you run `gatewalk on`." };
     answer(cx, said).map(|()| Exit::Done)

@@ -4,23 +4,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::text;
 use jiff::SignedDuration;
 use serde_json::json;
 
 use super::person::require_person;
 use super::run_view::View;
 use super::shard::Sharding;
+use crate::agents::money::Windows;
 use crate::cli::Cx;
 use crate::config::run::{Agent, Role, Slot};
-use crate::error::{Exit, Problem};
-use crate::flow::{Onlooker, Workspace};
-use crate::hosts::agents;
-use crate::run::event::{Event, Outcome};
-use crate::run::money::Windows;
+use crate::flow::{SnapshotCause, Workspace};
+use crate::hosts::headless;
+use crate::run;
+use crate::run::event::{Event, RunEnd};
 use crate::run::source::{self, Proposal};
-use crate::run::{self, Options, Runner};
+use crate::run::{Options, Runner};
 use crate::work::change::distinct;
-use crate::work::text;
 
 const TASKS_SHOWN: usize = 40;
 
@@ -98,7 +99,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     let lock = run::exclusive(&project)?;
     let mut view = View::new(cx.ui);
     let mut tell = |event| view.show(&event);
-    let exit = Workspace::with(&project, Onlooker::Resuming, |work| {
+    let exit = Workspace::with(&project, SnapshotCause::Resuming, |work| {
         Windows::parse(&work.config.run.off_peak)?;
         if off_peak && work.config.run.off_peak.is_empty() {
             return Err(Problem::usage("no off-peak window is set")
@@ -128,7 +129,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         }
         proposal.approve(runner.work())?;
         sharding.confine(runner.work())?;
-        Ok(if runner.run()? == Outcome::Done { Exit::Done } else { Exit::Refused })
+        Ok(if runner.run()? == RunEnd::Done { Exit::Done } else { Exit::Refused })
     })?;
     sharding.write(cx, &project, exit)
 }
@@ -154,14 +155,15 @@ fn summary(proposal: &Proposal, runner: &mut Runner, options: &Options) -> Resul
             .iter()
             .map(|command| format!("  {command}")),
     );
-    let modules = distinct(run::modules::templates(runner.work()).into_iter().map(|(_, command)| command));
+    let modules =
+        distinct(crate::flow::checking::module_templates(runner.work()).into_iter().map(|(_, command)| command));
     lines.extend(modules.iter().map(|command| format!("  {command}    (for each touched module)")));
     lines.push("Roles:".into());
     let reviewing = [Role::Judge, Role::Reviewer].into_iter().filter(|_| !options.no_review);
     let mut filled: Vec<(String, Vec<String>)> = Vec::new();
     for role in Role::WORKERS.into_iter().chain([Role::Dispatcher, Role::Supervisor]).chain(reviewing) {
         let Some(agent) =
-            runner.slot(role)?.map(|slot| slot.command.clone().unwrap_or_else(|| agents::describe(&slot)))
+            runner.slot(role)?.map(|slot| slot.command.clone().unwrap_or_else(|| headless::describe(&slot)))
         else {
             continue;
         };

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use gatewalk_sys::text;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
+use crate::agents::money::Total;
 use crate::cli::ui::Ui;
 use crate::run::event::{Closing, Event};
-use crate::run::money::Total;
-use crate::work::text;
 
 pub struct View {
     ui: Ui,
@@ -134,7 +134,7 @@ fn table(closing: &Closing) -> String {
     lines.extend(closing.questions.iter().map(|question| format!("Question on {question}")));
     lines.push(match (&closing.why, closing.outcome) {
         (Some(why), _) => format!("Paused: {why}\nThe same command goes on from here."),
-        (None, crate::run::event::Outcome::Done) => {
+        (None, crate::run::event::RunEnd::Done) => {
             format!("{} is done, and nothing is committed. `gatewalk report` prints the evidence.", closing.change)
         }
         (None, _) => {

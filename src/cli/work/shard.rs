@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, text};
 use serde_json::json;
 
 use crate::cli::{Cx, ship};
-use crate::error::Exit;
-use crate::flow::{Onlooker, Workspace, shelf};
-use crate::project::Project;
+use crate::flow::{SnapshotCause, Workspace, shelf};
 use crate::run::shard;
 use crate::run::source::Proposal;
-use crate::ship::{Cargo, parcel};
-use crate::sys::fs;
+use crate::ship::{FinishedWork, bundle};
 use crate::work::share::{Shard, Share};
-use crate::work::text;
 use crate::work::trees::Trees;
 
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ impl Sharding {
     /// False if there are more shards than the plan can keep busy, and this is one too many.
     pub fn narrow(&mut self, cx: &Cx, work: &Workspace, proposal: &mut Proposal) -> Result<bool> {
         if let Some(dir) = &self.patch_out {
-            parcel::prepare(&work.project, &work.trees, &fs::resolve(&cx.dir.join(dir)))?;
+            bundle::prepare(&work.project, &work.trees, &fs::resolve(&cx.dir.join(dir)))?;
         }
         let share = shard::narrow(work, proposal, self.shard)?;
         if share.shard != Shard::ALL && !proposal.is_spent(work) {
@@ -53,22 +52,25 @@ impl Sharding {
     /// `exit` is the run's. What it finished is written, however it ended.
     pub fn write(self, cx: &Cx, project: &Project, exit: Exit) -> Result<Exit> {
         let Some((dir, (title, share))) = self.patch_out.zip(self.taken) else { return Ok(exit) };
-        let (work, trees) = (Workspace::peek(project, Onlooker::Aside)?, Trees::open(project)?);
-        let has_begun = work.store.desk.latest.is_some();
+        let (work, trees) = (Workspace::read_only(project, SnapshotCause::PersonCommand)?, Trees::open(project)?);
+        let has_begun = work.store.worktree.latest.is_some();
         let change = has_begun.then(|| shelf::named(&work, None)).transpose()?;
-        let (cargo, share) = match change.filter(|change| change.title == title && change.approved.is_some()) {
+        let (finished, share) = match change.filter(|change| change.title == title && change.approved.is_some()) {
             // A task list has changed by its marks, so the share is the one that the run began with.
             Some(change) if change.share.is_some() || share.shard == Shard::ALL => {
-                let cargo = Cargo::of(&change, &trees, &work.config.verify.commands)?;
-                let plan = cargo.plan.clone();
-                (cargo, change.share.unwrap_or(Share { plan, ..share }))
+                let finished = FinishedWork::of(&change, &trees, &work.config.verify.commands)?;
+                let plan = finished.plan.clone();
+                (finished, change.share.unwrap_or(Share { plan, ..share }))
             }
-            _ => (Cargo { title, unfinished: share.tasks.iter().copied().collect(), ..Cargo::default() }, share),
+            _ => (
+                FinishedWork { title, unfinished: share.tasks.iter().copied().collect(), ..FinishedWork::default() },
+                share,
+            ),
         };
-        let finished = cargo.pieces.len();
-        let left = parcel::write(project, &trees, cargo, &share, &cx.dir.join(&dir))?;
+        let count = finished.diffs.len();
+        let left = bundle::write(project, &trees, finished, &share, &cx.dir.join(&dir))?;
         left.iter().for_each(|left| cx.ui.progress(ship::left("Left out", left)));
-        let tasks = finished - left.iter().map(|left| left.tasks.len()).sum::<usize>();
+        let tasks = count - left.iter().map(|left| left.tasks.len()).sum::<usize>();
         cx.ui.print(match cx.ui.json {
             true => json!({"event": "patch_written", "dir": dir, "tasks": tasks}).to_string(),
             false => format!("{} holds {} for `gatewalk ship --from`.", dir.display(), text::count(tasks, "task")),

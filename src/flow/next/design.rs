@@ -1,17 +1,16 @@
 //! From the spec to a plan that awaits the person's approval.
 
 use anyhow::Result;
+use gatewalk_sys::error::{Exit, Fault};
+use gatewalk_sys::{fs, text};
 
 use super::{Then, Walk};
 use crate::config::{Gate, Mode};
-use crate::error::{Exit, Fault};
 use crate::flow::{Workspace, bounds, evidence, remember};
 use crate::gates::plan::AWAIT_PERSON;
-use crate::sys::fs;
+use crate::plans::spec::{self, Spec};
+use crate::plans::{Surroundings, plan, plan_path, spec_path};
 use crate::work::change::{ChangeEvent, Phase};
-use crate::work::documents::spec::{self, Spec};
-use crate::work::documents::{Surroundings, plan, plan_path, spec_path};
-use crate::work::text;
 
 const MAX_FAULTS_SHOWN: usize = 60;
 
@@ -23,11 +22,11 @@ pub(super) fn read_spec(work: &Workspace) -> Result<(Spec, Vec<Fault>)> {
 
 fn list(faults: &[Fault]) -> String {
     let shown: Vec<_> = faults.iter().take(MAX_FAULTS_SHOWN).map(Fault::to_string).collect();
-    format!("{} to mend:\n{}", text::count(faults.len(), "fault"), shown.join("\n"))
+    format!("{} to fix:\n{}", text::count(faults.len(), "fault"), shown.join("\n"))
 }
 
 fn refuse(walk: &mut Walk, faults: &str) -> Then {
-    walk.end(Exit::Refused, format!("{faults}\nNext: mend them all, then run `gatewalk next`."))
+    walk.end(Exit::Refused, format!("{faults}\nNext: fix them all, then run `gatewalk next`."))
 }
 
 pub(super) fn spec_step(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {

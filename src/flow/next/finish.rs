@@ -1,18 +1,19 @@
 //! After the last task: the review of the whole change, the final checks, and the fix task if either fails.
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::text;
 
 use super::reviewing::{self, Subject};
 use super::{Proof, Then, Walk, design, task};
 use crate::config::{Gate, Mode, Tier};
-use crate::error::Exit;
 use crate::flow::{Workspace, bounds, checking, opinion, remember, screen};
+use crate::plans::plan::{Kind, Task};
 use crate::work::change::{ChangeEvent, FixCause};
-use crate::work::desk::DeskEvent;
-use crate::work::documents::plan::{Kind, Task};
 use crate::work::job::Slot;
 use crate::work::review::{Ruling, Verdict};
-use crate::work::{status, text};
+use crate::work::status;
+use crate::work::worktree::WorktreeEvent;
 
 /// Nothing is open.
 pub(super) fn rest(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
@@ -79,8 +80,8 @@ fn review(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
         .iter()
         .map(|verdict| format!("Findings of {}:\n\n{}", verdict.reviewer, text::fenced("text", &verdict.findings)));
     let task = Task {
-        title: "Mend the final review's findings".into(),
-        done_when: "each finding is mended, or a note says why it does not hold".into(),
+        title: "Fix the final review's findings".into(),
+        done_when: "each finding is fixed, or a note says why it does not hold".into(),
         verify: checking::commands(work),
         steps: findings.collect::<Vec<_>>().join("\n\n"),
         ..Task::default()
@@ -94,7 +95,7 @@ fn verify(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
         Proof::Red(run, report) => {
             let task = Task {
                 title: "Make the final checks pass".into(),
-                done_when: "the check passes because its cause is mended".into(),
+                done_when: "the check passes because its cause is fixed".into(),
                 verify: vec![run.command],
                 steps: text::fenced("text", &report),
                 ..Task::default()
@@ -111,7 +112,7 @@ fn verify(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
                 let cause = if visible.is_empty() {
                     "a run did a `Kind: ui` task".into()
                 } else {
-                    format!("the change touches {}", text::some(&visible))
+                    format!("the change touches {}", text::short_list(&visible))
                 };
                 let unseen = screen::objection(work, &cause)?;
                 if !walk.passes(work, unseen)? {
@@ -125,7 +126,7 @@ fn verify(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
             );
             let drafts = remember::drafts(work, &design::read_spec(work)?.0, &files)?;
             work.store.log_change(ChangeEvent::Finished { tree: work.now.tree.clone(), files })?;
-            work.store.log(DeskEvent::Finished)?;
+            work.store.log(WorktreeEvent::Finished)?;
             walk.remembered = remember::capture(work, drafts)?;
             walk.say(said);
             walk.remembered.clone().into_iter().for_each(|remembered| walk.say(remembered));

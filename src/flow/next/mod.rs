@@ -9,32 +9,31 @@ mod task;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-
 pub use finish::open_fix;
+use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text;
 pub use reviewing::{package, refresh_package};
 pub use task::write_brief;
 
 use super::checking::{self, Checker, Checks};
-use super::{Onlooker, Workspace};
+use super::{SnapshotCause, Workspace};
 use crate::config::{Gate, Mode};
-use crate::error::{Exit, Problem};
 use crate::gates::Refusal;
-use crate::project::Project;
 use crate::work::change::{ChangeEvent, Phase};
-use crate::work::checks::CheckRun;
-use crate::work::desk::DeskEvent;
+use crate::work::check_run::CheckRun;
 use crate::work::job::{Job, Slot};
-use crate::work::text;
+use crate::work::worktree::WorktreeEvent;
 
 pub struct Options<'a> {
-    pub onlooker: Onlooker<'a>,
+    pub cause: SnapshotCause<'a>,
     /// How long to wait for jobs; `None` waits until they end.
     pub patience: Option<Duration>,
     /// The agent's reason why the task needs no edit.
     pub unchanged: Option<&'a str>,
 }
 
-pub struct Outcome {
+pub struct Answer {
     pub exit: Exit,
     pub text: String,
     /// What a change that has just been finished left in the memory.
@@ -61,7 +60,7 @@ struct Walk {
 }
 
 /// `waiting` is told what a wait is for.
-pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Outcome> {
+pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
     drive(project, options, waiting, "next", |walk, work| {
         if work.now.conflicts.is_some()
             && !matches!(work.store.phase(), Phase::Idle | Phase::Done | Phase::Brainstorm | Phase::Plan)
@@ -81,7 +80,7 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
 }
 
 /// Runs the checks that apply now, and moves nothing on.
-pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Outcome> {
+pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
     drive(project, options, waiting, "verify", |walk, work| {
         let commands = checking::commands(work);
         if commands.is_empty() {
@@ -101,17 +100,17 @@ fn drive(
     mut waiting: impl FnMut(&str),
     command: &str,
     step: impl Fn(&mut Walk, &mut Workspace) -> Result<Then>,
-) -> Result<Outcome> {
+) -> Result<Answer> {
     let mut walk = Walk { unchanged: options.unchanged.map(text::one_line), ..Walk::default() };
-    let mut onlooker = options.onlooker;
+    let mut cause = options.cause;
     let start = Instant::now();
     let exit = loop {
-        let then = Workspace::with(project, onlooker, |work| {
+        let then = Workspace::with(project, cause, |work| {
             let mut then = if walk.checker.collect(work)? { Then::Again } else { Then::Wait(Slot::Checks) };
             while let Then::Again = then {
                 then = step(&mut walk, work)?;
             }
-            walk.refused.drain(..).try_for_each(|gate| work.store.log(DeskEvent::Refused { gate }))?;
+            walk.refused.drain(..).try_for_each(|gate| work.store.log(WorktreeEvent::Refused { gate }))?;
             Ok(then)
         });
         let slot = match then {
@@ -126,7 +125,8 @@ fn drive(
             }
             Err(error) => return Err(error),
         };
-        let what = if slot == Slot::Checks { text::some(&walk.checker.running) } else { "the second opinion".into() };
+        let what =
+            if slot == Slot::Checks { text::short_list(&walk.checker.running) } else { "the second opinion".into() };
         waiting(&what);
         // The lock is free meanwhile, so that hooks go on.
         if !Job::of(project, slot).wait(options.patience.map(|patience| patience.saturating_sub(start.elapsed())))? {
@@ -134,9 +134,9 @@ fn drive(
             break Exit::StillRunning;
         }
         // What changed during the wait is a check's doing, not the person's.
-        onlooker = Onlooker::Agent;
+        cause = SnapshotCause::Agent;
     };
-    Ok(Outcome { exit, text: walk.said.join("\n"), remembered: walk.remembered })
+    Ok(Answer { exit, text: walk.said.join("\n"), remembered: walk.remembered })
 }
 
 fn passed(runs: &[CheckRun]) -> String {
@@ -183,7 +183,7 @@ impl Walk {
     }
 
     fn prove(&mut self, work: &mut Workspace) -> Result<Proof> {
-        if work.store.desk.waiver(Gate::Verify).is_some() {
+        if work.store.worktree.waiver(Gate::Verify).is_some() {
             self.say("The person waived the checks, so this tree is unverified.".into());
             return excuse(work, Gate::Verify, "").map(|()| Proof::Given);
         }
@@ -205,14 +205,14 @@ impl Walk {
 
     fn red(&mut self, report: &str) -> Then {
         self.refused.push(Gate::Verify);
-        self.end(Exit::Refused, format!("A check failed.\nNext: mend the cause, then run `gatewalk next`.\n\n{report}"))
+        self.end(Exit::Refused, format!("A check failed.\nNext: fix the cause, then run `gatewalk next`.\n\n{report}"))
     }
 }
 
 /// Notes on the current record that `gate` was passed by a waiver or by its mode.
 pub fn excuse(work: &mut Workspace, gate: Gate, what: &str) -> Result<()> {
     let Some(record) = work.store.open_change().map(|change| change.record()) else { return Ok(()) };
-    let event = match work.store.desk.waiver(gate) {
+    let event = match work.store.worktree.waiver(gate) {
         Some(waiver) => (!record.waivers.contains(waiver)).then(|| ChangeEvent::Waived { waiver: waiver.clone() }),
         None => (!record.overlooked.contains(&(gate, what.into())))
             .then(|| ChangeEvent::Overlooked { gate, what: what.into() }),

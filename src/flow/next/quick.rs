@@ -1,9 +1,9 @@
 //! The end of a quick fix.
 
 use anyhow::Result;
+use gatewalk_sys::error::Exit;
 
 use super::{Proof, Then, Walk};
-use crate::error::Exit;
 use crate::flow::{Workspace, checking, lane};
 use crate::work::job::Slot;
 

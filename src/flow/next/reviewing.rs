@@ -1,12 +1,12 @@
 //! Asking for a review, of a task or of the whole change.
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::fs;
 
 use super::{Then, Walk, design, excuse};
 use crate::config::{Gate, Mode, Tier};
-use crate::error::Exit;
 use crate::flow::Workspace;
-use crate::sys::fs;
 use crate::work::change::ChangeEvent;
 use crate::work::package;
 pub(super) use crate::work::package::Subject;

@@ -1,20 +1,20 @@
 //! One task: scope, rules, its check, its review, and on to the next.
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::{fs, text};
 
 use super::reviewing::{self, Subject};
 use super::{Proof, Then, Walk, design};
 use crate::config::{Gate, Mode, Tier};
-use crate::error::Exit;
 use crate::flow::{Workspace, bounds, remember, screen};
 use crate::gates::review;
 use crate::memory::{Note, recall};
-use crate::sys::fs;
+use crate::plans::plan::Kind;
 use crate::work::change::{ChangeEvent, FixCause};
-use crate::work::documents::plan::Kind;
 use crate::work::job::Slot;
 use crate::work::review::Ruling;
-use crate::work::{brief, routing, text};
+use crate::work::{brief, routing};
 
 /// A longer brief could be cut by the host, so it is only pointed to.
 const MAX_PRINTED_BRIEF_BYTES: usize = 24_000;
@@ -112,7 +112,7 @@ pub(super) fn step(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
             None => return reviewing::await_reviewer(walk, work),
             Some(verdict) if verdict.ruling == Ruling::Changes => {
                 walk.refused.push(Gate::Review);
-                let step = "Next: check each finding, mend those that hold, then run `gatewalk next`. \
+                let step = "Next: check each finding, fix those that hold, then run `gatewalk next`. \
                             If none holds, say why with `gatewalk note` and start the reviewer again.";
                 return Ok(walk.end(
                     Exit::Refused,

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
 
-use crate::error::Fault;
 use crate::hosts::Host;
 use crate::hosts::files::probe::{Input, Lines, exchange};
 use crate::hosts::files::{
     self, AGENT_COMMANDS, ASKED_COMMAND, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys,
 };
-use crate::sys::fs;
 
 const SHARED: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
@@ -142,6 +142,6 @@ pub fn ask_validity(program: &Path, places: &Places) -> Result<Vec<Fault>> {
     let section =
         report.iter().skip_while(|line| line.trim() != "Invalid settings").take_while(|line| !line.is_empty());
     let complaints = section.filter_map(|line| Some(line.split_once(&file)?.1.trim_start_matches([' ', '›', ':'])));
-    let mend = "mend it; over a wrong type Claude Code drops the whole file, hooks included";
-    Ok(complaints.map(|text| Fault::new(&file, None, format!("Claude Code says: {text}"), mend)).collect())
+    let fix = "fix it; over a wrong type Claude Code drops the whole file, hooks included";
+    Ok(complaints.map(|text| Fault::new(&file, None, format!("Claude Code says: {text}"), fix)).collect())
 }

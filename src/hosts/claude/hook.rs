@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_shell::Effect;
+use gatewalk_sys::fs;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::hosts::event::{Call, Kind, Override, Typed};
 use crate::hosts::wire::{Payload, parse};
-use crate::shell::Effect;
-use crate::sys::fs;
 
 #[derive(Deserialize)]
 struct FileInput {

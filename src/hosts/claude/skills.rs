@@ -1,11 +1,11 @@
 //! Its spelling of skills and agents.
 
 use anyhow::Result;
+use gatewalk_sys::hash;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::hosts::skills::{Access, Document, File, with_frontmatter};
-use crate::sys::hash;
 
 pub const SPAWN: &str = "Start a subagent with the Agent tool: `subagent_type` is its name, `run_in_background` is \
     false, and `model` stays unset, since each agent has its own.";

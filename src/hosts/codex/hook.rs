@@ -1,10 +1,10 @@
 //! Codex's hook payloads.
 
+use gatewalk_shell as shell;
 use serde::Deserialize;
 
 use crate::hosts::event::{Call, Kind, Override, Typed};
 use crate::hosts::wire::{CommandInput, Payload, parse};
-use crate::shell;
 
 #[derive(Deserialize)]
 struct SpawnInput {

@@ -38,7 +38,7 @@ pub fn skill_files(dir: &str, skill: &Document) -> Result<Vec<File>> {
 
 /// The skill's own settings, if any, with the policy that hides it from the model.
 fn unlisted(settings: &[u8]) -> Result<String> {
-    let mut settings: Mapping = serde_yaml::from_str(&crate::sys::fs::decode(settings))?;
+    let mut settings: Mapping = serde_yaml::from_str(&gatewalk_sys::fs::decode(settings))?;
     let mut policy = settings.get("policy").and_then(|policy| policy.as_mapping()).cloned().unwrap_or_default();
     policy.insert("allow_implicit_invocation".into(), false.into());
     settings.insert("policy".into(), policy.into());

@@ -5,14 +5,13 @@ pub mod probe;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+pub use claude::files::{status_line, user_settings as status_line_file};
+use gatewalk_sys::error::Fault;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::skills::File;
 use super::{Host, claude, codex};
-use crate::error::Fault;
-
-pub use claude::files::{status_line, user_settings as status_line_file};
 
 /// The host that can show a status line from a command.
 pub const STATUS_LINE_HOST: Host = Host::Claude;
@@ -195,7 +194,7 @@ pub(super) fn shell_word(path: &str) -> Result<String> {
 /// A host's folder for the whole machine: `variable`, else `default` in the person's home.
 pub(super) fn user_folder(variable: &str, default: &str) -> Option<PathBuf> {
     let chosen = std::env::var_os(variable).filter(|dir| !dir.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(crate::home::user_dir().ok()?.join(default)))
+    chosen.map(PathBuf::from).or_else(|| Some(gatewalk_sys::home::user_dir().ok()?.join(default)))
 }
 
 impl Host {
@@ -226,7 +225,7 @@ impl Host {
 
     /// Whether the person has this skill for all their projects.
     pub fn has_user_skill(self, name: &str) -> bool {
-        let below_home = |folder: &str| Some(crate::home::user_dir().ok()?.join(folder));
+        let below_home = |folder: &str| Some(gatewalk_sys::home::user_dir().ok()?.join(folder));
         let folders = [self.user_folder().map(|folder| folder.join("skills")), below_home(self.skills_dir())];
         folders.into_iter().flatten().any(|folder| folder.join(name).join(super::skills::SKILL_FILE).is_file())
     }

@@ -7,12 +7,12 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::fs;
 use serde_json::{Value, json};
 
 use super::{Places, runs_gatewalk};
-use crate::error::Fault;
 use crate::hosts::{Host, claude, codex};
-use crate::sys::fs;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 

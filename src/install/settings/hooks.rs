@@ -23,7 +23,7 @@ fn ours(groups: &[Value]) -> Vec<(usize, usize)> {
     groups.iter().enumerate().flat_map(within).collect()
 }
 
-/// Codex trusts a hook by its position, so a group is mended in place or appended, never inserted.
+/// Codex trusts a hook by its position, so a group is fixed in place or appended, never inserted.
 pub(super) fn install(tree: &mut Tree, event: &str, matcher: Option<&str>, handler: &Value) -> Result<(), Flaw> {
     let path = groups_of(event);
     let mut wanted = json!({"hooks": [handler]});

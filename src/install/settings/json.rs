@@ -13,7 +13,7 @@ impl Json {
     pub fn parse(text: &str) -> Result<(Value, Box<dyn Syntax>), Flaw> {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         let value: Value = serde_json::from_str(text).map_err(|error| describe(text, &error))?;
-        let flaw = |line, message| Flaw { line: Some(line), message, mend: "mend that line".into() };
+        let flaw = |line, message| Flaw { line: Some(line), message, fix: "fix that line".into() };
         if !value.is_object() {
             return Err(flaw(1, "the settings should be one JSON object, in braces".into()));
         }
@@ -34,7 +34,7 @@ fn describe(text: &str, error: &serde_json::Error) -> Flaw {
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
     let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
     let reason = error.to_string();
-    let (what, line, mend) = match reason.split(" at line ").next().unwrap_or_default() {
+    let (what, line, fix) = match reason.split(" at line ").next().unwrap_or_default() {
         _ if rest.starts_with("//") || rest.starts_with("/*") => ("a comment", error.line(), "take the comments out"),
         // The parser names the bracket that follows the comma.
         what @ "trailing comma" => {
@@ -42,10 +42,10 @@ fn describe(text: &str, error: &serde_json::Error) -> Flaw {
             let comma = text.as_bytes().iter().take(above + error.column()).rposition(|&byte| byte == b',');
             (what, line_at(text.as_bytes(), comma.unwrap_or(above)), "take that comma out")
         }
-        what => (what, error.line(), "mend that line"),
+        what => (what, error.line(), "fix that line"),
     };
     let message = format!("not valid JSON ({what}), so the host itself ignores this whole file");
-    Flaw { line: Some(line), message, mend: mend.into() }
+    Flaw { line: Some(line), message, fix: fix.into() }
 }
 
 /// Of two keys with one name, the last counts.

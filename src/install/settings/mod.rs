@@ -9,14 +9,13 @@ mod tree;
 use std::path::Path;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+pub use lines::ignore_pattern;
 use serde_json::Value;
-
-use crate::error::Problem;
-use crate::hosts::files::{Edit, Format};
+pub use toml::splice;
 use tree::{Tree, at};
 
-pub use lines::ignore_pattern;
-pub use toml::splice;
+use crate::hosts::files::{Edit, Format};
 
 const BOM: char = '\u{feff}';
 
@@ -24,7 +23,7 @@ const BOM: char = '\u{feff}';
 struct Flaw {
     line: Option<usize>,
     message: String,
-    mend: String,
+    fix: String,
 }
 
 /// One of the person's files.
@@ -42,7 +41,7 @@ impl Document<'_> {
         }
         String::from_utf8(bytes.into()).map_err(|error| {
             let line = Some(line_at(bytes, error.utf8_error().valid_up_to()));
-            self.refuse(Flaw { line, message: "this is not UTF-8 text".into(), mend: "save it as UTF-8".into() })
+            self.refuse(Flaw { line, message: "this is not UTF-8 text".into(), fix: "save it as UTF-8".into() })
         })
     }
 
@@ -65,7 +64,7 @@ impl Document<'_> {
         Err(self.refuse(Flaw {
             line: tree.line_of(std::slice::from_ref(key)),
             message: format!("the key `{key}` makes the host ignore this whole file"),
-            mend: format!("take it out, leaving only {} at the top", known.join(" and ")),
+            fix: format!("take it out, leaving only {} at the top", known.join(" and ")),
         }))
     }
 
@@ -96,7 +95,7 @@ impl Document<'_> {
     fn refuse(self, flaw: Flaw) -> anyhow::Error {
         let line = flaw.line.map(|line| format!(":{line}")).unwrap_or_default();
         let problem = Problem::new(format!("{}{line}: {}", self.file.display(), flaw.message));
-        problem.hint(format!("{}, and try again; nothing was changed", flaw.mend)).into()
+        problem.hint(format!("{}, and try again; nothing was changed", flaw.fix)).into()
     }
 }
 

@@ -17,7 +17,7 @@ impl Toml {
         let flaw = |span: Option<std::ops::Range<usize>>, message: &str| Flaw {
             line: span.map(|span| line_at(text.as_bytes(), span.start)),
             message: format!("not valid TOML ({})", message.trim()),
-            mend: "mend that line".into(),
+            fix: "fix that line".into(),
         };
         let document = text.parse::<DocumentMut>().map_err(|error| flaw(error.span(), error.message()))?;
         let value = toml::from_str(text).map_err(|error| flaw(error.span(), error.message()))?;

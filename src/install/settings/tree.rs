@@ -103,6 +103,6 @@ impl Tree {
 
     fn misshapen(&self, path: &[String], should: &str) -> Flaw {
         let message = format!("`{}` should {should}", path.join("."));
-        Flaw { line: self.line_of(path), message, mend: "mend it or take it out".into() }
+        Flaw { line: self.line_of(path), message, fix: "fix it or take it out".into() }
     }
 }

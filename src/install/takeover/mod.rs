@@ -6,18 +6,19 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::{Home, user_dir};
+use gatewalk_sys::project::Project;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::project::Request;
 use super::site::Site;
-use super::{Mode, Outcome, Summary, machine, step};
+use super::{Changes, Mode, Summary, machine, step};
 use crate::config::Platform;
-use crate::flow::{self, Foreign};
-use crate::home::{Home, user_dir};
-use crate::rules::{self, Pin, Resolver};
-use crate::sys::fs;
-use crate::work::documents::{plan_path, spec_path};
+use crate::plans::{plan_path, spec_path};
+use crate::rules;
+use crate::rules::{Pin, Resolver};
 
 /// Its name, which it also puts on its hook groups and before its skills' names.
 pub const TOOL: &str = "gor-mobile";
@@ -34,6 +35,22 @@ pub fn platform(root: &Path) -> Option<Platform> {
     serde_json::from_str::<Value>(&marker).ok()?["platform"].as_str()?.parse().ok()
 }
 
+/// A change that was begun with the other tool.
+pub struct Foreign {
+    /// Such as `2026-03-02-cart`; a number is added if it is taken.
+    pub name: String,
+    pub title: String,
+    /// Free text, which is not checked.
+    pub spec: String,
+    /// As near to our format as it could be brought; `next` lists what is left to fix.
+    pub plan: String,
+    pub finished: Vec<u32>,
+    pub notes: String,
+}
+
+/// Makes a change of it, and returns that change's name.
+pub type Adopt = fn(&Project, Foreign) -> Result<String>;
+
 #[derive(Debug, Default, Serialize)]
 pub struct Imported {
     pub pack: bool,
@@ -46,16 +63,22 @@ pub struct Imported {
 }
 
 /// Imports its pack, specs, plans and progress into an installed project. What is there already is left alone.
-pub fn import(site: &Site, home: &Home, summary: &mut Summary, outcome: &mut Outcome) -> Result<Imported> {
+pub fn import(
+    site: &Site,
+    home: &Home,
+    summary: &mut Summary,
+    outcome: &mut Changes,
+    adopt: Adopt,
+) -> Result<Imported> {
     let mut imported = Imported::default();
     let folder = user_dir()?.join(DIR).join("rules");
     if folder.is_dir() && Pin::load(site.root())?.is_none_or(|pin| pin.is_builtin()) {
         let resolver = Resolver { home, root: Some(site.root()), platform: summary.config.platform };
-        let adopt = |pack: rules::Resolved| {
+        let use_pack = |pack: rules::Resolved| {
             anyhow::ensure!(rules::suits(&pack.pack()?, resolver.platform), "it is for another platform");
             super::sync(site, home, &Request { pack: Some(pack), ..Request::default() }, Mode::Apply)
         };
-        match resolver.latest(&Pin::of(machine::as_text(&folder)?), site.root()).and_then(adopt) {
+        match resolver.latest(&Pin::of(machine::as_text(&folder)?), site.root()).and_then(use_pack) {
             Ok((now, changed)) => {
                 (*summary, imported.pack) = (now, true);
                 outcome.saved.extend(changed.saved);
@@ -70,7 +93,7 @@ pub fn import(site: &Site, home: &Home, summary: &mut Summary, outcome: &mut Out
         .filter_map(first_line)
         .collect();
     let mut importer =
-        Importer { site, checks: &summary.config.verify.commands, used: BTreeSet::new(), origins, imported };
+        Importer { site, adopt, checks: &summary.config.verify.commands, used: BTreeSet::new(), origins, imported };
     let (specs, plans) = (documents(site.root(), "specs"), documents(site.root(), "plans"));
     for plan in &plans {
         let result = importer.plan(plan, &specs);
@@ -105,6 +128,7 @@ fn topic(change: &str) -> &str {
 
 struct Importer<'a> {
     site: &'a Site,
+    adopt: Adopt,
     checks: &'a [String],
     /// The specs that went with a plan.
     used: BTreeSet<PathBuf>,
@@ -146,7 +170,7 @@ impl Importer<'_> {
             Some(finished) => {
                 let title = topic(&change).replace('-', " ");
                 let foreign = Foreign { name: change, title, spec, plan: plan.text, finished, notes: checkpoint };
-                let change = flow::adopt(&self.site.project(), foreign)?;
+                let change = (self.adopt)(&self.site.project(), foreign)?;
                 self.imported.documents.extend([spec_path(&change), plan_path(&change)]);
                 self.imported.changes.push(change);
                 Ok(())

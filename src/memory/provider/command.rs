@@ -6,14 +6,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use gatewalk_sys::{process, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answer, Provider};
 use crate::memory::entry::{Entry, null_is_empty};
 use crate::memory::rank::{self, Purpose, Query};
-use crate::sys::process;
-use crate::work::text;
 
 const PROTOCOL: u32 = 1;
 /// For all that a person or an agent has asked for.

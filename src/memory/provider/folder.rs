@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::{fs, process};
 
 use super::{Answer, Provider};
-use crate::error::Fault;
 use crate::memory::entry::{self, Entry, MAX_BODY_BYTES};
-use crate::memory::index::{self, Index, Look};
+use crate::memory::index::{self, Freshness, Index};
 use crate::memory::rank::Query;
 use crate::skills::check;
-use crate::sys::{fs, process};
 
 /// How long a hook waits for someone else's use of the index.
 const GLANCE_PATIENCE: Duration = Duration::from_millis(200);
@@ -23,14 +23,14 @@ pub struct Folder {
     pub index: PathBuf,
     /// Where forgotten entries go.
     pub attic: PathBuf,
-    pub look: Look,
+    pub freshness: Freshness,
 }
 
 /// `None` if there is no such file.
 pub fn read_entry(dir: &Path, name: &str) -> Option<Result<Entry, Fault>> {
     let (id, path) = (index::id_of(name)?, dir.join(name));
     let metadata = path.symlink_metadata().ok()?;
-    let fault = |message: String, mend| Fault::new(name, None, message, mend);
+    let fault = |message: String, fix| Fault::new(name, None, message, fix);
     // A link that arrives with a repository could lead to any file of the person's.
     Some(if !metadata.is_file() {
         Err(fault("it is a link or a folder".into(), "put a plain file in its place"))
@@ -51,18 +51,18 @@ impl Folder {
             Ok(Answer { entries: entries(index)?, superseded: index.superseded()?, faults: index.faults()? })
         };
         let made = self.index.parent().map(fs_err::create_dir_all).transpose().map_err(Into::into);
-        let lock = match (made.and_then(|_| fs::lock_file(&self.index.with_extension("lock"))), self.look) {
+        let lock = match (made.and_then(|_| fs::lock_file(&self.index.with_extension("lock"))), self.freshness) {
             // A reviewer's sandbox is read-only. A hook has no time to index every file for one look.
-            (Err(_), Look::Thorough) => return index::with(Path::new(":memory:"), &self.dir, self.look, read),
+            (Err(_), Freshness::Exact) => return index::with(Path::new(":memory:"), &self.dir, self.freshness, read),
             (lock, _) => lock?,
         };
-        match self.look {
-            Look::Thorough => lock.lock()?,
-            Look::Glance(_) => {
+        match self.freshness {
+            Freshness::Exact => lock.lock()?,
+            Freshness::PerPrompt(_) => {
                 ensure!(process::poll(Some(GLANCE_PATIENCE), || Ok(lock.try_lock().is_ok()))?, "its index is in use")
             }
         }
-        index::with(&self.index, &self.dir, self.look, read)
+        index::with(&self.index, &self.dir, self.freshness, read)
     }
 
     fn file(&self, id: &str) -> PathBuf {

@@ -3,23 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::home::Home;
+use gatewalk_sys::secrets::secret_in;
+use gatewalk_sys::{fs, hash, text};
 use serde::Serialize;
 
-use crate::error::Problem;
-use crate::home::Home;
 use crate::memory::index;
 use crate::rules::source::{self, Source};
-use crate::sys::git::Git;
-use crate::sys::secrets::secret_in;
-use crate::sys::{fs, hash};
-use crate::work::text;
 
 /// The entries lie in this folder of the repository, which may hold other things too.
 const ENTRIES: &str = "memory";
 /// How often a push is tried when someone else has pushed first.
 const ROUNDS: usize = 3;
 
-pub struct Clone {
+pub struct SharedRepository {
     /// As given, so possibly with credentials. It is never written to the clone.
     url: String,
     dir: PathBuf,
@@ -34,7 +33,7 @@ pub struct Synced {
     pub received: usize,
 }
 
-impl Clone {
+impl SharedRepository {
     /// A relative folder starts at `root`.
     pub fn of(home: &Home, url: &str, root: &Path) -> Result<Self> {
         let url = match Source::parse(url, root)? {
@@ -106,7 +105,7 @@ impl Clone {
         }
         git.args(args).text().map(drop).map_err(|error| {
             Problem::new(format!("cannot commit in {}: {error:#}", self.dir.display()))
-                .hint("mend that, or commit there yourself; no entry is lost, so just sync again")
+                .hint("fix that, or commit there yourself; no entry is lost, so just sync again")
                 .into()
         })
     }
@@ -118,7 +117,8 @@ impl Clone {
     fn commit(&self, project: &str, root: &Path) -> Result<()> {
         let unsettled = self.conflicts()?;
         if !unsettled.is_empty() {
-            let problem = Problem::new(format!("{} is still in conflict, so nothing was sent", text::some(&unsettled)));
+            let problem =
+                Problem::new(format!("{} is still in conflict, so nothing was sent", text::short_list(&unsettled)));
             return Err(problem.hint(format!("in {}, settle it, commit, and sync again", self.dir.display())).into());
         }
         let changed = self.git(["ls-files", "-z", "--modified", "--others", "--", ENTRIES]).fields()?;
@@ -158,7 +158,7 @@ impl Clone {
             return Err(error);
         }
         self.git(["merge", "--abort"]).text()?;
-        let problem = Problem::new(format!("{} changed both here and in the repository", text::some(&both)));
+        let problem = Problem::new(format!("{} changed both here and in the repository", text::short_list(&both)));
         let hint = format!("in {}, run `git merge {theirs}`, settle it, commit, and sync again", self.dir.display());
         Err(problem.hint(hint).into())
     }

@@ -7,13 +7,12 @@ pub mod git;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-
 pub use command::Program;
 pub use folder::{Folder, read_entry};
+use gatewalk_sys::error::Fault;
 
 use super::entry::Entry;
 use super::rank::Query;
-use crate::error::Fault;
 
 /// What a provider has to say to a search or a listing.
 #[derive(Default)]

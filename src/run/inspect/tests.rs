@@ -1,5 +1,6 @@
+use gatewalk_sys::secrets::secret_in;
+
 use super::*;
-use crate::sys::secrets::secret_in;
 
 /// A report of no tests, and one of some, for each runner.
 const REPORTS: [(&str, &str); 15] = [

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use gatewalk_sys::{diff, text};
 use regex::Regex;
 
 use super::any_of;
-use crate::rules::patch;
-use crate::work::text;
 
 static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
@@ -75,12 +74,14 @@ pub fn weakened_tests(unified_diff: &str) -> Vec<String> {
                 found.push(format!("{path}: the test file was renamed to {new}"));
             }
             _ if lost.is_empty() => {}
-            _ => found.push(format!("{path}: {} removed: {}", text::count(lost.len(), "test"), text::some(&lost))),
+            _ => {
+                found.push(format!("{path}: {} removed: {}", text::count(lost.len(), "test"), text::short_list(&lost)))
+            }
         }
     }
     let removed = files.iter().flat_map(|file| file.hunks.iter().flatten()).filter_map(|line| line.strip_prefix('-'));
     let mut were_off = tally(removed.map(str::trim).filter(|line| DISABLED.is_match(line)));
-    for file in patch::additions(unified_diff).iter().filter(|file| !is_prose(&file.path)) {
+    for file in diff::additions(unified_diff).iter().filter(|file| !is_prose(&file.path)) {
         // Room has an `@Ignore` too.
         let is_test_code = file.path.to_lowercase().contains("test") || TEST_FILE.is_match(&file.path);
         for (number, line) in file.lines.iter().map(|(number, line)| (number, line.trim())) {

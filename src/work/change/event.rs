@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::{FixCause, Widening};
 use crate::config::Gate;
 use crate::config::run::Role;
+use crate::plans::plan::{Plan, Task};
+use crate::plans::spec::Form;
 use crate::work::attempts::{Failure, Source, Spend};
-use crate::work::baseline::{Baseline, Shift};
-use crate::work::checks::CheckRun;
-use crate::work::desk::Waiver;
-use crate::work::documents::plan::{Plan, Task};
-use crate::work::documents::spec::Form;
+use crate::work::baseline::{Baseline, ExternalEdit};
+use crate::work::check_run::CheckRun;
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::share::Share;
 use crate::work::trees::Tree;
+use crate::work::worktree::Waiver;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -46,8 +46,10 @@ pub enum ChangeEvent {
         finished: Vec<u32>,
     },
     Approved,
-    Shifted {
-        shift: Shift,
+    #[serde(rename = "shifted")]
+    EditedExternally {
+        #[serde(rename = "shift")]
+        edit: ExternalEdit,
     },
     Widened {
         widening: Widening,

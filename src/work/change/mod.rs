@@ -4,23 +4,23 @@ mod event;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatewalk_sys::project::STATE;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 pub use self::event::ChangeEvent;
-use super::attempts::{Attempts, Flight, Source, Spend};
-use super::baseline::{Baseline, Shift};
-use super::checks::CheckRun;
-use super::desk::Waiver;
-use super::documents::plan::{GOAL_CHECK, Plan, Task};
-use super::documents::spec::Form;
+use super::attempts::{AttemptState, Attempts, Source, Spend};
+use super::baseline::{Baseline, ExternalEdit};
 use super::journal::Entry;
 use super::review::{Review, Verdict};
 use super::share::Share;
 use super::trees::Tree;
+use super::worktree::Waiver;
 use crate::config::Gate;
-use crate::project::STATE;
+use crate::plans::plan::{GOAL_CHECK, Plan, Task};
+use crate::plans::spec::Form;
+use crate::work::check_run::CheckRun;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -86,13 +86,13 @@ pub struct Record {
     pub notes: Vec<String>,
     /// The tree that it closed on, and the files that it had changed.
     pub closed: Option<(Tree, Vec<String>)>,
-    /// Which of the change's stretches it closed with.
-    pub stretch: Option<usize>,
+    /// Which of the change's spans it closed with.
+    pub span: Option<usize>,
 }
 
 /// The work of one task, or what was edited after the last one.
 #[derive(Clone, Debug)]
-pub struct Stretch {
+pub struct TaskSpan {
     pub from: Baseline,
     pub to: Tree,
 }
@@ -155,7 +155,7 @@ pub struct Change {
     pub flags: BTreeSet<String>,
     pub questions: Vec<String>,
     /// The work so far, in the order in which it was done.
-    pub stretches: Vec<Stretch>,
+    pub spans: Vec<TaskSpan>,
     pub share: Option<Share>,
     /// The checks that a shard need not pass.
     pub excused: BTreeSet<String>,
@@ -259,7 +259,7 @@ impl Change {
             }
             ChangeEvent::ApiSettled { line, signatures } => drop(self.signatures.insert(line, signatures)),
             ChangeEvent::Approved => self.approve(),
-            ChangeEvent::Shifted { shift } => self.shift(&shift),
+            ChangeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
             ChangeEvent::Widened { widening } => {
                 self.decisions.push(format!("Widened to {}: {}", widening.paths.join(", "), widening.why));
                 self.record_mut().widenings.push(widening);
@@ -273,7 +273,7 @@ impl Change {
             }
             ChangeEvent::ReviewRequested { request } => {
                 if self.current.is_none() {
-                    self.end_stretch(&request.tree);
+                    self.end_span(&request.tree);
                     self.reviewed = None;
                 }
                 self.record_mut().review.request = Some(request);
@@ -298,12 +298,12 @@ impl Change {
                 self.current = self.steps.iter().position(|step| step.task.id == task).or(self.current)
             }
             ChangeEvent::AttemptBegan { role } => self.with_step(|Step { attempts, .. }| {
-                (attempts.flight, attempts.count) = (Flight::Working, attempts.count + 1);
+                (attempts.state, attempts.count) = (AttemptState::Working, attempts.count + 1);
                 attempts.first_worker.get_or_insert(role);
             }),
-            ChangeEvent::AttemptDelivered => self.with_step(|step| step.attempts.flight = Flight::Delivered),
+            ChangeEvent::AttemptDelivered => self.with_step(|step| step.attempts.state = AttemptState::Delivered),
             ChangeEvent::AttemptFailed { failure } => self.with_step(|Step { attempts, .. }| {
-                attempts.flight = Flight::None;
+                attempts.state = AttemptState::None;
                 attempts.failures.push(failure);
             }),
             ChangeEvent::SetAside { why, patch } => {
@@ -320,8 +320,8 @@ impl Change {
                 let follows_review = |step: &Step| matches!(step.fix, Some(FixCause::Review | FixCause::Check));
                 let covers_all = self.steps.len() == 1 || self.step().is_some_and(follows_review);
                 self.covered = (covers_all && !unattended).then(|| tree.clone());
-                self.record_mut().stretch = Some(self.stretches.len());
-                self.end_stretch(&tree);
+                self.record_mut().span = Some(self.spans.len());
+                self.end_span(&tree);
                 self.carried.clear();
                 self.with_step(|step| {
                     (step.done, step.blocked, step.record.closed) = (true, None, Some((tree, files)))
@@ -329,7 +329,7 @@ impl Change {
                 self.choose_step();
             }
             ChangeEvent::Reviewed { tree } => {
-                self.end_stretch(&tree);
+                self.end_span(&tree);
                 self.reviewed = Some(tree);
             }
             ChangeEvent::FixOpened { task, cause } => {
@@ -356,16 +356,16 @@ impl Change {
             ChangeEvent::Parked { tree } => self.parked = Some(tree),
             ChangeEvent::Resumed { tree, except } => {
                 if let Some(parked) = self.parked.take().filter(|parked| *parked != tree) {
-                    self.shift(&Shift { from: parked, to: tree, except });
+                    self.add_external_edit(&ExternalEdit { from: parked, to: tree, except });
                 }
             }
             ChangeEvent::Dropped => self.stage = Stage::Dropped,
         }
     }
 
-    fn end_stretch(&mut self, tree: &Tree) {
+    fn end_span(&mut self, tree: &Tree) {
         let from = std::mem::replace(&mut self.task_base, Baseline::at(tree));
-        self.stretches.push(Stretch { from, to: tree.clone() });
+        self.spans.push(TaskSpan { from, to: tree.clone() });
     }
 
     fn keep_to_share(&mut self) {
@@ -381,8 +381,8 @@ impl Change {
         }
     }
 
-    fn shift(&mut self, shift: &Shift) {
-        [&mut self.base, &mut self.task_base, &mut self.held].into_iter().for_each(|base| base.shift(shift));
+    fn add_external_edit(&mut self, edit: &ExternalEdit) {
+        [&mut self.base, &mut self.task_base, &mut self.held].into_iter().for_each(|base| base.add_external_edit(edit));
     }
 
     /// The steps that the presented plan would have. A task is known again by its title, or by all else.

@@ -82,21 +82,22 @@ impl Trees {
 
 #[cfg(test)]
 mod tests {
+    use gatewalk_sys::git::Git;
+    use gatewalk_sys::project::Project;
+
     use super::*;
-    use crate::project::Project;
-    use crate::sys::git::Git;
 
     #[test]
     fn the_deltas_between_two_trees_turn_one_into_the_other() {
         let temp = tempfile::tempdir().unwrap();
         Git::at(temp.path()).args(["init", "--quiet"]).text().unwrap();
-        crate::sys::fs::write_atomic(&temp.path().join(crate::project::CONFIG), "").unwrap();
+        gatewalk_sys::fs::write_atomic(&temp.path().join(gatewalk_sys::project::CONFIG), "").unwrap();
         let project = Project::around(temp.path()).unwrap();
         let trees = Trees::transient(&project).unwrap();
         let layouts: [&[&str]; 5] =
             [&[], &["a", "b/c/d", "b/e"], &["a/x/y", "b", "ё ж/\"q\""], &["a", "b/c/f", "b.c"], &["b/c", "b/e"]];
         let snapshots = layouts.map(|files| {
-            files.iter().for_each(|file| crate::sys::fs::write_atomic(&project.path(file), file).unwrap());
+            files.iter().for_each(|file| gatewalk_sys::fs::write_atomic(&project.path(file), file).unwrap());
             let tree = trees.snapshot().unwrap().tree;
             for top in files.iter().map(|file| project.path(file.split('/').next().unwrap())) {
                 let _ = std::fs::remove_file(&top).or_else(|_| std::fs::remove_dir_all(&top));

@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use gatewalk_sys::git::{Checkout, Git};
+use gatewalk_sys::project::{DIR, Project, STATE};
+use gatewalk_sys::{fs, glob};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-
-use crate::project::{DIR, Project, STATE};
-use crate::sys::git::{Checkout, Git};
-use crate::sys::{fs, glob};
 
 /// A git tree of the project's files, untracked ones included and `.gatewalk/` left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

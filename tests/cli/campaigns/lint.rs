@@ -21,7 +21,7 @@ fn linted() -> Sandbox {
 }
 
 #[test]
-fn a_run_mends_module_after_module_and_a_suppression_fails() {
+fn a_run_fixes_module_after_module_and_a_suppression_fails() {
     let sandbox = linted();
     sandbox.write("../home/rules.md", "### Task 9: Keep names\nVerify: `rm -rf x`\n");
     let plan =
@@ -158,7 +158,7 @@ fn a_conversation_works_through_the_same_plan() {
 }
 
 #[test]
-fn findings_that_vanish_in_a_new_crash_are_not_mended() {
+fn findings_that_vanish_in_a_new_crash_are_not_fixed() {
     let sandbox = project(&[("app/A.kt", "")]);
     let crash = |why: &str| format!("<issue id='LintError' message='{why}'><location file='/ci/app'/></issue>");
     let finding = "<issue id='Toast'><location file='app/A.kt'/></issue>";

@@ -50,7 +50,7 @@ fn in_clone(sandbox: &Sandbox, branch: &str, command: &str) -> Ran {
 
 #[test]
 #[ignore = "needs a JVM and ktlint: .ci/campaigns"]
-fn ktlint_findings_are_mended_and_shipped() {
+fn ktlint_findings_are_fixed_and_shipped() {
     let sandbox = with_jvm();
     sandbox.write("settings.gradle.kts", "include(\":app\", \":core\")\n");
     for (module, class) in [("app", "Cart"), ("app", "Till"), ("core", "Price")] {
@@ -68,9 +68,9 @@ fn ktlint_findings_are_mended_and_shipped() {
         call(&sandbox, GATEWALK, &["tasks", "lint", "build/ktlint.xml", "build/ktlint.sarif", "--verify", ktlint]);
     opened.exits(0).says("2 tasks for 6 findings");
 
-    let mend = "sed -i '/Suppress/d; s/total=1;/total = 1/'";
+    let fix = "sed -i '/Suppress/d; s/total=1;/total = 1/'";
     let cases = format!(
-        "1.1) sed -i '1i @file:Suppress(\"ktlint\")' app/src/*.kt;;\n1.2) {mend} app/src/*.kt;;\n2.1) {mend} core/src/*.kt;;"
+        "1.1) sed -i '1i @file:Suppress(\"ktlint\")' app/src/*.kt;;\n1.2) {fix} app/src/*.kt;;\n2.1) {fix} core/src/*.kt;;"
     );
     call(&sandbox, GATEWALK, &agent(&sandbox, &cases)).exits(0);
     assert_eq!(calls(&sandbox), "1 1 2");
@@ -91,7 +91,7 @@ const PARENT: &str = "<groupId>shop</groupId><artifactId>shop</artifactId><versi
 
 #[test]
 #[ignore = "needs a JVM, Maven and Maven Central: .ci/campaigns"]
-fn failing_maven_tests_are_mended_and_shipped() {
+fn failing_maven_tests_are_fixed_and_shipped() {
     let sandbox = with_jvm();
     let pom = |body: String| format!("<project><modelVersion>4.0.0</modelVersion>{body}</project>\n");
     let plugins = [("resources", "3.3.1"), ("compiler", "3.13.0"), ("surefire", "3.2.5")].map(|(name, version)| {
@@ -119,9 +119,9 @@ fn failing_maven_tests_are_mended_and_shipped() {
     let reports = ["cart/target/surefire-reports", "till/target/surefire-reports/TEST-shop.SumTest.xml"];
     call(&sandbox, GATEWALK, &["tasks", "tests", reports[0], reports[1], "--verify", verify]).exits(0).says("2 tasks");
 
-    let mend = |module| format!("sed -i 's/a - b/a + b/; s/@org.junit.Ignore //' {module}/src/*/java/shop/*");
+    let fix = |module| format!("sed -i 's/a - b/a + b/; s/@org.junit.Ignore //' {module}/src/*/java/shop/*");
     let ignore = "sed -i 's/@org/@org.junit.Ignore @org/' cart/src/test/java/shop/*";
-    let run = agent(&sandbox, &format!("1.1) {ignore};;\n1.2) {};;\n2.1) {};;", mend("cart"), mend("till")));
+    let run = agent(&sandbox, &format!("1.1) {ignore};;\n1.2) {};;\n2.1) {};;", fix("cart"), fix("till")));
     call(&sandbox, GATEWALK, &run).exits(0).says("Checking the module till: mvn -B -q test -pl till -am");
     assert!(sandbox.read("../home/prompt-1.2").contains("did not run: shop.SumTest adds"));
     let branches = ship(&sandbox, "1");

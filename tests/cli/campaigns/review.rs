@@ -168,7 +168,7 @@ fn mistakes_are_named_and_open_no_change() {
 }
 
 #[test]
-fn a_refusal_names_its_mend_and_never_the_token() {
+fn a_refusal_names_its_fix_and_never_the_token() {
     for service in FORGES {
         let (sandbox, forge) = reviewed(service, &FILES, vec![thread("app/A.kt", &["One"])]);
         let variable = forge.env()[0].0;

@@ -16,7 +16,7 @@ fn without_an_install_it_is_not_healthy() {
 }
 
 #[test]
-fn what_doctor_finds_repair_mends() {
+fn what_doctor_finds_repair_fixes() {
     let sandbox = installed();
     let cases = [
         ("rm -r .claude .codex .agents .gatewalk ../home/.gatewalk", "is missing"),
@@ -32,7 +32,7 @@ fn what_doctor_finds_repair_mends() {
     ];
     for (damage, symptom) in cases {
         crate::common::Ran::of(sandbox.command("sh").args(["-c", damage])).exits(0);
-        sandbox.gatewalk(&["doctor"]).exits(1).says(symptom).says("mend: ");
+        sandbox.gatewalk(&["doctor"]).exits(1).says(symptom).says("fix: ");
         sandbox.gatewalk(&["repair"]).exits(0);
         sandbox.gatewalk(&["doctor"]).exits(0);
     }

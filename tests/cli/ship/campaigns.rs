@@ -29,7 +29,7 @@ fn commands(outcome: &Value, at: usize) -> Vec<(&str, &str)> {
     checks.iter().map(|check| (check["command"].as_str().unwrap(), check["result"].as_str().unwrap_or("-"))).collect()
 }
 
-const MEND: &str = "case $GATEWALK_TASK in 1) echo ok > app/src/A.kt;; 2) echo ok > core/src/B.kt;; esac";
+const FIX: &str = "case $GATEWALK_TASK in 1) echo ok > app/src/A.kt;; 2) echo ok > core/src/B.kt;; esac";
 
 #[test]
 fn scratch_checkouts_find_the_goal_also_where_the_config_is_committed() {
@@ -37,7 +37,7 @@ fn scratch_checkouts_find_the_goal_also_where_the_config_is_committed() {
     world.sandbox.git(&["add", "-f", ".gatewalk/config.toml"]);
     world.sandbox.commit_all("Share");
     open_lint(&Machine { world: &world, root: world.root.clone() });
-    run(&world, MEND, &["--jobs", "2"]).exits(0);
+    run(&world, FIX, &["--jobs", "2"]).exits(0);
     assert_eq!(overview(&shipped(&world, &["--batch", "1"], 0)), json!([["created", [1]], ["created", [2]]]));
 }
 
@@ -48,7 +48,7 @@ fn shards_of_a_lint_campaign_agree_on_the_plan_wherever_they_lie() {
         let machine = Machine::new(&world, &format!("machine{index}"));
         open_lint(&machine);
         let (shard, out) = (format!("{index}/2"), format!("../out{index}"));
-        machine.gatewalk(&["run", "--agent-command", &agent(MEND), "--shard", &shard, "--patch-out", &out]).exits(0);
+        machine.gatewalk(&["run", "--agent-command", &agent(FIX), "--shard", &shard, "--patch-out", &out]).exits(0);
     }
     let outcome = shipped(&world, &["--batch", "1", "--from", "../out1", "../out2"], 0);
     assert_eq!(overview(&outcome), json!([["created", [1]], ["created", [2]]]));
@@ -70,7 +70,7 @@ fn a_branch_that_breaks_its_module_without_the_fix_is_red() {
 }
 
 #[test]
-fn a_shard_mends_what_it_broke_and_not_what_other_shards_are_mending() {
+fn a_shard_fixes_what_it_broke_and_not_what_other_shards_are_fixing() {
     let world = modules(&[("app/src/A.kt", "BROKEN old"), ("app/src/B.kt", "BROKEN old"), ("core/src/C.kt", "old")]);
     let worker = "echo $GATEWALK_TASK >> ~/calls; case $GATEWALK_TASK in \
         1) echo ok > app/src/A.kt;; 2) echo ok > app/src/B.kt;; 3) echo BROKEN > core/src/C.kt;; 4) echo ok > core/src/C.kt;; esac";

@@ -109,7 +109,7 @@ fn a_new_file_in_a_submodule_does_not_replace_the_submodule() {
 }
 
 #[test]
-fn a_fix_goes_with_the_task_whose_file_it_mends() {
+fn a_fix_goes_with_the_task_whose_file_it_fixes() {
     let world = project();
     world.plan(&plan(2));
     let worker =

@@ -3,7 +3,7 @@
 use crate::common::Sandbox;
 
 #[test]
-fn a_wrong_request_names_its_place_and_its_mend() {
+fn a_wrong_request_names_its_place_and_its_fix() {
     let sandbox = Sandbox::new();
     for module in ["app", "wear"] {
         sandbox.write(format!("{module}/build.gradle"), "");

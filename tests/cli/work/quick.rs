@@ -14,7 +14,7 @@ fn a_small_fix_needs_only_green_checks() {
     let world = lane();
     world.edit("src/main.txt", "BROKEN\n");
     world.next().exits(1).says("A check failed");
-    world.edit("src/main.txt", "mended\n");
+    world.edit("src/main.txt", "fixed\n");
     world.next().exits(0).says("The quick fix is finished.");
     assert_eq!((world.status()["phase"].as_str(), world.status()["verified"].as_bool()), (Some("idle"), Some(true)));
     world.stop().silent();

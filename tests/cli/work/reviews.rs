@@ -123,13 +123,13 @@ fn a_failed_final_review_opens_a_fix_and_only_the_fix_is_reviewed() {
     let world = World::new();
     world.reach_final_review();
     world.review("gw-reviewer-deep", CHANGES);
-    world.edit("src/a.txt", "ok, mended\n");
+    world.edit("src/a.txt", "ok, fixed\n");
     world.next().exits(1).says("task 3 is open").says("a.txt:1 leaks.");
     world.asks_to_write("src/b.txt").silent();
     world.asks_to_write("src/c.txt").denied("scope gate");
     world.next().exits(0).says("`gw-reviewer`");
     let package = world.read(&world.state_file("task-3-review.md"));
-    assert!(package.contains("+ok, mended") && !package.contains("+++ b/src/b.txt"), "{package}");
+    assert!(package.contains("+ok, fixed") && !package.contains("+++ b/src/b.txt"), "{package}");
     world.review("gw-reviewer", APPROVE);
     world.next().exits(0).says("is done");
     world.gatewalk(&["report", "--check"]).exits(0).says("gw-reviewer-deep: changes, answered by task 3");
@@ -182,7 +182,7 @@ fn the_second_opinion_is_asked_once_and_an_error_is_no_verdict() {
     other_host_answers(&world, says("b.txt:1 races.\nVERDICT: changes"), json!({"type": "turn.completed"}));
     world.next().exits(1).says("a.txt:1 leaks.").says("Findings of Codex").says("b.txt:1 races.");
     assert!(world.read("../home/prompt").contains("+++ b/src/b.txt"));
-    world.edit("src/b.txt", "ok, mended\n");
+    world.edit("src/b.txt", "ok, fixed\n");
     world.next().exits(0);
     world.review("gw-reviewer", APPROVE);
     world.next().exits(0).says("is done");

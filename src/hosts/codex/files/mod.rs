@@ -5,16 +5,15 @@ mod trust;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
+pub use trust::ask_trust;
 
-use crate::error::Fault;
 use crate::hosts::files::{
     self, AGENT_COMMANDS, ASKED_COMMAND, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys,
 };
 use crate::hosts::skills::File;
-use crate::sys::fs;
-
-pub use trust::ask_trust;
 
 const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
@@ -107,7 +106,7 @@ pub fn obstacles(places: &Places, skills: &[&str]) -> Vec<Fault> {
         let message = "hooks are switched off under `[features]`, so Codex runs no gate";
         Fault::new(&file.to_string_lossy(), None, message, "take that key out")
     });
-    let own = [user_folder(), crate::home::user_dir().ok().map(|home| home.join(".agents"))];
+    let own = [user_folder(), gatewalk_sys::home::user_dir().ok().map(|home| home.join(".agents"))];
     let namesakes = |folder: PathBuf| files::namesakes(&folder.join("skills"), skills, "competes with the project's");
     disabled.into_iter().chain(own.into_iter().flatten().flat_map(namesakes)).collect()
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use gatewalk_sys::error::Fault;
 use serde_json::{Value, json};
 
 use super::{GRANT_TRUST, hooks_file};
-use crate::error::Fault;
 use crate::hosts::files::probe::{Input, Lines, exchange};
 use crate::hosts::files::{Places, runs_gatewalk};
 
@@ -38,12 +38,12 @@ fn list_hooks(program: &Path, root: &Path) -> Result<Value> {
 
 fn judge(listing: &Value, file: &str) -> Vec<Fault> {
     let list = |key: &str| listing[key].as_array().into_iter().flatten();
-    let fault = |message: String, mend: &str| Fault::new(file, None, message, mend);
+    let fault = |message: String, fix: &str| Fault::new(file, None, message, fix);
     let unreadable = list("warnings").filter_map(Value::as_str).filter(|text| text.contains("failed to parse"));
     let errors = list("errors").filter_map(|error| error["message"].as_str().or(error.as_str()));
     let mut faults: Vec<_> = unreadable
         .chain(errors)
-        .map(|text| fault(format!("Codex says: {text}"), "mend the file that it names"))
+        .map(|text| fault(format!("Codex says: {text}"), "fix the file that it names"))
         .collect();
     let ours: Vec<_> = list("hooks").filter(|hook| runs_gatewalk(hook)).collect();
     if ours.is_empty() && faults.is_empty() {

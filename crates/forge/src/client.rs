@@ -1,0 +1,294 @@
+//! JSON over HTTP with one origin: the token, redirects, rate limits and errors.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::{http, text};
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::http::HeaderMap;
+
+use super::access::{Env, Service, Token};
+use super::address::Address;
+
+const REQUEST_LIMIT: Duration = Duration::from_secs(60);
+/// How long one request may wait on rate limits, in all.
+const PATIENCE: Duration = Duration::from_secs(300);
+const MAX_TRIES: u32 = 6;
+const MAX_TRIES_WHEN_DOWN: u32 = 3;
+const MAX_ANSWER_BYTES: u64 = 32 << 20;
+const MAX_PAGES: usize = 200;
+const UNSURE: &str = "it may have been created all the same; run the command again, which looks for it first";
+
+pub struct Client {
+    service: &'static Service,
+    /// The API's root.
+    base: Address,
+    token: Result<Token, Problem>,
+    agent: ureq::Agent,
+    /// The first wait when a rate limit names none.
+    backoff: Duration,
+    /// Hears of each wait.
+    pub tell: Box<dyn Fn(&str)>,
+}
+
+#[derive(Clone, Copy)]
+enum Request<'a> {
+    Get,
+    /// A POST that changes nothing.
+    Query(&'a Value),
+    Create(&'a Value),
+}
+
+struct Answer {
+    status: u16,
+    headers: HeaderMap,
+    body: Vec<u8>,
+}
+
+/// Gathers a list. `page` is given a cursor, and returns its items and the next cursor.
+pub fn all_pages<T, C>(mut page: impl FnMut(Option<C>) -> Result<(Vec<T>, Option<C>)>) -> Result<Vec<T>> {
+    let (mut all, mut cursor) = (Vec::new(), None);
+    for _ in 0..MAX_PAGES {
+        let (items, next) = page(cursor)?;
+        all.extend(items);
+        cursor = next;
+        if cursor.is_none() {
+            return Ok(all);
+        }
+    }
+    Err(Problem::new(format!("the server's list goes on past {MAX_PAGES} pages, which is the most that is read"))
+        .into())
+}
+
+impl Client {
+    /// The token is that of `site`, and goes to `base` alone.
+    pub fn new(service: &'static Service, site: &Address, base: Address, backoff: Duration, env: Env) -> Self {
+        let agent = http::agent(&base.host, REQUEST_LIMIT);
+        Self { service, base, token: service.token(site, env), agent, backoff, tell: Box::new(|_| {}) }
+    }
+
+    pub fn token(&self) -> Result<&Token> {
+        self.token.as_ref().map_err(|lack| Problem { hint: lack.hint.clone(), ..Problem::new(&lack.message) }.into())
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        Ok(self.exchange(path, Request::Get)?.0)
+    }
+
+    pub fn get_with_header<T: DeserializeOwned>(&self, path: &str, name: &str) -> Result<(T, Option<String>)> {
+        let (value, answer) = self.exchange(path, Request::Get)?;
+        Ok((value, answer.header(name).map(str::to_owned)))
+    }
+
+    pub fn query<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+        Ok(self.exchange(path, Request::Query(body))?.0)
+    }
+
+    /// It is sent again only after an answer which says that nothing was done.
+    pub fn create<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+        Ok(self.exchange(path, Request::Create(body))?.0)
+    }
+
+    fn exchange<T: DeserializeOwned>(&self, path: &str, request: Request) -> Result<(T, Answer)> {
+        let (token, creates) = (self.token()?, matches!(request, Request::Create(_)));
+        let (mut url, mut waited) = (format!("{}{path}", self.base), Duration::ZERO);
+        let mut tries = 0;
+        let answer = loop {
+            tries += 1;
+            let answer = self.send(&url, request, token).map_err(|error| self.unreachable(&error, creates))?;
+            let (why, wait) = match answer.status {
+                _ if tries == MAX_TRIES => break answer,
+                _ if answer.is_rate_limit() => {
+                    ("limits the rate", answer.wait(Timestamp::now()).unwrap_or(self.backoff * (1 << (tries - 1))))
+                }
+                502..=504 if !creates && tries < MAX_TRIES_WHEN_DOWN => {
+                    ("is unavailable", answer.wait(Timestamp::now()).unwrap_or(Duration::from_secs(tries.into())))
+                }
+                _ => match self.redirect(&answer, request) {
+                    Some(target) => {
+                        url = target;
+                        continue;
+                    }
+                    None => break answer,
+                },
+            };
+            waited = waited.saturating_add(wait);
+            if waited > PATIENCE {
+                break answer;
+            }
+            (self.tell)(&format!("{} {why}; waiting {} s.", self.service.name, wait.as_secs()));
+            std::thread::sleep(wait);
+        };
+        if !(200..300).contains(&answer.status) || answer.is_rate_limit() || answer.graphql_error().is_some() {
+            return Err(self.refusal(&url, &answer, token, creates).into());
+        }
+        match serde_json::from_slice(&answer.body) {
+            Ok(value) => Ok((value, answer)),
+            Err(error) => {
+                let why = quoted(&token.redacted(&error.to_string()));
+                let message = format!("the answer of {} is not {}'s: {why}", shown(&url, token), self.service.name);
+                let hint = "check the address, and that no login page or proxy stands before the server";
+                Err(Problem::new(message).hint(if creates { UNSURE } else { hint }).into())
+            }
+        }
+    }
+
+    fn send(&self, url: &str, request: Request, token: &Token) -> Result<Answer, ureq::Error> {
+        let head = ureq::http::Request::builder()
+            .uri(url)
+            .header("Accept", "application/json")
+            .header("Authorization", token.authorization());
+        let mut response = match request {
+            Request::Get => self.agent.run(head.body(())?),
+            Request::Query(body) | Request::Create(body) => {
+                self.agent.run(head.method("POST").header("Content-Type", "application/json").body(body.to_string())?)
+            }
+        }?;
+        let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
+        Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body })
+    }
+
+    /// Where to ask next, as for a renamed repository. It is never another origin.
+    fn redirect(&self, answer: &Answer, request: Request) -> Option<String> {
+        let (location, origin) = (answer.header("location")?, self.base.origin());
+        let path = location.strip_prefix(&origin).unwrap_or(location);
+        let keeps_method = matches!((answer.status, request), (307 | 308, _) | (301 | 302, Request::Get));
+        (keeps_method && path.starts_with('/') && !path.starts_with("//")).then(|| origin + path)
+    }
+
+    fn unreachable(&self, error: &ureq::Error, creates: bool) -> Problem {
+        let origin = self.base.origin();
+        let message = match error {
+            ureq::Error::Timeout(_) => format!("{origin} did not answer within {} s", REQUEST_LIMIT.as_secs()),
+            ureq::Error::BodyExceedsLimit(_) => format!("{origin} sent more than {} MiB", MAX_ANSWER_BYTES >> 20),
+            error => format!("the request to {origin} failed: {error}"),
+        };
+        let hint =
+            "check the address, the network, the server's certificate and HTTPS_PROXY, then run the command again";
+        Problem::new(message).hint(if creates { UNSURE } else { hint })
+    }
+
+    fn refusal(&self, url: &str, answer: &Answer, token: &Token, creates: bool) -> Problem {
+        let (variable, needs) = (token.variable, self.service.needs);
+        let mut said = answer.words();
+        let hint = match (answer.status, answer.graphql_error().as_deref()) {
+            _ if answer.is_rate_limit() => match answer.wait(Timestamp::now()).filter(|wait| !wait.is_zero()) {
+                Some(wait) => {
+                    format!("the rate limit lifts in {} min; run the command again then", wait.as_secs().div_ceil(60))
+                }
+                None => "the rate limit has not lifted; run the command again later".into(),
+            },
+            (300..=399, _) => {
+                said = format!(
+                    "it points to {}",
+                    answer.header("location").and_then(|to| to.split('?').next()).unwrap_or("nowhere")
+                );
+                "the token does not follow; if the project has moved, use its new address".into()
+            }
+            (401, _) => format!("{variable} is wrong or has expired; set it to a token with {needs}"),
+            (403, _) | (_, Some("FORBIDDEN" | "INSUFFICIENT_SCOPES")) => format!("{variable} needs {needs}"),
+            (404, _) | (_, Some("NOT_FOUND")) => format!("check the address, and that {variable} may see the project"),
+            (500.., _) if creates => UNSURE.into(),
+            (500.., _) => "run the command again later".into(),
+            _ => "fix what the server names, then run the command again".into(),
+        };
+        let said = if said.is_empty() { said } else { format!(": {}", quoted(&token.redacted(&said))) };
+        let status = if answer.status == 200 { "an error".into() } else { answer.status.to_string() };
+        Problem::new(format!("{} answered {status} for {}{said}", self.service.name, shown(url, token))).hint(hint)
+    }
+}
+
+fn shown(url: &str, token: &Token) -> String {
+    token.redacted(url.split('?').next().unwrap_or(url))
+}
+
+/// A server's words, fit for a terminal.
+fn quoted(said: &str) -> String {
+    text::clip(&text::one_line(&said.replace(char::is_control, " ")), 400).into_owned()
+}
+
+impl Answer {
+    fn header(&self, name: &str) -> Option<&str> {
+        Some(self.headers.get(name)?.to_str().ok()?.trim()).filter(|value| !value.is_empty())
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    /// The type of the first error. GraphQL fails with status 200.
+    fn graphql_error(&self) -> Option<String> {
+        Some(self.json().get("errors")?.get(0)?["type"].as_str().unwrap_or_default().into())
+    }
+
+    fn is_spent(&self) -> bool {
+        ["x-ratelimit-remaining", "ratelimit-remaining"].iter().any(|name| self.header(name) == Some("0"))
+    }
+
+    /// GitHub also says so with 403, and through GraphQL with 200.
+    fn is_rate_limit(&self) -> bool {
+        self.status == 429 || matches!(self.status, 200 | 403) && self.words().to_lowercase().contains("rate limit")
+    }
+
+    fn wait(&self, now: Timestamp) -> Option<Duration> {
+        let until =
+            |moment: Timestamp| Duration::from_secs((moment.as_second() - now.as_second()).max(1).unsigned_abs());
+        if let Some(after) = self.header("retry-after") {
+            let date = || Some(until(jiff::fmt::rfc2822::parse(after).ok()?.timestamp()));
+            return after.parse().ok().map(Duration::from_secs).or_else(date);
+        }
+        let reset = self.header("x-ratelimit-reset").or(self.header("ratelimit-reset")).filter(|_| self.is_spent())?;
+        reset.parse().ok().and_then(|second| Timestamp::from_second(second).ok()).or(reset.parse().ok()).map(until)
+    }
+
+    /// The messages in any of the four services' forms of an error.
+    fn words(&self) -> String {
+        fn gather(value: &Value) -> Vec<String> {
+            match value {
+                Value::String(words) => vec![words.clone()],
+                Value::Array(items) => items.iter().flat_map(gather).collect(),
+                Value::Object(fields) if fields.contains_key("message") => gather(&fields["message"]),
+                Value::Object(fields) => {
+                    fields.iter().map(|(name, value)| format!("{name}: {}", gather(value).join(", "))).collect()
+                }
+                _ => Vec::new(),
+            }
+        }
+        let json = self.json();
+        let keys = ["message", "error", "error_description", "errorMessages", "errors"];
+        keys.iter().flat_map(|key| gather(&json[key])).collect::<Vec<_>>().join("; ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wait_is_read_from_each_services_headers() {
+        let now = Timestamp::from_second(1_800_000_000).unwrap();
+        let cases: [(&[(&str, &str)], _); 7] = [
+            (&[("retry-after", "7"), ("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1800000030")], Some(7)),
+            (&[("retry-after", "Fri, 15 Jan 2027 08:00:09 GMT")], Some(9)),
+            (&[("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1800000030")], Some(30)),
+            (&[("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "2027-01-15T08:01Z")], Some(60)),
+            (&[("ratelimit-remaining", "0"), ("ratelimit-reset", "1700000000")], Some(1)),
+            (&[("x-ratelimit-remaining", "12"), ("x-ratelimit-reset", "1800000030")], None),
+            (&[("retry-after", "soon")], None),
+        ];
+        for (headers, seconds) in cases {
+            let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+            let answer = Answer { status: 429, headers, body: Vec::new() };
+            assert_eq!(answer.wait(now), seconds.map(Duration::from_secs), "{:?}", answer.headers);
+        }
+    }
+
+    #[test]
+    fn a_list_without_end_is_refused() {
+        let error = all_pages(|_| Ok((vec![1], Some(())))).unwrap_err();
+        assert!(error.to_string().contains("past 200 pages"));
+    }
+}

@@ -1,0 +1,152 @@
+//! GitHub, GitLab, Bitbucket Server and Jira.
+//!
+//! This crate is internal to Gatewalk. Its API changes without notice.
+
+mod access;
+mod address;
+mod bitbucket;
+mod client;
+mod github;
+mod gitlab;
+pub mod jira;
+mod locate;
+#[cfg(test)]
+mod tests;
+
+use access::Env;
+pub use access::token_variables;
+use anyhow::Result;
+use client::Client;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
+use locate::Location;
+use serde::{Deserialize, Serialize};
+
+const MAX_TITLE_BYTES: usize = 255;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Github,
+    Gitlab,
+    Bitbucket,
+}
+
+pub struct NewPull<'a> {
+    pub head: &'a str,
+    pub base: &'a str,
+    pub title: &'a str,
+    pub body: &'a str,
+}
+
+/// What is still open on a pull request.
+#[derive(Debug)]
+pub struct Review {
+    /// The commit at its tip.
+    pub head: String,
+    /// The files that it adds or changes.
+    pub files: Vec<String>,
+    pub threads: Vec<Thread>,
+}
+
+/// A comment and its replies.
+#[derive(Debug)]
+pub struct Thread {
+    /// `None` for a comment on the whole pull request.
+    pub path: Option<String>,
+    /// `None` too where the line has since changed or gone.
+    pub line: Option<u32>,
+    pub url: String,
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Debug)]
+pub struct Comment {
+    pub author: String,
+    pub text: String,
+}
+
+/// What differs between the services.
+struct Api {
+    service: &'static access::Service,
+    client: fn(&Location, Env) -> Client,
+    max_body_bytes: usize,
+    find_pull: fn(&Repository, &str) -> Result<Option<String>>,
+    open_pull: fn(&Repository, &NewPull) -> Result<String>,
+    review: fn(&Repository, u64) -> Result<Review>,
+}
+
+impl Kind {
+    fn api(self) -> &'static Api {
+        match self {
+            Self::Github => &github::API,
+            Self::Gitlab => &gitlab::API,
+            Self::Bitbucket => &bitbucket::API,
+        }
+    }
+}
+
+pub struct Repository {
+    at: Location,
+    client: Client,
+}
+
+impl Repository {
+    /// From an https, ssh or scp-like remote, or a web address. It makes no request.
+    pub fn of_remote(url: &str, kind: Option<Kind>) -> Result<Self> {
+        Self::within(url, kind, &access::process_env)
+    }
+
+    /// From a pull request's web address, with its number.
+    pub fn of_pull(url: &str) -> Result<(Self, u64)> {
+        if !url.contains('/') {
+            let hint = "give the whole of it, such as https://github.com/OWNER/NAME/pull/7";
+            return Err(Problem::usage("that is not a pull request's address").hint(hint).into());
+        }
+        let repository = Self::of_remote(url, None)?;
+        let number = repository.at.require_pull()?;
+        Ok((repository, number))
+    }
+
+    fn within(url: &str, kind: Option<Kind>, env: Env) -> Result<Self> {
+        let at = Location::of(url, kind, env)?;
+        Ok(Self { client: (at.kind.api().client)(&at, env), at })
+    }
+
+    /// `tell` hears of each wait for a rate limit.
+    pub fn telling(mut self, tell: impl Fn(&str) + 'static) -> Self {
+        self.client.tell = Box::new(tell);
+        self
+    }
+
+    pub fn require_token(&self) -> Result<()> {
+        self.client.token().map(drop)
+    }
+
+    /// The web address of the pull request from the branch `head`, in any state.
+    pub fn find_pull(&self, head: &str) -> Result<Option<String>> {
+        (self.at.kind.api().find_pull)(self, head)
+    }
+
+    /// Returns its web address. The title and the body are cut to the service's limits.
+    pub fn open_pull(&self, pull: &NewPull) -> Result<String> {
+        let api = self.at.kind.api();
+        let (title, body) = (cut(&text::one_line(pull.title), MAX_TITLE_BYTES), cut(pull.body, api.max_body_bytes));
+        (api.open_pull)(self, &NewPull { title: &title, body: &body, ..*pull })
+    }
+
+    pub fn review(&self, number: u64) -> Result<Review> {
+        let mut review = (self.at.kind.api().review)(self, number)?;
+        review.threads.retain(|thread| thread.comments.iter().any(|comment| !comment.text.trim().is_empty()));
+        Ok(review)
+    }
+}
+
+/// At most `limit` bytes with the mark, which is within the limit however a service counts characters.
+fn cut(text: &str, limit: usize) -> String {
+    const MARK: &str = " [cut]";
+    match text.len() <= limit {
+        true => text.into(),
+        false => format!("{}{MARK}", &text[..text.floor_char_boundary(limit - MARK.len())]),
+    }
+}

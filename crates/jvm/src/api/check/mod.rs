@@ -1,0 +1,227 @@
+//! Holding imports to the libraries that the project pins. An import is refused only where that is certain.
+
+mod imports;
+mod own;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::{self, Project};
+use gatewalk_sys::{diff, fs};
+use imports::Imported;
+use serde::Serialize;
+
+use super::classpath::{Entry, Site, SyncState};
+use super::library::{Import, Library};
+use super::lookup::{Libraries, is_within, package_of};
+
+/// Folders whose Kotlin and Java files are data.
+const NOT_COMPILED: [&str; 8] =
+    [project::DIR, "resources", "assets", "testData", "testdata", "test-data", "templates", "node_modules"];
+/// How the multiplatform source sets that are compiled for the JVM begin.
+const JVM_SOURCE_SETS: [&str; 4] = ["common", "jvm", "android", "desktop"];
+/// How many missing imports get their nearest names. Each search reads every name on the classpath.
+const ADVISED: usize = 10;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub imports: usize,
+    /// How many were found in a library.
+    pub confirmed: usize,
+    pub faults: Vec<Fault>,
+    /// The imports that no library speaks for, by reason.
+    pub unknown: BTreeMap<String, BTreeSet<String>>,
+    pub warnings: Vec<String>,
+}
+
+/// The faults among the imports that a project-relative git patch adds. The files are read from the working tree.
+pub fn added_imports(project: &Project, unified_diff: &str) -> Result<Vec<Fault>> {
+    Ok(patch(project, &Site::of(project)?, unified_diff)?.faults)
+}
+
+pub fn patch(project: &Project, site: &Site, unified_diff: &str) -> Result<Report> {
+    let mut sources = Vec::new();
+    for addition in diff::additions(unified_diff) {
+        let lines: BTreeSet<_> = addition.lines.iter().filter(|it| it.1.contains("import")).map(|it| it.0).collect();
+        if let Some(mut source) = lines.first().and_then(|_| Source::read(project, addition.path)) {
+            source.imports.retain(|import| lines.contains(&import.line));
+            sources.push(source);
+        }
+    }
+    judge_all(project, site, sources)
+}
+
+/// Every file that git does not ignore.
+pub fn everything(project: &Project, site: &Site) -> Result<Report> {
+    let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.kt", "*.java"];
+    let paths: BTreeSet<_> = Git::at(&project.root).args(list).fields()?.into_iter().collect();
+    judge_all(project, site, paths.into_iter().filter_map(|path| Source::read(project, path)).collect())
+}
+
+struct Source {
+    path: String,
+    imports: Vec<Imported>,
+    /// Java does not know Kotlin's levels, and Kotlin can suppress them.
+    heeds_deprecation: bool,
+}
+
+impl Source {
+    fn read(project: &Project, path: String) -> Option<Self> {
+        let is_kotlin = path.ends_with(".kt");
+        // Below a language's folder, `resources` is only a package.
+        let mut folders = path.split('/').take_while(|folder| !["kotlin", "java"].contains(folder));
+        if !is_kotlin && !path.ends_with(".java") || folders.any(|folder| NOT_COMPILED.contains(&folder)) {
+            return None;
+        }
+        let text = fs::read_text(&project.path(&path)).ok()??;
+        let heeds_deprecation = is_kotlin && !text.to_uppercase().contains("DEPRECATION_ERROR");
+        Some(Self { imports: imports::read(&text, is_kotlin), heeds_deprecation, path })
+    }
+
+    /// The folder below `src`.
+    fn source_set(&self) -> &str {
+        self.path.split('/').skip_while(|folder| *folder != "src").nth(1).unwrap_or_default()
+    }
+
+    fn is_for_another_target(&self) -> bool {
+        let set = self.source_set();
+        let is_multiplatform = set.ends_with("Main") || set.ends_with("Test") && set != "integrationTest";
+        let is_jvm = JVM_SOURCE_SETS.iter().any(|start| set.starts_with(start)) && !set.starts_with("androidNative");
+        is_multiplatform && !is_jvm
+    }
+}
+
+#[derive(Clone)]
+enum Verdict {
+    Confirmed,
+    Unknown(String),
+    Refused { message: String, fix: String },
+}
+
+fn unknown(why: &str) -> Result<Verdict> {
+    Ok(Verdict::Unknown(why.into()))
+}
+
+fn judge_all(project: &Project, site: &Site, sources: Vec<Source>) -> Result<Report> {
+    let mut report = Report::default();
+    if sources.iter().all(|source| source.imports.is_empty()) {
+        return Ok(report);
+    }
+    let mut classpath = site.classpath()?;
+    classpath.gaps.retain(|gap| !classpath.unused.contains(gap));
+    let libraries = Libraries::open(classpath, &site.index)?;
+    let mut judge = Judge { project, site, libraries, own_packages: None, rivals: HashMap::new(), missing: 0 };
+    let mut verdicts = HashMap::new();
+    for source in &sources {
+        for Imported { line, name } in &source.imports {
+            let key = (name, source.heeds_deprecation);
+            let verdict = match (judge.exemption(source, name), verdicts.get(&key)) {
+                (Some(why), _) => Verdict::Unknown(why.into()),
+                (None, Some(known)) => Verdict::clone(known),
+                (None, None) => verdicts.entry(key).or_insert(judge.import(name, source.heeds_deprecation)?).clone(),
+            };
+            report.imports += 1;
+            match verdict {
+                Verdict::Confirmed => report.confirmed += 1,
+                Verdict::Unknown(why) => drop(report.unknown.entry(why).or_default().insert(name.clone())),
+                Verdict::Refused { message, fix } => report.faults.push(Fault::new(&source.path, *line, message, fix)),
+            }
+        }
+    }
+    report.warnings = [judge.libraries.classpath.faults.clone(), judge.libraries.library.warnings()].concat();
+    Ok(report)
+}
+
+struct Judge<'a> {
+    project: &'a Project,
+    site: &'a Site,
+    libraries: Libraries,
+    /// Read when first needed, as it takes a pass over all sources.
+    own_packages: Option<HashSet<String>>,
+    /// Other modules' versions of a library, each opened alone.
+    rivals: HashMap<PathBuf, Library>,
+    missing: usize,
+}
+
+impl Judge<'_> {
+    /// Why the JVM's libraries have no say in this place.
+    fn exemption(&self, source: &Source, name: &str) -> Option<&'static str> {
+        // Common code may use annotations that exist on other targets only.
+        let is_optional = source.source_set().starts_with("common")
+            && ["kotlin.js", "kotlin.native", "kotlin.wasm", "kotlin.experimental"]
+                .iter()
+                .any(|it| is_within(name, it));
+        if self.libraries.classpath.build_logic.iter().any(|folder| source.path.starts_with(folder)) {
+            Some("build logic, which compiles against Gradle")
+        } else {
+            (source.is_for_another_target() || is_optional).then_some("a multiplatform target other than the JVM")
+        }
+    }
+
+    fn import(&mut self, name: &str, heeds_deprecation: bool) -> Result<Verdict> {
+        let libraries = &self.libraries;
+        let (holders, deprecation) = match libraries.library.import(name)? {
+            Import::Usable => return Ok(Verdict::Confirmed),
+            Import::DeprecatedError(_) if !heeds_deprecation => return Ok(Verdict::Confirmed),
+            Import::NotUsable(_) => return unknown("internal or hidden in its library"),
+            Import::DeprecatedError(found) => (libraries.entries(&[&found.archive]), found.deprecation),
+            Import::Missing { archives_of_package, .. } => (libraries.entries(&archives_of_package), None),
+        };
+        let package = package_of(name);
+        if holders.is_empty() {
+            return unknown("in no library on this machine: the project's own, generated, the JDK's or not downloaded");
+        }
+        if let Some(doubt) = libraries.doubt_in(package, &holders) {
+            return unknown(&doubt.why);
+        }
+        if is_within(package, "kotlin.test") && libraries.classpath.sync != SyncState::Current {
+            return unknown("the Kotlin plugin chooses a part of kotlin.test");
+        }
+        let own_packages = match &mut self.own_packages {
+            Some(known) => known,
+            unread => unread.insert(own::packages(self.project)?),
+        };
+        if deprecation.is_none() && own::looks_generated(name) || own_packages.contains(package) {
+            return unknown("the project declares or generates classes in this package");
+        }
+        for rival in holders.iter().flat_map(|holder| libraries.rivals(holder)) {
+            if !self.rivals.contains_key(&rival.file) {
+                let alone = Library::open(std::slice::from_ref(&rival.file), Some(&self.site.index))?;
+                self.rivals.insert(rival.file.clone(), alone);
+            }
+            if matches!(self.rivals[&rival.file].import(name)?, Import::Usable) {
+                return unknown("the project's modules use different versions of its library");
+            }
+        }
+        let place = describe(&holders);
+        Ok(match deprecation {
+            Some(deprecation) => Verdict::Refused {
+                message: format!("in {place}, `{name}` is {deprecation}"),
+                fix: format!("use what replaces it; `gatewalk api {name}` shows the declaration"),
+            },
+            None => Verdict::Refused { message: format!("`{name}` is not in {place}"), fix: self.fix_missing(name) },
+        })
+    }
+
+    fn fix_missing(&mut self, name: &str) -> String {
+        let name = name.trim_end_matches(".*");
+        self.missing += 1;
+        let advice = match self.missing {
+            ..=ADVISED => self.libraries.advice(name),
+            _ => format!("`gatewalk api {name}` shows the nearest real names"),
+        };
+        match self.libraries.classpath.sync {
+            SyncState::Current => advice,
+            _ => format!("{advice}; if the build uses other libraries than it declares, run `gatewalk api sync`"),
+        }
+    }
+}
+
+fn describe(holders: &[&Entry]) -> String {
+    let names: Vec<_> = holders.iter().take(3).map(|entry| format!("{} ({})", entry.name(), entry.origin)).collect();
+    let rest = holders.len() - names.len();
+    names.join(" or ") + &if rest > 0 { format!(" or the {rest} others with that package") } else { String::new() }
+}

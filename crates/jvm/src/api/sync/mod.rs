@@ -1,0 +1,98 @@
+//! Asking Gradle or Maven for the exact classpath. Nothing else in `api` runs a build tool.
+
+mod gradle;
+mod maven;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::process::{self, Ending, with_path};
+
+use super::classpath::{BuildFiles, Entry, Gap, Site, Tool};
+
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+const SHOWN_LINES: usize = 20;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub offline: bool,
+    pub sources: bool,
+}
+
+#[derive(Default)]
+struct Answer {
+    entries: BTreeMap<PathBuf, Entry>,
+    gaps: BTreeSet<Gap>,
+}
+
+/// One build, and a folder outside the project for all that asking it needs.
+struct Build<'a> {
+    tool: Tool,
+    folder: PathBuf,
+    scratch: &'a Path,
+    log: PathBuf,
+    options: Options,
+}
+
+/// Asks every build below the site's root and keeps the answer. `starting` hears of each build first.
+pub fn run(site: &Site, options: Options, starting: impl Fn(Tool, &Path)) -> Result<()> {
+    let files = BuildFiles::find(&site.root);
+    if files.builds().is_empty() {
+        let problem = Problem::new(format!("there is no Gradle or Maven build in {}", site.root.display()));
+        return Err(problem.hint("run this where settings.gradle or pom.xml lies").into());
+    }
+    let mut answer = Answer::default();
+    for (tool, folder) in files.builds() {
+        let scratch = tempfile::tempdir()?;
+        let (folder, log) = (fs::normalize(&site.root.join(folder)), site.folder.join("sync.log"));
+        starting(tool, &folder);
+        let build = Build { tool, folder, scratch: scratch.path(), log, options };
+        match tool {
+            Tool::Gradle => gradle::ask(&build, &mut answer)?,
+            Tool::Maven => maven::ask(&build, &files, &mut answer)?,
+        }
+    }
+    site.save_synced(&files, answer.entries.into_values().collect(), answer.gaps.into_iter().collect())
+}
+
+impl Build<'_> {
+    /// The build's wrapper, or else the tool on PATH.
+    fn command(&self) -> Result<Command> {
+        let (wrapper, on_windows, installed) = match self.tool {
+            Tool::Gradle => ("gradlew", "gradlew.bat", "gradle"),
+            Tool::Maven => ("mvnw", "mvnw.cmd", "mvn"),
+        };
+        let own = self.folder.join(if cfg!(windows) { on_windows } else { wrapper });
+        let program = if own.is_file() { Ok(own) } else { which::which(installed) };
+        let mut command = Command::new(program.map_err(|_| {
+            Problem::new(format!("{} has no {wrapper}, and `{installed}` is not on PATH", self.folder.display()))
+                .hint(format!("install {}, or add its wrapper to the project", self.tool))
+        })?);
+        command.current_dir(&self.folder).stdin(Stdio::null()).args(self.options.offline.then_some("--offline"));
+        Ok(command)
+    }
+
+    fn run(&self, command: Command) -> Result<()> {
+        let program = command.get_program().display().to_string();
+        let what = match process::run_logged(command, &self.log, TIME_LIMIT, || false)? {
+            Ending::Exited(0) => return Ok(()),
+            Ending::NotStarted(why) => {
+                Err(Problem::new(format!("cannot start {program}: {why}")).hint("make it executable: `chmod +x`"))?
+            }
+            Ending::TimedOut => format!("did not finish in {} minutes", TIME_LIMIT.as_secs() / 60),
+            _ => "failed".into(),
+        };
+        let log = fs::decode(&fs_err::read(&self.log)?);
+        let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('\u{1b}')).collect();
+        let cause = lines.iter().position(|line| line.starts_with("FAILURE:") || line.starts_with("[ERROR]"));
+        let shown = lines.iter().skip(cause.unwrap_or(lines.len().saturating_sub(SHOWN_LINES))).take(SHOWN_LINES);
+        let message = shown.fold(format!("{} {what}:", self.tool), |message, line| message + "\n  " + line);
+        let hint = format!("all output is in {}; look-ups go on without this sync", self.log.display());
+        Err(Problem::new(message).hint(hint).into())
+    }
+}

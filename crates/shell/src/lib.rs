@@ -1,0 +1,78 @@
+//! What a command line does: yes, no or unknown.
+//!
+//! `lex` and `grammar` turn the text into a tree, and `walk` follows it as a shell would, without running anything.
+//! Each program's call is then judged by `wrappers`, `git`, `forge`, `writers`, `readers` or `lookups`.
+//!
+//! This crate is internal to Gatewalk. Its API changes without notice.
+
+mod call;
+mod disk;
+mod expand;
+mod forge;
+mod git;
+mod grammar;
+mod lex;
+mod lookups;
+mod options;
+mod patch;
+mod readers;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod words;
+mod wrappers;
+mod writers;
+
+use std::path::{Path, PathBuf};
+
+pub use lookups::Search;
+pub use patch::patch_effects;
+
+/// Where a command line starts.
+pub struct Place<'a> {
+    pub cwd: &'a Path,
+    /// What `~` and `$HOME` stand for.
+    pub home: Option<&'a Path>,
+}
+
+/// One thing that a command line does. Paths are absolute and folded; symlinks are not resolved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Creates or changes this file.
+    Write(PathBuf),
+    /// Deletes or moves away this file or folder.
+    Remove(PathBuf),
+    /// Prints this whole file to the caller: not piped, redirected or cut.
+    Show(PathBuf),
+    /// Asks for the page at this address, as typed. Whether it arrives is not known.
+    Fetch(String),
+    /// Searches files that it finds for itself, not its input.
+    Search(Search),
+    /// Something that only a person may ask git or a forge for, such as `git commit`.
+    /// `dir` is where it runs, if that is known.
+    Git { action: String, dir: Option<PathBuf> },
+    /// A call of Gatewalk itself, with its arguments; `None` for a word that is not literal.
+    Gatewalk(Vec<Option<String>>),
+    /// Any other program that is not known to be read-only, so it may change anything.
+    /// `words` are its literal words, the program's base name first; `input` is its heredoc or piped literal text.
+    /// The first word is `?` if the program's name is not literal, and `>` for a redirect to an unknown place.
+    Unknown { words: Vec<String>, input: Option<String> },
+}
+
+/// Everything that `line` does, in order. Empty means that it only reads.
+pub fn effects(line: &str, place: &Place) -> Vec<Effect> {
+    walk::Shell::new(place, line.len()).effects_of(&lex::parse(line))
+}
+
+/// Stands in an expanded word for text that only running the line would tell. No real argument can hold it.
+const HOLE: &str = "\0";
+
+fn is_literal(word: &str) -> bool {
+    !word.contains('\0')
+}
+
+/// Whether `word` is in a list of names with spaces between them.
+fn among(word: &str, names: &str) -> bool {
+    names.split_ascii_whitespace().any(|name| name == word)
+}

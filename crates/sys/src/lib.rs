@@ -1,0 +1,19 @@
+//! Files, git and processes: the layer that knows nothing of the workflow.
+//!
+//! This crate is internal to Gatewalk. Its API changes without notice.
+
+pub mod diff;
+pub mod error;
+pub mod fs;
+pub mod git;
+pub mod glob;
+pub mod hash;
+pub mod home;
+pub mod http;
+pub mod ignore;
+pub mod process;
+pub mod project;
+pub mod secrets;
+pub mod supervise;
+pub mod text;
+pub mod xml;

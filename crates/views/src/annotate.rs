@@ -1,0 +1,117 @@
+//! Findings, drawn on the picture as numbered frames.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+
+use super::check::Finding;
+use super::tree::{Rect, Screen};
+
+const RED: [u8; 3] = [229, 0, 43];
+const WHITE: [u8; 3] = [255; 3];
+/// Five rows of three dots each, in octal.
+const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71111, 0o75757, 0o75717];
+
+/// Writes `NAME.annotated.png` beside `image`, and returns its path. The findings are numbered from `first`.
+pub fn annotate(image: &Path, screen: &Screen, findings: &[Finding], first: usize) -> Result<PathBuf> {
+    let mut canvas = Canvas::read(image).with_context(|| format!("cannot read {} as a PNG", image.display()))?;
+    if !canvas.frame.contains(screen.frame()) {
+        let (width, height) = (canvas.frame.width(), canvas.frame.height());
+        let message = format!(
+            "{} has {width}x{height} px, and the views take {}x{}",
+            image.display(),
+            screen.width,
+            screen.height
+        );
+        return Err(Problem::new(message)
+            .hint("give the screenshot that was taken with the dump, at its full size")
+            .into());
+    }
+    let dot = (canvas.frame.width().min(canvas.frame.height()) / 180).max(2);
+    let places: Vec<_> = findings.iter().map(|finding| canvas.outline(finding.area, dot / 2)).collect();
+    let mut last: Vec<Rect> = Vec::new();
+    for (at, place) in places.into_iter().enumerate() {
+        let tag = canvas.tag(first + at, place, dot, &last[last.len().saturating_sub(64)..]);
+        last.push(tag);
+    }
+    let file = image.with_extension("annotated.png");
+    fs::write_atomic(&file, canvas.encode()?)?;
+    Ok(file)
+}
+
+struct Canvas {
+    frame: Rect,
+    pixels: Vec<[u8; 3]>,
+}
+
+impl Canvas {
+    fn read(file: &Path) -> Result<Self> {
+        let mut decoder = png::Decoder::new(Cursor::new(fs_err::read(file)?));
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        let mut reader = decoder.read_info()?;
+        let size = reader.output_buffer_size().filter(|size| *size <= 256 << 20).context("it is too large")?;
+        let mut bytes = vec![0; size];
+        let info = reader.next_frame(&mut bytes)?;
+        let pixels = bytes[..info.buffer_size()].chunks_exact(info.color_type.samples()).map(|pixel| match *pixel {
+            [red, green, blue, ..] => [red, green, blue],
+            _ => [pixel[0]; 3],
+        });
+        Ok(Self { frame: Rect::new([0, 0, info.width.try_into()?, info.height.try_into()?]), pixels: pixels.collect() })
+    }
+
+    fn encode(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder =
+            png::Encoder::new(&mut bytes, self.frame.width().try_into()?, self.frame.height().try_into()?);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+
+    fn fill(&mut self, area: Rect, color: [u8; 3]) {
+        let area = area.meet(self.frame);
+        for y in (area.top..area.bottom).filter(|_| !area.is_empty()) {
+            let row = (y * self.frame.width()) as usize;
+            self.pixels[row + area.left as usize..row + area.right as usize].fill(color);
+        }
+    }
+
+    /// What lies off the picture is drawn as a line along the nearest edge. Returns what was framed.
+    fn outline(&mut self, area: Rect, stroke: i32) -> Rect {
+        let limits = [self.frame.right, self.frame.bottom].map(|end| (end - stroke).max(0));
+        let [left, top, right, bottom] = std::array::from_fn(|side| area.sides()[side].clamp(0, limits[side % 2]));
+        for edge in [
+            [left, top, right, top],
+            [left, bottom, right, bottom],
+            [left, top, left, bottom],
+            [right, top, right, bottom],
+        ] {
+            self.fill(Rect::new([edge[0], edge[1], edge[2] + stroke, edge[3] + stroke]), RED);
+        }
+        Rect::new([left, top, right, bottom])
+    }
+
+    /// Above the frame's corner, and beside any tag that is already there.
+    fn tag(&mut self, number: usize, framed: Rect, dot: i32, taken: &[Rect]) -> Rect {
+        let digits = number.to_string();
+        let (width, height) = ((digits.len() as i32 * 4 + 1) * dot, 7 * dot);
+        let (left, top) = (framed.left.min(self.frame.right - width), (framed.top - height).max(0));
+        let step = if left < self.frame.right / 2 { width + dot } else { -width - dot };
+        let place = |nth: i32| Rect::new([left + nth * step, top, left + nth * step + width, top + height]);
+        let tag = (0..8).map(place).find(|tag| taken.iter().all(|it| it.meet(*tag).is_empty())).unwrap_or(place(0));
+        self.fill(tag, RED);
+        for (nth, digit) in (0..).zip(digits.bytes()) {
+            for at in (0..15).filter(|at| DIGITS[usize::from(digit - b'0')] >> (14 - at) & 1 == 1) {
+                let (x, y) = (tag.left + (nth * 4 + 1 + at % 3) * dot, tag.top + (1 + at / 3) * dot);
+                self.fill(Rect::new([x, y, x + dot, y + dot]), WHITE);
+            }
+        }
+        tag
+    }
+}

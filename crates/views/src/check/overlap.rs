@@ -1,0 +1,93 @@
+//! Texts and controls that run into each other, as opposed to those that were stacked on purpose.
+
+use super::scene::Scene;
+use super::{Finding, Rule, SLACK};
+use crate::tree::{Node, Origin, Rect, State};
+
+/// A text or a control.
+struct Piece<'s> {
+    node: &'s Node<'s>,
+    /// A control's bounds, or a text's letters, as far as they can be seen.
+    area: Rect,
+}
+
+/// One finding at most for each view, so that a pile does not flood the report.
+pub fn find(scene: &Scene) -> Vec<Finding> {
+    let mut pieces: Vec<_> = scene.nodes.iter().filter_map(|node| piece(scene, node)).collect();
+    pieces.sort_by_key(|piece| piece.area.top);
+    let mut findings = Vec::new();
+    for (at, first) in pieces.iter().enumerate() {
+        let level = pieces[at + 1..].iter().take_while(|second| second.area.top < first.area.bottom);
+        let mut touching = level.filter(|second| is_real(first.area.meet(second.area)));
+        if let Some(second) = touching.find(|second| collides(scene, first, second)) {
+            let area = first.area.meet(second.area);
+            let message = format!("and {} share {}", second.node, scene.screen.density.size(area));
+            let (view, other) = (first.node.into(), Some(second.node.into()));
+            findings.push(Finding { rule: Rule::Overlap, view, other, message, area });
+        }
+    }
+    findings
+}
+
+fn piece<'s>(scene: &Scene, node: &'s Node<'s>) -> Option<Piece<'s>> {
+    let view = node.view;
+    let area = match &view.text_layout {
+        _ if !node.is_shown => None,
+        _ if view.is_control() => view.bounds,
+        Some(text) => Some(text.letters),
+        None => view.bounds.filter(|_| view.has_text() && scene.screen.origin != Origin::Render),
+    };
+    Some(Piece { node, area: area?.meet(scene.room[node.at].rect) }).filter(|piece| !piece.area.is_empty())
+}
+
+fn is_real(shared: Rect) -> bool {
+    shared.width() > SLACK && shared.height() > SLACK
+}
+
+fn collides<'s>(scene: &'s Scene, a: &Piece<'s>, b: &Piece<'s>) -> bool {
+    let Some([way_a, way_b]) = ways_apart(scene, a.node, b.node) else { return false };
+    let (Some(top_a), Some(top_b)) = (way_a.last(), way_b.last()) else { return false };
+    // Two windows, or something that floats over scrolling content.
+    let has_windows = matches!(scene.screen.origin, Origin::Uiautomator | Origin::AndroidLayout);
+    if top_a.parent.is_none() && has_windows || way_a.iter().chain(&way_b).any(|node| node.view.scrolls()) {
+        return false;
+    }
+    let a_is_upper = (top_a.view.elevation, top_a.at) > (top_b.view.elevation, top_b.at);
+    let (lower, upper, way_up) = if a_is_upper { (b, a, &way_a) } else { (a, b, &way_b) };
+    if upper.node.view.class_ends_with(&["FloatingActionButton"]) {
+        return false;
+    }
+    let is_nested = a.area.contains(b.area) || b.area.contains(a.area);
+    if scene.screen.origin != Origin::Render {
+        // A dump knows neither letters nor backgrounds. A group that lies within another is taken for a layer.
+        let tops = top_a.view.bounds.zip(top_b.view.bounds).filter(|_| way_a.len() > 1 || way_b.len() > 1);
+        let is_layer = tops.is_some_and(|(a, b)| a.contains(b) || b.contains(a));
+        let are_twins = a.area == b.area && a.node.view.has_text() && b.node.view.has_text();
+        return !is_layer && (are_twins || !is_nested);
+    }
+    let shared = a.area.meet(b.area);
+    let hides = |node: &&Node| node.view.is(State::Filled) && node.view.bounds.is_some_and(|it| it.contains(shared));
+    // A sheet, a card or a scrim, in a parent that is made for stacking or over the whole of what it hides.
+    let is_stack =
+        top_a.parent.is_some_and(|at| scene.nodes[at].view.class_ends_with(&["FrameLayout", "CoordinatorLayout"]));
+    let covers = |node: &Node| node.view.bounds.is_some_and(|it| it.contains(lower.area));
+    let mut layers = way_up.iter().copied().filter(hides).filter(|it| it.at != upper.node.at || !it.view.is_control());
+    if layers.any(|layer| is_stack || covers(layer) || layer.view.elevation > Some(0)) {
+        return false;
+    }
+    let letters = a.node.view.text_layout.as_ref().zip(b.node.view.text_layout.as_ref());
+    let is_badge = upper.node.view.is(State::Filled) && !upper.node.view.is_control() && lower.node.view.is_control();
+    letters.is_some_and(|(a, b)| is_real(a.letters.meet(b.letters))) || !(is_nested || is_badge)
+}
+
+/// From each view up to, but without, their common ancestor. `None` if one holds the other.
+fn ways_apart<'s>(scene: &'s Scene, a: &'s Node<'s>, b: &'s Node<'s>) -> Option<[Vec<&'s Node<'s>>; 2]> {
+    let (mut ways, mut heads) = ([Vec::new(), Vec::new()], [Some(a), Some(b)]);
+    while heads[0].map(|node| node.at) != heads[1].map(|node| node.at) {
+        let deeper = usize::from(heads[1].map(|node| node.depth) > heads[0].map(|node| node.depth));
+        let node = heads[deeper]?;
+        ways[deeper].push(node);
+        heads[deeper] = node.parent.map(|at| &scene.nodes[at]);
+    }
+    ways.iter().all(|way| !way.is_empty()).then_some(ways)
+}

@@ -1,0 +1,193 @@
+//! Reading a screen: our own JSON, uiautomator's XML, and both shapes of `android layout`.
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::xml;
+use serde::Deserialize;
+
+use super::tree::{Density, FORMAT, Origin, Point, Rect, Screen, State, View};
+
+pub const MAX_VIEWS: usize = 10_000;
+
+const KINDS: &str = "give a tree from `gatewalk ui render`, a `uiautomator dump` or the output of `android layout`";
+
+/// The tools print progress and notices around a dump, and these are skipped.
+pub fn parse(file: &str, text: &str) -> Result<Screen> {
+    let damaged = |why: String| Problem::new(format!("{file} is no view tree: {why}")).hint(KINDS);
+    let mut lines = text.split_inclusive('\n');
+    let before = lines.by_ref().take_while(|line| !line.trim_start().starts_with(['<', '[', '{'])).collect::<Vec<_>>();
+    // Blank lines stand in for them, so that errors name the right line.
+    let body = "\n".repeat(before.len()) + &text[before.concat().len()..];
+    let screen = match body.trim_start().chars().next() {
+        Some('<') => uiautomator(&body).map(|views| dumped(Origin::Uiautomator, views)).map_err(damaged)?,
+        Some('[') => android_layout(&body).map_err(damaged)?,
+        Some(_) => {
+            let Stamp { version } = first_value(&body).map_err(damaged)?;
+            if version > FORMAT {
+                return Err(Problem::newer_format(file, version, FORMAT).into());
+            }
+            first_value(&body).map_err(damaged)?
+        }
+        None => {
+            let said = text.lines().find(|line| !line.trim().is_empty());
+            return Err(damaged(
+                said.map_or("it is empty".into(), |line| format!("it says {}", super::tree::quote(line))),
+            ))?;
+        }
+    };
+    match screen.nodes().len() {
+        0 => Err(Problem::new(format!("{file} holds no view")).hint("unlock the device, and dump the screen again"))?,
+        1..=MAX_VIEWS => Ok(screen),
+        _ => Err(Problem::new(format!("{file} holds more than {MAX_VIEWS} views")).hint("give one screen"))?,
+    }
+}
+
+#[derive(Deserialize)]
+struct Stamp {
+    version: u32,
+}
+
+fn first_value<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+    T::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| error.to_string())
+}
+
+fn dumped(origin: Origin, views: Vec<View>) -> Screen {
+    let mut screen =
+        Screen { version: FORMAT, origin, width: 0, height: 0, density: Density::default(), render: None, views };
+    let nodes = screen.nodes();
+    let corners = nodes.iter().filter(|node| node.is_shown).filter_map(|node| {
+        node.view.bounds.map(|bounds| Point { x: bounds.right, y: bounds.bottom }).or(node.view.center)
+    });
+    let (width, height) = corners.fold((0, 0), |(x, y), corner| (corner.x.max(x), corner.y.max(y)));
+    [screen.width, screen.height] = [width, height].map(|side| side.try_into().unwrap_or(u16::MAX));
+    screen
+}
+
+fn uiautomator(text: &str) -> Result<Vec<View>, String> {
+    const END: &str = "</hierarchy>";
+    let document = xml::parse(text.rfind(END).map_or(text, |at| &text[..at + END.len()]))?;
+    let root = document.root_element();
+    match root.tag_name().name() {
+        "hierarchy" => children(root),
+        // `uiautomator dump --windows`
+        "displays" => {
+            let windows = root.descendants().filter(|node| node.has_tag_name("hierarchy")).map(children);
+            Ok(windows.collect::<Result<Vec<_>, _>>()?.concat())
+        }
+        other => Err(format!("it starts with <{other}>; a layout is read only from a folder like res/layout")),
+    }
+}
+
+fn children(parent: roxmltree::Node) -> Result<Vec<View>, String> {
+    parent.children().filter(roxmltree::Node::is_element).map(element).collect()
+}
+
+fn element(node: roxmltree::Node) -> Result<View, String> {
+    let said = |name| node.attribute(name).filter(|value| !value.is_empty()).map(String::from);
+    let words = node.attributes().filter_map(|attribute| match (attribute.name(), attribute.value()) {
+        ("enabled", "false") => Some("disabled"),
+        ("visible-to-user" | "displayed", "false") => Some("off-screen"),
+        (name, "true") => Some(name),
+        _ => None,
+    });
+    let bounds = node.attribute("bounds").map(bounds).transpose();
+    let view = View {
+        id: said("resource-id"),
+        class: said("class"),
+        text: said("text"),
+        hint: said("hint"),
+        description: said("content-desc"),
+        bounds: bounds.map_err(|why| format!("line {}: {why}", xml::line_of(node)))?,
+        children: children(node)?,
+        ..View::default()
+    };
+    Ok(finish(view, words))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", expecting = "an object that describes a view")]
+struct Listed {
+    class: Option<String>,
+    #[serde(alias = "resourceId")]
+    resource_id: Option<String>,
+    text: Option<String>,
+    #[serde(alias = "contentDesc")]
+    content_desc: Option<String>,
+    #[serde(default)]
+    interactions: Vec<String>,
+    #[serde(default)]
+    state: Vec<String>,
+    bounds: Option<String>,
+    center: Option<String>,
+    #[serde(default)]
+    off_screen: bool,
+    #[serde(default)]
+    children: Vec<Listed>,
+}
+
+fn android_layout(text: &str) -> Result<Screen, String> {
+    let listed: Vec<Listed> = first_value(text)?;
+    let is_flat = listed.iter().all(|view| view.children.is_empty());
+    let views = listed.into_iter().map(Listed::into_view).collect::<Result<_, _>>()?;
+    Ok(dumped(if is_flat { Origin::AndroidLayoutFlat } else { Origin::AndroidLayout }, views))
+}
+
+impl Listed {
+    fn into_view(self) -> Result<View, String> {
+        let bounds = self.bounds.as_deref().map(bounds).transpose()?;
+        let center = self.center.as_deref().filter(|_| bounds.is_none()).map(numbers).transpose()?;
+        if bounds.is_none() && center.is_none() && !self.off_screen && self.class.is_none() && self.text.is_none() {
+            return Err("an entry has no class, text, bounds or center".into());
+        }
+        let [id, class, text, description] = [self.resource_id, self.class, self.text, self.content_desc]
+            .map(|value| value.filter(|value| !value.is_empty()));
+        let children = self.children.into_iter().map(Self::into_view).collect::<Result<_, _>>()?;
+        let center = center.map(|[x, y]| Rect::new([x, y, x, y]).center());
+        let words = self.interactions.iter().chain(&self.state).map(String::as_str);
+        let view = View { id, class, text, description, bounds, center, children, ..View::default() };
+        Ok(finish(view, words.chain(self.off_screen.then_some("off-screen"))))
+    }
+}
+
+fn bounds(text: &str) -> Result<Rect, String> {
+    numbers(text).map(Rect::new)
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[i32; N], String> {
+    let parts = text.split(['[', ']', ',', ' ']).filter(|part| !part.is_empty()).map(str::parse);
+    let numbers = parts.collect::<Result<Vec<_>, _>>().ok().and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or_else(|| format!("{} is not {N} whole numbers in brackets", super::tree::quote(text)))
+}
+
+/// Shortens the id, and turns the dump's words into states.
+fn finish<'a>(mut view: View, words: impl Iterator<Item = &'a str>) -> View {
+    view.id = view.id.as_deref().map(short_id);
+    for word in words {
+        view.state.extend(match word.to_lowercase().replace('_', "-").as_str() {
+            "clickable" => &[State::Clickable][..],
+            "long-clickable" => &[State::LongClickable],
+            "checkable" => &[State::Checkable],
+            "checked" => &[State::Checked],
+            "selected" => &[State::Selected],
+            "focused" => &[State::Focused],
+            "editable" => &[State::Editable],
+            "password" => &[State::Password],
+            "disabled" => &[State::Disabled],
+            "off-screen" => &[State::OffScreen],
+            // A dump does not say which way.
+            "scrollable" => &[State::ScrollsX, State::ScrollsY],
+            _ => &[],
+        });
+    }
+    view.state.extend(view.class_ends_with(&["EditText"]).then_some(State::Editable));
+    view
+}
+
+/// `@+id/pay` and `com.shop:id/pay` are `pay`, and `@android:id/list` is `android:list`.
+pub fn short_id(id: &str) -> String {
+    match id.trim_start_matches(['@', '+']).split_once("id/") {
+        Some(("android:", name)) => format!("android:{name}"),
+        Some((owner, name)) if owner.is_empty() || owner.ends_with(':') => name.into(),
+        _ => id.strip_prefix("R.id.").unwrap_or(id).into(),
+    }
+}

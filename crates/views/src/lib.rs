@@ -1,0 +1,18 @@
+//! Screens as trees of views: rendering a layout, reading a device's dump, and measuring and judging either.
+//!
+//! This crate is internal to Gatewalk. Its API changes without notice.
+
+mod annotate;
+pub mod check;
+pub mod diff;
+mod dump;
+mod geometry;
+pub mod measure;
+pub mod outline;
+pub mod render;
+pub mod report;
+pub mod select;
+pub mod source;
+#[cfg(test)]
+mod tests;
+pub mod tree;

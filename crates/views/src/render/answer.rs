@@ -1,0 +1,76 @@
+//! What the probe says, and the advice that goes with its refusals.
+
+use std::path::Path;
+
+use gatewalk_sys::error::{Problem, nearest};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+const LISTED_IDS: usize = 30;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Drawn(Vec<Drawn>),
+    Refused(Refusal),
+}
+
+#[derive(Deserialize)]
+pub struct Drawn {
+    pub theme: Option<String>,
+    /// Whether it was mirrored although the manifest does not ask for that.
+    pub mirrors_unasked: bool,
+    pub views: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+pub struct Refusal {
+    kind: Kind,
+    /// A layout's origin and line, or a path in the fixture.
+    place: Option<String>,
+    message: String,
+    choices: Vec<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Id,
+    Field,
+    Layout,
+    Class,
+    Theme,
+    Crash,
+}
+
+impl Refusal {
+    /// `locate` turns an origin into a path.
+    pub fn into_problem(self, is_direct: bool, log: &Path, locate: impl Fn(&str) -> Option<String>) -> Problem {
+        let Self { kind, place, message, choices } = self;
+        let hint = match kind {
+            Kind::Id => {
+                let typed = place.as_deref().and_then(|place| place.rsplit('.').next()).unwrap_or_default();
+                match nearest(typed, choices.iter().map(String::as_str)) {
+                    Some(id) => format!("did you mean `{id}`?"),
+                    None if choices.is_empty() => "give the view an android:id".into(),
+                    None => format!("the ids there are {}", choices[..choices.len().min(LISTED_IDS)].join(", ")),
+                }
+            }
+            Kind::Field => "change the field, or take it out".into(),
+            Kind::Layout => "name the variant that has it with --variant".into(),
+            Kind::Class if is_direct => {
+                "views from libraries, Kotlin views and data binding need `--launcher gradle`".into()
+            }
+            Kind::Class => "check the name, and that the module depends on what holds it".into(),
+            Kind::Theme => {
+                "name the screen's theme with --theme, like Theme.Shop or android:Theme.Material.Light".into()
+            }
+            Kind::Crash => format!("the stack trace is in {}", log.display()),
+        };
+        let place = place.map(|place| match kind {
+            Kind::Id | Kind::Field => format!("in the fixture, {place}: "),
+            _ => format!("{}: ", locate(&place).unwrap_or(place)),
+        });
+        Problem::new(place.unwrap_or_default() + &message).hint(hint)
+    }
+}

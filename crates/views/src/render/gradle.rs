@@ -1,0 +1,107 @@
+//! The launcher for real projects: Gradle builds what the module's unit tests would run on.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::process::with_path;
+use serde::Deserialize;
+
+use super::site::Site;
+use super::workshop::Workshop;
+use super::{Build, fingerprint, tools};
+
+const TEST_CONFIG: &str = "com/android/tools/test_config.properties";
+
+pub struct Gradle<'a> {
+    pub program: PathBuf,
+    pub module: &'a Path,
+    pub root: &'a Path,
+    pub variant: Option<&'a str>,
+}
+
+/// What `init.gradle` writes.
+#[derive(Deserialize)]
+struct Report {
+    classpath: Vec<PathBuf>,
+    /// Those of all modules and included builds.
+    folders: Vec<PathBuf>,
+}
+
+impl Gradle<'_> {
+    pub fn build(&self, site: &Site, workshop: &Workshop) -> Result<Build> {
+        let report = self.ask(site, workshop)?;
+        let config = report.classpath.iter().find_map(|entry| test_config(entry)).ok_or_else(|| {
+            Problem::new(format!("the build of {} gives its unit tests no resources", self.module.display()))
+                .hint("set `android.testOptions.unitTests.isIncludeAndroidResources = true` in the module")
+        })?;
+        let named = |key: &str| {
+            let value = config.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
+            let value = value.with_context(|| format!("the Android plugin's {TEST_CONFIG} has no {key}"))?;
+            workshop.keep(&self.module.join(value.replace("\\:", ":").replace("\\\\", "\\")))
+        };
+        let is_ours = |entry: &Path| report.folders.iter().any(|folder| entry.starts_with(folder));
+        let entries = report.classpath.iter().filter(|entry| entry.exists() && !is_replaced(entry));
+        let classpath = entries.map(|entry| if is_ours(entry) { workshop.keep(entry) } else { Ok(entry.clone()) });
+        let outside = report.folders.iter().filter(|folder| !folder.starts_with(self.root));
+        Ok(Build {
+            classpath: classpath.collect::<Result<_>>()?,
+            apk: named("android_resource_apk")?,
+            manifest: named("android_merged_manifest")?,
+            outside: outside
+                .map(|it| Ok((it.clone(), fingerprint::of_inputs(it)?)))
+                .collect::<Result<BTreeMap<_, _>>>()?,
+        })
+    }
+
+    fn ask(&self, site: &Site, workshop: &Workshop) -> Result<Report> {
+        let (script, report) = (workshop.path("init.gradle"), workshop.path("report.json"));
+        fs_err::write(&script, include_str!("init.gradle"))?;
+        fs::absent_is_none(fs_err::remove_file(&report))?;
+        let mut command = Command::new(&self.program);
+        command.current_dir(self.root).args(["--console=plain", "--init-script"]).arg(script);
+        // The task reads the project while it runs. Unlike flags, properties that a version does not know are ignored.
+        let features = ["configuration-cache", "unsafe.isolated-projects", "isolated-projects", "problems.report"];
+        command.args(features.map(|feature| format!("-Dorg.gradle.{feature}=false")));
+        command.args([with_path("-PgatewalkModule=", self.module), with_path("-PgatewalkReport=", &report)]);
+        command.arg(with_path("-PgatewalkSourceSet=", site.source_set().file_name().unwrap_or_default().as_ref()));
+        command.args(self.variant.map(|variant| format!("-PgatewalkVariant={variant}"))).arg("gatewalkRenderInputs");
+        tools::run("Gradle", command, &workshop.path("build.log"), |said| self.retell(said))?;
+        serde_json::from_slice(&fs_err::read(report)?).context("Gradle's answer is damaged")
+    }
+
+    /// The plugin names a resource's file like `shop.app-main-5:/layout/cart.xml`.
+    fn retell(&self, said: &str) -> String {
+        let coded = regex::Regex::new(r"[\w.]+-[\w-]+-\d+:/([\w+-]+/[\w.]+)").unwrap();
+        let files: Vec<_> = fingerprint::files(self.module).chain(fingerprint::files(self.root)).collect();
+        let place = |found: &regex::Captures| {
+            let file = files.iter().find(|file| file.ends_with(&found[1]) && !found[1].starts_with("values"));
+            file.map_or(found[0].into(), |file| file.display().to_string())
+        };
+        coded.replace_all(said, place).into()
+    }
+}
+
+/// The SDK's hollow jar, and a Robolectric of the project's own, which would clash with ours.
+fn is_replaced(entry: &Path) -> bool {
+    let name = entry.file_name().unwrap_or_default().to_string_lossy();
+    name == "android.jar" || name.starts_with("mockable-") || entry.iter().any(|part| part == "org.robolectric")
+}
+
+fn test_config(entry: &Path) -> Option<String> {
+    if entry.is_dir() {
+        return fs::read_text(&entry.join(TEST_CONFIG)).ok()?;
+    }
+    let mut text = String::new();
+    zip::ZipArchive::new(std::fs::File::open(entry).ok()?)
+        .ok()?
+        .by_name(TEST_CONFIG)
+        .ok()?
+        .read_to_string(&mut text)
+        .ok()?;
+    Some(text)
+}

@@ -1,0 +1,144 @@
+//! The warm JVM. Requests and answers are files in a folder, so it needs no port and no permission but the user's own.
+//!
+//! The JVM's stdin is a locked file, which tells whether it lives. It ends itself once the file `open` is gone.
+
+use std::ffi::OsString;
+use std::fs::TryLockError;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::process::{self, with_path};
+use gatewalk_sys::{fs, hash};
+
+use super::runtime::Runtime;
+use super::{Build, tools};
+
+const IDLE_SECONDS: u64 = 600;
+const ANSWER: Duration = Duration::from_secs(300);
+const ENDING: Duration = Duration::from_secs(10);
+/// Robolectric reaches into these.
+const OPENED: [&str; 10] = [
+    "java.base/java.io",
+    "java.base/java.lang",
+    "java.base/java.lang.reflect",
+    "java.base/java.net",
+    "java.base/java.nio",
+    "java.base/java.security",
+    "java.base/java.text",
+    "java.base/java.util",
+    "java.base/jdk.internal.access",
+    "java.desktop/java.awt.font",
+];
+
+/// The caller holds the module's lock.
+pub struct Jvm {
+    mailbox: PathBuf,
+    pub log: PathBuf,
+}
+
+impl Jvm {
+    pub fn of(workshop: &Path) -> Self {
+        Self { mailbox: workshop.join("jvm"), log: workshop.join("jvm.log") }
+    }
+
+    fn is_alive(&self) -> std::io::Result<bool> {
+        let Some(file) = fs::absent_is_none(std::fs::File::open(self.mailbox.join("alive")))? else { return Ok(false) };
+        Ok(matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Whether one was running.
+    pub fn stop(&self) -> Result<bool> {
+        let was_alive = self.is_alive()?;
+        fs::absent_is_none(fs_err::remove_file(self.mailbox.join("open")))?;
+        process::poll(Some(ENDING), || Ok(!self.is_alive()?))?;
+        fs::absent_is_none(fs_err::remove_dir_all(&self.mailbox))?;
+        Ok(was_alive)
+    }
+
+    /// The answer, and whether the JVM was warm. Other classes need a new JVM, and other resources do not.
+    pub fn ask(
+        &self,
+        runtime: &Runtime,
+        build: &Build,
+        request: &str,
+        progress: &dyn Fn(&str),
+    ) -> Result<(String, bool)> {
+        let mut classpath = vec![runtime.probe(&build.classpath, &self.log.with_file_name("build.log"))?];
+        classpath.extend(runtime.classpath(&build.classpath));
+        let (java, classpath) = (tools::jdk("java")?, std::env::join_paths(classpath)?);
+        let identity = hash::short([java.as_os_str().as_encoded_bytes(), classpath.as_encoded_bytes()].concat());
+        let is_same = fs::read_text(&self.mailbox.join("open"))?.as_ref() == Some(&identity);
+        // A request that is still there was given up on, and its answer would be taken for ours.
+        let is_free =
+            ["request.json", "draft.json", "answer.json"].iter().all(|name| !self.mailbox.join(name).exists());
+        // One that has just run out of patience or of memory is replaced without a word.
+        if is_same
+            && is_free
+            && self.is_alive()?
+            && let Some(answer) = self.exchange(build, request)?
+        {
+            return Ok((answer, true));
+        }
+        self.stop()?;
+        progress("Starting the renderer");
+        fs::write_atomic(&self.mailbox.join("open"), identity)?;
+        self.start(&java, runtime, classpath)?;
+        let answer = self.exchange(build, request)?.ok_or_else(|| {
+            let said = tools::complaint(&fs::decode(&std::fs::read(&self.log).unwrap_or_default()));
+            Problem::new(format!("the renderer ended:{said}")).hint(format!("all output is in {}", self.log.display()))
+        })?;
+        Ok((answer, false))
+    }
+
+    fn start(&self, java: &Path, runtime: &Runtime, classpath: OsString) -> Result<()> {
+        // Robolectric unpacks its fonts and its native library there.
+        let temp = self.mailbox.join("tmp");
+        fs_err::create_dir(&temp)?;
+        let fixed = [
+            "-Xmx2g",
+            "-XX:+ExitOnOutOfMemoryError",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-Djava.awt.headless=true",
+            "-Drobolectric.offline=true",
+            "-Drobolectric.enabledSdks=34",
+        ];
+        let mut arguments: Vec<OsString> = fixed.map(Into::into).into();
+        arguments.extend(OPENED.map(|package| format!("--add-opens={package}=ALL-UNNAMED").into()));
+        arguments.push(with_path("-Drobolectric.dependency.dir=", runtime.folder()));
+        arguments.extend([with_path("-Djava.io.tmpdir=", &temp), with_path("-Dgatewalk.mailbox=", &self.mailbox)]);
+        arguments.extend(["-cp".into(), classpath]);
+        let idle = std::env::var("GATEWALK_UI_IDLE_SECONDS").ok().and_then(|seconds| seconds.parse().ok());
+        let log: std::fs::File = fs_err::File::create(&self.log)?.into();
+        let mut command = Command::new(java);
+        command.arg(tools::argument_file(&self.mailbox.join("java.args"), arguments)?);
+        command.args(["gatewalk.probe.Probe", &idle.unwrap_or(IDLE_SECONDS).max(1).to_string()]);
+        command.current_dir(&self.mailbox).stdin(fs::lock(&self.mailbox.join("alive"))?);
+        command.stdout(log.try_clone()?).stderr(log);
+        let mut child = process::detach(command)?;
+        // An MCP server outlives many of these, and must not collect zombies.
+        std::thread::spawn(move || child.inner_mut().wait());
+        Ok(())
+    }
+
+    /// `None` if the JVM ended first.
+    fn exchange(&self, build: &Build, request: &str) -> Result<Option<String>> {
+        let property = |name: &str, path: &Path| format!("{name}={}\n", path.to_string_lossy().replace('\\', "\\\\"));
+        let resources =
+            property("android_merged_manifest", &build.manifest) + &property("android_resource_apk", &build.apk);
+        fs::write_atomic(&self.mailbox.join("resources.properties"), resources)?;
+        fs::write_atomic(&self.mailbox.join("request.json"), request)?;
+        let file = self.mailbox.join("answer.json");
+        if !process::poll(Some(ANSWER), || Ok(file.exists() || !self.is_alive()?))? {
+            self.stop()?;
+            let message = format!("the renderer gave no picture within {} minutes", ANSWER.as_secs() / 60);
+            return Err(Problem::new(message).hint("look for a custom view that waits or loops").into());
+        }
+        let answer = fs::absent_is_none(fs_err::read_to_string(&file))?;
+        fs::absent_is_none(fs_err::remove_file(file))?;
+        Ok(answer)
+    }
+}

@@ -1,0 +1,144 @@
+//! Drawing a layout: a launcher builds its resources and classes, and one probe on Robolectric draws and describes it.
+
+mod answer;
+mod direct;
+mod fingerprint;
+mod fixture;
+mod gradle;
+mod job;
+mod jvm;
+pub mod matrix;
+mod preview;
+mod resources;
+mod runtime;
+mod site;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod workshop;
+
+use std::fmt;
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+pub use fixture::Fixture;
+use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
+use job::Job;
+use matrix::Matrix;
+use serde::{Deserialize, Serialize};
+use site::Site;
+use workshop::Build;
+
+use super::tree::{Provenance, Screen};
+
+const ANDROID: &str = "http://schemas.android.com/apk/res/android";
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Request {
+    pub matrix: Matrix,
+    pub fixture: Fixture,
+    /// Whether `tools:` attributes are shown.
+    pub samples: bool,
+    pub launcher: Option<Launcher>,
+    pub variant: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Launcher {
+    /// The project's own build, with its libraries
+    Gradle,
+    /// aapt2 and javac alone, for framework widgets and Java views
+    Direct,
+}
+
+#[derive(Serialize)]
+pub struct Rendered {
+    pub layout: PathBuf,
+    pub launcher: Launcher,
+    /// Whether resources were built for it.
+    pub built: bool,
+    /// Whether the JVM was already running.
+    pub warm: bool,
+    #[serde(rename = "renders")]
+    pub shots: Vec<Shot>,
+}
+
+#[derive(Serialize)]
+pub struct Shot {
+    pub configuration: String,
+    pub theme: Option<String>,
+    pub image: PathBuf,
+    pub tree: PathBuf,
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub screen: Screen,
+}
+
+impl Request {
+    /// `None` if it asks for more than one density, which is all that a finished screen can be told.
+    pub fn only_density(&self) -> Option<Option<NonZeroU16>> {
+        let density = self.matrix.densities.first().copied();
+        let matrix = Matrix { densities: density.into_iter().collect(), ..Matrix::default() };
+        (*self == Self { matrix, ..Self::default() }).then_some(density.map(|dpi| dpi.0))
+    }
+}
+
+/// Whether `name`, which would be the file `path`, means a layout and not a finished screen.
+pub fn names_layout(name: &str, path: &Path) -> bool {
+    if !path.exists() {
+        return site::is_layout_file(path)
+            || site::layout_name(name).chars().all(|it| it.is_alphanumeric() || it == '_');
+    }
+    site::is_layout_file(path)
+        && !fs::read_text(path).is_ok_and(|text| text.is_some_and(|it| it.contains("<hierarchy")))
+}
+
+/// Draws `layout` into the renderer's own folder.
+pub fn render(dir: &Path, layout: &str, request: &Request, progress: &dyn Fn(&str)) -> Result<Rendered> {
+    render_with(dir, layout, request, progress, |_, _| None)
+}
+
+/// Like [`render`], but `elsewhere` may draw into a folder of its choice. It is given the layout's file and the drawing.
+pub fn render_with(
+    dir: &Path,
+    layout: &str,
+    request: &Request,
+    progress: &dyn Fn(&str),
+    elsewhere: impl FnOnce(&Path, &dyn Fn(&Path) -> Result<Rendered>) -> Option<Result<Rendered>>,
+) -> Result<Rendered> {
+    let site = Site::find(dir, layout)?;
+    let job = Job::new(dir, &site, request, &Home::locate()?.renderer(), progress)?;
+    if let Some(rendered) = elsewhere(&site.file, &|folder| job.run(folder)) {
+        return rendered;
+    }
+    let folder = job.workshop.folder_for_pictures()?;
+    let rendered = job.run(folder.path())?;
+    let _ = folder.keep();
+    Ok(rendered)
+}
+
+pub fn is_stale(render: &Provenance) -> bool {
+    render.layout.is_file()
+        && render.layout.starts_with(&render.root)
+        && fingerprint::of_inputs(&render.root).is_ok_and(|now| now != render.fingerprint)
+}
+
+/// Ends the warm JVMs and forgets the builds. Returns how many JVMs were running.
+pub fn stop() -> Result<usize> {
+    workshop::stop_all(&Home::locate()?.renderer())
+}
+
+impl fmt::Display for Shot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.configuration)?;
+        self.theme
+            .iter()
+            .filter(|it| !self.configuration.contains(*it))
+            .try_for_each(|theme| write!(f, ", {theme}"))?;
+        write!(f, "\nImage: {}\nTree: {}", self.image.display(), self.tree.display())?;
+        self.notes.iter().try_for_each(|note| write!(f, "\nNote: {note}"))
+    }
+}

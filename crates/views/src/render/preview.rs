@@ -1,0 +1,128 @@
+//! What layouts say for Android Studio's preview, in `tools:` attributes. The compiler drops these.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use gatewalk_sys::{fs, xml};
+
+use super::fixture::{Fields, Row};
+use super::resources::{parse, skipped};
+use super::site::{Site, is_layout_file, layout_name};
+use super::{ANDROID, fingerprint};
+
+const TOOLS: &str = "http://schemas.android.com/tools";
+const ROWS: usize = 10;
+const MAX_ROWS: usize = 50;
+
+/// The layouts of a module, each by its origin as the probe names it, like `layout-land/cart.xml`.
+pub struct Layouts(BTreeMap<String, PathBuf>);
+
+impl Layouts {
+    /// Where several files have one origin, the layout's own module wins, and in it its own source set.
+    pub fn of(site: &Site, root: &Path) -> Self {
+        let module = site.gradle.as_ref().map_or(site.source_set(), |(module, _)| module);
+        let mut files: Vec<_> = fingerprint::files(root).filter(|file| is_layout_file(file)).collect();
+        files.sort_by_key(|it| {
+            (it.starts_with(&site.res), it.starts_with(module), it.iter().any(|part| part == "main"))
+        });
+        Self(
+            files.into_iter().filter_map(|file| Some((fs::relative(file.ancestors().nth(2)?, &file)?, file))).collect(),
+        )
+    }
+
+    /// `layout/cart.xml:12` as a path from `dir`. The compiler may have added a version to the folder.
+    pub fn place(&self, origin: &str, dir: &Path) -> Option<String> {
+        let (file, line) = origin.rsplit_once(':')?;
+        let plain = || {
+            let (folder, name) = file.split_once('/')?;
+            self.0.get(&format!("{}/{name}", folder.rsplit_once("-v")?.0))
+        };
+        let file = self.0.get(file).or_else(plain)?;
+        // The Android plugin's compiler gives the line on which a tag ends.
+        let text = fs::read_text(file).ok()??;
+        let opens = |line: &str| line.split('<').skip(1).any(|tag| tag.starts_with(char::is_alphabetic));
+        let line = (1..).zip(text.lines()).take(line.parse().ok()?).filter(|(_, text)| opens(text)).last()?.0;
+        Some(format!("{}:{line}", file.strip_prefix(dir).unwrap_or(file).display()))
+    }
+
+    /// What a `<merge>` root goes into, and whether that is vertical: its `tools:parentTag`, else what includes it.
+    pub fn merge_parent(&self, site: &Site) -> Result<Option<(String, bool)>> {
+        let is_vertical = |element: roxmltree::Node| {
+            [TOOLS, ANDROID].iter().any(|space| element.attribute((*space, "orientation")) == Some("vertical"))
+        };
+        let text = fs::read_text(&site.file)?.unwrap_or_default();
+        let document = parse(&site.file, &text)?;
+        let root = document.root_element();
+        if !root.has_tag_name("merge") {
+            return Ok(None);
+        }
+        let named = root.attribute((TOOLS, "parentTag")).map(|parent| (parent.into(), is_vertical(root)));
+        let reference = format!("@layout/{}", site.name);
+        let includer = |file: &PathBuf| {
+            let text = fs::read_text(file).ok()?.filter(|text| text.contains(&reference))?;
+            let document = xml::parse(&text).ok()?;
+            let parent = document.descendants().find(|it| it.attribute("layout") == Some(&reference))?.parent()?;
+            (!parent.has_tag_name("merge")).then(|| (parent.tag_name().name().into(), is_vertical(parent)))
+        };
+        // A layout in the same folder is for the same configuration.
+        let mut files: Vec<_> = self.0.values().collect();
+        files.sort_by_key(|file| file.parent() != site.file.parent());
+        Ok(named.or_else(|| files.into_iter().find_map(includer)))
+    }
+
+    /// The sample data of the layouts in `roots` and of those that they lead to, by `ORIGIN:LINE`.
+    pub fn samples(&self, roots: &BTreeSet<String>) -> Result<BTreeMap<String, Fields>> {
+        let mut waiting: Vec<_> =
+            roots.iter().filter(|root| root.starts_with("@layout/")).map(|it| layout_name(it)).collect();
+        let (mut seen, mut samples) = (BTreeSet::new(), BTreeMap::new());
+        while let Some(name) = waiting.pop() {
+            let ending = format!("/{name}.xml");
+            for (origin, file) in self.0.iter().filter(|(origin, _)| origin.ends_with(&ending) && seen.insert(*origin))
+            {
+                let text = fs::read_text(file)?.unwrap_or_default();
+                for element in parse(file, &text)?.descendants().filter(roxmltree::Node::is_element) {
+                    let values = element.attributes().map(|attribute| attribute.value());
+                    waiting.extend(values.filter(|value| value.starts_with("@layout/")).map(layout_name));
+                    let Some(fields) = sample(element) else { continue };
+                    for line in tag_lines(&text, element) {
+                        samples.insert(format!("{origin}:{line}"), fields.clone());
+                    }
+                }
+            }
+        }
+        Ok(samples)
+    }
+}
+
+/// The lines on which the element's tag starts and ends. Which a view is given depends on the compiler.
+fn tag_lines(text: &str, element: roxmltree::Node) -> [usize; 2] {
+    let start = skipped(text).len();
+    let past_attributes = start + element.attributes().map(|it| it.range().end).max().unwrap_or(element.range().start);
+    let end = past_attributes + text[past_attributes..].find('>').unwrap_or_default();
+    [start + element.range().start, end].map(|at| text[..at].matches('\n').count() + 1)
+}
+
+/// Studio's own sample data, like `@tools:sample/lorem`, is not to be had.
+fn sample(element: roxmltree::Node) -> Option<Fields> {
+    let is_ours = |value: &&str| !value.contains("sample/") && !value.starts_with('?') && *value != "@null";
+    let tool = |name| element.attribute((TOOLS, name)).filter(is_ours).map(String::from);
+    let (string, text) =
+        tool("text").map_or((None, None), |it| if it.starts_with('@') { (Some(it), None) } else { (None, Some(it)) });
+    let item = tool("listitem");
+    let count = tool("itemCount").and_then(|count| count.parse().ok()).unwrap_or(ROWS).min(MAX_ROWS);
+    let is_fragment = element.has_tag_name("fragment") || element.tag_name().name().ends_with("FragmentContainerView");
+    let mut fields = Fields {
+        string,
+        text: text.map(|text| text.replace("\\n", "\n").replace("\\'", "'")),
+        visibility: tool("visibility").and_then(|value| value.parse().ok()),
+        checked: tool("checked").and_then(|value| value.parse().ok()),
+        image: tool("src").or(tool("srcCompat")),
+        background: tool("background"),
+        rows: item.as_ref().map(|_| vec![Row::default(); count]),
+        layout: item.or(tool("layout").filter(|_| is_fragment)),
+        ..Fields::default()
+    };
+    fields.settle("", Path::new(""), &mut 0).ok()?;
+    Some(fields).filter(|fields| *fields != Fields::default())
+}

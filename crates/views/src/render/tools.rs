@@ -1,0 +1,98 @@
+//! Finding and running the programs that a render needs.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
+use gatewalk_sys::process::{self, Ending, with_path};
+use regex::Regex;
+
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+const SHOWN_LINES: usize = 12;
+
+/// `java` or `javac`, from JAVA_HOME as Gradle takes it, or else from PATH.
+pub fn jdk(program: &str) -> Result<PathBuf> {
+    let home = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
+    let found = which::which(home.as_ref().map_or(program.into(), |home| Path::new(home).join("bin").join(program)));
+    let place = if home.is_some() { "in JAVA_HOME" } else { "on PATH" };
+    let hint = "install a JDK 17 or later, or set JAVA_HOME to the one in Android Studio";
+    Ok(found.map_err(|_| Problem::new(format!("`{program}` is not {place}")).hint(hint))?)
+}
+
+/// The wrapper of the build in `root`, or else the Gradle on PATH.
+pub fn gradle(root: &Path) -> Option<PathBuf> {
+    let wrapper = root.join(if cfg!(windows) { "gradlew.bat" } else { "gradlew" });
+    if wrapper.is_file() { Some(wrapper) } else { which::which("gradle").ok() }
+}
+
+/// Writes arguments for `java` or `javac` to `file`, since a classpath can outgrow a command line.
+pub fn argument_file(file: &Path, arguments: impl IntoIterator<Item = OsString>) -> Result<OsString> {
+    let quote = |argument: OsString| {
+        let escaped = argument.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+        format!("\"{escaped}\"\n")
+    };
+    fs::write_atomic(file, arguments.into_iter().map(quote).collect::<String>())?;
+    Ok(with_path("@", file))
+}
+
+pub fn javac(sources: &[PathBuf], classpath: &[PathBuf], into: &Path, more: &[OsString]) -> Result<Command> {
+    let fixed = ["-proc:none", "-nowarn", "-encoding", "UTF-8", "--release", "17", "-cp"].map(OsString::from);
+    let arguments = fixed.into_iter().chain([std::env::join_paths(classpath)?, "-d".into(), into.into()]);
+    let arguments = arguments.chain(more.iter().cloned()).chain(sources.iter().map(OsString::from));
+    let mut command = Command::new(jdk("javac")?);
+    // It ends before the optimising compiler has paid for itself.
+    command.arg("-J-XX:TieredStopAtLevel=1").arg(argument_file(&into.with_extension("args"), arguments)?);
+    Ok(command)
+}
+
+/// Runs `command` to its end. A failure quotes the lines of `log` that tell of it, each passed through `retell`.
+pub fn run(what: &str, mut command: Command, log: &Path, retell: impl Fn(&str) -> String) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    command.stdin(Stdio::null());
+    let how = match process::run_logged(command, log, TIME_LIMIT, || false)? {
+        Ending::Exited(0) => return Ok(()),
+        Ending::NotStarted(why) => {
+            Err(Problem::new(format!("cannot start {program}: {why}")).hint("make it executable: `chmod +x`"))?
+        }
+        Ending::TimedOut => format!("did not finish in {} minutes", TIME_LIMIT.as_secs() / 60),
+        Ending::Signalled => "crashed".into(),
+        _ => "failed".into(),
+    };
+    let said = retell(&complaint(&fs::decode(&fs_err::read(log)?)));
+    let hint = if said.contains("release version 17 not supported") || said.contains("invalid flag: --release") {
+        "set JAVA_HOME to a JDK 17 or later".into()
+    } else {
+        format!("all output is in {}", log.display())
+    };
+    Err(Problem::new(format!("{what} {how}:{said}")).hint(hint).into())
+}
+
+/// The lines that name a file and a line, else the tool's own summary, else the last lines.
+pub fn complaint(log: &str) -> String {
+    static PLACED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^\s*(e: |\[?(fatal )?error\]?:? ).*\.\w+:\d|\.\w+:\d+[:\d-]*:? (aapt: )?error").unwrap()
+    });
+    let is_noise = |line: &&str| {
+        line.trim().is_empty()
+            || line.starts_with("aapt2 W ")
+            || line.contains("[Robolectric] WARN")
+            || line.starts_with('\u{1b}')
+    };
+    let lines: Vec<_> = log.lines().filter(|line| !is_noise(line)).collect();
+    let mut shown: Vec<_> = lines.iter().copied().filter(|line| PLACED.is_match(line)).collect();
+    if shown.is_empty() {
+        let starts = ["* What went wrong", "[ERROR]", "Exception in", "java.", "org.", "Error"];
+        let summary = lines.iter().position(|line| starts.iter().any(|start| line.starts_with(start)));
+        let rest = &lines[summary.unwrap_or(lines.len().saturating_sub(SHOWN_LINES))..];
+        shown = rest.iter().copied().take_while(|line| !line.starts_with("* Try")).collect();
+    }
+    // Gradle says everything twice.
+    let mut seen = std::collections::HashSet::new();
+    let shown = shown.iter().map(|line| line.trim()).filter(|line| seen.insert(*line));
+    shown.take(SHOWN_LINES).flat_map(|line| ["\n  ", line]).collect()
+}

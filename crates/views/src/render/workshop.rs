@@ -1,0 +1,136 @@
+//! One module's folder in the cache: its last build, its JVM and its logs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use gatewalk_sys::{fs, hash};
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::fingerprint;
+use super::jvm::Jvm;
+
+/// Pictures that are no evidence are kept for this many renders.
+const RECENT: usize = 40;
+
+/// What the probe runs on.
+#[derive(Serialize, Deserialize)]
+pub struct Build {
+    pub classpath: Vec<PathBuf>,
+    pub apk: PathBuf,
+    pub manifest: PathBuf,
+    /// The fingerprints of modules that lie outside the build's root.
+    pub outside: BTreeMap<PathBuf, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    /// Covers Gatewalk's version too, so the format needs none.
+    key: String,
+    build: Build,
+}
+
+/// Locked for as long as it is held.
+pub struct Workshop {
+    folder: PathBuf,
+    _lock: std::fs::File,
+}
+
+impl Workshop {
+    pub fn open(cache: &Path, module: &Path) -> Result<Self> {
+        Self::at(cache.join("modules").join(hash::short(module.as_os_str().as_encoded_bytes())))
+    }
+
+    fn at(folder: PathBuf) -> Result<Self> {
+        // Whoever can write here can give the JVM requests and classes.
+        fs::make_private(&folder)?;
+        Ok(Self { _lock: fs::lock(&folder.join("lock"))?, folder })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn jvm(&self) -> Jvm {
+        Jvm::of(&self.folder)
+    }
+
+    /// The last build if it was of `key`, or else a new one, and whether it is new.
+    pub fn build(&self, key: &str, make: impl FnOnce() -> Result<Build>) -> Result<(Build, bool)> {
+        let (file, key) = (self.path("build.json"), format!("{} {key}", env!("CARGO_PKG_VERSION")));
+        let stored = fs::read_text(&file)?.and_then(|text| serde_json::from_str::<Stored>(&text).ok());
+        if let Some(stored) = stored.filter(|stored| stored.key == key && stored.build.holds()) {
+            return Ok((stored.build, false));
+        }
+        let stored = Stored { key, build: make()? };
+        fs::write_atomic(&file, serde_json::to_vec(&stored)?)?;
+        for kept in
+            entries(&self.path("kept"))?.iter().filter(|kept| !stored.build.files().any(|it| it.starts_with(kept)))
+        {
+            // Windows keeps what the JVM still has open, and a later build takes it away.
+            let _ = std::fs::remove_dir_all(kept);
+        }
+        Ok((stored.build, true))
+    }
+
+    /// A copy of a build's output, named by its content. The user's own builds may overwrite the original under the
+    /// JVM, and the name tells whether the JVM's classes and Robolectric's cached resources are still right.
+    pub fn keep(&self, output: &Path) -> Result<PathBuf> {
+        let kept = self.path("kept").join(fingerprint::of_all(output)?).join(output.file_name().unwrap_or_default());
+        if !kept.exists() {
+            let scratch = tempfile::tempdir_in(&self.folder)?;
+            let draft = scratch.path().join("draft");
+            for entry in WalkDir::new(output) {
+                let entry = entry?;
+                let copy = fs::normalize(&draft.join(entry.path().strip_prefix(output)?));
+                match entry.file_type().is_dir() {
+                    true => fs_err::create_dir(copy)?,
+                    false => drop(fs_err::copy(entry.path(), copy)?),
+                }
+            }
+            kept.parent().map(fs_err::create_dir_all).transpose()?;
+            fs_err::rename(draft, &kept)?;
+        }
+        Ok(kept)
+    }
+
+    /// A new folder for pictures. The oldest make room.
+    pub fn folder_for_pictures(&self) -> Result<tempfile::TempDir> {
+        let renders = self.path("renders");
+        fs_err::create_dir_all(&renders)?;
+        entries(&renders)?.iter().rev().skip(RECENT - 1).try_for_each(fs_err::remove_dir_all)?;
+        let now = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%3f-").to_string();
+        Ok(tempfile::Builder::new().prefix(&now).rand_bytes(2).tempdir_in(renders)?)
+    }
+}
+
+impl Build {
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.classpath.iter().chain([&self.apk, &self.manifest])
+    }
+
+    /// Gradle clears its caches from time to time.
+    fn holds(&self) -> bool {
+        self.files().all(|file| file.exists())
+            && self.outside.iter().all(|(folder, then)| fingerprint::of_inputs(folder).is_ok_and(|now| now == *then))
+    }
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::absent_is_none(fs_err::read_dir(folder))?.into_iter().flatten();
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// Ends every JVM and forgets every build. Returns how many JVMs were running.
+pub fn stop_all(cache: &Path) -> Result<usize> {
+    let mut stopped = 0;
+    for folder in entries(&cache.join("modules"))?.into_iter().filter(|folder| folder.is_dir()) {
+        let workshop = Workshop::at(folder)?;
+        stopped += usize::from(workshop.jvm().stop()?);
+        fs::absent_is_none(fs_err::remove_file(workshop.path("build.json")))?;
+    }
+    Ok(stopped)
+}

@@ -1,0 +1,56 @@
+//! `opencode run`.
+
+use std::process::Command;
+
+use anyhow::Result;
+use gatewalk_sys::fs;
+use serde_json::{Value, json};
+
+use super::{Call, End, Heard, count, option, provider_error, string};
+use crate::work::usage::Tokens;
+
+pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
+    // With a title, no model is asked for one.
+    command.args(["run", "--format", "json", "--title", &format!("Gatewalk: {}", call.role)]);
+    // Of the patterns that match, the last counts.
+    let temp = fs::resolve(&std::env::temp_dir()).join("*");
+    let mut permissions = json!({"external_directory": {"*": "deny", temp.to_string_lossy(): "allow"}});
+    if !call.role.writes() {
+        for tool in ["edit", "bash", "task"] {
+            permissions[tool] = "deny".into();
+        }
+    }
+    command.env("OPENCODE_PERMISSION", permissions.to_string());
+    option(command, "--model", call.slot.model.as_ref());
+    option(command, "--variant", call.slot.effort.as_ref());
+    Ok(())
+}
+
+pub fn read(heard: &mut Heard, event: &Value) {
+    let part = &event["part"];
+    match string(&event["type"]) {
+        "step_start" => heard.began = true,
+        "text" => heard.message = string(&part["text"]).into(),
+        "step_finish" => {
+            let (own, cache) = (&part["tokens"], &part["tokens"]["cache"]);
+            let tokens = Tokens {
+                input: count(own, &["input"]).saturating_add(count(cache, &["write"])),
+                cached_input: count(cache, &["read"]),
+                output: count(own, &["output", "reasoning"]),
+            };
+            heard.spend(tokens, &part["cost"]);
+            // It stops in mid-work, with exit code 0, at a call that it would have asked a person about.
+            heard.end = (part["reason"] != "tool-calls").then_some(End::Finished);
+        }
+        "error" => {
+            let (name, data) = (&event["error"]["name"], &event["error"]["data"]);
+            let why = data["message"].as_str().unwrap_or(string(name));
+            heard.end = Some(match provider_error(data["statusCode"].as_u64(), why, None) {
+                // An unknown model is such an error.
+                End::Failed(why) if !heard.began && name != "APIError" => End::Unusable(why),
+                end => end,
+            });
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,349 @@
+//! The plan: numbered tasks, each with its files and its check.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::project::DIR;
+use gatewalk_sys::{fs, glob};
+use serde::{Deserialize, Serialize};
+use strum::EnumString;
+
+use super::markdown::{self, Line, Place};
+use super::{Citation, Surroundings, citation, verify_line};
+
+pub const MAX_TASKS: usize = 2000;
+/// Opens the check of a campaign's task, which is known to fail until that task's goal is reached.
+pub const GOAL_CHECK: &str = "gatewalk tasks check";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The text that belongs to no task, which every brief repeats.
+    pub preamble: String,
+    pub tasks: Vec<Task>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: u32,
+    pub title: String,
+    pub files: Vec<String>,
+    pub conforms: Vec<Citation>,
+    pub done_when: String,
+    pub verify: Vec<String>,
+    pub kind: Option<Kind>,
+    pub after: Vec<u32>,
+    /// The free text: steps, signatures, pitfalls.
+    pub steps: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(ascii_case_insensitive)]
+pub enum Kind {
+    Mechanical,
+    Design,
+    Ui,
+}
+
+pub fn skeleton(title: &str, verify: &[String]) -> String {
+    let check = verify.first().map_or(String::new(), |command| format!(", such as `{command}`"));
+    format!(
+        "# {title}\n\n\
+         ### Task 1: <!-- a title; repeat this block for each task -->\n\
+         Files: <!-- `paths` or `globs/**` that the task may write, from the project's root -->\n\
+         Done when: <!-- what can be seen to hold -->\n\
+         Verify: <!-- a command in backticks that fails until then{check} -->\n\n\
+         <!-- A file in a layer also needs the line Conforms to: `EXAMPLE` (see `gatewalk rules show PATH`).\n\
+         Optional lines: Kind: mechanical|design|ui and After: 1, 2. Then free text: steps, signatures, pitfalls. -->\n"
+    )
+}
+
+/// Reads what can be read, and lists every fault in line order.
+pub fn read(text: &str, file: &str, around: &Surroundings) -> (Plan, Vec<Fault>) {
+    let mut faults = Vec::new();
+    let lines = markdown::lines(text, file, &mut faults);
+    let headings: Vec<_> = lines.iter().enumerate().filter_map(|(at, line)| Some((at, task_heading(line)?))).collect();
+    let Some(&(first, _)) = headings.first() else {
+        faults.push(Fault::new(file, 1, "the plan has no task", "add a heading like `### Task 1: Add the repository`"));
+        return (Plan::default(), faults);
+    };
+    if let Some(&(at, _)) = headings.get(MAX_TASKS) {
+        let message = format!("the plan has more than {MAX_TASKS} tasks");
+        return (Plan::default(), vec![Fault::new(file, at + 1, message, "split it into several changes")]);
+    }
+    let is_title = |line: &&Line| line.heading().is_some_and(|(level, _)| level == 1);
+    let mut general: Vec<&Line> = lines[..first].iter().filter(|line| !is_title(line)).collect();
+    let mut plan = Plan::default();
+    let mut reader = Reader { file, around, faults };
+    reader.outside_tasks(&lines[..first]);
+    let ends = headings.iter().skip(1).map(|(at, _)| *at).chain([lines.len()]);
+    for (&(at, (id, title)), end) in headings.iter().zip(ends) {
+        let level = lines[at].heading().map_or(0, |(level, _)| level.min(6));
+        let opens_section =
+            |line: &Line| field(line).is_none() && line.heading().is_some_and(|(other, _)| other <= level);
+        let body = &lines[at + 1..end];
+        let (body, section) = body.split_at(body.iter().position(opens_section).unwrap_or(body.len()));
+        plan.tasks.push(reader.task(Task { id, title: title.into(), ..Task::default() }, at + 1, body));
+        reader.outside_tasks(section);
+        // A heading with nothing below it only groups the tasks.
+        if section.iter().any(|line| !line.is_blank() && line.heading().is_none()) {
+            general.extend(section);
+        }
+    }
+    plan.preamble = markdown::join(general);
+    reader.order(&plan.tasks, headings.iter().map(|(at, _)| at + 1));
+    reader.faults.sort_by_key(|fault| fault.line);
+    (plan, reader.faults)
+}
+
+fn task_heading<'a>(line: &'a Line) -> Option<(u32, &'a str)> {
+    let words = line.heading()?.1.trim_start_matches(|c: char| !c.is_alphabetic());
+    // A ticked box may stand before the word.
+    let words = markdown::after_word(words, "x]").unwrap_or(words).trim_start();
+    let numbered = markdown::after_word(words, "task")?.trim_start().trim_start_matches('#');
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    Some((numbered[..numbered.len() - rest.len()].parse().ok()?, markdown::after_separator(rest)))
+}
+
+const LABELS: [&str; 6] = ["files", "file", "done when", "verify", "kind", "after"];
+
+fn field<'a>(line: &'a Line) -> Option<(&'static str, &'a str)> {
+    LABELS.iter().chain(&Citation::LABELS).find_map(|&label| {
+        let as_heading = || line.heading().filter(|(_, words)| words.eq_ignore_ascii_case(label)).map(|_| "");
+        Some((label, line.field(label).or_else(as_heading)?))
+    })
+}
+
+/// The values that stand below a label with none of its own, and how many lines they take.
+fn values_below<'a>(lines: &'a [Line]) -> (Vec<String>, usize) {
+    let gap = lines.iter().take_while(|line| line.is_blank()).count();
+    let rest = &lines[gap..];
+    if rest.first().is_some_and(|line| line.place == Place::Fence) {
+        let code: Vec<&'a Line> = rest[1..].iter().take_while(|line| line.place == Place::Code).collect();
+        let script = markdown::join(code.iter().copied()).replace("\\\n", " ");
+        let commands = script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        // One shell runs them all, so that a `cd` holds for the lines after it.
+        let chain = commands.map(|line| format!("`` {line} ``")).collect::<Vec<_>>().join(" && ");
+        return (vec![chain], (gap + code.len() + 2).min(lines.len()));
+    }
+    let is_value = |line: &&Line| {
+        !line.is_blank() && field(line).is_none() && line.heading().is_none() && line.field("expected").is_none()
+    };
+    let values: Vec<_> =
+        rest.iter().take_while(is_value).map(|line| line.item().unwrap_or(line.text.trim()).to_owned()).collect();
+    let taken = if values.is_empty() { 0 } else { gap + values.len() };
+    (values, taken)
+}
+
+/// "1, 2", "Task 1 and 2" or "#1 (the repository)".
+fn task_numbers(value: &str) -> Option<Vec<u32>> {
+    let list = value.split('(').next()?.to_lowercase();
+    let words = list.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "task", "tasks", "and"].contains(word));
+    words.map(|id| id.parse().ok()).collect::<Option<Vec<_>>>().filter(|ids| !ids.is_empty())
+}
+
+struct Reader<'a> {
+    file: &'a str,
+    around: &'a Surroundings<'a>,
+    faults: Vec<Fault>,
+}
+
+impl Reader<'_> {
+    fn fault(&mut self, line: usize, message: impl Into<String>, fix: impl Into<String>) {
+        self.faults.push(Fault::new(self.file, line, message, fix));
+    }
+
+    fn task(&mut self, mut task: Task, number: usize, mut body: &[Line]) -> Task {
+        let mut steps: Vec<&Line> = Vec::new();
+        let mut given = BTreeSet::new();
+        while let Some((line, rest)) = body.split_first() {
+            body = rest;
+            // Among the steps, "Verify: the button shows" or "After: ..." is prose.
+            let among_steps = steps.last().is_some();
+            let is_prose = |label, value: &str| match label {
+                "kind" => among_steps && value.contains(' '),
+                "after" => among_steps && task_numbers(value).is_none(),
+                _ => among_steps && given.contains(label) && !(value.starts_with('`') && value.ends_with('`')),
+            };
+            let Some((label, value)) = field(line).filter(|&(label, value)| !is_prose(label, value)) else {
+                if among_steps || !line.is_blank() {
+                    steps.push(line);
+                }
+                continue;
+            };
+            let (values, taken) = match value {
+                "" => values_below(body),
+                _ => {
+                    // A list goes on after a comma, and a sentence up to the next label.
+                    let run = body.iter().take_while(|line| field(line).is_none() && !line.is_blank()).count();
+                    let is_wrapped = label == "done when" && body.get(run).is_some_and(|line| field(line).is_some());
+                    let more = [line]
+                        .into_iter()
+                        .chain(body)
+                        .zip(&body[..run])
+                        .take_while(|(above, _)| is_wrapped || above.text.trim_end().ends_with(','));
+                    let values: Vec<_> =
+                        [value].into_iter().chain(more.map(|(_, line)| line.text.trim())).map(String::from).collect();
+                    let taken = values.len() - 1;
+                    (values, taken)
+                }
+            };
+            body = &body[taken..];
+            for value in values.iter().filter(|value| !markdown::is_placeholder(value) || value.contains(['*', '`'])) {
+                given.insert(if label == "file" { "files" } else { label });
+                self.take(&mut task, label, value, line.number);
+            }
+        }
+        task.steps = markdown::join(steps);
+        self.completeness(&task, number, &given);
+        task
+    }
+
+    fn take(&mut self, task: &mut Task, label: &str, value: &str, line: usize) {
+        match label {
+            "files" | "file" => self.files(task, value, line),
+            "verify" => self.verify(task, value, line),
+            "done when" => task.done_when = [&task.done_when, value].join(" ").trim().into(),
+            "kind" => match value.trim_matches(|c: char| !c.is_alphabetic()).parse() {
+                Ok(kind) => task.kind = Some(kind),
+                Err(_) => self.fault(line, format!("`{value}` is no kind"), "write mechanical, design or ui"),
+            },
+            _ if markdown::says_none(value) => {}
+            "after" => match task_numbers(value) {
+                Some(ids) => task.after.extend(ids),
+                None => self.fault(line, "`After` is no list of tasks", "write it like `After: 1, 2`"),
+            },
+            _ => {
+                let citation = Citation::new(label, value);
+                self.faults.extend(citation.faults(self.file, line, self.around));
+                task.conforms.push(citation);
+            }
+        }
+    }
+
+    fn files(&mut self, task: &mut Task, value: &str, line: usize) {
+        let verbs = ["create", "modify", "delete", "test"];
+        let value = verbs.iter().find_map(|verb| markdown::after_label(value, verb)).unwrap_or(value);
+        for path in markdown::paths(value) {
+            match writable_pattern(&path, self.around.root) {
+                Ok(_) if path.contains(' ') && !value.contains('`') => {
+                    self.fault(line, format!("`{path}` does not read as one path"), "put each path in backticks");
+                }
+                Ok(path) => task.files.push(path),
+                Err(why) => self.fault(line, format!("`{path}` {why}"), "name files or globs from the project's root"),
+            }
+        }
+    }
+
+    fn verify(&mut self, task: &mut Task, value: &str, line: usize) {
+        match verify_line::commands(value, self.around.root) {
+            Ok(commands) => task.verify.extend(commands),
+            Err((message, fix)) => self.fault(line, message, fix),
+        }
+    }
+
+    /// A task under a heading that does not read as one would be skipped without a word.
+    fn outside_tasks(&mut self, section: &[Line]) {
+        let find = |label| section.iter().find(|line| field(line).is_some_and(|(found, _)| found == label));
+        if let Some((files, _)) = find("files").zip(find("verify")) {
+            self.fault(
+                files.number,
+                "these `Files` and `Verify` lines belong to no task",
+                "head them like `### Task 2: TITLE`",
+            );
+        }
+    }
+
+    fn completeness(&mut self, task: &Task, line: usize, given: &BTreeSet<&str>) {
+        let id = task.id;
+        if markdown::is_placeholder(&task.title) {
+            self.fault(line, format!("task {id} has no title"), format!("write `Task {id}: what it does`"));
+        }
+        for (label, fix) in [
+            ("Files", "add Files: `path`, `folder/**` with all that it may write"),
+            ("Done when", "add `Done when:` with what can be seen to hold"),
+            ("Verify", "add Verify: `command` with a check that fails until it is done"),
+        ] {
+            if !given.contains(&*label.to_lowercase()) {
+                self.fault(line, format!("task {id} has no `{label}`"), fix);
+            }
+        }
+        if task.files.is_empty() && given.contains("files") && self.faults.is_empty() {
+            self.fault(line, format!("the `Files` of task {id} name no path"), "put each path in backticks");
+        }
+        let pack = self.around.pack;
+        let layered = task.files.iter().find_map(|file| Some((file, pack.layer_of(file)?)));
+        if let Some((file, layer)) = layered.filter(|_| task.conforms.is_empty()) {
+            let fix = match pack.examples_for(layer, file).first() {
+                Some(example) => {
+                    format!("read {}/{example}, then add Conforms to: `{example}`", gatewalk_sys::project::RULES)
+                }
+                None => format!("add {}", citation::FORMS),
+            };
+            self.fault(
+                line,
+                format!("task {id} has no `Conforms to`, and `{file}` lies in the {} layer", layer.name),
+                fix,
+            );
+        }
+    }
+
+    /// Numbers are unique, and `After` leads only to tasks that can be finished first.
+    fn order(&mut self, tasks: &[Task], lines: impl Iterator<Item = usize>) {
+        let lines: Vec<usize> = lines.collect();
+        let mut index = BTreeMap::new();
+        for (at, task) in tasks.iter().enumerate() {
+            if index.insert(task.id, at).is_some() {
+                self.fault(
+                    lines[at],
+                    format!("there are two tasks numbered {}", task.id),
+                    "number the tasks 1, 2, 3 and so on",
+                );
+            }
+        }
+        let mut waits = vec![0; tasks.len()];
+        let mut followers = vec![Vec::new(); tasks.len()];
+        for (at, task) in tasks.iter().enumerate() {
+            for id in &task.after {
+                match index.get(id) {
+                    Some(&first) => {
+                        waits[at] += 1;
+                        followers[first].push(at);
+                    }
+                    None => self.fault(
+                        lines[at],
+                        format!("`After` names task {id}, which does not exist"),
+                        "name a task of this plan",
+                    ),
+                }
+            }
+        }
+        let mut ready: Vec<usize> = (0..tasks.len()).filter(|&at| waits[at] == 0).collect();
+        while let Some(at) = ready.pop() {
+            for &follower in &followers[at] {
+                waits[follower] -= 1;
+                if waits[follower] == 0 {
+                    ready.push(follower);
+                }
+            }
+        }
+        if let Some(at) = waits.iter().position(|&count| count > 0) {
+            let message = format!("task {} can never start, because the `After` lines form a circle", tasks[at].id);
+            self.fault(lines[at], message, "let each task wait only for earlier ones");
+        }
+    }
+}
+
+/// A path or glob as a task's `Files` hold it, or why it cannot be one.
+pub fn writable_pattern(pattern: &str, root: &Path) -> Result<String, String> {
+    let inside = fs::relative(root, &fs::resolve(&root.join(pattern))).ok_or("lies outside the project")?;
+    if glob::matches(DIR, &inside) {
+        return Err("is Gatewalk's own".into());
+    }
+    match glob::fault(&inside) {
+        Some(why) => Err(format!("is no glob: {why}")),
+        None if inside.is_empty() => Ok("**".into()),
+        None => Ok(inside),
+    }
+}

@@ -1,0 +1,133 @@
+//! The finished work of a change, task by task, apart from whatever else has happened in the working tree.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use gatewalk_sys::{glob, hash};
+use serde::{Deserialize, Serialize};
+
+use crate::plans::spec::Form;
+use crate::work::change::{Change, Stage, Step};
+use crate::work::report::Report;
+use crate::work::share::{Shard, Share};
+use crate::work::trees::{Delta, Trees};
+
+#[derive(Default)]
+pub struct FinishedWork {
+    pub title: String,
+    /// A digest of the plan's tasks.
+    pub plan: String,
+    pub is_campaign: bool,
+    pub diffs: Vec<TaskDiff>,
+    pub unfinished: Vec<u32>,
+    /// The evidence that belongs to no task, for each shard.
+    pub closing: Vec<String>,
+    /// Files that the checks read and this checkout may lack, by their paths from the project's root.
+    pub data: BTreeMap<String, Vec<u8>>,
+}
+
+/// One finished task.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct TaskDiff {
+    pub id: u32,
+    pub title: String,
+    /// Names the task in any clone, also after its plan was renumbered.
+    pub key: String,
+    pub is_fix: bool,
+    pub after: Vec<u32>,
+    pub verify: Vec<String>,
+    pub files: BTreeSet<String>,
+    /// Markdown bullets.
+    pub evidence: String,
+    /// Each with its place in the order of all edits.
+    #[serde(skip)]
+    pub edits: Vec<(usize, Delta)>,
+    /// Files in which someone else's lines cannot be told from the task's.
+    #[serde(skip)]
+    pub mingled: BTreeSet<String>,
+}
+
+impl TaskDiff {
+    pub fn add(&mut self, order: usize, delta: Delta) {
+        self.files.insert(delta.path.clone());
+        self.edits.push((order, delta));
+    }
+
+    /// Its key with a digest of its edits, as a commit's trailer lists it.
+    pub fn mark(&self) -> String {
+        let sides =
+            |delta: &Delta| [&delta.old, &delta.new].map(|side| side.as_ref().map_or("", |blob| &blob.id)).join(" ");
+        let edits: String = self.edits.iter().map(|(_, delta)| format!("{}\0{}\0", delta.path, sides(delta))).collect();
+        format!("{}/{}", self.key, &hash::short(edits)[..6])
+    }
+}
+
+impl FinishedWork {
+    /// `own_checks` are the config's, which every branch gets anyway.
+    pub fn of(change: &Change, trees: &Trees, own_checks: &[String]) -> Result<Self> {
+        let (evidence, closing) = Report::in_parts(change);
+        let planned = change.steps.iter().filter(|step| step.fix.is_none());
+        let known: BTreeSet<_> = planned.flat_map(|step| &step.task.verify).chain(own_checks).collect();
+        let (mut steps, mut diffs, mut namesakes) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for (step, evidence) in change.steps.iter().zip(evidence) {
+            let task = &step.task;
+            let mut name = [change.title.as_str(), &task.title, &task.files.join("\0")].join("\n");
+            // Two shards may each open a fix of the same name.
+            name.extend(change.share.iter().filter(|_| step.fix.is_some()).map(|share| format!("\n{}", share.shard)));
+            let nth = *namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
+            if step.record.span.is_none() {
+                continue;
+            }
+            // A fix repeats the checks of other tasks, which may be on other branches.
+            let verify = task.verify.iter().filter(|command| step.fix.is_none() || !known.contains(command));
+            steps.push(step);
+            diffs.push(TaskDiff {
+                id: task.id,
+                title: task.title.clone(),
+                key: hash::short(format!("{name}\n{nth}"))[..10].into(),
+                is_fix: step.fix.is_some(),
+                after: task.after.clone(),
+                verify: verify.cloned().collect(),
+                evidence,
+                ..TaskDiff::default()
+            });
+        }
+        load_edits(change, trees, &steps, &mut diffs)?;
+        let tasks = change.presented.as_ref().map_or(&[][..], |(_, plan)| &plan.tasks);
+        Ok(Self {
+            title: change.title.clone(),
+            plan: Share::of(Shard::ALL, tasks).plan,
+            is_campaign: change.form == Form::Campaign,
+            diffs,
+            unfinished: change.steps.iter().filter(|step| !step.done).map(|step| step.task.id).collect(),
+            closing: vec![closing],
+            data: BTreeMap::new(),
+        })
+    }
+}
+
+fn load_edits(change: &Change, trees: &Trees, steps: &[&Step], diffs: &mut [TaskDiff]) -> Result<()> {
+    let owners: BTreeMap<_, _> =
+        steps.iter().enumerate().filter_map(|(at, step)| Some((step.record.span?, at))).collect();
+    let Some((&last_span, &last_diff)) = owners.last_key_value() else { return Ok(()) };
+    // What was edited after the last task has passed no gate until the change is done.
+    let settled = if change.stage == Stage::Done { change.spans.len() } else { last_span + 1 };
+    let mut editors: BTreeMap<String, usize> = BTreeMap::new();
+    for (order, span) in change.spans[..settled].iter().enumerate() {
+        let work = span.from.measure(trees, &span.to)?;
+        for delta in trees.deltas(&work.base, &span.to)? {
+            let planner =
+                || steps.iter().position(|step| step.fix.is_none() && glob::matches_any(&step.task.files, &delta.path));
+            let editor = editors.get(&delta.path).copied();
+            let at = owners.get(&order).copied().or(editor).or_else(planner).unwrap_or(last_diff);
+            // A fix of a file that no task had changed goes with the task that was to change it.
+            if let Some(step) = (diffs[at].is_fix && editor.is_none()).then(planner).flatten() {
+                diffs[at].after.push(steps[step].task.id);
+            }
+            diffs[at].mingled.extend(work.shared.get(&delta.path).cloned());
+            editors.insert(delta.path.clone(), at);
+            diffs[at].add(order, delta);
+        }
+    }
+    Ok(())
+}

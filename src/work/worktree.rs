@@ -1,0 +1,452 @@
+//! What holds for the working tree as a whole: the active change, turns, grants and evidence.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::baseline::{Baseline, ExternalEdit};
+use super::journal::Entry;
+use super::trees::{Snapshot, Tree};
+use crate::config::Gate;
+
+/// Hooks read this state on every call, so its lists keep only their newest items.
+const CONVERSATIONS: usize = 8;
+/// One render makes up to 24.
+const PICTURES: usize = 32;
+const READERS: usize = 32;
+const PAGES: usize = 200;
+const CHECKED_TREES: usize = 4;
+/// A turn that has seen this many edits by others was cut off long ago.
+const ABANDONED_AFTER_EDITS: usize = 40;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum WorktreeEvent {
+    Switched {
+        on: bool,
+    },
+    Looked {
+        snapshot: Snapshot,
+    },
+    #[serde(rename = "shifted")]
+    EditedExternally {
+        #[serde(rename = "shift")]
+        edit: ExternalEdit,
+    },
+    Activated {
+        change: String,
+    },
+    /// `branch` is set where a change of branch parked it, and a return resumes it.
+    /// Unless it was `approved`, the edits that it carried are loose ones again.
+    Deactivated {
+        branch: Option<String>,
+        approved: bool,
+    },
+    /// A parked change was closed.
+    Unparked {
+        change: String,
+    },
+    Finished,
+    TurnBegan {
+        session: String,
+        prompt: Option<String>,
+        in_change: bool,
+        /// Whether the host has tools, such as a web search, that no hook sees.
+        blind: bool,
+    },
+    TurnEnded {
+        session: String,
+    },
+    StopBlocked {
+        session: String,
+    },
+    Paused {
+        session: String,
+        why: String,
+    },
+    /// With no session, the grant is for the next turn.
+    Granted {
+        session: Option<String>,
+        grant: Grant,
+    },
+    Lapsed {
+        session: String,
+    },
+    /// The model has arranged for a prompt with this hash to arrive later.
+    Scheduled {
+        prompt: String,
+    },
+    Wrote {
+        session: String,
+        paths: Vec<String>,
+    },
+    /// An edit of a file in conflict.
+    Resolved {
+        session: String,
+    },
+    /// A command or tool whose effects are not known.
+    Ran {
+        session: String,
+    },
+    Saw {
+        reader: String,
+        layers: Vec<String>,
+    },
+    Forgot {
+        reader: String,
+    },
+    /// Pages, by the hashes of their addresses.
+    Fetched {
+        pages: Vec<String>,
+    },
+    LaneOpened {
+        why: String,
+        base: Baseline,
+        unlimited: bool,
+    },
+    /// A picture of the app, by its path from the project's root.
+    Captured {
+        tree: Tree,
+        image: String,
+    },
+    Viewed {
+        image: String,
+    },
+    LaneClosed,
+    LaneDropped,
+    Checked {
+        tree: Tree,
+        green: Vec<String>,
+        failed: bool,
+    },
+    /// All that had to pass has passed on this tree.
+    Verified {
+        tree: Tree,
+    },
+    Waived {
+        waiver: Waiver,
+    },
+    ReviewerStarted {
+        agent: String,
+        tree: Tree,
+    },
+    ReviewerStopped {
+        agent: String,
+    },
+    /// Entries of the memory, by the hashes of their ids.
+    Recalled {
+        session: String,
+        entries: Vec<String>,
+    },
+    /// For the person, when the turn ends.
+    Announced {
+        session: String,
+        text: String,
+    },
+    /// Only counted.
+    Refused {
+        gate: Gate,
+    },
+    /// Only counted.
+    UsedSkill {
+        skill: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// Commits, branches and the rest of what the git gate refuses
+    Git,
+    /// The quick lane without its limits
+    Quick,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waiver {
+    pub gate: Gate,
+    pub why: String,
+    pub tree: Tree,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Picture {
+    pub tree: Tree,
+    pub image: String,
+    pub opened: bool,
+}
+
+/// The latest turn of one conversation.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Turn {
+    pub session: String,
+    pub prompt: Option<String>,
+    /// Present while the agent is at work.
+    pub base: Option<Baseline>,
+    /// Whether this conversation did anything that can change files.
+    pub acted: bool,
+    /// Whether the turn before had acted and never ended: interrupted, or overtaken by this prompt.
+    pub inherits: bool,
+    /// Whether it edited a file in conflict.
+    pub resolved: bool,
+    /// Files that other conversations wrote meanwhile.
+    pub foreign: BTreeSet<String>,
+    pub blocks: u8,
+    pub grants: BTreeSet<Grant>,
+    pub in_change: bool,
+    pub blind: bool,
+    pub paused: Option<String>,
+    pub announcement: Option<String>,
+}
+
+impl Turn {
+    pub fn has_work(&self) -> bool {
+        self.acted || self.inherits
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lane {
+    pub why: String,
+    pub base: Baseline,
+    pub unlimited: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct WorktreeState {
+    pub off: bool,
+    pub active: Option<String>,
+    /// The change that was active last.
+    pub latest: Option<String>,
+    /// By branch, the change that leaving it parked.
+    pub parked_on: BTreeMap<String, String>,
+    pub lane: Option<Lane>,
+    /// Where this turn's earlier lane began, since the limits add up.
+    pub spent_lane: Option<Baseline>,
+    /// Where edits that no change or lane accounts for are measured from.
+    pub loose: Option<Baseline>,
+
+    pub seen: Option<Snapshot>,
+    /// When the tree was last known to be so.
+    pub seen_at: Option<Timestamp>,
+    /// Since `seen`: the files that agents wrote, and when each conversation last ran something unknown.
+    pub written: BTreeSet<String>,
+    pub unjudged: BTreeMap<String, Timestamp>,
+    /// Counts all such actions, so that a check can tell whether it ran undisturbed.
+    pub actions: u64,
+
+    pub turns: Vec<Turn>,
+    pub prompts: u64,
+    pub next_grants: BTreeSet<Grant>,
+    pub scheduled: Vec<String>,
+    pub fetched: Vec<String>,
+    readers: Vec<(String, BTreeSet<String>)>,
+    recalled: Vec<(String, BTreeSet<String>)>,
+    pub reviewers: Vec<(String, Tree)>,
+
+    greens: Vec<(Tree, BTreeSet<String>)>,
+    pub verified: Option<Tree>,
+    pub pictures: Vec<Picture>,
+    waivers: Vec<Waiver>,
+}
+
+impl WorktreeState {
+    pub fn turn(&self, session: &str) -> Option<&Turn> {
+        self.turns.iter().find(|turn| turn.session == session)
+    }
+
+    /// Whether an agent is at work in a host that shows hooks all that it opens.
+    pub fn sees_every_tool(&self) -> bool {
+        self.turns.iter().rfind(|turn| turn.base.is_some()).is_some_and(|turn| !turn.blind)
+    }
+
+    pub fn has_seen(&self, reader: &str, layer: &str) -> bool {
+        self.readers.iter().any(|(name, layers)| name == reader && layers.contains(layer))
+    }
+
+    pub fn has_recalled(&self, session: &str, entry: &str) -> bool {
+        self.recalled.iter().any(|(name, entries)| name == session && entries.contains(entry))
+    }
+
+    /// Whether the command with this key passed on `tree`.
+    pub fn is_green(&self, tree: &Tree, key: &str) -> bool {
+        self.greens.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
+    }
+
+    /// The person's waiver of `gate` for the tree as it was last seen.
+    pub fn waiver(&self, gate: Gate) -> Option<&Waiver> {
+        let seen = self.seen.as_ref()?;
+        self.waivers.iter().find(|waiver| waiver.gate == gate && waiver.tree == seen.tree)
+    }
+
+    pub fn apply(&mut self, Entry { at, event, .. }: Entry<WorktreeEvent>) {
+        let here = self.seen.as_ref().map(|seen| Baseline::at(&seen.tree));
+        match event {
+            WorktreeEvent::Switched { on } => {
+                self.off = !on;
+                self.turns.clear();
+                self.loose = None;
+            }
+            WorktreeEvent::Looked { snapshot } => {
+                (self.seen, self.seen_at) = (Some(snapshot), Some(at));
+                self.written.clear();
+                self.unjudged.clear();
+            }
+            WorktreeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
+            WorktreeEvent::Activated { change } => {
+                self.parked_on.retain(|_, parked| *parked != change);
+                self.latest = Some(change.clone());
+                self.active = Some(change);
+                self.turns.iter_mut().for_each(|turn| turn.in_change = true);
+            }
+            WorktreeEvent::Deactivated { branch, approved } => {
+                self.parked_on.extend(branch.zip(self.active.take()));
+                if approved {
+                    self.account(here);
+                }
+            }
+            WorktreeEvent::Unparked { change } => self.parked_on.retain(|_, parked| *parked != change),
+            WorktreeEvent::Resolved { session } => self.act(&session, here).resolved = true,
+            WorktreeEvent::Finished => self.account(here),
+            WorktreeEvent::TurnBegan { session, prompt, in_change, blind } => {
+                if self.loose.is_none() || !self.turns.iter().any(Turn::has_work) {
+                    self.loose.clone_from(&here);
+                }
+                let unended = self.turn(&session).filter(|turn| turn.has_work()).and_then(|turn| turn.base.clone());
+                self.turns.retain(|turn| turn.session != session);
+                let (grants, inherits) = (std::mem::take(&mut self.next_grants), unended.is_some());
+                let turn = Turn {
+                    session,
+                    prompt,
+                    base: unended.or(here),
+                    inherits,
+                    grants,
+                    in_change,
+                    blind,
+                    ..Turn::default()
+                };
+                self.seen_at = Some(at);
+                push_recent(&mut self.turns, turn, CONVERSATIONS);
+                self.spent_lane = None;
+                self.prompts += 1;
+            }
+            WorktreeEvent::TurnEnded { session } => {
+                let turn = self.turn_mut(&session);
+                (turn.base, turn.acted, turn.inherits, turn.resolved) = (None, false, false, false);
+                turn.foreign.clear();
+                turn.announcement = None;
+                if self.turns.iter().all(|turn| turn.base.is_none()) {
+                    self.loose = None;
+                }
+            }
+            WorktreeEvent::StopBlocked { session } => self.turn_mut(&session).blocks += 1,
+            WorktreeEvent::Paused { session, why } => self.turn_mut(&session).paused = Some(why),
+            WorktreeEvent::Granted { session: Some(session), grant } => {
+                _ = self.turn_mut(&session).grants.insert(grant)
+            }
+            WorktreeEvent::Granted { session: None, grant } => drop(self.next_grants.insert(grant)),
+            WorktreeEvent::Lapsed { session } => self.turn_mut(&session).grants.clear(),
+            WorktreeEvent::Scheduled { prompt } => push_recent(&mut self.scheduled, prompt, READERS),
+            WorktreeEvent::Wrote { session, paths } => {
+                self.act(&session, here).paused = None;
+                for turn in self.turns.iter_mut().filter(|turn| turn.base.is_some()) {
+                    match turn.session == session {
+                        true => turn.foreign.retain(|path| !paths.contains(path)),
+                        false => turn.foreign.extend(paths.iter().cloned()),
+                    }
+                }
+                self.written.extend(paths);
+            }
+            WorktreeEvent::Ran { session } => {
+                self.act(&session, here);
+                self.unjudged.insert(session, at);
+            }
+            WorktreeEvent::Saw { reader, layers } => extend_recent(&mut self.readers, reader, layers, READERS),
+            WorktreeEvent::Fetched { pages } => {
+                self.fetched.retain(|page| !pages.contains(page));
+                pages.into_iter().for_each(|page| push_recent(&mut self.fetched, page, PAGES));
+            }
+            WorktreeEvent::Forgot { reader } => {
+                self.readers.retain(|(name, _)| *name != reader);
+                self.recalled.retain(|(name, _)| *name != reader);
+            }
+            WorktreeEvent::Recalled { session, entries } => {
+                extend_recent(&mut self.recalled, session, entries, CONVERSATIONS)
+            }
+            WorktreeEvent::Announced { session, text } => self.turn_mut(&session).announcement = Some(text),
+            WorktreeEvent::Refused { .. } | WorktreeEvent::UsedSkill { .. } => {}
+            WorktreeEvent::LaneOpened { why, base, unlimited } => self.lane = Some(Lane { why, base, unlimited }),
+            WorktreeEvent::LaneClosed => {
+                self.spent_lane =
+                    self.lane.take().filter(|lane| self.loose.is_some() && !lane.unlimited).map(|lane| lane.base);
+                self.account(here);
+            }
+            WorktreeEvent::Captured { tree, image } => {
+                push_recent(&mut self.pictures, Picture { tree, image, opened: false }, PICTURES)
+            }
+            WorktreeEvent::Viewed { image } => {
+                self.pictures.iter_mut().for_each(|picture| picture.opened |= picture.image == image)
+            }
+            WorktreeEvent::LaneDropped => self.lane = None,
+            WorktreeEvent::Checked { tree, green, failed } => {
+                if failed {
+                    self.verified.take_if(|verified| *verified == tree);
+                }
+                extend_recent(&mut self.greens, tree, green, CHECKED_TREES);
+            }
+            WorktreeEvent::Verified { tree } => self.verified = Some(tree),
+            WorktreeEvent::Waived { waiver } => {
+                self.waivers.retain(|old| old.gate != waiver.gate);
+                self.waivers.push(waiver);
+            }
+            WorktreeEvent::ReviewerStarted { agent, tree } => {
+                self.reviewers.retain(|(other, _)| *other != agent);
+                push_recent(&mut self.reviewers, (agent, tree), CONVERSATIONS);
+            }
+            WorktreeEvent::ReviewerStopped { agent } => self.reviewers.retain(|(other, _)| *other != agent),
+        }
+    }
+
+    /// A conversation's turn; one that began before Gatewalk was there gets an empty one.
+    fn turn_mut(&mut self, session: &str) -> &mut Turn {
+        let at = self.turns.iter().position(|turn| turn.session == session).unwrap_or_else(|| {
+            push_recent(&mut self.turns, Turn { session: session.into(), ..Turn::default() }, CONVERSATIONS);
+            self.turns.len() - 1
+        });
+        &mut self.turns[at]
+    }
+
+    /// A turn goes on after a stop when a background task reports back.
+    fn act(&mut self, session: &str, here: Option<Baseline>) -> &mut Turn {
+        self.actions += 1;
+        self.loose = self.loose.take().or(here.clone());
+        let turn = self.turn_mut(session);
+        turn.base = turn.base.take().or(here);
+        turn.acted = true;
+        turn
+    }
+
+    fn account(&mut self, here: Option<Baseline>) {
+        self.loose = self.loose.take().and(here);
+    }
+
+    fn add_external_edit(&mut self, edit: &ExternalEdit) {
+        let lanes = self.lane.iter_mut().map(|lane| &mut lane.base).chain(&mut self.spent_lane);
+        let turns = self.turns.iter_mut().filter_map(|turn| turn.base.as_mut());
+        lanes.chain(turns).chain(&mut self.loose).for_each(|base| base.add_external_edit(edit));
+        self.turns
+            .retain(|turn| turn.base.as_ref().is_none_or(|base| base.external_edit_count() < ABANDONED_AFTER_EDITS));
+    }
+}
+
+fn push_recent<T>(list: &mut Vec<T>, item: T, limit: usize) {
+    list.drain(..(list.len() + 1).saturating_sub(limit));
+    list.push(item);
+}
+
+fn extend_recent<K: PartialEq>(list: &mut Vec<(K, BTreeSet<String>)>, key: K, more: Vec<String>, limit: usize) {
+    let mut items = list.iter().position(|(other, _)| *other == key).map(|at| list.remove(at).1).unwrap_or_default();
+    items.extend(more);
+    push_recent(list, (key, items), limit);
+}
