@@ -59,9 +59,7 @@ impl<'a> Device<'a> {
     }
 
     fn adb(&self, args: &[&OsStr], limit: Duration) -> Result<Said> {
-        let mut command = self.adb.command(["-s", &self.serial], self.dir);
-        command.args(args);
-        self.adb.run(command, limit)
+        self.adb.run(self.adb.command(["-s", &self.serial], self.dir).args(args), limit)
     }
 
     /// adb hands its words to the device's shell as one line, so they are quoted for that shell.

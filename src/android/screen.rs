@@ -97,9 +97,9 @@ fn run_with_cli(project: &Project, device: &Device, apk: &Path, app: &str, activ
     let Some((cli, file)) = Tool::android().zip(apk.to_str().filter(|file| !file.contains(','))) else {
         return Ok(false);
     };
-    let mut command =
+    let command =
         cli.command(["run", &format!("--apks={file}"), &format!("--device={}", device.serial)], &project.root);
-    command.args(activity.map(|activity| format!("--activity={activity}")));
+    let command = command.args(activity.map(|activity| format!("--activity={activity}")));
     let said = cli.run(command, INSTALL)?;
     Ok(said.succeeded && !said.text.contains("Error") && device.holds(app, apk)? && device.is_running(app)?)
 }

@@ -2,13 +2,12 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
-use gatewalk_sys::process::{self, Ending};
+use gatewalk_sys::process::{Ending, Process};
 use gatewalk_sys::project::Project;
 
 /// A program that was found on this machine.
@@ -77,17 +76,15 @@ impl Tool {
         which::which("ast-index").ok().map(|path| Self { name: "ast-index", path })
     }
 
-    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>, dir: &Path) -> Command {
-        let mut command = Command::new(&self.path);
-        command.args(args).current_dir(dir).env("NO_COLOR", "1").stdin(Stdio::null());
-        command
+    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>, dir: &Path) -> Process {
+        Process::new(&self.path).args(args).dir(dir).env("NO_COLOR", "1")
     }
 
     /// Output goes through a file, since the server that adb starts would hold a pipe open.
-    pub fn run(&self, command: Command, limit: Duration) -> Result<Said> {
+    pub fn run(&self, command: Process, limit: Duration) -> Result<Said> {
         let log = tempfile::NamedTempFile::new()?.into_temp_path();
         let name = self.name;
-        let succeeded = match process::run_logged(command, &log, limit, || false)? {
+        let succeeded = match command.time_limit(limit).log_to(&log)? {
             Ending::NotStarted(why) => return Err(Problem::new(format!("cannot run {name}: {why}")).into()),
             Ending::TimedOut => {
                 let message = format!("{name} did not answer within {} seconds", limit.as_secs());

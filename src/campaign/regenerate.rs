@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use gatewalk_sys::process::Ending;
+use gatewalk_sys::process::Process;
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, hash, ignore};
 
@@ -43,9 +43,8 @@ pub fn run<T>(
     for report in reports {
         project.path(&report.path).parent().map(fs_err::create_dir_all).transpose()?;
     }
-    let output: std::fs::File = fs_err::File::create(log(project))?.into();
-    // It stays in this process's group, so that the check's time limit ends it too.
-    let status = checks::shell(command, &project.root).stderr(output.try_clone()?).stdout(output).status();
+    // With no limit of its own the command stays in our group, so the check's time limit ends it too.
+    let ending = Process::from(checks::shell(command, &project.root)).log_to(&log(project));
     let written: Vec<_> = (0..reports.len()).filter(|&at| project.path(&reports[at].path).is_file()).collect();
     let fresh = read(written.clone());
 
@@ -65,6 +64,5 @@ pub fn run<T>(
         }
         fs::absent_is_none(fs_err::remove_file(copy))?;
     }
-    let ending = status?.code().map_or(Ending::Signalled, Ending::Exited);
-    Ok(Regenerated { fault: checks::environment_fault(&ending, &log(project))?, fresh: fresh? })
+    Ok(Regenerated { fault: checks::environment_fault(&ending?, &log(project))?, fresh: fresh? })
 }

@@ -2,5 +2,7 @@
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 pub mod api;
 pub mod build;

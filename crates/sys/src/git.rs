@@ -1,14 +1,15 @@
 //! The one way to run git, and what can be learnt about a checkout without running it.
 
 use std::ffi::OsStr;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::fs;
 use crate::error::Problem;
+use crate::process::{Ending, Process, ProcessError};
 
 /// Set when Gatewalk is started from a git hook or alias; they would redirect every call.
 const INHERITED: [&str; 7] = [
@@ -22,35 +23,26 @@ const INHERITED: [&str; 7] = [
 ];
 
 /// One call of the git CLI.
-pub struct Git {
-    command: Command,
-    input: Option<Vec<u8>>,
-}
+pub struct Git(Process);
 
 impl Git {
     pub fn at(dir: &Path) -> Self {
-        let mut command = Command::new("git");
-        // With `current_dir`, a static binary forks instead of spawning, which costs a millisecond a call.
-        command.arg("-C").arg(dir);
-        command.env("LC_ALL", "C").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
-        for name in INHERITED {
-            command.env_remove(name);
-        }
-        Self { command, input: None }
+        // With a working directory, a static binary forks instead of spawning, which costs a millisecond a call.
+        let git = Process::with_dir_option("git", "-C", dir);
+        let git = git.env("LC_ALL", "C").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
+        Self(INHERITED.into_iter().fold(git, Process::env_remove))
     }
 
-    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.command.args(args);
-        self
+    pub fn args(self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        Self(self.0.args(args))
     }
 
-    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.command.env(name, value);
-        self
+    pub fn env(self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        Self(self.0.env(name, value))
     }
 
     pub fn input(self, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { input: Some(bytes.into()), ..self }
+        Self(self.0.input(bytes))
     }
 
     /// For a call that reaches a remote: it asks for credentials on a terminal, and fails at once without one.
@@ -66,26 +58,12 @@ impl Git {
 
     /// Runs it, whatever its exit status.
     pub fn output(mut self) -> Result<Output> {
-        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
-        let spawned = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = spawned
-            .map_err(|error| Problem::new(format!("cannot run git: {error}")).hint("install git and put it on PATH"))?;
-        std::thread::scope(|scope| {
-            if let (Some(mut pipe), Some(bytes)) = (child.stdin.take(), &self.input) {
-                // If git stops reading, its exit status says why.
-                scope.spawn(move || pipe.write_all(bytes));
-            }
-            Ok(child.wait_with_output()?)
-        })
+        self.0.capture().map_err(with_install_hint)
     }
 
-    /// Its stdout; a failure becomes an error in git's own words.
+    /// Its stdout. A failure becomes an error that names the command and quotes git.
     pub fn bytes(self) -> Result<Vec<u8>> {
-        let output = self.output()?;
-        if !output.status.success() {
-            bail!("git failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-        }
-        Ok(output.stdout)
+        self.0.stdout().map_err(with_install_hint)
     }
 
     /// Its stdout as text, without the last line end.
@@ -102,6 +80,15 @@ impl Git {
     pub fn answer(self) -> Result<Option<String>> {
         let output = self.output()?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
+    }
+}
+
+fn with_install_hint(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(ProcessError { ending: Ending::NotStarted(_), .. }) => {
+            Problem::new(error.to_string()).hint("install git and put it on PATH").into()
+        }
+        _ => error,
     }
 }
 

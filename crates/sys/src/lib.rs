@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 pub mod diff;
 pub mod error;
 pub mod fs;
@@ -14,6 +16,7 @@ pub mod ignore;
 pub mod process;
 pub mod project;
 pub mod secrets;
-pub mod supervise;
 pub mod text;
 pub mod xml;
+
+pub use process::transitional::supervise;

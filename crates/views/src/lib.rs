@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod annotate;
 pub mod check;
 pub mod diff;

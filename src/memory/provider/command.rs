@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use gatewalk_sys::{process, text};
+use gatewalk_sys::process::{Ending, Process, ProcessError};
+use gatewalk_sys::text;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -46,16 +46,16 @@ impl Program {
         if let Some(limit) = self.missed.get() {
             return Err(silence(limit));
         }
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.root);
-        let output = process::exchange(command, format!("{request}\n").as_bytes(), limit)
-            .with_context(|| format!("cannot run {}", text::code(program)))?
-            .ok_or_else(|| silence(limit))?;
-        if !output.status.success() {
-            let said = text::one_line(&String::from_utf8_lossy(&output.stderr));
-            bail!("{} ended with {}: {}", text::code(program), output.status, text::clip(&said, 300));
-        }
-        let Reply { entries, error } = serde_json::from_slice(&output.stdout)
+        let process =
+            Process::new(program).args(arguments).dir(&self.root).input(format!("{request}\n")).time_limit(limit);
+        let stdout = process.stdout().map_err(|error| match error.downcast::<ProcessError>() {
+            Ok(ProcessError { ending: Ending::TimedOut, .. }) => silence(limit),
+            Ok(error) => {
+                ProcessError { stderr: text::clip(&text::one_line(&error.stderr), 300).into(), ..error }.into()
+            }
+            Err(error) => error,
+        })?;
+        let Reply { entries, error } = serde_json::from_slice(&stdout)
             .with_context(|| format!("{} did not answer in the protocol", text::code(program)))?;
         if let Some(error) = error {
             bail!("{} says: {}", text::code(program), text::clip(&text::one_line(&error), 300));

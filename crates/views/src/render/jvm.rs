@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::process::{self, with_path};
+use gatewalk_sys::process::{self, Process, with_path};
 use gatewalk_sys::{fs, hash};
 
 use super::runtime::Runtime;
@@ -118,9 +118,7 @@ impl Jvm {
         command.args(["gatewalk.probe.Probe", &idle.unwrap_or(IDLE_SECONDS).max(1).to_string()]);
         command.current_dir(&self.mailbox).stdin(fs::lock(&self.mailbox.join("alive"))?);
         command.stdout(log.try_clone()?).stderr(log);
-        let mut child = process::detach(command)?;
-        // An MCP server outlives many of these, and must not collect zombies.
-        std::thread::spawn(move || child.inner_mut().wait());
+        Process::from(command).detach()?;
         Ok(())
     }
 

@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
-use gatewalk_sys::process::{self, Ending, with_path};
+use gatewalk_sys::process::{Ending, Process, with_path};
 use regex::Regex;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -51,10 +51,9 @@ pub fn javac(sources: &[PathBuf], classpath: &[PathBuf], into: &Path, more: &[Os
 }
 
 /// Runs `command` to its end. A failure quotes the lines of `log` that tell of it, each passed through `retell`.
-pub fn run(what: &str, mut command: Command, log: &Path, retell: impl Fn(&str) -> String) -> Result<()> {
+pub fn run(what: &str, command: Command, log: &Path, retell: impl Fn(&str) -> String) -> Result<()> {
     let program = command.get_program().display().to_string();
-    command.stdin(Stdio::null());
-    let how = match process::run_logged(command, log, TIME_LIMIT, || false)? {
+    let how = match Process::from(command).time_limit(TIME_LIMIT).log_to(log)? {
         Ending::Exited(0) => return Ok(()),
         Ending::NotStarted(why) => {
             Err(Problem::new(format!("cannot start {program}: {why}")).hint("make it executable: `chmod +x`"))?

@@ -5,13 +5,13 @@ mod maven;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
-use gatewalk_sys::process::{self, Ending, with_path};
+use gatewalk_sys::process::{Ending, Process, with_path};
 
 use super::classpath::{BuildFiles, Entry, Gap, Site, Tool};
 
@@ -73,13 +73,13 @@ impl Build<'_> {
             Problem::new(format!("{} has no {wrapper}, and `{installed}` is not on PATH", self.folder.display()))
                 .hint(format!("install {}, or add its wrapper to the project", self.tool))
         })?);
-        command.current_dir(&self.folder).stdin(Stdio::null()).args(self.options.offline.then_some("--offline"));
+        command.current_dir(&self.folder).args(self.options.offline.then_some("--offline"));
         Ok(command)
     }
 
     fn run(&self, command: Command) -> Result<()> {
         let program = command.get_program().display().to_string();
-        let what = match process::run_logged(command, &self.log, TIME_LIMIT, || false)? {
+        let what = match Process::from(command).time_limit(TIME_LIMIT).log_to(&self.log)? {
             Ending::Exited(0) => return Ok(()),
             Ending::NotStarted(why) => {
                 Err(Problem::new(format!("cannot start {program}: {why}")).hint("make it executable: `chmod +x`"))?
