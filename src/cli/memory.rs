@@ -11,7 +11,6 @@ use serde_json::json;
 
 use super::Cx;
 use crate::config::Config;
-use crate::hosts::Host;
 use crate::memory::entry::{Entry, Kind};
 use crate::memory::rank::{Purpose, Query};
 use crate::memory::{Freshness, Memory, Note};
@@ -159,7 +158,7 @@ fn add(cx: &Cx, project: &Project, memory: &mut Memory, args: AddArgs) -> Result
     if std::io::stdin().is_terminal() {
         cx.ui.progress("Type the body, with the reason, and end it with Ctrl-D.");
     }
-    let is_agent = Host::of_this_shell().is_some() || std::env::var_os(crate::mcp::CALLER_VARIABLE).is_some();
+    let is_agent = super::guard::is_called_by_agent();
     let draft = Entry::draft(args.kind, &args.title, &stdin()?, if is_agent { "agent" } else { "person" });
     let mut added = memory.add(Entry { paths, supersedes, ..draft })?;
     added.file = added.file.map(|file| shown(project, file));

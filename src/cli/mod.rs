@@ -2,6 +2,7 @@
 
 mod android;
 mod api;
+mod guard;
 mod install;
 mod memory;
 mod rules;
@@ -117,6 +118,7 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, dir: &Path, ui: Ui) -> Result<Exit> {
     let dir =
         dunce::canonicalize(dir).map_err(|error| Problem::usage(format!("cannot enter {}: {error}", dir.display())))?;
+    guard::admit()?;
     let cx = Cx { ui, dir };
     match cli.command {
         Command::Install(command) => install::run(&cx, command),

@@ -6,6 +6,7 @@ use gatewalk_sys::project::{DIR, STATE};
 use super::Refusal;
 use crate::config::Gate;
 use crate::hosts::Host;
+use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::Typed;
 use crate::hosts::files::{GUARDED_FOLDERS, guarded};
 
@@ -32,57 +33,28 @@ pub fn write(path: &str) -> Refusal {
     Refusal::new(Gate::Itself, why, "Tell the person what you would change there, and why.")
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Command {
-    Looks,
-    Checks,
-    /// An agent's command that changes the state of the work.
-    Works(String),
-    PersonOnly(String),
-}
-
-/// What a call of `gatewalk` with these arguments is. `None` stands for a word that is not literal.
-pub fn classify(arguments: &[Option<String>]) -> Command {
-    let mut words = Vec::new();
-    let mut rest = arguments.iter().map(|word| word.as_deref().unwrap_or("?"));
-    while let Some(word) = rest.next() {
-        match word {
-            "--" => words.extend(rest.by_ref()),
-            "-h" | "--help" | "--dry-run" => return Command::Looks,
-            "-C" | "-yC" | "--why" => drop(rest.next()),
-            flag if flag.starts_with('-') => {}
-            word => words.push(word),
+/// Why no agent may make this call of `gatewalk`, whatever its role.
+pub fn command(invocation: &Invocation) -> Option<Refusal> {
+    let (why, step) = match invocation {
+        Invocation::Command(row) if row.kind >= CommandKind::Internal => return Some(person_only(&row.name())),
+        Invocation::Command(_) | Invocation::Help => return None,
+        Invocation::HiddenFromAskRule(row) => (
+            format!(
+                "the host asks before `gatewalk {}`, and a flag between those words hides the command.",
+                row.command
+            ),
+            format!("Put the flags last: `gatewalk {} FLAGS`.", row.command),
+        ),
+        Invocation::Unknown(name) => {
+            (format!("Gatewalk has no command `{name}`."), "`gatewalk --help` lists the commands.".into())
         }
-    }
-    match words[..] {
-        ["rules", change @ ("use" | "update"), ..] => Command::PersonOnly(format!("rules {change}")),
-        [name, ..] if PERSON_ONLY.contains(&name) => Command::PersonOnly(name.into()),
-        ["memory", "sync", ..] => Command::PersonOnly("memory sync".into()),
-        ["memory", change @ ("add" | "supersede" | "forget"), ..] => Command::Works(format!("memory {change}")),
-        ["tasks", "check", ..] => Command::Looks,
-        ["verify", ..] => Command::Checks,
-        [name, ..] if WORKING.contains(&name) => Command::Works(name.into()),
-        _ => Command::Looks,
-    }
+        Invocation::NotLiteral => (
+            "a variable or a substitution hides which `gatewalk` command this runs.".into(),
+            "Write the command's name out.".into(),
+        ),
+    };
+    Some(Refusal::new(Gate::Itself, why, step))
 }
-
-const PERSON_ONLY: [&str; 14] = [
-    "approve",
-    "allow",
-    "waive",
-    "off",
-    "on",
-    "run",
-    "ship",
-    "setup",
-    "init",
-    "repair",
-    "update",
-    "uninstall",
-    "hook",
-    "job",
-];
-const WORKING: [&str; 10] = ["new", "tasks", "quick", "next", "widen", "restore", "note", "pause", "switch", "drop"];
 
 pub fn person_only(command: &str) -> Refusal {
     let step = match command {
@@ -90,6 +62,7 @@ pub fn person_only(command: &str) -> Refusal {
         "allow" => "Ask the person to type `/gw-commit` or `/gw-quick JOB`.".into(),
         "waive" => "Ask the person to type `/gw-waive GATE WHY`.".into(),
         "hook" | "job" => "Use `gatewalk explain 'COMMAND'` to see what a gate would answer.".into(),
+        "mcp" => "Call the tool through the host, or run the command that it stands for.".into(),
         _ => format!("Ask the person to run `gatewalk {command}` in a terminal of their own."),
     };
     Refusal::new(Gate::Itself, format!("`gatewalk {command}` is not for an agent to run."), step)

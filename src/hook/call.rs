@@ -11,9 +11,9 @@ use gatewalk_sys::{fs, hash, ignore};
 
 use super::{Actor, unattended};
 use crate::config::{Config, Gate, Mode};
-use crate::gates::itself::Command;
 use crate::gates::roles::Role;
 use crate::gates::{self, Refusal, examples, git, itself, plan, review, roles, scope, search, spec};
+use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::{Call, Decision};
 use crate::rules::Pack;
 use crate::work::summary::Summary;
@@ -60,6 +60,7 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     match call {
         Call::Edit { effects, .. } => judge.effects(effects),
         Call::Shell(command) => judge.effects(&effects(command, cwd)),
+        Call::OwnTool(tool) => judge.gatewalk(&Invocation::of_tool(tool)),
         Call::Spawn { agent, setting: Some(setting) } => {
             if let Role::Reviewer(tier) = Role::of_agent(agent) {
                 judge.here(|site| {
@@ -219,7 +220,6 @@ impl Judge<'_> {
     }
 
     fn effects(&mut self, effects: &[Effect]) {
-        let role = self.actor.role;
         let mut unjudged = false;
         for effect in effects {
             match effect {
@@ -237,17 +237,7 @@ impl Judge<'_> {
                     unjudged = true;
                     self.git(action, dir.as_deref());
                 }
-                Effect::Gatewalk(arguments) => match itself::classify(arguments) {
-                    Command::PersonOnly(command) => self.refuse_here(itself::person_only(&command)),
-                    Command::Works(command) if self.actor.unattended.is_some() && command != "note" => {
-                        self.refuse_here(unattended::command(&command))
-                    }
-                    Command::Works(command) => self.here(|_| roles::act(&format!("run `gatewalk {command}`"), role)),
-                    Command::Checks if self.actor.unattended.is_some() => {
-                        self.refuse_here(unattended::command("verify"))
-                    }
-                    Command::Looks | Command::Checks => {}
-                },
+                Effect::Gatewalk(arguments) => self.gatewalk(&Invocation::read(arguments)),
                 Effect::Unknown { words, input } => {
                     unjudged = true;
                     if let Some(refusal) = itself::nested_host(words, input.as_deref()) {
@@ -261,6 +251,23 @@ impl Judge<'_> {
         }
         if unjudged {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
+        }
+    }
+
+    fn gatewalk(&mut self, invocation: &Invocation) {
+        if let Some(refusal) = itself::command(invocation) {
+            return self.refuse_here(refusal);
+        }
+        let Invocation::Command(row) = invocation else { return };
+        let role = self.actor.role;
+        match row.kind {
+            CommandKind::Verifies | CommandKind::Works if self.actor.unattended.is_some() => {
+                self.refuse_here(unattended::command(row.command))
+            }
+            CommandKind::Notes | CommandKind::Works => {
+                self.here(|_| roles::act(&format!("run `gatewalk {}`", row.command), role))
+            }
+            _ => {}
         }
     }
 

@@ -12,11 +12,11 @@ use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::Project;
-pub use unattended::{WRITABLE_VARIABLE, is_unattended};
 
 use crate::gates::roles::Role;
 use crate::hosts::Host;
 use crate::hosts::event::{Decision, Event, Kind};
+pub use crate::hosts::headless::WRITABLE_VARIABLE;
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 

@@ -6,16 +6,9 @@ use gatewalk_sys::{fs, glob, text};
 
 use crate::config::Gate;
 use crate::gates::{Refusal, itself};
-use crate::hosts::headless::ROLE_VARIABLE;
+use crate::hosts::headless::{WRITABLE_VARIABLE, is_unattended};
 
-/// A JSON list of the paths and globs that the call may write.
-pub const WRITABLE_VARIABLE: &str = "GATEWALK_WRITABLE";
-
-pub fn is_unattended() -> bool {
-    std::env::var_os(ROLE_VARIABLE).is_some_and(|role| !role.is_empty())
-}
-
-/// What this host may write, if it is such a one; nothing at all unless the run says so.
+/// What this host may write, if Gatewalk started it. The list is empty unless the run names something.
 pub fn assignment() -> Option<Vec<String>> {
     let listed = || serde_json::from_str(&std::env::var(WRITABLE_VARIABLE).ok()?).ok();
     is_unattended().then(|| listed().unwrap_or_default())

@@ -70,6 +70,8 @@ pub enum Call {
         text: String,
     },
     Shell(String),
+    /// A tool of `gatewalk mcp`, by its name.
+    OwnTool(String),
     /// `setting` is the model or effort that the call asks for instead of the agent's own.
     Spawn {
         agent: String,

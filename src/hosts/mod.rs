@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+pub mod commands;
 pub mod event;
 pub mod files;
 pub mod headless;

@@ -80,11 +80,8 @@ impl Payload<'_> {
             }),
             "SessionEnd" => Kind::SessionEnd,
             "PreToolUse" if self.tool() == "Bash" => self.call(|CommandInput { command }| Call::Shell(command)),
-            // Our own tools write no source. The one that writes at all meets the gates as its command does.
-            "PreToolUse" if self.own_tool() == Some("memory_add") => {
-                Kind::Call(Call::Shell("gatewalk memory add".into()))
-            }
-            "PreToolUse" | "PostToolUse" if self.own_tool().is_some() => Kind::Other,
+            "PreToolUse" if let Some(tool) = self.own_tool() => Kind::Call(Call::OwnTool(tool.into())),
+            "PostToolUse" if self.own_tool().is_some() => Kind::Other,
             "PreToolUse" if self.tool().starts_with("mcp__") => Kind::Call(Call::Opaque),
             "PostToolUse" if self.tool().starts_with("mcp__") => {
                 // A docs server that is asked by topic names the pages in its answer.

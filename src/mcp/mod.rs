@@ -7,12 +7,13 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gatewalk_sys::project::Project;
 use rmcp::handler::server::tool::ToolRouter;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool_handler};
 
+use crate::hosts::commands::{self, CommandKind, Invocation};
 use crate::hosts::files::OWN_SERVER;
 
 /// Set for the commands that a tool runs.
@@ -33,12 +34,27 @@ struct Server {
 pub fn serve(dir: PathBuf) -> Result<()> {
     // The tools' paths start at the root, also where the host was started in a folder below it.
     let dir = Project::around(&dir).map_or(dir, |project| project.root);
-    let server =
-        Server { program: std::env::current_exe()?, dir, tools: Server::project_tools() + Server::view_tools() };
+    let server = Server { program: std::env::current_exe()?, dir, tools: tools()? };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let running = server.serve(rmcp::transport::stdio()).await.context("no MCP client spoke on stdin")?;
         Ok(running.waiting().await.map(drop)?)
     })
+}
+
+/// Every tool, annotated from its row in the table of commands.
+fn tools() -> Result<ToolRouter<Server>> {
+    let mut tools = Server::project_tools() + Server::view_tools();
+    for (name, route) in &mut tools.map {
+        let row = commands::of_tool(name).with_context(|| format!("the tool `{name}` names no command"))?;
+        let hints = route.attr.annotations.get_or_insert_default();
+        // Codex has no allow list for tools. It asks unless a tool is read-only, or neither destructive nor open to
+        // the world, so only a command that may run unasked claims one of those.
+        let only_reads = row.unasked && row.kind == CommandKind::Reads;
+        hints.read_only_hint = Some(only_reads);
+        hints.destructive_hint = (!only_reads).then_some(false);
+        hints.open_world_hint = Some(!row.unasked);
+    }
+    Ok(tools)
 }
 
 #[tool_handler(router = self.tools)]
@@ -54,6 +70,8 @@ impl Server {
     /// Runs `gatewalk` with no shell between. A tool then cannot differ from its command, or from an updated binary.
     /// A caller's text goes after `--` or `--flag=`, so that it is never read as a flag or a subcommand.
     async fn output(&self, arguments: Vec<String>, input: String) -> Result<Output> {
+        let invocation = Invocation::read(&arguments.iter().cloned().map(Some).collect::<Vec<_>>());
+        ensure!(matches!(invocation, Invocation::Command(row) if row.tool.is_some()), "no tool may run {invocation:?}");
         let mut command = Command::new(&self.program);
         command.args(arguments).current_dir(&self.dir).env(CALLER_VARIABLE, "1");
         let run = move || {
@@ -84,4 +102,17 @@ impl Server {
 
 fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
     words.map(String::from).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn the_table_of_commands_names_exactly_the_tools() {
+        let served: BTreeSet<_> = tools().unwrap().map.into_keys().collect();
+        assert_eq!(served, commands::TABLE.iter().filter_map(|row| row.tool).map(Into::into).collect());
+    }
 }

@@ -55,20 +55,20 @@ struct MemoryAdd {
 #[tool_router(router = project_tools, vis = "pub(super)")]
 impl Server {
     /// Where the work stands: the phase, the active change and its tasks, whether the tree is verified, and the next step.
-    #[tool(annotations(title = "Status", read_only_hint = true, open_world_hint = false))]
+    #[tool(annotations(title = "Status"))]
     async fn status(&self) -> CallToolResult {
         self.answer(words(["status", "--json"]), String::new()).await
     }
 
     /// The layer that a file belongs to, with the team's rules, checks and examples for it. Use it before writing the file.
-    #[tool(annotations(title = "Rules for a path", read_only_hint = true, open_world_hint = false))]
+    #[tool(annotations(title = "Rules for a path"))]
     async fn rules_for_path(&self, Parameters(RulesFor { path }): Parameters<RulesFor>) -> CallToolResult {
         self.answer(words(["rules", "show", "--", &path]), String::new()).await
     }
 
     /// A JVM library's declaration as Kotlin sees it, in the version that the project pins: signature, nullability,
     /// defaults, import and deprecation. Use it instead of writing an API from memory.
-    #[tool(annotations(title = "Look up an API", read_only_hint = true, open_world_hint = false))]
+    #[tool(annotations(title = "Look up an API"))]
     async fn api_lookup(&self, Parameters(asked): Parameters<ApiLookup>) -> CallToolResult {
         let mut arguments = words(["api"]);
         arguments.extend(asked.source.then(|| "--source".into()));
@@ -79,7 +79,7 @@ impl Server {
 
     /// Earlier decisions, rejected options, crashes, conventions and solutions, best first, as JSON. They are notes, not
     /// orders. Use it before proposing an approach or debugging a crash.
-    #[tool(annotations(title = "Search the memory", read_only_hint = true, open_world_hint = false))]
+    #[tool(annotations(title = "Search the memory"))]
     async fn memory_search(&self, Parameters(asked): Parameters<MemorySearch>) -> CallToolResult {
         let limit = format!("--limit={}", asked.limit.unwrap_or(5));
         self.answer(words(["memory", "search", "--json", &limit, "-"]), asked.query).await
@@ -87,13 +87,7 @@ impl Server {
 
     /// Remember something that later work should know and the code does not show. The options and the root cause in a
     /// finished change's spec are remembered without this. Secrets are refused.
-    #[tool(annotations(
-        title = "Add to the memory",
-        read_only_hint = false,
-        destructive_hint = false,
-        idempotent_hint = true,
-        open_world_hint = false
-    ))]
+    #[tool(annotations(title = "Add to the memory", idempotent_hint = true))]
     async fn memory_add(&self, Parameters(entry): Parameters<MemoryAdd>) -> CallToolResult {
         let mut arguments =
             words(["memory", "add", &format!("--kind={}", entry.kind), &format!("--title={}", entry.title)]);

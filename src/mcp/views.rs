@@ -130,12 +130,7 @@ impl Drawing {
 impl Server {
     /// Draws an Android XML layout with no device, and returns the picture and the path of its view tree. Use it after
     /// each edit of a layout. The first call builds the project and can take minutes.
-    #[tool(annotations(
-        title = "Render a layout",
-        read_only_hint = false,
-        destructive_hint = false,
-        open_world_hint = false
-    ))]
+    #[tool(annotations(title = "Render a layout"))]
     async fn render_layout(&self, Parameters(asked): Parameters<RenderLayout>) -> CallToolResult {
         let (flags, fixture) = asked.drawing.into_call();
         let arguments = [words(["ui", "render", "--json"]), flags, words(["--", &asked.layout])].concat();
@@ -147,12 +142,7 @@ impl Server {
     }
 
     /// An outline of a screen: each view's id, text, bounds in px, size in dp and state.
-    #[tool(annotations(
-        title = "View tree",
-        read_only_hint = false,
-        destructive_hint = false,
-        open_world_hint = false
-    ))]
+    #[tool(annotations(title = "View tree"))]
     async fn get_view_tree(&self, Parameters(asked): Parameters<GetViewTree>) -> CallToolResult {
         let density = flags("density", asked.density.map(Values::One));
         self.answer([words(["ui", "tree"]), density, words(["--", &asked.source])].concat(), String::new()).await
@@ -160,12 +150,7 @@ impl Server {
 
     /// Every view that matches, as JSON: bounds, padding, margins, text lines, truncation and the line of XML. Or the
     /// distance to another view. Use it instead of judging sizes from a picture.
-    #[tool(annotations(
-        title = "Inspect a view",
-        read_only_hint = false,
-        destructive_hint = false,
-        open_world_hint = false
-    ))]
+    #[tool(annotations(title = "Inspect a view"))]
     async fn inspect_view(&self, Parameters(asked): Parameters<InspectView>) -> CallToolResult {
         let mut arguments = words(["ui", if asked.measure_to.is_some() { "measure" } else { "inspect" }, "--json"]);
         arguments.extend(flags("density", asked.density.map(Values::One)));
@@ -174,12 +159,7 @@ impl Server {
     }
 
     /// Finds views that are off screen or clipped, cut text, overlaps, small touch targets and unlabelled controls.
-    #[tool(annotations(
-        title = "Check a layout",
-        read_only_hint = false,
-        destructive_hint = false,
-        open_world_hint = false
-    ))]
+    #[tool(annotations(title = "Check a layout"))]
     async fn check_layout(&self, Parameters(asked): Parameters<CheckLayout>) -> CallToolResult {
         let (mut options, fixture) = asked.drawing.into_call();
         options.extend(flags("ignore", Some(Values::Several(asked.ignore))));

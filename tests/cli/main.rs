@@ -3,6 +3,7 @@
 mod android;
 mod api;
 mod campaigns;
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod forge;

@@ -57,9 +57,14 @@ fn tools_answer_as_their_commands_do() {
     let mut client = Client::of(&world);
     let tools = client.ask("tools/list", json!({}));
     for tool in tools["result"]["tools"].as_array().unwrap() {
+        assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");
+        // This is the rule by which Codex runs a tool unasked.
         let hints = &tool["annotations"];
-        assert!(tool["description"].as_str().unwrap().len() > 40 && hints["openWorldHint"] == false, "{tool}");
-        assert!(hints["readOnlyHint"] == true || hints["destructiveHint"] == false, "{tool}");
+        let is_unasked =
+            hints["readOnlyHint"] == true || (hints["destructiveHint"] == false && hints["openWorldHint"] == false);
+        let name = tool["name"].as_str().unwrap();
+        let builds = ["render_layout", "get_view_tree", "inspect_view", "check_layout"].contains(&name);
+        assert_eq!((is_unasked, hints["readOnlyHint"] == true), (!builds, !builds && name != "memory_add"), "{tool}");
     }
     assert_eq!(client.call("status", json!({})).exits(0).json(), world.status());
     let rules = client.call("rules_for_path", json!({"path": "src/CartRepository.kt"})).exits(0).says("## Example");

@@ -3,22 +3,13 @@
 use anyhow::Result;
 use gatewalk_sys::error::{Exit, Problem};
 
-use super::{answer, session};
+use super::answer;
 use crate::cli::Cx;
+pub use crate::cli::guard::require_person;
 use crate::config::Gate;
 use crate::flow::{SnapshotCause, Workspace, person};
-use crate::gates::itself;
 use crate::work::summary::Summary;
 use crate::work::worktree::{Grant, WorktreeEvent};
-
-/// The hook refuses these where it can read the command line; this also covers a script that calls them.
-pub fn require_person(command: &str) -> Result<()> {
-    if session().is_none() && !crate::hook::is_unattended() {
-        return Ok(());
-    }
-    let refusal = itself::person_only(command);
-    Err(Problem::new(format!("{} This is an agent's shell.", refusal.why)).hint(refusal.step).into())
-}
 
 fn act(cx: &Cx, command: impl FnOnce(&mut Workspace) -> Result<String>) -> Result<Exit> {
     let message = Workspace::with(&cx.project()?, SnapshotCause::PersonCommand, command)?;
@@ -26,7 +17,6 @@ fn act(cx: &Cx, command: impl FnOnce(&mut Workspace) -> Result<String>) -> Resul
 }
 
 pub fn approve(cx: &Cx) -> Result<Exit> {
-    require_person("approve")?;
     let pending = Workspace::with(&cx.project()?, SnapshotCause::PersonCommand, person::pending)?;
     cx.ui.progress(&pending.text);
     let question = "Approve this plan, and let Gatewalk run its Verify lines?";
@@ -41,7 +31,6 @@ pub fn approve(cx: &Cx) -> Result<Exit> {
 }
 
 pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {
-    require_person("allow")?;
     Summary::note(&cx.project()?, [WorktreeEvent::Granted { session: None, grant }])?;
     let what = match grant {
         Grant::Git => "The agent may use git",
@@ -51,12 +40,10 @@ pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {
 }
 
 pub fn waive(cx: &Cx, gate: Gate, why: &str) -> Result<Exit> {
-    require_person("waive")?;
     act(cx, |work| person::waive(work, gate, why))
 }
 
 pub fn switch_gates(cx: &Cx, on: bool) -> Result<Exit> {
-    require_person(if on { "on" } else { "off" })?;
     let project = cx.project()?;
     let cause =
         if Summary::load(&project)?.worktree.off { SnapshotCause::NoAgent } else { SnapshotCause::PersonCommand };

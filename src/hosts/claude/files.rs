@@ -9,11 +9,9 @@ use gatewalk_sys::error::Fault;
 use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
 
-use crate::hosts::Host;
 use crate::hosts::files::probe::{Input, Lines, exchange};
-use crate::hosts::files::{
-    self, AGENT_COMMANDS, ASKED_COMMAND, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys,
-};
+use crate::hosts::files::{self, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys};
+use crate::hosts::{Host, commands};
 
 const SHARED: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
@@ -58,9 +56,8 @@ pub fn settings(wiring: &Wiring) -> Vec<Setting> {
     let mut edits = files::hooks(&EVENTS, &command);
     edits.extend(SUPERPOWERS.map(|plugin| Edit::Set { path: keys(&["enabledPlugins", plugin]), value: json!(false) }));
     if wiring.allow {
-        let rule = |command| json!(allow_rule(command));
-        edits.extend(AGENT_COMMANDS.map(|name| Edit::Add { path: keys(&["permissions", "allow"]), value: rule(name) }));
-        edits.push(Edit::Add { path: keys(&["permissions", "ask"]), value: rule(ASKED_COMMAND) });
+        edits.extend(commands::allow_list().map(|command| permission("allow", shell_rule(command))));
+        edits.extend(commands::ask_list().map(|command| permission("ask", shell_rule(command))));
     }
     let (file, mut settings) = (hooks_file(wiring.places), Vec::new());
     if let Some(tool) = wiring.replaces {
@@ -82,8 +79,8 @@ pub fn settings(wiring: &Wiring) -> Vec<Setting> {
         servers.push(Edit::Offer { path: keys(&["mcpServers", OWN_SERVER]), value });
         // The person asked for this very server, so Claude Code need not ask again.
         edits.push(Edit::Add { path: keys(&["enabledMcpjsonServers"]), value: json!(OWN_SERVER) });
-        let tools = Edit::Add { path: keys(&["permissions", "allow"]), value: json!(format!("mcp__{OWN_SERVER}")) };
-        edits.extend(wiring.allow.then_some(tools));
+        let tools = commands::allowed_tools().filter(|_| wiring.allow);
+        edits.extend(tools.map(|tool| permission("allow", format!("mcp__{OWN_SERVER}__{tool}"))));
     }
     if !servers.is_empty() {
         settings.push(Setting::new(wiring.places.root.join(".mcp.json"), Format::Json, servers));
@@ -92,7 +89,11 @@ pub fn settings(wiring: &Wiring) -> Vec<Setting> {
     settings
 }
 
-fn allow_rule(command: &str) -> String {
+fn permission(list: &str, rule: String) -> Edit {
+    Edit::Add { path: keys(&["permissions", list]), value: rule.into() }
+}
+
+fn shell_rule(command: &str) -> String {
     format!("Bash(gatewalk {command}:*)")
 }
 
@@ -100,7 +101,7 @@ pub fn has_allow_list(places: &Places) -> bool {
     let settings = fs::read_text(&hooks_file(places)).ok().flatten();
     let settings: Value = settings.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let allowed = settings["permissions"]["allow"].as_array();
-    allowed.is_some_and(|rules| AGENT_COMMANDS.iter().all(|command| rules.contains(&allow_rule(command).into())))
+    allowed.is_some_and(|rules| commands::allow_list().all(|command| rules.contains(&shell_rule(command).into())))
 }
 
 fn skills_of(tool: &str, root: &Path) -> BTreeSet<String> {

@@ -16,36 +16,6 @@ use super::{Host, claude, codex};
 /// The host that can show a status line from a command.
 pub const STATUS_LINE_HOST: Host = Host::Claude;
 
-/// The commands that an agent runs. They execute nothing but the config's checks, approved `Verify` lines, and adb
-/// or the Android CLI to show the built app.
-pub(super) const AGENT_COMMANDS: [&str; 22] = [
-    "new",
-    "quick",
-    "next",
-    "verify",
-    "widen",
-    "restore",
-    "note",
-    "pause",
-    "switch",
-    "drop",
-    "status",
-    "report",
-    "explain",
-    "rules list",
-    "rules show",
-    "skills list",
-    "api",
-    "memory add",
-    "memory search",
-    "memory list",
-    "memory show",
-    "android screen",
-];
-
-/// It starts like an agent's command, but runs the project's build scripts, so the host must still ask.
-pub(super) const ASKED_COMMAND: &str = "api sync";
-
 /// The name under which hosts know `gatewalk mcp`.
 pub const OWN_SERVER: &str = "gatewalk";
 

@@ -25,6 +25,8 @@ use crate::work::usage::{Tokens, Usage};
 /// Tells a command, and our hooks, what the call is for.
 pub const ROLE_VARIABLE: &str = "GATEWALK_ROLE";
 pub const TASK_VARIABLE: &str = "GATEWALK_TASK";
+/// Tells our hooks, as a JSON list, the paths and globs that the call may write.
+pub const WRITABLE_VARIABLE: &str = "GATEWALK_WRITABLE";
 
 /// What a host sets for its shell, beside the session's id. The agent is no part of that conversation.
 const CALLER_VARIABLES: [&str; 7] = [
@@ -125,6 +127,11 @@ impl Heard {
             *self.usage.dollars.get_or_insert_default() += dollars;
         }
     }
+}
+
+/// Whether this process runs below an agent that Gatewalk itself has started.
+pub fn is_unattended() -> bool {
+    std::env::var_os(ROLE_VARIABLE).is_some_and(|role| !role.is_empty())
 }
 
 /// Runs the slot's agent or command to its end. Calls may run side by side.

@@ -10,9 +10,8 @@ use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
 pub use trust::ask_trust;
 
-use crate::hosts::files::{
-    self, AGENT_COMMANDS, ASKED_COMMAND, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys,
-};
+use crate::hosts::commands;
+use crate::hosts::files::{self, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys};
 use crate::hosts::skills::File;
 
 const HOOKS: &str = ".codex/hooks.json";
@@ -92,9 +91,9 @@ pub fn rules(wiring: &Wiring) -> Option<File> {
     };
     let header =
         "# Written by Gatewalk. These commands run only your checks, approved Verify lines and device tools.\n";
-    let text = header.to_owned()
-        + &AGENT_COMMANDS.map(|command| rule(command, "allow")).concat()
-        + &rule(ASKED_COMMAND, "prompt");
+    let mut text = header.to_owned();
+    text.extend(commands::allow_list().map(|command| rule(command, "allow")));
+    text.extend(commands::ask_list().map(|command| rule(command, "prompt")));
     wiring.allow.then(|| File::new(RULES.into(), text))
 }
 

@@ -1,0 +1,40 @@
+//! Refusing the person's commands in an agent's shell. The hook does so where it can read the command line; this also
+//! covers a script that calls them, and an agent that has no hooks.
+
+#[cfg(test)]
+mod tests;
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+
+use crate::gates::{Refusal, itself};
+use crate::hosts::commands::{CommandKind, Invocation};
+use crate::hosts::{Host, headless};
+
+/// Lets this process's command go ahead, unless an agent called it and no agent may.
+pub fn admit() -> Result<()> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).map(|word| Some(word.to_string_lossy().into())).collect();
+    match Invocation::read(&arguments) {
+        // Hooks, jobs and the MCP server inherit the variables of the agent that they serve.
+        Invocation::Command(row) if row.kind == CommandKind::Internal => Ok(()),
+        invocation => itself::command(&invocation).map_or(Ok(()), refuse_an_agent),
+    }
+}
+
+pub fn require_person(command: &str) -> Result<()> {
+    refuse_an_agent(itself::person_only(command))
+}
+
+/// Whether this process runs in an agent's shell, or for one of its MCP tools.
+pub fn is_called_by_agent() -> bool {
+    Host::of_this_shell().is_some()
+        || headless::is_unattended()
+        || std::env::var_os(crate::mcp::CALLER_VARIABLE).is_some()
+}
+
+fn refuse_an_agent(refusal: Refusal) -> Result<()> {
+    if !is_called_by_agent() {
+        return Ok(());
+    }
+    Err(Problem::new(format!("{} This is an agent's shell.", refusal.why)).hint(refusal.step).into())
+}
