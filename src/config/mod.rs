@@ -1,6 +1,7 @@
 //! The project's `.gatewalk/config.toml`.
 
 mod gate;
+mod host;
 pub mod memory;
 pub mod run;
 pub mod ship;
@@ -13,11 +14,10 @@ pub use gate::{Gate, Mode};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::{CONFIG, Project};
 use gatewalk_sys::{fs, glob};
+pub use host::Host;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
-
-use crate::hosts::Host;
 
 pub const FORMAT: u32 = 1;
 
@@ -76,7 +76,7 @@ macro_rules! read_in_any_case {
         }
     )*};
 }
-read_in_any_case!(Platform, Gate, Mode, Host, memory::Provider, run::Role, run::Agent);
+read_in_any_case!(Platform, Gate, Mode, Host, memory::Provider, run::Role);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -195,10 +195,6 @@ impl Config {
 
     pub fn mode(&self, gate: Gate) -> Mode {
         self.gates.get(&gate).copied().unwrap_or_default()
-    }
-
-    pub fn model(&self, host: Host, tier: Tier) -> &str {
-        self.models.get(&host).and_then(|tiers| tiers.get(&tier)).map_or(host.default_model(tier), String::as_str)
     }
 }
 

@@ -6,7 +6,9 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-/// Kept from agents and checks, whose output is logged.
+pub use super::host::Agent;
+
+/// This variable is kept from agents and checks, whose output is logged.
 pub const TELEGRAM_TOKEN: &str = "TELEGRAM_BOT_TOKEN";
 
 #[derive(Clone, Debug, Deserialize)]
@@ -69,19 +71,6 @@ impl Role {
     pub fn writes(self) -> bool {
         Self::WORKERS.contains(&self) || self == Self::Planner
     }
-}
-
-/// A program that Gatewalk can drive through its own headless protocol.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames, clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase", try_from = "String")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Agent {
-    Claude,
-    Codex,
-    Pi,
-    Opencode,
 }
 
 /// Who fills a role: an agent, or a command that takes the prompt on stdin.

@@ -8,7 +8,7 @@ use crate::config::Gate;
 use crate::hosts::Host;
 use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::Typed;
-use crate::hosts::files::{GUARDED_FOLDERS, guarded};
+use crate::hosts::files::{guarded, guarded_folders};
 
 /// Whether a project-relative path is one of the documents that the agent is meant to write.
 pub fn is_document(path: &str) -> bool {
@@ -21,11 +21,11 @@ pub fn is_document(path: &str) -> bool {
 pub fn is_ours(path: &str, removal: bool) -> bool {
     // The file systems of macOS and Windows take any letter case.
     let path = path.to_lowercase();
-    let takes_along = |folder: &&str| path.is_empty() || glob::matches(&path, folder);
+    let takes_along = |folder: &str| path.is_empty() || glob::matches(&path, folder);
     (glob::matches(DIR, &path) && !is_document(&path))
         || guarded(&path)
         || path == ".git/info/exclude"
-        || (removal && GUARDED_FOLDERS.iter().any(takes_along))
+        || (removal && guarded_folders().any(takes_along))
 }
 
 pub fn write(path: &str) -> Refusal {

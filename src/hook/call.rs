@@ -64,7 +64,7 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
         Call::Spawn { agent, setting: Some(setting) } => {
             if let Role::Reviewer(tier) = Role::of_agent(agent) {
                 judge.here(|site| {
-                    let is_weaker = actor.host.is_weaker(setting, site.config.model(actor.host, tier));
+                    let is_weaker = actor.host.is_weaker(setting, actor.host.model(&site.config, tier));
                     is_weaker.then(|| review::weakened(tier, &setting.asked))
                 });
             }

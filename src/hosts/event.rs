@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use gatewalk_shell::Effect;
+use gatewalk_sys::text;
 
-use super::wire::{self, Payload};
-use super::{Host, claude, codex};
+use super::Host;
 use crate::config::Gate;
 
 pub struct Event {
@@ -14,6 +14,12 @@ pub struct Event {
     pub cwd: PathBuf,
     pub subagent: Option<Subagent>,
     pub kind: Kind,
+}
+
+/// An event, with the host's own name for it, which the answer may have to repeat.
+pub struct Received {
+    pub name: String,
+    pub event: Event,
 }
 
 pub struct Subagent {
@@ -157,69 +163,25 @@ impl Decision {
     pub fn tell_person(text: String) -> Self {
         Self::Tell { model: None, person: Some(text) }
     }
+
+    fn map_text(self, change: impl Fn(String) -> String) -> Self {
+        match self {
+            Self::Silent => Self::Silent,
+            Self::Deny(why) => Self::Deny(change(why)),
+            Self::Block(why) => Self::Block(change(why)),
+            Self::Tell { model, person } => Self::Tell { model: model.map(&change), person: person.map(&change) },
+        }
+    }
 }
 
-/// Both hosts cut or divert longer text.
+/// Hosts cut or divert longer text.
 pub const MAX_TEXT_BYTES: usize = 8000;
 
 impl Host {
     /// Reads a hook's payload, decides, and returns what the hook prints.
     pub fn answer(self, payload: &[u8], decide: impl FnOnce(Event) -> Decision) -> Result<String> {
-        let payload: Payload = serde_json::from_slice(payload)?;
-        let kind = match self {
-            Self::Claude => claude::hook::kind(&payload),
-            Self::Codex => codex::hook::kind(&payload),
-        };
-        Ok(wire::render(self, &payload, decide(payload.event(kind))))
-    }
-
-    /// `text` with the person's commands spelled as they are typed in this host.
-    pub fn spell(self, text: &str) -> String {
-        text.replace("`/gw-", &format!("`{}gw-", self.sigil()))
-    }
-
-    pub(super) fn session_variable(self) -> &'static str {
-        match self {
-            Self::Claude => "CLAUDE_CODE_SESSION_ID",
-            Self::Codex => "CODEX_SESSION_ID",
-        }
-    }
-
-    /// The host and conversation in whose shell this process runs.
-    pub fn of_this_shell() -> Option<(Self, String)> {
-        Self::ALL
-            .into_iter()
-            .find_map(|host| Some((host, std::env::var(host.session_variable()).ok().filter(|id| !id.is_empty())?)))
-    }
-
-    /// Codex's web search runs on its provider's side, where no hook sees it.
-    pub fn has_unseen_tools(self) -> bool {
-        self == Self::Codex
-    }
-
-    /// Whether `program` starts a host.
-    pub fn is_program(program: &str) -> bool {
-        ["claude", "claude-code", "codex"].contains(&program.split('@').next().unwrap_or(program))
-    }
-
-    /// Where the conversation was started, which a `cd` does not change.
-    pub fn launch_dir(self) -> Option<PathBuf> {
-        (self == Self::Claude).then(|| std::env::var_os("CLAUDE_PROJECT_DIR")).flatten().map(PathBuf::from)
-    }
-
-    /// Puts `dir` on the PATH of the conversation's shell, where the host lets a hook do that.
-    pub fn extend_path(self, dir: &std::path::Path) -> Result<()> {
-        match self {
-            Self::Claude => claude::hook::extend_path(dir),
-            Self::Codex => Ok(()),
-        }
-    }
-
-    /// Whether an override gives an agent less than its `own` model or effort.
-    pub fn is_weaker(self, asked: &Override, own: &str) -> bool {
-        match self {
-            Self::Claude => claude::hook::is_weaker(asked, own),
-            Self::Codex => codex::hook::is_weaker(asked, own),
-        }
+        let Received { name, event } = self.read_event(payload)?;
+        let fit = |text: String| text::clip(&self.spell(&text), MAX_TEXT_BYTES).into_owned();
+        Ok(self.write_answer(&name, decide(event).map_text(fit)))
     }
 }

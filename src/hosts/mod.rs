@@ -1,68 +1,77 @@
 //! The coding agents that Gatewalk plugs into. Only this folder knows how they differ.
+//!
+//! A host is a name in [`Host`] and a folder that implements [`Adapter`]. The match below joins the two.
 
+mod adapter;
 mod claude;
 mod codex;
 pub mod commands;
+mod dialect;
 pub mod event;
 pub mod files;
 pub mod headless;
 pub mod skills;
-mod wire;
 
+use std::ops::Deref;
+use std::path::PathBuf;
+
+use adapter::Adapter;
 pub use claude::status_line;
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
 
-use crate::config::Tier;
+pub use crate::config::Host;
+use crate::config::{Config, Tier};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase", try_from = "String")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Host {
-    Claude,
-    Codex,
+/// A host's name stands for its adapter, so that callers write `host.title()`.
+impl Deref for Host {
+    type Target = dyn Adapter;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+        }
+    }
 }
 
 impl Host {
-    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+    /// The host and conversation in whose shell this process runs.
+    pub fn of_this_shell() -> Option<(Self, String)> {
+        Self::ALL
+            .into_iter()
+            .find_map(|host| Some((host, std::env::var(host.session_variable()).ok().filter(|id| !id.is_empty())?)))
+    }
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-        }
+    /// Whether `program` starts a host. A package runner takes it with a version, as in `codex@latest`.
+    pub fn is_program(program: &str) -> bool {
+        let name = program.split('@').next().unwrap_or(program);
+        Self::ALL.iter().any(|host| host.program_names().contains(&name))
+    }
+
+    /// Its program, if that is on PATH.
+    pub fn program(self) -> Option<PathBuf> {
+        which::which(self.to_string()).ok()
+    }
+
+    /// Whether this machine has it, judged without running it.
+    pub fn detected(self) -> bool {
+        self.program().is_some() || self.user_folder().is_some_and(|folder| folder.is_dir())
     }
 
     /// What a person types before a skill's name.
     pub fn sigil(self) -> char {
-        match self {
-            Self::Claude => '/',
-            Self::Codex => '$',
-        }
+        self.phrases().sigil
     }
 
-    pub fn default_model(self, tier: Tier) -> &'static str {
-        match (self, tier) {
-            (Self::Claude, Tier::Light) => "haiku",
-            (Self::Claude, Tier::Standard) => "sonnet",
-            (Self::Claude, Tier::Deep) => "inherit",
-            (Self::Codex, Tier::Light) => "low",
-            (Self::Codex, Tier::Standard) => "medium",
-            (Self::Codex, Tier::Deep) => "high",
-        }
+    /// `text` with the person's commands spelled as they are typed in this host.
+    pub fn spell(self, text: &str) -> String {
+        text.replace("`/gw-", &format!("`{}gw-", self.sigil()))
+    }
+
+    /// The model or reasoning effort that a subagent of this tier runs on.
+    pub fn model(self, config: &Config, tier: Tier) -> &str {
+        config.models.get(&self).and_then(|tiers| tiers.get(&tier)).map_or(self.default_model(tier), String::as_str)
     }
 }
+
+#[cfg(test)]
+mod tests;

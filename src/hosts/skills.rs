@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use serde::Serialize;
 use serde_yaml::{Mapping, Value};
 
-use super::{Host, claude, codex};
-
-pub use claude::skills::{EXTRA_KEYS, PRIVILEGED_KEYS, inline_command, plugin};
+use super::Host;
+pub use super::claude::skills::plugin;
 
 pub const SKILL_FILE: &str = "SKILL.md";
+
+/// The frontmatter key by which a skill's source says that only a person invokes it.
+pub(super) const PERSON_ONLY_KEY: &str = "disable-model-invocation";
 
 /// The frontmatter keys of the Agent Skills specification.
 pub const STANDARD_KEYS: [&str; 6] = ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
@@ -55,7 +56,7 @@ impl Document {
 
     /// Whether only a person can invoke it, and the model is not told of it.
     pub fn person_only(&self) -> bool {
-        self.front.get(claude::skills::PERSON_ONLY_KEY).and_then(Value::as_bool) == Some(true)
+        self.front.get(PERSON_ONLY_KEY).and_then(Value::as_bool) == Some(true)
     }
 
     /// The skill's folder below `dir`, with `yaml` for its frontmatter.
@@ -80,52 +81,35 @@ pub enum Access {
 #[derive(Serialize)]
 pub struct Phrases {
     /// What a person types before a skill's name.
-    sigil: char,
+    pub(super) sigil: char,
     /// How to start a subagent and wait for it.
-    spawn: &'static str,
+    pub(super) spawn: &'static str,
     /// How to run a `gatewalk` command that may wait for a build.
-    shell: &'static str,
+    pub(super) shell: &'static str,
 }
 
 impl Host {
-    pub fn phrases(self) -> Phrases {
-        let (spawn, shell) = match self {
-            Self::Claude => (claude::skills::SPAWN, claude::skills::SHELL),
-            Self::Codex => (codex::skills::SPAWN, codex::skills::SHELL),
-        };
-        Phrases { sigil: self.sigil(), spawn, shell }
+    /// Whether the person has this skill for all their projects.
+    pub fn has_user_skill(self, name: &str) -> bool {
+        let below_home = |folder: &str| Some(gatewalk_sys::home::user_dir().ok()?.join(folder));
+        let folders = [self.user_folder().map(|folder| folder.join("skills")), below_home(self.skills_dir())];
+        folders.into_iter().flatten().any(|folder| folder.join(name).join(SKILL_FILE).is_file())
     }
+}
 
-    /// Where a project keeps its skills, ending in `/`.
-    pub fn skills_dir(self) -> &'static str {
-        match self {
-            Self::Claude => ".claude/skills/",
-            Self::Codex => ".agents/skills/",
-        }
-    }
+/// The frontmatter that some host reads beyond the Agent Skills specification.
+pub fn extra_keys() -> impl Iterator<Item = &'static str> {
+    Host::ALL.into_iter().flat_map(|host| host.extra_keys()).copied()
+}
 
-    /// A skill's files, in a folder of its name below `dir` (empty, or ending in `/`).
-    pub fn skill_files(self, dir: &str, skill: &Document) -> Result<Vec<File>> {
-        match self {
-            Self::Claude => Ok(skill.folder(dir, &skill.yaml)),
-            Self::Codex => codex::skills::skill_files(dir, skill),
-        }
-    }
+/// The frontmatter with which a skill runs commands in some host, or lets them run unasked.
+pub fn privileged_keys() -> impl Iterator<Item = &'static str> {
+    Host::ALL.into_iter().flat_map(|host| host.privileged_keys()).copied()
+}
 
-    pub fn agent_file(self, agent: &Document, access: Access, model: &str) -> Result<File> {
-        match self {
-            Self::Claude => claude::skills::agent_file(".claude/agents/", agent, access, model),
-            Self::Codex => codex::skills::agent_file(agent, access, model),
-        }
-    }
-
-    /// How many characters of the skill's listing this host would cut off.
-    pub fn listing_overflow(self, skill: &Document) -> usize {
-        match self {
-            Self::Claude => claude::skills::listing_overflow(skill),
-            Self::Codex => codex::skills::listing_overflow(skill),
-        }
-    }
+/// The number of a line of `text` that some host would run as a shell command on loading a skill.
+pub fn inline_command(text: &str) -> Option<usize> {
+    Host::ALL.iter().find_map(|host| host.inline_command(text))
 }
 
 /// The host whose plugin format [`plugin`] writes.

@@ -209,7 +209,7 @@ fn examine_host(diagnosis: &mut Diagnosis, host: Host, site: &Site, planned: &Pl
 
     // Only a command that is exactly Gatewalk's own is run. Any other has been reported.
     let in_place = site.has_config()
-        && !plan.steps.iter().any(|step| step.path == file)
+        && !plan.steps.iter().chain(&plan.findings.kept).any(|step| step.path == file)
         && !plan.findings.withheld.contains(&file);
     if !in_place {
         return;

@@ -17,7 +17,8 @@ use super::step::{self, Step};
 use super::wanted::{IfEdited, Owned, Wanted};
 use super::{Changes, Mode};
 use crate::hosts::files::probe::{Input, Lines, exchange};
-use crate::hosts::files::{self as host_files, Edit, Format, Setting};
+use crate::hosts::files::{Edit, Format, Setting};
+use crate::hosts::status_line;
 use crate::rules;
 
 const PATH_SCRIPT: &str = "shell/path.sh";
@@ -147,11 +148,11 @@ pub enum StatusLine {
 
 /// `None` where the host that can show one is absent.
 pub fn status_line(home: &Home) -> Result<Option<StatusLine>> {
-    let file = host_files::status_line_file().filter(|_| host_files::STATUS_LINE_HOST.detected());
+    let file = status_line::settings_file().filter(|_| status_line::HOST.detected());
     let Some(file) = file else { return Ok(None) };
     let document = Document { file: &file, format: Format::Json };
     let settings = document.value(&document.decode(&record::read(&file)?.unwrap_or_default())?)?;
-    let (path, ours) = host_files::status_line(as_text(&home.binary())?)?;
+    let (path, ours) = status_line::setting(as_text(&home.binary())?)?;
     Ok(Some(match path.iter().fold(&settings, |value, key| &value[key]) {
         serde_json::Value::Null => StatusLine::None,
         shown if *shown == ours => StatusLine::Ours,
@@ -181,8 +182,8 @@ impl<'a> Machine<'a> {
         let steps = Vec::from_iter(projects_step(home, |roots| project.is_some_and(|root| roots.insert(root.into())))?);
         let ledger = ledger(home);
         let mut wanted = vec![Wanted { root: ledger.base.clone(), installed: true, files, steps, ..Wanted::default() }];
-        if let Some(file) = host_files::status_line_file().filter(|_| status_line) {
-            let (path, value) = host_files::status_line(as_text(&binary)?)?;
+        if let Some(file) = status_line::settings_file().filter(|_| status_line) {
+            let (path, value) = status_line::setting(as_text(&binary)?)?;
             let settings = vec![Setting::new(file.clone(), Format::Json, vec![Edit::Set { path, value }])];
             wanted.push(Wanted {
                 root: fs::normalize(&file.with_file_name("")),

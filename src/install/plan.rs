@@ -284,7 +284,7 @@ impl Planner<'_> {
             // The person has changed the file, so the way back now leads to their version without our edits.
             _ => {
                 let earlier = known.map_or(Some(text.as_str()), |known| known.text.as_deref());
-                let hooks = new.iter().filter(|edit| matches!(edit, Edit::Hook { .. }));
+                let hooks = new.iter().filter(|edit| matches!(edit, Edit::HookGroup { .. }));
                 let bare =
                     document.undo(&text, &record::union(old.iter().chain(hooks)), earlier.unwrap_or_default())?;
                 (earlier.is_some() || !settings::is_blank(&bare)).then_some(bare)
@@ -316,7 +316,7 @@ impl Planner<'_> {
 /// Whether `new` takes the place of `old`, which then need not be undone first.
 fn succeeds(new: &Edit, old: &Edit) -> bool {
     match (new, old) {
-        (Edit::Hook { event: new, .. }, Edit::Hook { event: old, .. }) => new == old,
+        (Edit::HookGroup { event: new, .. }, Edit::HookGroup { event: old, .. }) => new == old,
         (Edit::Offer { path, value }, Edit::Set { path: was, value: had }) => path == was && value == had,
         _ => new == old,
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_yaml::Value;
 
 use crate::hosts::Host;
-use crate::hosts::skills::{Document, EXTRA_KEYS, SKILL_FILE, STANDARD_KEYS};
+use crate::hosts::skills::{Document, SKILL_FILE, STANDARD_KEYS, extra_keys};
 
 const MAX_MARKDOWN_BYTES: usize = 512 << 10;
 const MAX_FRONTMATTER_BYTES: usize = 16 << 10;
@@ -131,7 +131,7 @@ impl Findings {
             let key = key.as_str().map_or_else(|| format!("{key:?}"), String::from);
             if let Some((message, fix)) = value_fault(&key, value, folder) {
                 self.faults.push(at(&key, format!("`{key}` {message}"), fix));
-            } else if audience == Audience::AnyHost && EXTRA_KEYS.contains(&key.as_str()) {
+            } else if audience == Audience::AnyHost && extra_keys().any(|extra| extra == key) {
                 let fix = "keep it to the copy for the host that reads it; Gatewalk does so for the skills it installs";
                 self.warnings.push(at(&key, format!("`{key}` is outside the Agent Skills specification"), fix.into()));
             }
@@ -216,8 +216,8 @@ fn value_fault(key: &str, value: &Value, folder: &str) -> Option<(String, String
         "disable-model-invocation" | "user-invocable" if !value.is_bool() => {
             fault("is neither true nor false", "write `true` or `false`, without quotes")
         }
-        _ if EXTRA_KEYS.contains(&key) => None,
-        _ => match nearest(&key.to_lowercase(), STANDARD_KEYS.into_iter().chain(EXTRA_KEYS)) {
+        _ if extra_keys().any(|extra| extra == key) => None,
+        _ => match nearest(&key.to_lowercase(), STANDARD_KEYS.into_iter().chain(extra_keys())) {
             Some(meant) => fault("is not a known key", &format!("did you mean `{meant}`?")),
             None => fault("is not a known key", "move it under `metadata:`"),
         },

@@ -40,7 +40,7 @@ pub fn files(setting: &Setting, format: Format, name: &str) -> Result<Vec<File>>
     for entry in set.entries.values() {
         match entry.role {
             Role::Skill => skills.push(&entry.document),
-            Role::Agent(tier, access) => agents.push((&entry.document, access, setting.config.model(host, tier))),
+            Role::Agent(tier, access) => agents.push((&entry.document, access, host.model(&setting.config, tier))),
         }
     }
     match format {

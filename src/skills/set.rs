@@ -13,7 +13,7 @@ use super::overlay::{self, Verb};
 use super::{File, Sources, builtin};
 use crate::config::{Config, Platform, Tier};
 use crate::hosts::Host;
-use crate::hosts::skills::{Access, Document, PRIVILEGED_KEYS, inline_command};
+use crate::hosts::skills::{Access, Document, inline_command, privileged_keys};
 
 /// Kept for built-in skills, so that a later release never collides with a team's own.
 pub const RESERVED_PREFIX: &str = "gw-";
@@ -128,7 +128,7 @@ impl Set {
         }
         refuse_commands(layer, &file, &fs::decode(&files[main]))?;
         let Some(skill) = self.findings.skill(&dir, name, files, Audience::OwnHost) else { return Ok(()) };
-        let privileged = PRIVILEGED_KEYS.into_iter().find(|key| skill.front.contains_key(key));
+        let privileged = privileged_keys().find(|key| skill.front.contains_key(key));
         if let Some(key) = privileged.filter(|_| layer.origin == Origin::Pack) {
             let message = format!("`{key}` lets commands run unasked, and a pack is only data");
             return Err(Fault::new(&file, check::line_of(&skill, key), message, "take it out"));
@@ -192,7 +192,7 @@ impl Set {
         for Entry { role, document, .. } in self.entries.values() {
             match *role {
                 Role::Skill => files.extend(host.skill_files(host.skills_dir(), document)?),
-                Role::Agent(tier, access) => files.push(host.agent_file(document, access, config.model(host, tier))?),
+                Role::Agent(tier, access) => files.push(host.agent_file(document, access, host.model(config, tier))?),
             }
         }
         files.sort_by(|a, b| a.path.cmp(&b.path));

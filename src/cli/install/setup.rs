@@ -9,8 +9,7 @@ use super::DryRun;
 use super::report::{Report, paragraphs};
 use crate::android::tool::{self, Tool};
 use crate::cli::Cx;
-use crate::hosts::Host;
-use crate::hosts::files::STATUS_LINE_HOST;
+use crate::hosts::{Host, status_line};
 use crate::install::Mode;
 use crate::install::machine::{self, StatusLine};
 
@@ -28,7 +27,7 @@ pub struct Args {
 
 pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
     let (home, mode) = (Home::locate()?, args.dry_run.mode());
-    let host = STATUS_LINE_HOST.title();
+    let host = status_line::HOST.title();
     let shown = match machine::status_line(&home) {
         // The rest of the setup does not need that file.
         Err(error) if !args.statusline => {

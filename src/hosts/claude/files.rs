@@ -1,4 +1,4 @@
-//! Its settings and hook files.
+//! Claude Code's settings and hook files.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,15 @@ use gatewalk_sys::error::Fault;
 use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
 
+use crate::hosts::dialect::settings::Subscription;
 use crate::hosts::files::probe::{Input, Lines, exchange};
-use crate::hosts::files::{self, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys};
-use crate::hosts::{Host, commands};
+use crate::hosts::files::{self, Edit, Format, OWN_SERVER, Places, Setting, Wiring, keys};
+use crate::hosts::{commands, dialect};
 
 const SHARED: &str = ".claude/settings.json";
 const LOCAL: &str = ".claude/settings.local.json";
 
-const EVENTS: [Event; 9] = [
+const EVENTS: [Subscription; 9] = [
     ("SessionStart", None),
     ("SessionEnd", None),
     ("UserPromptSubmit", None),
@@ -31,10 +32,7 @@ const EVENTS: [Event; 9] = [
 /// Its skills compete with ours for the same moments. It is published in two marketplaces.
 const SUPERPOWERS: [&str; 2] = ["superpowers@claude-plugins-official", "superpowers@superpowers-marketplace"];
 
-pub fn guarded(path: &str) -> bool {
-    [SHARED, LOCAL].contains(&path)
-        || [".claude/skills/gw-", ".claude/agents/gw-"].iter().any(|ours| path.starts_with(ours))
-}
+pub const GUARDED: [&str; 4] = [SHARED, LOCAL, ".claude/skills/gw-*", ".claude/agents/gw-*"];
 
 pub fn user_folder() -> Option<PathBuf> {
     files::user_folder("CLAUDE_CONFIG_DIR", ".claude")
@@ -53,7 +51,7 @@ pub fn settings(wiring: &Wiring) -> Vec<Setting> {
     // With `args` no shell is started, and the path needs no quoting.
     let command =
         Map::from_iter([("command".into(), json!(wiring.binary)), ("args".into(), json!(["hook", "claude"]))]);
-    let mut edits = files::hooks(&EVENTS, &command);
+    let mut edits = dialect::settings::hooks(&EVENTS, &command);
     edits.extend(SUPERPOWERS.map(|plugin| Edit::Set { path: keys(&["enabledPlugins", plugin]), value: json!(false) }));
     if wiring.allow {
         edits.extend(commands::allow_list().map(|command| permission("allow", shell_rule(command))));
@@ -105,14 +103,8 @@ pub fn has_allow_list(places: &Places) -> bool {
 }
 
 fn skills_of(tool: &str, root: &Path) -> BTreeSet<String> {
-    let entries = std::fs::read_dir(root.join(Host::Claude.skills_dir())).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(root.join(super::skills::DIR)).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.starts_with(tool)).collect()
-}
-
-/// The key and value, in the person's settings, that show Gatewalk's status line.
-pub fn status_line(binary: &str) -> Result<(Vec<String>, Value)> {
-    let command = format!("{} statusline", files::shell_word(binary)?);
-    Ok((keys(&["statusLine"]), json!({"type": "command", "command": command})))
 }
 
 pub fn obstacles(places: &Places, skills: &[&str]) -> Vec<Fault> {

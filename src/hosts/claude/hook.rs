@@ -9,8 +9,8 @@ use gatewalk_sys::fs;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::hosts::dialect::payload::{Payload, parse};
 use crate::hosts::event::{Call, Kind, Override, Typed};
-use crate::hosts::wire::{Payload, parse};
 
 #[derive(Deserialize)]
 struct FileInput {

@@ -1,18 +1,20 @@
-//! Its spelling of skills and agents.
+//! Claude Code's spelling of skills and agents.
 
 use anyhow::Result;
 use gatewalk_sys::hash;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::hosts::skills::{Access, Document, File, with_frontmatter};
+use crate::hosts::skills::{Access, Document, File, PERSON_ONLY_KEY, Phrases, with_frontmatter};
 
-pub const SPAWN: &str = "Start a subagent with the Agent tool: `subagent_type` is its name, `run_in_background` is \
-    false, and `model` stays unset, since each agent has its own.";
+pub const DIR: &str = ".claude/skills/";
 
-pub const SHELL: &str = "Give the Bash call a time-out of 120 seconds.";
-
-pub const PERSON_ONLY_KEY: &str = "disable-model-invocation";
+pub const PHRASES: Phrases = Phrases {
+    sigil: '/',
+    spawn: "Start a subagent with the Agent tool: `subagent_type` is its name, `run_in_background` is \
+        false, and `model` stays unset, since each agent has its own.",
+    shell: "Give the Bash call a time-out of 120 seconds.",
+};
 
 /// Frontmatter that Claude Code reads beyond the Agent Skills specification.
 pub const EXTRA_KEYS: [&str; 13] = [
@@ -30,9 +32,6 @@ pub const EXTRA_KEYS: [&str; 13] = [
     "shell",
     "hooks",
 ];
-
-/// Frontmatter that runs commands, or lets them run unasked.
-pub const PRIVILEGED_KEYS: [&str; 2] = ["hooks", "allowed-tools"];
 
 const MAX_LISTING_CHARS: usize = 1536;
 

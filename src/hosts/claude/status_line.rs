@@ -1,8 +1,21 @@
-//! The payload of Claude Code's status line. Codex has no status line that runs a command.
+//! Claude Code's status line: its setting and its payload. No other host has a status line that runs a command.
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use anyhow::Result;
+use serde_json::{Value, json};
+
+pub use super::files::user_settings as settings_file;
+use crate::hosts::Host;
+use crate::hosts::files::{keys, shell_word};
+
+pub const HOST: Host = Host::Claude;
+
+/// The key and value, in the person's settings, that show Gatewalk's status line.
+pub fn setting(binary: &str) -> Result<(Vec<String>, Value)> {
+    let command = format!("{} statusline", shell_word(binary)?);
+    Ok((keys(&["statusLine"]), json!({"type": "command", "command": command})))
+}
 
 pub struct Shown {
     pub cwd: Option<PathBuf>,

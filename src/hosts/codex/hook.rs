@@ -3,8 +3,8 @@
 use gatewalk_shell as shell;
 use serde::Deserialize;
 
+use crate::hosts::dialect::payload::{CommandInput, Payload, parse};
 use crate::hosts::event::{Call, Kind, Override, Typed};
-use crate::hosts::wire::{CommandInput, Payload, parse};
 
 #[derive(Deserialize)]
 struct SpawnInput {

@@ -1,17 +1,21 @@
-//! Its spelling of skills and agents.
+//! Codex's spelling of skills and agents.
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_yaml::Mapping;
 
-use crate::hosts::skills::{Access, Document, File, STANDARD_KEYS};
+use crate::hosts::skills::{Access, Document, File, Phrases, STANDARD_KEYS};
 
-/// Codex tells its models to spawn only when a person or a skill asks, so the skill has to ask.
-pub const SPAWN: &str = "This skill asks you to use subagents. Call `spawn_agent` with the name as `agent_type`, \
-    no forked history and no model or effort of your own, then wait for it.";
+pub const DIR: &str = ".agents/skills/";
 
-pub const SHELL: &str = "Run it bare, with no pipe, redirect or variable, which would keep the build in the sandbox; \
-    if the call returns a session id, poll that until it exits.";
+pub const PHRASES: Phrases = Phrases {
+    sigil: '$',
+    // Codex tells its models to spawn only when a person or a skill asks, so the skill has to ask.
+    spawn: "This skill asks you to use subagents. Call `spawn_agent` with the name as `agent_type`, \
+        no forked history and no model or effort of your own, then wait for it.",
+    shell: "Run it bare, with no pipe, redirect or variable, which would keep the build in the sandbox; \
+        if the call returns a session id, poll that until it exits.",
+};
 
 const MAX_LISTING_CHARS: usize = 1024;
 

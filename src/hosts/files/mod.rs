@@ -5,16 +5,12 @@ pub mod probe;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-pub use claude::files::{status_line, user_settings as status_line_file};
 use gatewalk_sys::error::Fault;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::skills::File;
-use super::{Host, claude, codex};
-
-/// The host that can show a status line from a command.
-pub const STATUS_LINE_HOST: Host = Host::Claude;
+use super::Host;
+pub use super::dialect::settings::runs_gatewalk;
 
 /// The name under which hosts know `gatewalk mcp`.
 pub const OWN_SERVER: &str = "gatewalk";
@@ -34,25 +30,21 @@ pub const DOCS_SERVER: Server = Server {
     key_variable: "DEVELOPERKNOWLEDGE_API_KEY",
 };
 
-/// Folders whose removal would take guarded files along.
-pub const GUARDED_FOLDERS: [&str; 9] = [
-    ".claude",
-    ".claude/skills",
-    ".claude/agents",
-    ".codex",
-    ".codex/agents",
-    ".codex/rules",
-    ".agents",
-    ".agents/skills",
-    ".git/gatewalk",
-];
+fn guarded_paths() -> impl Iterator<Item = &'static str> {
+    Host::ALL.into_iter().flat_map(|host| host.guarded_paths()).copied().chain([".git/gatewalk/*"])
+}
 
 /// Whether a path below a project, a checkout or the person's home is a host's settings, hooks or rules file, one of
 /// the installed skills or agents, or the record of the install.
 pub fn guarded(path: &str) -> bool {
     // On macOS and Windows, any letter case names the same file.
     let path = path.to_ascii_lowercase();
-    path.starts_with(".git/gatewalk/") || claude::files::guarded(&path) || codex::files::guarded(&path)
+    guarded_paths().any(|guarded| guarded.strip_suffix('*').map_or(path == guarded, |start| path.starts_with(start)))
+}
+
+/// The folders whose removal would take guarded files along. Some come more than once.
+pub fn guarded_folders() -> impl Iterator<Item = &'static str> {
+    guarded_paths().flat_map(|path| path.match_indices('/').map(move |(end, _)| &path[..end]))
 }
 
 /// One thing that Gatewalk wants in a file that belongs to the person.
@@ -65,8 +57,10 @@ pub enum Edit {
     Offer { path: Vec<String>, value: Value },
     /// A list holds this item.
     Add { path: Vec<String>, value: Value },
-    /// An event runs this handler, and no other of Gatewalk's.
-    Hook { event: String, matcher: Option<String>, handler: Value },
+    /// An event runs this handler, and no other of Gatewalk's. It suits the hosts that keep hooks in groups, as
+    /// `dialect::settings` describes; any other host uses the edits above, or a file of its own.
+    #[serde(rename = "hook")]
+    HookGroup { event: String, matcher: Option<String>, handler: Value },
     /// No hook group is marked as managed by this tool.
     Suspend { manager: String },
     /// The file starts with no byte order mark.
@@ -127,35 +121,6 @@ pub struct Wiring<'a> {
     pub replaces: Option<&'a str>,
 }
 
-/// An event that the hook needs, and the tools that it needs it for.
-pub(super) type Event = (&'static str, Option<&'static str>);
-
-/// Codex's trust is a hash of each handler, so these must stay the same from version to version.
-pub(super) fn hooks(events: &[Event], command: &Map<String, Value>) -> Vec<Edit> {
-    let hook = |&(event, matcher): &Event| {
-        let mut handler = command.clone();
-        handler.insert("type".into(), json!("command"));
-        // Codex warns of more than three seconds at the end of a session.
-        handler.insert("timeout".into(), json!(if event == "SessionEnd" { 3 } else { 60 }));
-        // Only here: a Stop hook that fails closed would never let a turn end.
-        if event == "PreToolUse" {
-            handler.insert("onFailure".into(), json!("block"));
-        }
-        Edit::Hook { event: event.into(), matcher: matcher.map(Into::into), handler: handler.into() }
-    };
-    events.iter().map(hook).collect()
-}
-
-/// Whether a hook handler runs `gatewalk hook`, from whatever folder.
-pub fn runs_gatewalk(handler: &Value) -> bool {
-    let Some(command) = handler["command"].as_str() else { return false };
-    let words = match handler["args"].as_array() {
-        Some(args) => [command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(String::from).collect(),
-        None => shlex::split(command).unwrap_or_default(),
-    };
-    matches!(&words[..], [program, verb, _] if verb == "hook" && Path::new(program).file_stem() == Some("gatewalk".as_ref()))
-}
-
 /// A program's path as one word of a host's shell command.
 pub(super) fn shell_word(path: &str) -> Result<String> {
     Ok(if cfg!(windows) { format!("\"{}\"", path.replace('\\', "/")) } else { shlex::try_quote(path)?.into() })
@@ -165,96 +130,6 @@ pub(super) fn shell_word(path: &str) -> Result<String> {
 pub(super) fn user_folder(variable: &str, default: &str) -> Option<PathBuf> {
     let chosen = std::env::var_os(variable).filter(|dir| !dir.is_empty());
     chosen.map(PathBuf::from).or_else(|| Some(gatewalk_sys::home::user_dir().ok()?.join(default)))
-}
-
-impl Host {
-    /// Its program, if that is on PATH.
-    pub fn program(self) -> Option<PathBuf> {
-        which::which(self.to_string()).ok()
-    }
-
-    /// Whether this machine has it, judged without running it.
-    pub fn detected(self) -> bool {
-        self.program().is_some() || self.user_folder().is_some_and(|folder| folder.is_dir())
-    }
-
-    fn user_folder(self) -> Option<PathBuf> {
-        match self {
-            Self::Claude => claude::files::user_folder(),
-            Self::Codex => codex::files::user_folder(),
-        }
-    }
-
-    /// Its name in Google's Android CLI.
-    pub fn android_cli_name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude-code",
-            Self::Codex => "codex",
-        }
-    }
-
-    /// Whether the person has this skill for all their projects.
-    pub fn has_user_skill(self, name: &str) -> bool {
-        let below_home = |folder: &str| Some(gatewalk_sys::home::user_dir().ok()?.join(folder));
-        let folders = [self.user_folder().map(|folder| folder.join("skills")), below_home(self.skills_dir())];
-        folders.into_iter().flatten().any(|folder| folder.join(name).join(super::skills::SKILL_FILE).is_file())
-    }
-
-    /// The edits to the person's files.
-    pub fn settings(self, wiring: &Wiring) -> Result<Vec<Setting>> {
-        match self {
-            Self::Claude => Ok(claude::files::settings(wiring)),
-            Self::Codex => codex::files::settings(wiring),
-        }
-    }
-
-    /// The files that are wholly Gatewalk's, apart from skills and agents.
-    pub fn own_files(self, wiring: &Wiring) -> Vec<File> {
-        match self {
-            Self::Claude => Vec::new(),
-            Self::Codex => codex::files::rules(wiring).into_iter().collect(),
-        }
-    }
-
-    /// Whether its files let the agent's commands run unasked.
-    pub fn has_allow_list(self, places: &Places) -> bool {
-        match self {
-            Self::Claude => claude::files::has_allow_list(places),
-            Self::Codex => places.root.join(codex::files::RULES).is_file(),
-        }
-    }
-
-    /// The file that holds the hooks.
-    pub fn hooks_file(self, places: &Places) -> PathBuf {
-        match self {
-            Self::Claude => claude::files::hooks_file(places),
-            Self::Codex => codex::files::hooks_file(places),
-        }
-    }
-
-    /// What only the person can do before the hooks run.
-    pub fn first_start(self) -> Option<&'static str> {
-        match self {
-            Self::Claude => None,
-            Self::Codex => Some(codex::files::GRANT_TRUST),
-        }
-    }
-
-    /// What only the person can do to stop the hooks of `tool`, which Gatewalk replaces.
-    pub fn stop_hooks_of(self, tool: &str) -> Option<String> {
-        match self {
-            Self::Claude => None,
-            Self::Codex => codex::files::stop_hooks_of(tool),
-        }
-    }
-
-    /// The person's own settings and skills that would defeat the install. `skills` are the installed ones' names.
-    pub fn obstacles(self, places: &Places, skills: &[&str]) -> Vec<Fault> {
-        match self {
-            Self::Claude => claude::files::obstacles(places, skills),
-            Self::Codex => codex::files::obstacles(places, skills),
-        }
-    }
 }
 
 /// A fault for each of `skills` that `folder`, the person's own, has as well.
@@ -291,21 +166,6 @@ mod tests {
         for path in [".claude/skills/mine/SKILL.md", ".claude/plans/a.md", ".codex/agents/a.toml", "docs/settings.json"]
         {
             assert!(!guarded(path), "{path}");
-        }
-    }
-
-    #[test]
-    fn only_our_own_handlers_are_recognised() {
-        for (handler, ours) in [
-            (json!({"command": "/a b/bin/gatewalk", "args": ["hook", "claude"]}), true),
-            (json!({"command": "'/a b/bin/gatewalk' hook codex"}), true),
-            (json!({"command": "gatewalk status"}), false),
-            (json!({"command": "echo gatewalk hook codex"}), false),
-            (json!({"command": "gatewalk hook codex && notify"}), false),
-            (json!({"command": "/gatewalk/other hook codex"}), false),
-            (json!("gatewalk hook codex"), false),
-        ] {
-            assert_eq!(runs_gatewalk(&handler), ours, "{handler}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Trying the install out: running a hook as its host would, and asking the hosts themselves.
+//! Trying the install out: running a hook as its host would, and putting a question to a program.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -7,12 +7,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use gatewalk_sys::error::Fault;
-use gatewalk_sys::fs;
-use serde_json::{Value, json};
 
-use super::{Places, runs_gatewalk};
-use crate::hosts::{Host, claude, codex};
+use super::Places;
+use crate::hosts::Host;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -52,46 +49,9 @@ pub fn exchange<T: Send + 'static>(
 impl Host {
     /// Runs the installed tool hook on this host's event for a write to `file`, and tells whether it refused.
     pub fn hook_refuses(self, places: &Places, file: &Path) -> Result<bool> {
-        let settings: Value = serde_json::from_str(&fs::read_text(&self.hooks_file(places))?.unwrap_or_default())?;
-        let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
-        let mut handlers = items(&settings["hooks"]["PreToolUse"]).into_iter().flat_map(|group| items(&group["hooks"]));
-        let handler = handlers.find(runs_gatewalk).context("it is not installed")?;
-        let line = handler["command"].as_str().unwrap_or_default();
-        let (program, arguments) = match handler["args"].as_array() {
-            Some(args) => (line, args.iter().filter_map(Value::as_str).collect()),
-            None if cfg!(windows) => ("cmd", vec!["/C", line]),
-            None => ("/bin/sh", vec!["-c", line]),
-        };
-        let event = Input::Whole(self.write_event(&places.root, file).to_string());
-        let read = |lines: Lines| serde_json::from_str::<Value>(&lines.collect::<String>()).ok();
-        let answer = exchange(Command::new(program).args(arguments).current_dir(&places.root), event, read)?;
-        Ok(answer.is_some_and(|answer| answer["hookSpecificOutput"]["permissionDecision"] == "deny"))
-    }
-
-    fn write_event(self, cwd: &Path, file: &Path) -> Value {
-        let (tool, input) = match self {
-            Self::Claude => ("Write", json!({"file_path": file, "content": ""})),
-            Self::Codex => {
-                let patch = format!("*** Begin Patch\n*** Add File: {}\n+\n*** End Patch\n", file.display());
-                ("apply_patch", json!({"command": patch}))
-            }
-        };
-        json!({
-            "hook_event_name": "PreToolUse",
-            "session_id": "gatewalk-doctor",
-            "cwd": cwd,
-            "permission_mode": "default",
-            "tool_name": tool,
-            "tool_input": input,
-            "tool_use_id": "gatewalk-doctor",
-        })
-    }
-
-    /// Asks the host's own `program` whether it will run the hooks. No model is called.
-    pub fn ask(self, program: &Path, places: &Places) -> Result<Vec<Fault>> {
-        match self {
-            Self::Claude => claude::files::ask_validity(program, places),
-            Self::Codex => codex::files::ask_trust(program, places),
-        }
+        let payload = Input::Whole(self.write_payload(&places.root, file));
+        let read = |lines: Lines| Some(lines.collect::<String>());
+        let answer = exchange(self.installed_hook(places)?.current_dir(&places.root), payload, read)?;
+        Ok(answer.is_some_and(|answer| self.is_refusal(&answer)))
     }
 }

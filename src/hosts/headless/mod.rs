@@ -1,9 +1,8 @@
 //! One headless call of an agent: a prompt goes in, and its last message, its cost and how it ended come out.
 
-mod claude;
-mod codex;
 mod opencode;
 mod pi;
+pub(super) mod protocol;
 #[cfg(test)]
 mod tests;
 
@@ -15,12 +14,12 @@ use anyhow::{Context, Result};
 use gatewalk_sys::supervise::{self, Ending, Finished, Terms};
 use gatewalk_sys::{process, text};
 use jiff::Timestamp;
-use serde_json::Value;
+use protocol::{Protocol, Reported, WHY_BYTES};
 
 use super::Host;
 use crate::config::Tier;
 use crate::config::run::{Agent, Role, Slot};
-use crate::work::usage::{Tokens, Usage};
+use crate::work::usage::Usage;
 
 /// Tells a command, and our hooks, what the call is for.
 pub const ROLE_VARIABLE: &str = "GATEWALK_ROLE";
@@ -28,20 +27,8 @@ pub const TASK_VARIABLE: &str = "GATEWALK_TASK";
 /// Tells our hooks, as a JSON list, the paths and globs that the call may write.
 pub const WRITABLE_VARIABLE: &str = "GATEWALK_WRITABLE";
 
-/// What a host sets for its shell, beside the session's id. The agent is no part of that conversation.
-const CALLER_VARIABLES: [&str; 7] = [
-    "CLAUDECODE",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SESSION_ATTENDED",
-    "CLAUDE_ENV_FILE",
-    "CLAUDE_PROJECT_DIR",
-    "CODEX_THREAD_ID",
-    "CODEX_TOOL_CALL_ID",
-];
-
 /// `EX_TEMPFAIL`, by which a command reports a usage limit.
 const TRY_LATER: i32 = 75;
-const WHY_BYTES: usize = 500;
 
 pub struct Call<'a> {
     /// Its agent or its command is set.
@@ -83,49 +70,11 @@ pub struct Reply {
     pub model: Option<String>,
 }
 
-/// How one agent's program is started and understood.
-struct Protocol {
-    /// The prompt comes on stdin.
-    prepare: fn(&mut Command, &Call) -> Result<()>,
-    read: fn(&mut Heard, &Value),
-}
-
 fn protocol(agent: Agent) -> Protocol {
     match agent {
-        Agent::Claude => Protocol { prepare: claude::prepare, read: claude::read },
-        Agent::Codex => Protocol { prepare: codex::prepare, read: codex::read },
+        Agent::Host(host) => host.protocol(),
         Agent::Pi => Protocol { prepare: pi::prepare, read: pi::read },
         Agent::Opencode => Protocol { prepare: opencode::prepare, read: opencode::read },
-    }
-}
-
-/// What an agent's events have said so far.
-#[derive(Debug, Default)]
-struct Heard {
-    /// Whether the agent got as far as its work.
-    began: bool,
-    end: Option<End>,
-    message: String,
-    usage: Usage,
-    model: Option<String>,
-    /// Whether the host has said that it has no login or no credit.
-    refused: bool,
-    /// When the host expects a limit to lift, if it says so apart from the error.
-    resets_at: Option<Timestamp>,
-}
-
-impl Heard {
-    /// Adds one step's figures. Hosts report zero for what they were not told, and for a model with no known price.
-    fn spend(&mut self, tokens: Tokens, dollars: &Value) {
-        if tokens != Tokens::default() {
-            let sum = self.usage.tokens.get_or_insert_default();
-            sum.input = sum.input.saturating_add(tokens.input);
-            sum.cached_input = sum.cached_input.saturating_add(tokens.cached_input);
-            sum.output = sum.output.saturating_add(tokens.output);
-        }
-        if let Some(dollars) = dollars.as_f64().filter(|dollars| *dollars > 0.0) {
-            *self.usage.dollars.get_or_insert_default() += dollars;
-        }
     }
 }
 
@@ -156,32 +105,36 @@ pub fn call_until(call: &Call, cancelled: &dyn Fn() -> bool) -> Result<Reply> {
     }
     set_environment(&mut command, call);
     let program = command.get_program().display().to_string();
-    let mut heard = Heard::default();
+    let mut reported = Reported::default();
     let terms =
         Terms { input: call.prompt, log: call.log, timeout: call.timeout, idle: call.idle, lock: call.lock, cancelled };
     let outcome = supervise::run(command, &terms, &mut |line| {
         if let Some(protocol) = &protocol
             && let Ok(event) = serde_json::from_slice(line)
         {
-            (protocol.read)(&mut heard, &event);
+            (protocol.read)(&mut reported, &event);
         }
     })?;
     let end = match &outcome.ending {
-        Ending::Exited(status) if protocol.is_some() => agent_end(&heard, *status, &outcome),
+        Ending::Exited(status) if protocol.is_some() => agent_end(&reported, *status, &outcome),
         Ending::Exited(status) => command_end(*status, &outcome),
         Ending::NotStarted(why) => End::Unusable(format!("`{program}` could not start: {why}")),
         Ending::TimedOut => End::TimedOut,
         Ending::Idle => End::Idle,
         Ending::Cancelled => End::Failed("it was ended".into()),
     };
-    let message = if protocol.is_some() { heard.message } else { outcome.stdout };
-    Ok(Reply { end, message, usage: heard.usage, model: heard.model.or_else(|| call.slot.model.clone()) })
+    let message = if protocol.is_some() { reported.message } else { outcome.stdout };
+    Ok(Reply { end, message, usage: reported.usage, model: reported.model.or_else(|| call.slot.model.clone()) })
 }
 
 fn set_environment(command: &mut Command, call: &Call) {
-    for name in CALLER_VARIABLES.into_iter().chain(Host::ALL.map(Host::session_variable)).chain([TASK_VARIABLE]) {
-        command.env_remove(name);
+    // The agent is no part of the conversation that Gatewalk may have been started from.
+    for host in Host::ALL {
+        for name in host.conversation_variables().iter().chain([&host.session_variable()]) {
+            command.env_remove(name);
+        }
     }
+    command.env_remove(TASK_VARIABLE);
     // Whatever an agent prints is logged.
     for name in gatewalk_forge::token_variables().chain([crate::config::run::TELEGRAM_TOKEN]) {
         command.env_remove(name);
@@ -192,12 +145,12 @@ fn set_environment(command: &mut Command, call: &Call) {
     command.envs(call.env.iter().map(|(name, value)| (name, value)));
 }
 
-fn agent_end(heard: &Heard, status: ExitStatus, outcome: &Finished) -> End {
-    match heard.end.clone() {
+fn agent_end(reported: &Reported, status: ExitStatus, outcome: &Finished) -> End {
+    match reported.end.clone() {
         Some(End::Finished) if !status.success() => End::Failed(exit_reason(status, outcome)),
         Some(end) => end,
         // As over a wrong flag or a broken config.
-        None if !heard.began && status.code().is_some_and(|code| code != 0) => {
+        None if !reported.began && status.code().is_some_and(|code| code != 0) => {
             End::Unusable(exit_reason(status, outcome))
         }
         None => End::Failed(format!("it gave no result; {}", exit_reason(status, outcome))),
@@ -224,44 +177,8 @@ fn exit_reason(status: ExitStatus, outcome: &Finished) -> String {
     }
 }
 
-/// What an error of the model's provider means, by its HTTP status.
-fn provider_error(status: Option<u64>, message: &str, retry_at: Option<Timestamp>) -> End {
-    let why = text::clip(&text::one_line(message), WHY_BYTES).into_owned();
-    match status {
-        Some(429 | 529) => End::Limited { why, retry_at },
-        Some(401..=404) => End::Unusable(why),
-        _ => End::Failed(why),
-    }
-}
-
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The sum of the counts at `keys`.
-fn count(figures: &Value, keys: &[&str]) -> u64 {
-    keys.iter().filter_map(|key| figures[key].as_u64()).fold(0, u64::saturating_add)
-}
-
-fn option(command: &mut Command, flag: &str, value: Option<&String>) {
-    command.args(value.into_iter().flat_map(|value| [flag, value]));
-}
-
 pub fn host_of(agent: Agent) -> Option<Host> {
-    match agent {
-        Agent::Claude => Some(Host::Claude),
-        Agent::Codex => Some(Host::Codex),
-        Agent::Pi | Agent::Opencode => None,
-    }
-}
-
-impl From<Host> for Agent {
-    fn from(host: Host) -> Self {
-        match host {
-            Host::Claude => Self::Claude,
-            Host::Codex => Self::Codex,
-        }
-    }
+    if let Agent::Host(host) = agent { Some(host) } else { None }
 }
 
 /// How `agent` fills a role that the config leaves open. pi and opencode keep the model of their own settings.
@@ -271,14 +188,7 @@ pub fn default_slot(agent: Agent, role: Role) -> Slot {
         Role::Medium | Role::Judge => Tier::Standard,
         Role::Large | Role::Supervisor | Role::Reviewer | Role::Planner => Tier::Deep,
     };
-    let slot = Slot { agent: Some(agent), ..Slot::default() };
-    match (host_of(agent), tier) {
-        // There is no main model to inherit from.
-        (Some(Host::Claude), Tier::Deep) => Slot { model: Some("opus".into()), ..slot },
-        (Some(host @ Host::Claude), _) => Slot { model: Some(host.default_model(tier).into()), ..slot },
-        (Some(host @ Host::Codex), _) => Slot { effort: Some(host.default_model(tier).into()), ..slot },
-        (None, _) => slot,
-    }
+    Slot { agent: Some(agent), ..host_of(agent).map(|host| host.default_slot(tier)).unwrap_or_default() }
 }
 
 /// The first of `hosts` that is on PATH.

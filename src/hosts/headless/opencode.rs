@@ -6,7 +6,8 @@ use anyhow::Result;
 use gatewalk_sys::fs;
 use serde_json::{Value, json};
 
-use super::{Call, End, Heard, count, option, provider_error, string};
+use super::protocol::{Reported, count, option, provider_error, string};
+use super::{Call, End};
 use crate::work::usage::Tokens;
 
 pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
@@ -26,11 +27,11 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
     Ok(())
 }
 
-pub fn read(heard: &mut Heard, event: &Value) {
+pub fn read(reported: &mut Reported, event: &Value) {
     let part = &event["part"];
     match string(&event["type"]) {
-        "step_start" => heard.began = true,
-        "text" => heard.message = string(&part["text"]).into(),
+        "step_start" => reported.began = true,
+        "text" => reported.message = string(&part["text"]).into(),
         "step_finish" => {
             let (own, cache) = (&part["tokens"], &part["tokens"]["cache"]);
             let tokens = Tokens {
@@ -38,16 +39,16 @@ pub fn read(heard: &mut Heard, event: &Value) {
                 cached_input: count(cache, &["read"]),
                 output: count(own, &["output", "reasoning"]),
             };
-            heard.spend(tokens, &part["cost"]);
+            reported.spend(tokens, &part["cost"]);
             // It stops in mid-work, with exit code 0, at a call that it would have asked a person about.
-            heard.end = (part["reason"] != "tool-calls").then_some(End::Finished);
+            reported.end = (part["reason"] != "tool-calls").then_some(End::Finished);
         }
         "error" => {
             let (name, data) = (&event["error"]["name"], &event["error"]["data"]);
             let why = data["message"].as_str().unwrap_or(string(name));
-            heard.end = Some(match provider_error(data["statusCode"].as_u64(), why, None) {
+            reported.end = Some(match provider_error(data["statusCode"].as_u64(), why, None) {
                 // An unknown model is such an error.
-                End::Failed(why) if !heard.began && name != "APIError" => End::Unusable(why),
+                End::Failed(why) if !reported.began && name != "APIError" => End::Unusable(why),
                 end => end,
             });
         }

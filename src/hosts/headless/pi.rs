@@ -6,7 +6,8 @@ use anyhow::Result;
 use gatewalk_sys::fs;
 use serde_json::Value;
 
-use super::{Call, End, Heard, count, option, provider_error, string};
+use super::protocol::{Reported, count, option, provider_error, string};
+use super::{Call, End};
 use crate::work::usage::Tokens;
 
 pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
@@ -23,8 +24,8 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
     Ok(())
 }
 
-pub fn read(heard: &mut Heard, event: &Value) {
-    heard.began |= event["type"] == "agent_start";
+pub fn read(reported: &mut Reported, event: &Value) {
+    reported.began |= event["type"] == "agent_start";
     let message = &event["message"];
     if event["type"] != "message_end" || message["role"] != "assistant" {
         return;
@@ -35,11 +36,12 @@ pub fn read(heard: &mut Heard, event: &Value) {
         cached_input: count(usage, &["cacheRead"]),
         output: count(usage, &["output"]),
     };
-    heard.spend(tokens, &usage["cost"]["total"]);
-    heard.model = message["model"].as_str().map(Into::into);
-    heard.message = message["content"].as_array().into_iter().flatten().map(|block| string(&block["text"])).collect();
+    reported.spend(tokens, &usage["cost"]["total"]);
+    reported.model = message["model"].as_str().map(Into::into);
+    reported.message =
+        message["content"].as_array().into_iter().flatten().map(|block| string(&block["text"])).collect();
     // pi retries after an error, so the last message decides.
-    heard.end = match string(&message["stopReason"]) {
+    reported.end = match string(&message["stopReason"]) {
         "stop" => Some(End::Finished),
         "toolUse" => None,
         reason => {

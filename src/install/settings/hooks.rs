@@ -1,4 +1,4 @@
-//! Hook lists, which both hosts shape alike: `hooks.<event>` holds groups, and each group handlers.
+//! The edits for a host that keeps its hooks in groups: `hooks.<event>` holds groups, and each group holds handlers.
 
 use serde_json::{Value, json};
 

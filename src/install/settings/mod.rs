@@ -109,7 +109,7 @@ fn apply(tree: &mut Tree, edit: &Edit) -> Result<(), Flaw> {
         Edit::Set { path, value } if at(&tree.value, path) != Some(value) => tree.set(path, value)?,
         Edit::Offer { path, value } if at(&tree.value, path).is_none() => tree.set(path, value)?,
         Edit::Add { path, value } if !tree.list(path).contains(value) => tree.push(path, value)?,
-        Edit::Hook { event, matcher, handler } => hooks::install(tree, event, matcher.as_deref(), handler)?,
+        Edit::HookGroup { event, matcher, handler } => hooks::install(tree, event, matcher.as_deref(), handler)?,
         Edit::Suspend { manager } => hooks::suspend(tree, manager),
         Edit::NoBom => tree.bom = false,
         _ => {}
@@ -131,7 +131,7 @@ fn undo(tree: &mut Tree, edit: &Edit, original: &Tree) -> Result<(), Flaw> {
                 tree.remove_and_prune(&tree::below(path, index), original);
             }
         }
-        Edit::Hook { event, .. } => hooks::uninstall(tree, event, original),
+        Edit::HookGroup { event, .. } => hooks::uninstall(tree, event, original),
         Edit::Suspend { manager } => hooks::resume(tree, manager, original)?,
         Edit::NoBom => tree.bom |= original.bom,
         _ => {}

@@ -1,4 +1,4 @@
-//! Its settings and hook files.
+//! Codex's settings and hook files.
 
 mod trust;
 
@@ -10,9 +10,10 @@ use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
 pub use trust::ask_trust;
 
-use crate::hosts::commands;
-use crate::hosts::files::{self, Edit, Event, Format, OWN_SERVER, Places, Setting, Wiring, keys};
+use crate::hosts::dialect::settings::Subscription;
+use crate::hosts::files::{self, Edit, Format, OWN_SERVER, Places, Setting, Wiring, keys};
 use crate::hosts::skills::File;
+use crate::hosts::{commands, dialect};
 
 const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
@@ -23,7 +24,7 @@ pub const GRANT_TRUST: &str =
 
 const MCP_VARIABLES: [&str; 5] = ["GATEWALK_HOME", "GRADLE_USER_HOME", "ANDROID_HOME", "ANDROID_SDK_ROOT", "JAVA_HOME"];
 
-const EVENTS: [Event; 8] = [
+const EVENTS: [Subscription; 8] = [
     ("SessionStart", None),
     ("SessionEnd", None),
     ("UserPromptSubmit", None),
@@ -34,10 +35,7 @@ const EVENTS: [Event; 8] = [
     ("Stop", None),
 ];
 
-pub fn guarded(path: &str) -> bool {
-    [HOOKS, CONFIG].contains(&path)
-        || [".codex/rules/", ".codex/agents/gw-", ".agents/skills/gw-"].iter().any(|ours| path.starts_with(ours))
-}
+pub const GUARDED: [&str; 5] = [HOOKS, CONFIG, ".codex/rules/*", ".codex/agents/gw-*", ".agents/skills/gw-*"];
 
 pub fn user_folder() -> Option<PathBuf> {
     files::user_folder("CODEX_HOME", ".codex")
@@ -50,8 +48,8 @@ pub fn hooks_file(places: &Places) -> PathBuf {
 
 pub fn settings(wiring: &Wiring) -> Result<Vec<Setting>> {
     let command = format!("{} hook codex", files::shell_word(wiring.binary)?);
-    let mut hooks = files::hooks(&EVENTS, &Map::from_iter([("command".into(), json!(command))]));
-    // Codex drops a hooks file that starts with one.
+    let mut hooks = dialect::settings::hooks(&EVENTS, &Map::from_iter([("command".into(), json!(command))]));
+    // Codex drops a hooks file that starts with a byte order mark.
     hooks.push(Edit::NoBom);
 
     // Setting PATH itself would freeze today's toolchain. These make the login shell add one folder to its own.

@@ -8,8 +8,9 @@ use gatewalk_sys::error::Fault;
 use serde_json::{Value, json};
 
 use super::{GRANT_TRUST, hooks_file};
+use crate::hosts::dialect::settings::runs_gatewalk;
+use crate::hosts::files::Places;
 use crate::hosts::files::probe::{Input, Lines, exchange};
-use crate::hosts::files::{Places, runs_gatewalk};
 
 const LIST_ID: u32 = 2;
 

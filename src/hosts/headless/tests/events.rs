@@ -3,15 +3,16 @@
 use jiff::Timestamp;
 
 use crate::config::run::Agent;
-use crate::hosts::headless::{End, Heard, protocol};
+use crate::hosts::Host;
+use crate::hosts::headless::{End, Reported, protocol};
 use crate::work::usage::{Tokens, Usage};
 
-fn hear(agent: Agent, events: &[&str]) -> Heard {
-    let mut heard = Heard::default();
+fn hear(agent: Agent, events: &[&str]) -> Reported {
+    let mut reported = Reported::default();
     for event in events {
-        (protocol(agent).read)(&mut heard, &serde_json::from_str(event).unwrap());
+        (protocol(agent).read)(&mut reported, &serde_json::from_str(event).unwrap());
     }
-    heard
+    reported
 }
 
 fn usage(input: u64, cached_input: u64, output: u64, dollars: Option<f64>) -> Usage {
@@ -32,10 +33,10 @@ fn claude_counts_the_last_result_whatever_it_says() {
         "modelUsage":{
             "claude-opus-5-6":{"inputTokens":100,"outputTokens":20,"cacheReadInputTokens":30,"cacheCreationInputTokens":5,"costUSD":0.5},
             "claude-haiku-5-5":{"inputTokens":10,"outputTokens":2,"costUSD":0.25}}}"#;
-    let heard =
-        hear(Agent::Claude, &[r#"{"type":"system","subtype":"init","model":"claude-opus-5-6"}"#, result, result]);
-    assert_eq!((heard.end, &*heard.message), (Some(End::Finished), "Usage limit reached (429)"));
-    assert_eq!((heard.usage, heard.model.as_deref()), (usage(115, 30, 22, Some(0.75)), Some("claude-opus-5-6")));
+    let reported =
+        hear(Host::Claude.into(), &[r#"{"type":"system","subtype":"init","model":"claude-opus-5-6"}"#, result, result]);
+    assert_eq!((reported.end, &*reported.message), (Some(End::Finished), "Usage limit reached (429)"));
+    assert_eq!((reported.usage, reported.model.as_deref()), (usage(115, 30, 22, Some(0.75)), Some("claude-opus-5-6")));
 }
 
 const CLAUDE_LIMIT: &str =
@@ -43,7 +44,7 @@ const CLAUDE_LIMIT: &str =
 
 #[test]
 fn claude_errors() {
-    let end = |events: &[&str]| hear(Agent::Claude, events).end;
+    let end = |events: &[&str]| hear(Host::Claude.into(), events).end;
     assert_eq!(end(&[CLAUDE_LIMIT]), limited("Request rejected"));
     let no_login = [
         r#"{"type":"assistant","parent_tool_use_id":null,"error":"authentication_failed"}"#,
@@ -63,7 +64,7 @@ fn claude_names_the_time_of_a_reset() {
     let event = r#"{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":1800000000}}"#;
     let retry_at = Timestamp::from_second(1_800_000_000).ok();
     let end = End::Limited { why: "Request rejected".into(), retry_at };
-    assert_eq!(hear(Agent::Claude, &[event, CLAUDE_LIMIT]).end, Some(end));
+    assert_eq!(hear(Host::Claude.into(), &[event, CLAUDE_LIMIT]).end, Some(end));
 }
 
 #[test]
@@ -73,14 +74,18 @@ fn codex_takes_cached_tokens_out_of_the_input() {
         r#"{"type":"item.completed","item":{"type":"error","message":"a warning"}}"#,
         r#"{"type":"turn.completed","usage":{"input_tokens":700,"cached_input_tokens":280,"output_tokens":70}}"#,
     ];
-    let heard = hear(Agent::Codex, &events);
-    assert_eq!((heard.end, &*heard.message, heard.usage), (Some(End::Finished), "Fixed.", usage(420, 280, 70, None)));
+    let reported = hear(Host::Codex.into(), &events);
+    assert_eq!(
+        (reported.end, &*reported.message, reported.usage),
+        (Some(End::Finished), "Fixed.", usage(420, 280, 70, None))
+    );
 }
 
 #[test]
 fn codex_errors() {
-    let end =
-        |why: &str| hear(Agent::Codex, &[&format!(r#"{{"type":"turn.failed","error":{{"message":"{why}"}}}}"#)]).end;
+    let end = |why: &str| {
+        hear(Host::Codex.into(), &[&format!(r#"{{"type":"turn.failed","error":{{"message":"{why}"}}}}"#)]).end
+    };
     for why in
         ["exceeded retry limit, last status: 429 Too Many Requests", "You’ve hit your usage limit. Try again later."]
     {
@@ -97,8 +102,11 @@ fn pi_sums_its_messages_and_the_last_decides() {
         r#"{"type":"message_end","message":{"role":"assistant","stopReason":"error","errorMessage":"429: slow"}}"#;
     let done = r#"{"type":"message_end","message":{"role":"assistant","content":[{"type":"text","text":"Done."}],
         "model":"m","usage":{"input":70,"output":20,"cacheRead":30,"reasoning":5,"cost":{"total":0}},"stopReason":"stop"}}"#;
-    let heard = hear(Agent::Pi, &[done, error, done]);
-    assert_eq!((heard.end, &*heard.message, heard.usage), (Some(End::Finished), "Done.", usage(140, 60, 40, None)));
+    let reported = hear(Agent::Pi, &[done, error, done]);
+    assert_eq!(
+        (reported.end, &*reported.message, reported.usage),
+        (Some(End::Finished), "Done.", usage(140, 60, 40, None))
+    );
     assert_eq!(hear(Agent::Pi, &[done, error]).end, limited("429: slow"));
 }
 
@@ -108,8 +116,11 @@ fn opencode_has_finished_only_after_its_last_step() {
         "tokens":{"total":120,"input":70,"output":15,"reasoning":5,"cache":{"write":0,"read":30}}}}"#;
     assert_eq!(hear(Agent::Opencode, &[step]).end, None);
     let events = [step, r#"{"type":"text","part":{"text":"Done."}}"#, &step.replace("tool-calls", "stop")];
-    let heard = hear(Agent::Opencode, &events);
-    assert_eq!((heard.end, &*heard.message, heard.usage), (Some(End::Finished), "Done.", usage(140, 60, 40, None)));
+    let reported = hear(Agent::Opencode, &events);
+    assert_eq!(
+        (reported.end, &*reported.message, reported.usage),
+        (Some(End::Finished), "Done.", usage(140, 60, 40, None))
+    );
 }
 
 #[test]

@@ -6,7 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Call, End, Heard, count, option, provider_error, string};
+use crate::hosts::headless::protocol::{Reported, count, option, provider_error, string};
+use crate::hosts::headless::{Call, End};
 use crate::work::usage::{Tokens, Usage};
 
 pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
@@ -30,49 +31,49 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
     Ok(())
 }
 
-pub fn read(heard: &mut Heard, event: &Value) {
+pub fn read(reported: &mut Reported, event: &Value) {
     match string(&event["type"]) {
         "system" if event["subtype"] == "init" => {
-            (heard.began, heard.model) = (true, event["model"].as_str().map(Into::into))
+            (reported.began, reported.model) = (true, event["model"].as_str().map(Into::into))
         }
         // The result has no status where no request was made, and a plain 400 for an empty account.
         "assistant" if event["parent_tool_use_id"].is_null() => {
-            heard.refused = matches!(string(&event["error"]), "authentication_failed" | "billing_error");
+            reported.refused = matches!(string(&event["error"]), "authentication_failed" | "billing_error");
         }
         "rate_limit_event" => {
             let info = &event["rate_limit_info"];
             let second = info["resetsAt"].as_i64().filter(|_| info["status"] == "rejected");
-            heard.resets_at = second.and_then(|second| Timestamp::from_second(second).ok());
+            reported.resets_at = second.and_then(|second| Timestamp::from_second(second).ok());
         }
         // A background subagent leads to several results. Each has the figures of the whole run so far.
         "result" => {
-            heard.usage = Usage::default();
+            reported.usage = Usage::default();
             for model in event["modelUsage"].as_object().into_iter().flat_map(|models| models.values()) {
                 let tokens = Tokens {
                     input: count(model, &["inputTokens", "cacheCreationInputTokens"]),
                     cached_input: count(model, &["cacheReadInputTokens"]),
                     output: count(model, &["outputTokens"]),
                 };
-                heard.spend(tokens, &model["costUSD"]);
+                reported.spend(tokens, &model["costUSD"]);
             }
             // An API error also has the subtype `success`, so `is_error` decides.
             if event["is_error"] == false {
-                (heard.end, heard.message) = (Some(End::Finished), string(&event["result"]).into());
+                (reported.end, reported.message) = (Some(End::Finished), string(&event["result"]).into());
             } else {
-                heard.end = Some(failure(event, heard));
+                reported.end = Some(failure(event, reported));
             }
         }
         _ => {}
     }
 }
 
-fn failure(result: &Value, heard: &Heard) -> End {
+fn failure(result: &Value, reported: &Reported) -> End {
     let why = [&result["result"], &result["errors"][0], &result["subtype"]].into_iter().find_map(Value::as_str);
     let why = why.unwrap_or_default();
     // Its advice is to change a setting that ours outranks.
     let why = why.split_once(" Set sandbox.failIfUnavailable").map_or(why, |(cause, _)| cause);
-    match provider_error(result["api_error_status"].as_u64(), why, heard.resets_at) {
-        End::Failed(why) if heard.refused || result["startup_failure_reason"].is_string() => End::Unusable(why),
+    match provider_error(result["api_error_status"].as_u64(), why, reported.resets_at) {
+        End::Failed(why) if reported.refused || result["startup_failure_reason"].is_string() => End::Unusable(why),
         end => end,
     }
 }

@@ -7,7 +7,8 @@ use jiff::civil::{DateTime, Time};
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
-use super::{Call, End, Heard, count, option, provider_error, string};
+use crate::hosts::headless::protocol::{Reported, count, option, provider_error, string};
+use crate::hosts::headless::{Call, End};
 use crate::work::usage::Tokens;
 
 pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
@@ -19,22 +20,22 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
     Ok(())
 }
 
-pub fn read(heard: &mut Heard, event: &Value) {
+pub fn read(reported: &mut Reported, event: &Value) {
     match string(&event["type"]) {
-        "turn.started" => heard.began = true,
+        "turn.started" => reported.began = true,
         "item.completed" if event["item"]["type"] == "agent_message" => {
-            heard.message = string(&event["item"]["text"]).into();
+            reported.message = string(&event["item"]["text"]).into();
         }
         "turn.completed" => {
             let usage = &event["usage"];
             let cached_input = count(usage, &["cached_input_tokens"]);
             let input = count(usage, &["input_tokens"]).saturating_sub(cached_input);
-            heard.spend(Tokens { input, cached_input, output: count(usage, &["output_tokens"]) }, &Value::Null);
-            heard.end = Some(End::Finished);
+            reported.spend(Tokens { input, cached_input, output: count(usage, &["output_tokens"]) }, &Value::Null);
+            reported.end = Some(End::Finished);
         }
         "turn.failed" => {
             let message = string(&event["error"]["message"]);
-            heard.end = Some(provider_error(status(message), message, retry_time(message, &ZonedDateTime::now())));
+            reported.end = Some(provider_error(status(message), message, retry_time(message, &ZonedDateTime::now())));
         }
         _ => {}
     }

@@ -1,16 +1,35 @@
-//! The JSON of hooks, as far as the hosts agree on it.
+//! What a hook is given on stdin.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use gatewalk_sys::text;
+use anyhow::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use super::Host;
-use super::event::{Call, Decision, Event, Kind, MAX_TEXT_BYTES, Start, Subagent};
-use super::files::OWN_SERVER;
+use crate::hosts::event::{Call, Event, Kind, Received, Start, Subagent};
+use crate::hosts::files::OWN_SERVER;
+
+/// `kind` reads the events and tools that are the host's own, and leaves the rest to [`Payload::common_kind`].
+pub fn read(payload: &[u8], kind: fn(&Payload) -> Kind) -> Result<Received> {
+    let payload: Payload = serde_json::from_slice(payload)?;
+    Ok(Received { event: payload.event(kind(&payload)), name: payload.hook_event_name })
+}
+
+/// The payload of a tool call that is about to run, for trying the hook out.
+pub fn tool_call(cwd: &Path, tool: &str, input: Value) -> String {
+    let payload = json!({
+        "hook_event_name": "PreToolUse",
+        "session_id": "gatewalk-doctor",
+        "cwd": cwd,
+        "permission_mode": "default",
+        "tool_name": tool,
+        "tool_input": input,
+        "tool_use_id": "gatewalk-doctor",
+    });
+    payload.to_string()
+}
 
 /// Tool inputs and outputs stay unparsed until their tool is known, as they can be large.
 #[derive(Default, Deserialize)]
@@ -70,7 +89,7 @@ impl Payload<'_> {
         Kind::ShellDone { command, output }
     }
 
-    /// The events that every host reports alike.
+    /// The events that the hosts of this dialect report alike.
     pub fn common_kind(&self) -> Kind {
         match self.hook_event_name.as_str() {
             "SessionStart" => Kind::SessionStart(match self.source.as_deref() {
@@ -100,33 +119,9 @@ impl Payload<'_> {
         }
     }
 
-    pub fn event(&self, kind: Kind) -> Event {
+    fn event(&self, kind: Kind) -> Event {
         let name = self.agent_type.clone().unwrap_or_default();
         let subagent = self.agent_id.clone().map(|id| Subagent { id, name });
         Event { session: self.session_id.clone().unwrap_or_default(), cwd: self.dir(), subagent, kind }
     }
-}
-
-/// Codex ignores an answer with any key that it does not expect, so each holds the least it can.
-pub fn render(host: Host, payload: &Payload, decision: Decision) -> String {
-    let fit = |text: String| text::clip(&host.spell(&text), MAX_TEXT_BYTES).into_owned();
-    let event = &payload.hook_event_name;
-    let answer = match decision {
-        Decision::Silent | Decision::Tell { model: None, person: None } => return String::new(),
-        Decision::Deny(why) => {
-            json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": fit(why)}})
-        }
-        Decision::Block(why) => json!({"decision": "block", "reason": fit(why)}),
-        Decision::Tell { model, person } => {
-            let mut answer = json!({});
-            if let Some(text) = model {
-                answer["hookSpecificOutput"] = json!({"hookEventName": event, "additionalContext": fit(text)});
-            }
-            if let Some(text) = person {
-                answer["systemMessage"] = fit(text).into();
-            }
-            answer
-        }
-    };
-    answer.to_string()
 }
