@@ -24,8 +24,7 @@ pub fn write(
 ) -> Option<Refusal> {
     let step = "Do without it, or say in your last message why the task cannot be done.";
     let Some(path) = inside else {
-        let is_temporary = !is_in_a_project && file.starts_with(fs::resolve(&std::env::temp_dir()));
-        return (!is_temporary).then(|| {
+        return (is_in_a_project || !is_temporary(file)).then(|| {
             Refusal::new(
                 Gate::Scope,
                 format!("`{}` lies outside the project and the temp folder.", file.display()),
@@ -50,6 +49,13 @@ pub fn write(
             step,
         )),
     }
+}
+
+/// Agents write to `/tmp` whatever `TMPDIR` says, as on macOS. A home that lies there is still the person's.
+fn is_temporary(file: &Path) -> bool {
+    let is_below = |folder: &Path| file.starts_with(fs::resolve(folder));
+    is_below(&std::env::temp_dir())
+        || (is_below(Path::new("/tmp")) && !dirs::home_dir().is_some_and(|home| is_below(&home)))
 }
 
 pub fn command(name: &str) -> Refusal {

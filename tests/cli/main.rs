@@ -15,5 +15,6 @@ mod run;
 mod ship;
 mod skills;
 mod stats;
+mod unattended_hook;
 mod views;
 mod work;

@@ -1,0 +1,159 @@
+//! Going through what a call would do, up to the first thing that a gate refuses.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use gatewalk_shell::{Effect, Search};
+use gatewalk_sys::git::Checkout;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{fs, hash, ignore};
+
+use super::project::TouchedProject;
+use super::{Judgement, effects};
+use crate::android;
+use crate::config::Gate;
+use crate::gates::roles::Role;
+use crate::gates::{Refusal, git, itself, review, roles, search};
+use crate::hook::{Actor, unattended};
+use crate::hosts::commands::{CommandKind, Invocation};
+use crate::hosts::event::{Call, Override};
+use crate::work::worktree::WorktreeEvent;
+
+pub(super) struct Judge<'a> {
+    pub(super) actor: &'a Actor,
+    /// The call's input, which holds whatever it writes.
+    pub(super) text: &'a str,
+    /// The project that the conversation is in.
+    pub(super) here: Option<Project>,
+    pub(super) judgement: Judgement,
+    loaded: Vec<Rc<TouchedProject>>,
+}
+
+pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> Judgement {
+    let text = if let Call::Edit { text, .. } | Call::Shell(text) = call { text.as_str() } else { "" };
+    let mut judge = Judge { actor, text, here, judgement: Judgement::default(), loaded: Vec::new() };
+    match call {
+        Call::Edit { effects, .. } => judge.effects(effects),
+        Call::Shell(command) => judge.effects(&effects(command, cwd)),
+        Call::OwnTool(tool) => judge.gatewalk(&Invocation::of_tool(tool)),
+        Call::Spawn { agent, setting: Some(setting) } => judge.spawn(agent, setting),
+        Call::Spawn { setting: None, .. } => {}
+        Call::Schedule(prompt) => judge.note_here(WorktreeEvent::Scheduled { prompt: hash::short(prompt.trim()) }),
+        Call::Opaque => judge.note_here(WorktreeEvent::Ran { session: actor.session.clone() }),
+        Call::Garbled(why) => {
+            let why = format!("this call cannot be read: {why}.");
+            judge.weigh_here(Some(Refusal::new(Gate::Itself, why, "Make the call again.")));
+        }
+    }
+    judge.judgement
+}
+
+impl Judge<'_> {
+    /// The project with its config and state, unless the person has switched its gates off.
+    pub(super) fn gated(&mut self, project: Project) -> Option<Rc<TouchedProject>> {
+        let touched = self.loaded.iter().find(|loaded| loaded.project == project).cloned().unwrap_or_else(|| {
+            let touched = Rc::new(TouchedProject::load(project));
+            self.loaded.push(Rc::clone(&touched));
+            touched
+        });
+        (!touched.state.worktree.off).then_some(touched)
+    }
+
+    fn gated_here(&mut self) -> Option<Rc<TouchedProject>> {
+        self.gated(self.here.clone()?)
+    }
+
+    fn weigh_here(&mut self, refusal: Option<Refusal>) {
+        if let Some(here) = self.gated_here() {
+            self.judgement.weigh(&here, refusal);
+        }
+    }
+
+    /// Refuses whatever the gate's mode, because what only the person may do stays theirs.
+    fn refuse_here(&mut self, refusal: Refusal) {
+        if let Some(here) = self.gated_here() {
+            self.judgement.refuse(&here, refusal);
+        }
+    }
+
+    fn note_here(&mut self, event: WorktreeEvent) {
+        if let Some(here) = self.gated_here().filter(|here| here.fault.is_none() && self.actor.unattended.is_none()) {
+            self.judgement.notes.push((here.project.clone(), event));
+        }
+    }
+
+    fn effects(&mut self, effects: &[Effect]) {
+        for effect in effects {
+            match effect {
+                Effect::Write(path) => self.write(path, false),
+                Effect::Remove(path) if path.symlink_metadata().is_ok() => self.write(path, true),
+                Effect::Remove(_) | Effect::Show(_) | Effect::Fetch(_) => {}
+                Effect::Search(wanted) => self.search(wanted),
+                Effect::Git { action, dir } => self.git(action, dir.as_deref()),
+                Effect::Gatewalk(arguments) => self.gatewalk(&Invocation::read(arguments)),
+                Effect::Unknown { words, input } => {
+                    if let Some(refusal) = itself::nested_host(words, input.as_deref()) {
+                        self.refuse_here(refusal);
+                    }
+                }
+            }
+            if self.judgement.refusal.is_some() {
+                return;
+            }
+        }
+        // These may change files that the hook cannot name, so the log has to show that the agent acted.
+        if effects.iter().any(|effect| matches!(effect, Effect::Git { .. } | Effect::Unknown { .. })) {
+            self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
+        }
+    }
+
+    fn spawn(&mut self, agent: &str, setting: &Override) {
+        if let Role::Reviewer(tier) = Role::of_agent(agent)
+            && let Some(here) = self.gated_here()
+            && self.actor.host.is_weaker(setting, self.actor.host.model(&here.config, tier))
+        {
+            self.judgement.weigh(&here, [review::weakened(tier, &setting.asked)]);
+        }
+    }
+
+    fn search(&mut self, wanted: &Search) {
+        if let Some(command) = self.here.as_ref().and_then(|here| android::search::index_command(here, wanted)) {
+            self.weigh_here(Some(search::by_text(&command)));
+        }
+    }
+
+    fn gatewalk(&mut self, invocation: &Invocation) {
+        if let Some(refusal) = itself::command(invocation) {
+            return self.refuse_here(refusal);
+        }
+        let Invocation::Command(row) = invocation else { return };
+        match row.kind {
+            CommandKind::Verifies | CommandKind::Works if self.actor.unattended.is_some() => {
+                self.refuse_here(unattended::command(row.command))
+            }
+            CommandKind::Notes | CommandKind::Works => {
+                self.weigh_here(roles::act(&format!("run `gatewalk {}`", row.command), self.actor.role))
+            }
+            _ => {}
+        }
+    }
+
+    /// Git in a repository that has nothing to do with a project, such as a scratch clone, is free.
+    fn git(&mut self, action: &str, dir: Option<&Path>) {
+        let shares_repository = |here: &Project| {
+            let is_inside = |dir: &Path| {
+                dir.starts_with(&here.checkout.top) && !ignore::is_ignored(&here.checkout, dir, None).unwrap_or(false)
+            };
+            dir.is_none_or(|dir| {
+                Checkout::around(&fs::resolve(dir))
+                    .is_some_and(|other| other.common_dir == here.checkout.common_dir || is_inside(&other.top))
+            })
+        };
+        let project = self.here.clone().filter(shares_repository).or_else(|| Project::around(dir?));
+        if let Some(touched) = project.and_then(|project| self.gated(project)) {
+            let turn = touched.state.worktree.turn(&self.actor.session);
+            let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, turn)];
+            self.judgement.weigh(&touched, refusals.into_iter().flatten());
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A tool call that is about to run. This is the hot path: it starts no process where it can help it.
+//!
+//! `judge` decides and logs nothing, which `gatewalk explain` relies on. [`decide`] logs the result and answers the host.
+
+mod judge;
+mod project;
+mod write;
+
+use std::path::Path;
+
+use gatewalk_shell::{self as shell, Effect};
+use gatewalk_sys::project::Project;
+pub use judge::judge;
+use project::TouchedProject;
+
+use super::Actor;
+use crate::config::{Gate, Mode};
+use crate::gates::Refusal;
+use crate::hosts::event::{Call, Decision};
+use crate::work::summary::Summary;
+use crate::work::worktree::WorktreeEvent;
+
+/// What the gates make of one call.
+#[derive(Default)]
+pub struct Judgement {
+    pub refusal: Option<Refusal>,
+    /// The project that counts the refusal, if its state is sound.
+    refused_in: Option<Project>,
+    pub warnings: Vec<Refusal>,
+    /// What to log if the call goes ahead.
+    notes: Vec<(Project, WorktreeEvent)>,
+}
+
+impl Judgement {
+    /// Takes the refusals in order, each as its gate's mode says, up to the first that is enforced.
+    fn weigh(&mut self, touched: &TouchedProject, refusals: impl IntoIterator<Item = Refusal>) {
+        for refusal in refusals {
+            match touched.mode(refusal.gate) {
+                Mode::Enforce => return self.refuse(touched, refusal),
+                Mode::Warn => self.warnings.push(refusal),
+                Mode::Off => {}
+            }
+        }
+    }
+
+    fn refuse(&mut self, touched: &TouchedProject, refusal: Refusal) {
+        self.refusal = Some(refusal);
+        self.refused_in = touched.fault.is_none().then(|| touched.project.clone());
+    }
+}
+
+pub fn effects(command: &str, cwd: &Path) -> Vec<Effect> {
+    shell::effects(command, &shell::Place { cwd, home: dirs::home_dir().as_deref() })
+}
+
+pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> Decision {
+    let Judgement { refusal, refused_in, warnings, notes } = judge(actor, cwd, here, call);
+    if let Some(refusal) = refusal {
+        if let Some(project) = refused_in.filter(|_| actor.unattended.is_none()) {
+            // The refusal stands whether or not it can be counted.
+            let _ = Summary::note(&project, [WorktreeEvent::Refused { gate: refusal.gate }]);
+        }
+        return Decision::Deny(refusal.to_string());
+    }
+    for (project, event) in notes {
+        let is_write = matches!(event, WorktreeEvent::Wrote { .. });
+        if let Some(error) = Summary::note(&project, [event]).err().filter(|_| is_write) {
+            return Decision::Deny(unreadable_project(&error).to_string());
+        }
+    }
+    warnings.first().map_or(Decision::Silent, |warning| Decision::tell_model(warning.as_warning()))
+}
+
+fn unreadable_project(error: &anyhow::Error) -> Refusal {
+    let step = "Ask the person to run `gatewalk doctor`. Reading goes on as usual.";
+    Refusal::new(Gate::Itself, format!("nothing is written until this is fixed: {}", super::explain(error)), step)
+}
