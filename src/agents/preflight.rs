@@ -7,7 +7,7 @@ use gatewalk_sys::project::{CONFIG, Project};
 use crate::config::Config;
 use crate::config::run::Slot;
 use crate::hosts::headless::host_of;
-use crate::install::Site;
+use crate::install::InstallTarget;
 
 /// Refuses an agent that is missing, or that would skip the hooks. It starts the host, so ask once for each agent.
 pub fn preflight(slot: &Slot, project: &Project) -> Result<()> {
@@ -23,7 +23,7 @@ pub fn preflight(slot: &Slot, project: &Project) -> Result<()> {
         let hint = format!("run `gatewalk init --host {}`", wanted.join(","));
         return Err(skips("they are not installed for it".into()).hint(hint).into());
     }
-    let places = Site::of(project).places;
+    let places = InstallTarget::of(project).places;
     // Whether it refuses is up to the person's gate modes. Here it only has to be there, and start.
     host.hook_refuses(&places, &places.root.join(CONFIG))
         .map_err(|_| skips("its hook is missing or does not start".into()).hint("run `gatewalk repair`"))?;

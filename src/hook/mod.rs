@@ -26,7 +26,7 @@ pub struct Actor {
     pub session: String,
     pub agent: Option<String>,
     pub role: Role,
-    /// Set where Gatewalk itself has started the host: what that call may write.
+    /// If Gatewalk itself has started the host, this holds what the call may write.
     pub unattended: Option<Vec<String>>,
 }
 
@@ -56,7 +56,7 @@ pub fn decide(host: Host, event: Event) -> Decision {
     match kind {
         Kind::Call(call) => call::decide(&actor, &cwd, project(), &call),
         Kind::Other => Decision::Silent,
-        // That run is Gatewalk's own, and no turn of the person's.
+        // An agent that Gatewalk started is in no turn of the person's, so only its tool calls matter.
         _ if actor.unattended.is_some() => Decision::Silent,
         Kind::ReadWhole(path) => reading::whole(&actor, &path, project).map_or_else(trouble, |()| Decision::Silent),
         Kind::SkillLoaded(skill) => reading::skill(&actor, &skill, project).map_or_else(trouble, |()| Decision::Silent),

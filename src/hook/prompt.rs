@@ -108,7 +108,7 @@ fn reminder(work: &Workspace, prompt: &str, recalled: String) -> Decision {
     }
 }
 
-/// What the model and the person are told.
+/// Carries out a typed command, and returns what the model and the person are told.
 fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<(String, String)> {
     let session = Some(actor.session.clone());
     match command {

@@ -90,7 +90,7 @@ pub fn shell(
     count(words.filter_map(skill_at).collect::<BTreeSet<_>>(), &project)?;
     for effect in call::effects(command, cwd) {
         match effect {
-            // The bytes of a picture in a terminal are no look at it.
+            // A model that prints a picture's bytes has not seen the picture.
             Effect::Show(path) if path.extension().is_none_or(|extension| extension != "png") => file(actor, &path)?,
             Effect::Fetch(address) => pages(&address, &project)?,
             Effect::Gatewalk(_) => project().map_or(Ok(()), |project| text(actor, &project, output))?,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use gatewalk_sys::error::Fault;
 
 use super::event::{Decision, Override, Received};
-use super::files::{Places, Setting, Wiring};
+use super::files::{FileEdits, Places, Wiring};
 use super::headless::protocol::Protocol;
 use super::skills::{Access, Document, File, Phrases};
 use crate::config::Tier;
@@ -63,7 +63,7 @@ pub trait Adapter {
     fn guarded_paths(&self) -> &'static [&'static str];
 
     /// The edits to files that belong to the person.
-    fn settings(&self, wiring: &Wiring) -> Result<Vec<Setting>>;
+    fn settings(&self, wiring: &Wiring) -> Result<Vec<FileEdits>>;
 
     /// The files that are wholly Gatewalk's, apart from skills and agents. A host's hooks may be in one.
     fn own_files(&self, _wiring: &Wiring) -> Vec<File> {

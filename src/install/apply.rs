@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gatewalk_sys::fs;
 
-use super::plan::Plan;
+use super::plan::InstallPlan;
 use super::record::{self, Record};
 use super::step::{self, Step};
 
@@ -18,7 +18,7 @@ pub enum Operation<'a> {
     Finish,
 }
 
-impl Plan {
+impl InstallPlan {
     /// Whether the disk and the record are as wanted already.
     pub fn is_settled(&self) -> Result<bool> {
         Ok(self.steps.is_empty() && self.done.bytes()? == self.stored)
@@ -26,7 +26,7 @@ impl Plan {
 
     /// Whether nothing that the plan rests on has changed since it was made.
     pub fn is_current(&self) -> Result<bool> {
-        let record = record::read(&self.ledger.file)? == self.stored;
+        let record = record::read(&self.store.file)? == self.stored;
         self.steps.iter().try_fold(record, |current, step| Ok(current && step.is_current()?))
     }
 
@@ -54,23 +54,23 @@ impl Plan {
     fn finish(&self) -> Result<()> {
         let installs = self.ahead.installs.values();
         let keys = installs.flat_map(|install| install.files.keys().chain(install.edits.keys()));
-        let files = keys.map(|key| self.ledger.path(key)).chain(self.steps.iter().map(|step| step.path.clone()));
-        let made: BTreeSet<PathBuf> = self.ahead.folders.iter().map(|key| self.ledger.path(key)).collect();
-        let beside = files.chain([self.ledger.file.clone()]).filter_map(|file| file.parent().map(Path::to_owned));
+        let files = keys.map(|key| self.store.path(key)).chain(self.steps.iter().map(|step| step.path.clone()));
+        let made: BTreeSet<PathBuf> = self.ahead.folders.iter().map(|key| self.store.path(key)).collect();
+        let beside = files.chain([self.store.file.clone()]).filter_map(|file| file.parent().map(Path::to_owned));
         beside.chain(made.clone()).collect::<BTreeSet<_>>().iter().try_for_each(|folder| step::sweep(folder))?;
 
         let mut done = self.done.clone();
-        // Deepest first. A folder that still holds something refuses, and stays on the record.
+        // The deepest go first. A folder that still holds something cannot be removed, and stays on the record.
         for folder in made.iter().rev() {
             if std::fs::remove_dir(folder).is_ok() || !folder.exists() {
-                done.folders.remove(&self.ledger.key(folder));
+                done.folders.remove(&self.store.key(folder));
             }
         }
         self.store(&done)
     }
 
     fn store(&self, record: &Record) -> Result<()> {
-        let (file, after) = (&self.ledger.file, record.bytes()?);
+        let (file, after) = (&self.store.file, record.bytes()?);
         let folder = file.parent().unwrap_or(file);
         if after.is_some() {
             // The record holds copies of settings files, and those may hold secrets.

@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use super::machine::{self, Binary, Machine};
 use super::project::{self, Planned, Request};
-use super::site::Site;
 use super::step::{Action, Step};
+use super::target::InstallTarget;
 use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
 use crate::memory::{Freshness, Memory};
@@ -52,13 +52,13 @@ impl Diagnosis {
 }
 
 /// Examines the machine, and the project if there is one. `probes` lets it run the hosts' own programs.
-pub fn examine(home: &Home, project: Option<(&Site, &Project)>, probes: bool) -> Diagnosis {
+pub fn examine(home: &Home, project: Option<(&InstallTarget, &Project)>, probes: bool) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
     let faults = machine_faults(home, &mut diagnosis.notes);
     diagnosis.check("the hooks' binary", home.dir(), faults);
-    let Some((site, project)) = project else { return diagnosis };
+    let Some((target, project)) = project else { return diagnosis };
     if machine::projects(home)
-        .is_ok_and(|roots| !roots.contains(site.root()) && !roots.contains(&site.places.main_root))
+        .is_ok_and(|roots| !roots.contains(target.root()) && !roots.contains(&target.places.main_root))
     {
         diagnosis.notes.push(
             "This folder is not on the machine's list of projects, so `update --all` and `uninstall --machine` miss it. \
@@ -67,35 +67,35 @@ pub fn examine(home: &Home, project: Option<(&Site, &Project)>, probes: bool) ->
         );
     }
     let name = "skills, agents, hooks and settings";
-    match project::plan(site, home, &Request::default()) {
+    match project::plan(target, home, &Request::default()) {
         Ok(planned) => {
-            diagnosis.check(name, site.root(), Ok(file_faults(site, &planned)));
-            diagnosis.notes.extend(notes(site, &planned));
+            diagnosis.check(name, target.root(), Ok(file_faults(target, &planned)));
+            diagnosis.notes.extend(notes(target, &planned));
             let is_off = Store::read_only(project).is_ok_and(|store| store.worktree.off);
             let off =
                 is_off.then(|| Fault::new(STATE, None, "`gatewalk off` switched the gates off", "run `gatewalk on`"));
-            diagnosis.check("the gates' switch", site.root(), Ok(Vec::from_iter(off)));
+            diagnosis.check("the gates' switch", target.root(), Ok(Vec::from_iter(off)));
             for &host in &planned.summary.hosts {
-                examine_host(&mut diagnosis, host, site, &planned, is_off || !home.binary().exists(), probes);
+                examine_host(&mut diagnosis, host, target, &planned, is_off || !home.binary().exists(), probes);
             }
         }
-        Err(error) => drop(diagnosis.check(name, site.root(), Err(error))),
+        Err(error) => drop(diagnosis.check(name, target.root(), Err(error))),
     }
     // A config or lock that cannot be read has been reported above.
-    if let Ok(drift) = rules::drift(site.root()) {
+    if let Ok(drift) = rules::drift(target.root()) {
         let fault = drift.map(|how| {
             let (file, how) = how.split_once(' ').unwrap_or((rules::LOCK, &how));
             Fault::new(file, None, how, "run `gatewalk repair`, which keeps any edits of yours aside")
         });
-        diagnosis.check("the rules, against the lock", site.root(), Ok(Vec::from_iter(fault)));
+        diagnosis.check("the rules, against the lock", target.root(), Ok(Vec::from_iter(fault)));
     }
-    diagnosis.check("the workflow's state", site.root(), Ok(health::examine(project)));
+    diagnosis.check("the workflow's state", target.root(), Ok(health::examine(project)));
     if let Ok(config) = Config::of(project) {
         let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
-        diagnosis.check("the memory", site.root(), faults);
+        diagnosis.check("the memory", target.root(), faults);
     }
     for fault in diagnosis.checks.iter_mut().flat_map(|check| &mut check.faults) {
-        fault.file = fs::relative(site.root(), Path::new(&fault.file))
+        fault.file = fs::relative(target.root(), Path::new(&fault.file))
             .filter(|name| !name.is_empty())
             .unwrap_or(fault.file.clone());
     }
@@ -133,28 +133,28 @@ fn machine_faults(home: &Home, notes: &mut Vec<String>) -> Result<Vec<Fault>> {
     Ok(binary.into_iter().chain(step_faults(machine.plan.steps.iter().collect())).collect())
 }
 
-fn file_faults(site: &Site, Planned { plan, .. }: &Planned) -> Vec<Fault> {
-    let twins = site.twins();
-    let twin_of = |step: &Step| twins.iter().find(|twin| step.path.starts_with(twin.root()));
+fn file_faults(target: &InstallTarget, Planned { plan, .. }: &Planned) -> Vec<Fault> {
+    let worktrees = target.in_linked_worktrees();
+    let worktree_of = |step: &Step| worktrees.iter().find(|worktree| step.path.starts_with(worktree.root()));
     // The copy of the pack is judged against the lock, in a check of its own.
     let own = |step: &&Step| {
-        twin_of(step).is_none() && !step.path.starts_with(site.root().join(RULES)) && !step.is_saved_copy()
+        worktree_of(step).is_none() && !step.path.starts_with(target.root().join(RULES)) && !step.is_saved_copy()
     };
-    let behind = twins.iter().filter(|twin| plan.steps.iter().any(|step| twin_of(step) == Some(twin)));
+    let behind = worktrees.iter().filter(|worktree| plan.steps.iter().any(|step| worktree_of(step) == Some(worktree)));
     let withheld = plan.findings.withheld.iter().map(|path| {
         fault(path, "lacks Gatewalk's entries, because git tracks it", "run `gatewalk repair --yes` to change it")
     });
-    let lost = site
+    let lost = target
         .has_lost_record()
         .is_ok_and(|lost| lost)
-        .then(|| fault(&site.ledger().file, "has no record of this install, so skills get no updates", REPAIR));
+        .then(|| fault(&target.store().file, "has no record of this install, so skills get no updates", REPAIR));
     step_faults(plan.steps.iter().filter(own).collect())
         .into_iter()
         .chain(lost)
         .chain(withheld)
-        .chain(
-            behind.map(|twin| fault(twin.root(), "this linked worktree lacks the current skills and settings", REPAIR)),
-        )
+        .chain(behind.map(|worktree| {
+            fault(worktree.root(), "this linked worktree lacks the current skills and settings", REPAIR)
+        }))
         .collect()
 }
 
@@ -179,9 +179,9 @@ fn step_faults(steps: Vec<&Step>) -> Vec<Fault> {
     faults
 }
 
-fn notes(site: &Site, Planned { plan, summary }: &Planned) -> Vec<String> {
+fn notes(target: &InstallTarget, Planned { plan, summary }: &Planned) -> Vec<String> {
     let edited = plan.findings.kept.iter().map(|step| {
-        let name = fs::relative(site.root(), &step.path).unwrap_or_else(|| step.path.display().to_string());
+        let name = fs::relative(target.root(), &step.path).unwrap_or_else(|| step.path.display().to_string());
         format!("You edited {name}, so it gets no updates. `gatewalk repair` shows the difference.")
     });
     let relaxed = summary.config.gates.iter().filter(|(_, mode)| **mode != Mode::Enforce);
@@ -201,14 +201,21 @@ fn notes(site: &Site, Planned { plan, summary }: &Planned) -> Vec<String> {
     notes
 }
 
-fn examine_host(diagnosis: &mut Diagnosis, host: Host, site: &Site, planned: &Planned, idle: bool, probes: bool) {
-    let (title, places, Planned { plan, summary }) = (host.title(), &site.places, planned);
+fn examine_host(
+    diagnosis: &mut Diagnosis,
+    host: Host,
+    target: &InstallTarget,
+    planned: &Planned,
+    idle: bool,
+    probes: bool,
+) {
+    let (title, places, Planned { plan, summary }) = (host.title(), &target.places, planned);
     let file = fs::resolve(&host.hooks_file(places));
     let skills: Vec<_> = summary.skills.iter().map(String::as_str).collect();
     diagnosis.check(format!("{title}: your own settings and skills"), &file, Ok(host.obstacles(places, &skills)));
 
     // Only a command that is exactly Gatewalk's own is run. Any other has been reported.
-    let in_place = site.has_config()
+    let in_place = target.has_config()
         && !plan.steps.iter().chain(&plan.findings.kept).any(|step| step.path == file)
         && !plan.findings.withheld.contains(&file);
     if !in_place {
@@ -219,7 +226,7 @@ fn examine_host(diagnosis: &mut Diagnosis, host: Host, site: &Site, planned: &Pl
     } else if !idle {
         let let_through = || fault(&file, format!("the installed hook let a write to {CONFIG} through"), REPAIR);
         let faults = host
-            .hook_refuses(places, &site.root().join(CONFIG))
+            .hook_refuses(places, &target.root().join(CONFIG))
             .map(|refused| Vec::from_iter((!refused).then(let_through)));
         diagnosis.check(format!("{title}: the hook, tried on a forbidden write"), &file, faults);
     }

@@ -10,14 +10,14 @@ use gatewalk_sys::fs;
 use gatewalk_sys::home::Home;
 use serde::{Deserialize, Serialize};
 
-use super::plan::Plan;
-use super::record::{self, FORMAT, Ledger};
-use super::settings::Document;
+use super::plan::InstallPlan;
+use super::record::{self, FORMAT, RecordStore};
+use super::settings::SettingsFile;
 use super::step::{self, Step};
 use super::wanted::{IfEdited, Owned, Wanted};
-use super::{Changes, Mode};
+use super::{Changes, WriteMode};
 use crate::hosts::files::probe::{Input, Lines, exchange};
-use crate::hosts::files::{Edit, Format, Setting};
+use crate::hosts::files::{Edit, FileEdits, Format};
 use crate::hosts::status_line;
 use crate::rules;
 
@@ -41,13 +41,13 @@ pub fn as_text(path: &Path) -> Result<&str> {
     Ok(path.to_str().ok_or_else(problem)?)
 }
 
-fn ledger(home: &Home) -> Ledger {
+fn store(home: &Home) -> RecordStore {
     let base = fs::resolve(home.dir());
-    Ledger { file: base.join("record/install.json"), base }
+    RecordStore { file: base.join("record/install.json"), base }
 }
 
 pub(super) fn records(home: &Home) -> [PathBuf; 2] {
-    [ledger(home).file, home.dir().join(PROJECTS)]
+    [store(home).file, home.dir().join(PROJECTS)]
 }
 
 /// How the binary that hooks run compares with the one that is running.
@@ -150,7 +150,7 @@ pub enum StatusLine {
 pub fn status_line(home: &Home) -> Result<Option<StatusLine>> {
     let file = status_line::settings_file().filter(|_| status_line::HOST.detected());
     let Some(file) = file else { return Ok(None) };
-    let document = Document { file: &file, format: Format::Json };
+    let document = SettingsFile { file: &file, format: Format::Json };
     let settings = document.value(&document.decode(&record::read(&file)?.unwrap_or_default())?)?;
     let (path, ours) = status_line::setting(as_text(&home.binary())?)?;
     Ok(Some(match path.iter().fold(&settings, |value, key| &value[key]) {
@@ -164,7 +164,7 @@ pub fn status_line(home: &Home) -> Result<Option<StatusLine>> {
 pub struct Machine<'a> {
     pub home: &'a Home,
     pub binary: Binary,
-    pub plan: Plan,
+    pub plan: InstallPlan,
 }
 
 impl<'a> Machine<'a> {
@@ -180,11 +180,11 @@ impl<'a> Machine<'a> {
             file("shell/.zshenv", include_str!("../../templates/zshenv").replace("@SCRIPT@", &quote(&script)?)),
         ];
         let steps = Vec::from_iter(projects_step(home, |roots| project.is_some_and(|root| roots.insert(root.into())))?);
-        let ledger = ledger(home);
-        let mut wanted = vec![Wanted { root: ledger.base.clone(), installed: true, files, steps, ..Wanted::default() }];
+        let store = store(home);
+        let mut wanted = vec![Wanted { root: store.base.clone(), installed: true, files, steps, ..Wanted::default() }];
         if let Some(file) = status_line::settings_file().filter(|_| status_line) {
             let (path, value) = status_line::setting(as_text(&binary)?)?;
-            let settings = vec![Setting::new(file.clone(), Format::Json, vec![Edit::Set { path, value }])];
+            let settings = vec![FileEdits::new(file.clone(), Format::Json, vec![Edit::Set { path, value }])];
             wanted.push(Wanted {
                 root: fs::normalize(&file.with_file_name("")),
                 installed: true,
@@ -192,7 +192,7 @@ impl<'a> Machine<'a> {
                 ..Wanted::default()
             });
         }
-        Ok(Self { home, binary: binary_state(home)?, plan: Plan::new(&ledger, &wanted)? })
+        Ok(Self { home, binary: binary_state(home)?, plan: InstallPlan::new(&store, &wanted)? })
     }
 
     pub fn is_settled(&self) -> Result<bool> {
@@ -211,9 +211,9 @@ impl<'a> Machine<'a> {
 }
 
 /// Makes the machine's folder whole and current.
-pub fn setup(home: &Home, status_line: bool, mode: Mode) -> Result<Changes> {
+pub fn setup(home: &Home, status_line: bool, mode: WriteMode) -> Result<Changes> {
     let mut machine = Machine::plan(home, None, status_line)?;
-    if mode == Mode::Apply {
+    if mode == WriteMode::Apply {
         let _lock = lock(home)?;
         machine = Machine::plan(home, None, status_line)?;
         rules::seed_home(home)?;
@@ -223,15 +223,15 @@ pub fn setup(home: &Home, status_line: bool, mode: Mode) -> Result<Changes> {
 }
 
 /// Takes back the status line and removes what Gatewalk put in its folder. Anything else there stays.
-pub fn remove(home: &Home, mode: Mode) -> Result<Changes> {
-    let ledger = ledger(home);
+pub fn remove(home: &Home, mode: WriteMode) -> Result<Changes> {
+    let store = store(home);
     // GATEWALK_HOME may name a folder that was never Gatewalk's.
-    if ![&ledger.file, &home.binary(), &home.dir().join(LOCK)].iter().any(|sign| sign.exists()) {
+    if ![&store.file, &home.binary(), &home.dir().join(LOCK)].iter().any(|sign| sign.exists()) {
         return Ok(Changes::default());
     }
-    let lock = (mode == Mode::Apply).then(|| lock(home)).transpose()?;
-    let gone = |key: &String| Wanted { root: ledger.path(key), ..Wanted::default() };
-    let plan = Plan::new(&ledger, &ledger.load()?.installs.keys().map(gone).collect::<Vec<_>>())?;
+    let lock = (mode == WriteMode::Apply).then(|| lock(home)).transpose()?;
+    let gone = |key: &String| Wanted { root: store.path(key), ..Wanted::default() };
+    let plan = InstallPlan::new(&store, &store.load()?.installs.keys().map(gone).collect::<Vec<_>>())?;
     let config = Some(home.config_file()).filter(|_| rules::holds_only_the_pin(home));
     let files = [home.dir().join(PROJECTS), home.binary(), home.renderer()].into_iter().chain(config);
     let removed: Vec<_> = files.chain(rules::caches(home)).filter(|path| path.exists()).collect();

@@ -13,9 +13,9 @@ mod project;
 mod record;
 mod removal;
 mod settings;
-mod site;
 mod step;
 pub mod takeover;
+mod target;
 mod tracked;
 mod wanted;
 mod worktree;
@@ -27,15 +27,15 @@ pub use config_file::Settings;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{DIR, Project};
 use machine::{Binary, Machine};
-use plan::Plan;
-pub use project::{OVERLAYS, Request, Summary, propose};
+use plan::InstallPlan;
+pub use project::{InstallSummary, OVERLAYS, Request, propose};
 pub use removal::uninstall;
-pub use site::Site;
 pub use step::{Action, Step};
+pub use target::InstallTarget;
 pub use worktree::provision_worktree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum WriteMode {
     Apply,
     DryRun,
 }
@@ -79,7 +79,7 @@ impl Changes {
         self.visible.extend(other.visible);
     }
 
-    fn with(mut self, Plan { steps, findings, .. }: Plan) -> Self {
+    fn with(mut self, InstallPlan { steps, findings, .. }: InstallPlan) -> Self {
         self.saved.extend(steps.iter().filter(|step| step.is_saved_copy()).map(|step| step.path.clone()));
         let removed = |kept: &Step| steps.iter().any(|step| step.path == kept.path);
         self.kept.extend(findings.kept.into_iter().filter(|kept| !removed(kept)));
@@ -103,20 +103,25 @@ impl Changes {
 }
 
 /// Brings the machine and the project to what is wanted. A fault in any file stops it before anything is written.
-pub fn sync(site: &Site, home: &Home, request: &Request, mode: Mode) -> Result<(Summary, Changes)> {
-    let mut project = project::plan(site, home, request)?;
-    let mut machine = Machine::plan(home, Some(site.root()), false)?;
+pub fn sync(
+    target: &InstallTarget,
+    home: &Home,
+    request: &Request,
+    mode: WriteMode,
+) -> Result<(InstallSummary, Changes)> {
+    let mut project = project::plan(target, home, request)?;
+    let mut machine = Machine::plan(home, Some(target.root()), false)?;
     let mut visible = Vec::new();
-    if mode == Mode::Apply && !(machine.is_settled()? && project.plan.is_settled()?) {
+    if mode == WriteMode::Apply && !(machine.is_settled()? && project.plan.is_settled()?) {
         let _lock = machine::lock(home)?;
         // Another run may have gone first.
-        machine = Machine::plan(home, Some(site.root()), false)?;
+        machine = Machine::plan(home, Some(target.root()), false)?;
         machine.apply()?;
         if !project.plan.is_current()? {
-            project = project::plan(site, home, request)?;
+            project = project::plan(target, home, request)?;
         }
         project.plan.apply()?;
-        let (top, own) = (&site.checkout.top, site.root().join(DIR));
+        let (top, own) = (&target.checkout.top, target.root().join(DIR));
         let new =
             project.plan.steps.iter().filter(|step| step.action() == Action::Create).map(|step| step.path.as_path());
         let for_hosts: Vec<_> = new.filter(|path| path.starts_with(top) && !path.starts_with(&own)).collect();
@@ -127,13 +132,13 @@ pub fn sync(site: &Site, home: &Home, request: &Request, mode: Mode) -> Result<(
 
 /// Makes the project match its config and its lock.
 pub fn refresh(project: &Project, home: &Home) -> Result<Changes> {
-    Ok(sync(&Site::of(project), home, &Request::default(), Mode::Apply)?.1)
+    Ok(sync(&InstallTarget::of(project), home, &Request::default(), WriteMode::Apply)?.1)
 }
 
 /// Moves away the records that cannot be read, so that a plan can start afresh, and says so. A newer one stays.
-pub fn set_damaged_records_aside(home: &Home, site: Option<&Site>) -> Result<Vec<String>> {
+pub fn set_damaged_records_aside(home: &Home, target: Option<&InstallTarget>) -> Result<Vec<String>> {
     let mut done = Vec::new();
-    for file in site.map(|site| site.ledger().file).into_iter().chain(machine::records(home)) {
+    for file in target.map(|target| target.store().file).into_iter().chain(machine::records(home)) {
         if record::read(&file)?.is_some_and(|bytes| record::is_damaged(&bytes)) {
             let copy = file.with_extension("damaged");
             fs_err::rename(&file, &copy)?;

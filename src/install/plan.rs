@@ -8,21 +8,21 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::{DIR, SAVED};
 use gatewalk_sys::{fs, hash};
 
-use super::record::{self, FORMAT, Install, Key, Ledger, Original, Record};
-use super::settings::{self, Document};
+use super::record::{self, FORMAT, Install, Key, Original, Record, RecordStore};
+use super::settings::{self, SettingsFile};
 use super::step::{self, Landings, Step};
 use super::tracked::Tracked;
 use super::wanted::{IfEdited, InGit, Owned, Wanted};
-use crate::hosts::files::{Edit, Format, Setting};
+use crate::hosts::files::{Edit, FileEdits, Format};
 
 pub(super) const EXCLUDE_HEADER: &str = "# Gatewalk's files; `gatewalk uninstall` takes these lines out";
 
 #[derive(Debug)]
-pub struct Plan {
+pub struct InstallPlan {
     /// In a safe order: files are hidden before they appear, and no hook runs without the rest in place.
     pub steps: Vec<Step>,
     pub findings: Findings,
-    pub(super) ledger: Ledger,
+    pub(super) store: RecordStore,
     pub(super) stored: Option<Vec<u8>>,
     pub(super) ahead: Record,
     pub(super) done: Record,
@@ -40,7 +40,7 @@ pub struct Findings {
 }
 
 struct Planner<'a> {
-    ledger: &'a Ledger,
+    store: &'a RecordStore,
     old: &'a Record,
     new: Record,
     /// The originals as they must be stored while the steps run.
@@ -52,22 +52,22 @@ struct Planner<'a> {
     findings: Findings,
 }
 
-impl Plan {
-    pub fn new(ledger: &Ledger, wanted: &[Wanted]) -> Result<Self> {
-        let stored = record::read(&ledger.file)?;
-        let old = record::parse(stored.as_deref(), &ledger.file)?;
-        Self::from_record(ledger, stored, old, wanted)
+impl InstallPlan {
+    pub fn new(store: &RecordStore, wanted: &[Wanted]) -> Result<Self> {
+        let stored = record::read(&store.file)?;
+        let old = record::parse(stored.as_deref(), &store.file)?;
+        Self::from_record(store, stored, old, wanted)
     }
 
     /// Plans from `old`, which need not be what is `stored`.
     pub(super) fn from_record(
-        ledger: &Ledger,
+        store: &RecordStore,
         stored: Option<Vec<u8>>,
         old: Record,
         wanted: &[Wanted],
     ) -> Result<Self> {
         let mut planner = Planner {
-            ledger,
+            store,
             old: &old,
             new: Record { version: FORMAT, pending: false, ..old.clone() },
             originals: old.originals.clone(),
@@ -79,7 +79,7 @@ impl Plan {
         };
         wanted.iter().try_for_each(|wanted| planner.install(wanted))?;
 
-        let touched = wanted.iter().map(|wanted| ledger.key(&wanted.root));
+        let touched = wanted.iter().map(|wanted| store.key(&wanted.root));
         let installs = touched.flat_map(|root| [old.installs.get(&root), planner.new.installs.get(&root)]).flatten();
         let edited: BTreeSet<Key> = installs.flat_map(|install| install.edits.keys().cloned()).collect();
         let (mut first, mut last) = (Vec::new(), Vec::new());
@@ -93,9 +93,9 @@ impl Plan {
 
         steps.iter().filter(|step| step.before.is_none()).try_for_each(|step| check_way(&step.path))?;
         let made = steps.iter().filter(|step| step.before.is_none()).flat_map(|step| missing_folders(&step.path));
-        done.folders.extend(made.map(|folder| ledger.key(folder)));
+        done.folders.extend(made.map(|folder| store.key(folder)));
         let ahead = Record { originals, ..done.ahead_of(&old) };
-        Ok(Self { steps, findings, ledger: ledger.clone(), stored, ahead, done })
+        Ok(Self { steps, findings, store: store.clone(), stored, ahead, done })
     }
 }
 
@@ -133,7 +133,7 @@ struct Draft<'a> {
 
 impl Planner<'_> {
     fn install(&mut self, wanted: &Wanted) -> Result<()> {
-        let root = self.ledger.key(&wanted.root);
+        let root = self.store.key(&wanted.root);
         let mut draft = Draft {
             wanted,
             was: self.old.installs.get(&root).cloned().unwrap_or_default(),
@@ -145,12 +145,12 @@ impl Planner<'_> {
         for file in &wanted.files {
             let path = self.landings.of(&wanted.root.join(&file.path))?;
             // People link one host's skills folder to the other's. The first host's version then serves both.
-            if seen.insert(self.ledger.key(&path)) {
+            if seen.insert(self.store.key(&path)) {
                 self.own(&mut draft, file, path)?;
             }
         }
         for (key, hashes) in draft.was.files.iter().filter(|(key, _)| !seen.contains(*key)) {
-            let path = self.ledger.path(key);
+            let path = self.store.path(key);
             let Some(bytes) = record::read(&path)? else { continue };
             if draft.tracked.has(&path, &path)? {
                 self.findings.committed.push(path);
@@ -167,9 +167,9 @@ impl Planner<'_> {
             self.hide(&mut draft, git)?;
         }
         if wanted.recovering {
-            for file in draft.now.files.keys().map(|key| self.ledger.path(key)) {
+            for file in draft.now.files.keys().map(|key| self.store.path(key)) {
                 let inside = |folder: &&Path| folder.starts_with(&wanted.root) && *folder != wanted.root;
-                self.new.folders.extend(file.ancestors().skip(1).take_while(inside).map(|made| self.ledger.key(made)));
+                self.new.folders.extend(file.ancestors().skip(1).take_while(inside).map(|made| self.store.key(made)));
             }
         }
         match wanted.installed {
@@ -180,7 +180,7 @@ impl Planner<'_> {
     }
 
     fn own(&mut self, draft: &mut Draft, file: &Owned, path: PathBuf) -> Result<()> {
-        let key = self.ledger.key(&path);
+        let key = self.store.key(&path);
         let known = draft.was.files.get(&key).cloned();
         let step = Step { before: record::read(&path)?, after: Some(file.bytes.clone()), path };
         let folder = self.landings.of(&draft.wanted.root.join(unit(&file.path)))?;
@@ -211,7 +211,7 @@ impl Planner<'_> {
 
     /// Whether `path`, reached as `asked`, may be written: a tracked file needs the person's consent, once.
     fn permitted(&mut self, draft: &mut Draft, path: &Path, asked: &Path) -> Result<bool> {
-        let key = self.ledger.key(path);
+        let key = self.store.key(path);
         if draft.now.choices.tracked.contains(&key) || !draft.tracked.has(path, asked)? {
             return Ok(true);
         }
@@ -224,10 +224,10 @@ impl Planner<'_> {
     }
 
     /// Notes the edits that a file needs. They are made in [`Self::settle`], along with other installs'.
-    fn edit(&mut self, draft: &mut Draft, setting: &Setting) -> Result<()> {
+    fn edit(&mut self, draft: &mut Draft, setting: &FileEdits) -> Result<()> {
         let path = self.landings.of(&setting.file)?;
-        let key = self.ledger.key(&path);
-        let document = Document { file: &path, format: setting.format };
+        let key = self.store.key(&path);
+        let document = SettingsFile { file: &path, format: setting.format };
         let bytes = record::read(&path)?;
         let text = document.decode(bytes.as_deref().unwrap_or_default())?;
         if let Some(known) = setting.only_keys {
@@ -249,7 +249,7 @@ impl Planner<'_> {
         let hidden_before =
             |line: String| draft.was.edits.values().flatten().any(|edit| *edit == Edit::Line(line.clone()));
         if made_by_us
-            || draft.wanted.git.as_ref().and_then(|git| pattern(self.ledger, git, &path)).is_some_and(hidden_before)
+            || draft.wanted.git.as_ref().and_then(|git| pattern(self.store, git, &path)).is_some_and(hidden_before)
         {
             draft.made.insert(path);
         }
@@ -260,8 +260,8 @@ impl Planner<'_> {
 
     fn hide(&mut self, draft: &mut Draft, git: &InGit) -> Result<()> {
         let own = git.hidden.iter().map(|path| draft.wanted.root.join(path));
-        let patterns = own.chain(draft.made.iter().cloned()).filter_map(|path| pattern(self.ledger, git, &path));
-        let key = self.ledger.key(&self.landings.of(&git.exclude_file)?);
+        let patterns = own.chain(draft.made.iter().cloned()).filter_map(|path| pattern(self.store, git, &path));
+        let key = self.store.key(&self.landings.of(&git.exclude_file)?);
         self.formats.insert(key.clone(), Format::Lines);
         draft.now.edits.insert(key, [EXCLUDE_HEADER.into()].into_iter().chain(patterns).map(Edit::Line).collect());
         Ok(())
@@ -271,8 +271,8 @@ impl Planner<'_> {
     fn settle(&mut self, key: &Key) -> Result<Option<(Step, Format)>> {
         let known = self.old.originals.get(key);
         let Some(format) = self.formats.get(key).copied().or(known.map(|known| known.format)) else { return Ok(None) };
-        let path = self.ledger.path(key);
-        let document = Document { file: &path, format };
+        let path = self.store.path(key);
+        let document = SettingsFile { file: &path, format };
         let (old, new) = (self.old.edits(key), self.new.edits(key));
         let before = record::read(&path)?;
         let text = document.decode(before.as_deref().unwrap_or_default())?;
@@ -335,8 +335,6 @@ fn unit(path: &str) -> &str {
 }
 
 /// One exclude file serves all worktrees, so a path counts from the top of whichever holds it.
-fn pattern(ledger: &Ledger, git: &InGit, path: &Path) -> Option<String> {
-    fs::relative(&git.top, path)
-        .or_else(|| fs::relative(&ledger.base, path))
-        .map(|path| settings::ignore_pattern(&path))
+fn pattern(store: &RecordStore, git: &InGit, path: &Path) -> Option<String> {
+    fs::relative(&git.top, path).or_else(|| fs::relative(&store.base, path)).map(|path| settings::ignore_pattern(&path))
 }

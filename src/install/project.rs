@@ -10,10 +10,10 @@ use gatewalk_sys::project::{CONFIG, DIR, RULES, SAVED, STATE};
 use gatewalk_sys::{fs, hash};
 
 use super::config_file::{Settings, TEMPLATE};
-use super::plan::{Plan, saved_copy};
+use super::plan::{InstallPlan, saved_copy};
 use super::record::{self, Choices, Record, Seen};
-use super::site::Site;
 use super::step::{self, Step, landing};
+use super::target::InstallTarget;
 use super::wanted::{IfEdited, Owned, Wanted};
 use super::{detect, machine, takeover};
 use crate::config::Config;
@@ -39,13 +39,13 @@ pub struct Request {
 }
 
 pub struct Planned {
-    pub plan: Plan,
-    pub summary: Summary,
+    pub plan: InstallPlan,
+    pub summary: InstallSummary,
 }
 
 /// What a project is once its plan has been applied.
 #[derive(Clone, Debug)]
-pub struct Summary {
+pub struct InstallSummary {
     pub config: Config,
     pub hosts: Vec<Host>,
     pub choices: Choices,
@@ -60,11 +60,11 @@ pub fn hosts_of(config: &Config) -> Vec<Host> {
     Host::ALL.into_iter().filter(|host| config.hosts.is_empty() || config.hosts.contains(host)).collect()
 }
 
-pub fn plan(site: &Site, home: &Home, request: &Request) -> Result<Planned> {
-    let (root, ledger) = (site.root(), site.ledger());
-    let record = ledger.load()?;
-    let (mut earlier, recovering) = (choices(site, &record), site.is_missing_from(&record)?);
-    if recovering && Host::ALL.iter().any(|host| host.has_allow_list(&site.places)) {
+pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Planned> {
+    let (root, store) = (target.root(), target.store());
+    let record = store.load()?;
+    let (mut earlier, recovering) = (choices(target, &record), target.is_missing_from(&record)?);
+    if recovering && Host::ALL.iter().any(|host| host.has_allow_list(&target.places)) {
         earlier.allow = Some(true);
     }
     let mut choices = Choices {
@@ -93,37 +93,37 @@ pub fn plan(site: &Site, home: &Home, request: &Request) -> Result<Planned> {
     let copy = |(path, bytes)| Owned { path: format!("{RULES}/{path}"), bytes, if_edited: IfEdited::SetAside };
     files.extend(pack.files.into_iter().map(copy));
 
-    let blueprint = Blueprint { home, hosts: &hosts, shared: config.shared, files };
-    let mut own = blueprint.at(site, choices.clone(), request.may_change_tracked)?;
-    let strays = strays(site, &record, &own)?;
+    let common = CommonFiles { home, hosts: &hosts, shared: config.shared, files };
+    let mut own = common.at(target, choices.clone(), request.may_change_tracked)?;
+    let strays = strays(target, &record, &own)?;
     own.steps.extend(strays);
     // The config comes last: it is what makes the folder a project.
     own.steps.extend(Step::to(landing(&root.join(LOCK))?, Some(pack.lock.into()))?.into_iter().chain(config_step));
 
     let mut wanted = vec![own];
-    for twin in site.twins() {
+    for worktree in target.in_linked_worktrees() {
         // A worktree with a config of its own follows that one, once it has its files.
-        if !twin.has_config() || !twin.root().join(RULES).is_dir() {
-            let theirs = Choices { tracked: self::choices(&twin, &record).tracked, ..choices.clone().inherited() };
-            wanted.push(blueprint.at(&twin, theirs, request.may_change_tracked)?);
+        if !worktree.has_config() || !worktree.root().join(RULES).is_dir() {
+            let theirs = Choices { tracked: self::choices(&worktree, &record).tracked, ..choices.clone().inherited() };
+            wanted.push(common.at(&worktree, theirs, request.may_change_tracked)?);
         }
     }
     wanted.iter_mut().for_each(|wanted| wanted.recovering = recovering);
-    wanted.extend(vanished(site, &record));
-    let plan = Plan::new(&ledger, &wanted)?;
-    Ok(Planned { plan, summary: Summary { config, hosts, choices, rules: pack.summary, skills } })
+    wanted.extend(vanished(target, &record));
+    let plan = InstallPlan::new(&store, &wanted)?;
+    Ok(Planned { plan, summary: InstallSummary { config, hosts, choices, rules: pack.summary, skills } })
 }
 
 /// The choices made for this folder, or else for the main checkout's.
-pub fn choices(site: &Site, record: &Record) -> Choices {
-    let of = |root: &Path| record.installs.get(&site.ledger().key(root)).map(|install| install.choices.clone());
-    let inherited = || of(&site.places.main_root).map(Choices::inherited);
-    of(site.root()).or_else(inherited).unwrap_or_default()
+pub fn choices(target: &InstallTarget, record: &Record) -> Choices {
+    let of = |root: &Path| record.installs.get(&target.store().key(root)).map(|install| install.choices.clone());
+    let inherited = || of(&target.places.main_root).map(Choices::inherited);
+    of(target.root()).or_else(inherited).unwrap_or_default()
 }
 
 /// The installs whose folder is gone, such as those of removed worktrees.
-pub fn vanished(site: &Site, record: &Record) -> Vec<Wanted> {
-    let roots = record.installs.keys().map(|key| site.ledger().path(key));
+pub fn vanished(target: &InstallTarget, record: &Record) -> Vec<Wanted> {
+    let roots = record.installs.keys().map(|key| target.store().path(key));
     roots.filter(|root| !root.exists()).map(|root| Wanted { root, ..Wanted::default() }).collect()
 }
 
@@ -177,16 +177,16 @@ pub fn propose(root: &Path, asked: &Settings) -> Settings {
 }
 
 /// The copy of the pack must be the pack and no more, so whatever the person added or left edited moves aside.
-fn strays(site: &Site, record: &Record, wanted: &Wanted) -> Result<Vec<Step>> {
-    let (root, ledger) = (site.root(), site.ledger());
+fn strays(target: &InstallTarget, record: &Record, wanted: &Wanted) -> Result<Vec<Step>> {
+    let (root, store) = (target.root(), target.store());
     let known: std::collections::BTreeSet<_> = wanted.files.iter().map(|file| root.join(&file.path)).collect();
-    let owned = record.installs.get(&ledger.key(root)).map(|install| &install.files);
+    let owned = record.installs.get(&store.key(root)).map(|install| &install.files);
     let mut steps = Vec::new();
     for path in step::files_below(&root.join(RULES)).into_iter().filter(|path| path.is_file() && !known.contains(path))
     {
         let name = fs::relative(root, &path).unwrap_or_default();
         let Some(bytes) = record::read(&path)?.filter(|_| !name[1..].contains("/.")) else { continue };
-        let hashes = owned.and_then(|files| files.get(&ledger.key(&path)));
+        let hashes = owned.and_then(|files| files.get(&store.key(&path)));
         if !hashes.is_some_and(|hashes| hashes.contains(&hash::short(&bytes))) {
             steps.extend([saved_copy(root, &name, &bytes)?, Step { path, before: Some(bytes), after: None }]);
         }
@@ -195,18 +195,18 @@ fn strays(site: &Site, record: &Record, wanted: &Wanted) -> Result<Vec<Step>> {
 }
 
 /// What the main checkout and each worktree get alike.
-pub struct Blueprint<'a> {
+pub struct CommonFiles<'a> {
     pub home: &'a Home,
     pub hosts: &'a [Host],
     pub shared: bool,
     pub files: Vec<Owned>,
 }
 
-impl Blueprint<'_> {
-    pub fn at(&self, site: &Site, choices: Choices, may_change_tracked: bool) -> Result<Wanted> {
+impl CommonFiles<'_> {
+    pub fn at(&self, target: &InstallTarget, choices: Choices, may_change_tracked: bool) -> Result<Wanted> {
         let binary = self.home.binary();
         let wiring = Wiring {
-            places: &site.places,
+            places: &target.places,
             binary: machine::as_text(&binary)?,
             path_script: &machine::path_script(self.home),
             allow: choices.allow == Some(true),
@@ -221,7 +221,7 @@ impl Blueprint<'_> {
         }
         files.extend(self.files.iter().cloned());
         let hidden = if self.shared { vec![RULES, STATE, SAVED] } else { vec![DIR] };
-        let git = Some(site.in_git(hidden, may_change_tracked));
-        Ok(Wanted { root: site.root().into(), installed: true, choices, files, settings, git, ..Wanted::default() })
+        let git = Some(target.in_git(hidden, may_change_tracked));
+        Ok(Wanted { root: target.root().into(), installed: true, choices, files, settings, git, ..Wanted::default() })
     }
 }

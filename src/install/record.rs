@@ -82,12 +82,12 @@ pub struct Original {
 
 /// Where a record lies, and what its keys start from.
 #[derive(Clone, Debug)]
-pub struct Ledger {
+pub struct RecordStore {
     pub file: PathBuf,
     pub base: PathBuf,
 }
 
-impl Ledger {
+impl RecordStore {
     pub fn key(&self, path: &Path) -> Key {
         fs::relative(&self.base, path).unwrap_or_else(|| path.to_string_lossy().into())
     }

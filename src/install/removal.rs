@@ -8,52 +8,52 @@ use gatewalk_sys::hash;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR, STATE};
 
-use super::plan::Plan;
+use super::plan::InstallPlan;
 use super::record::{self, Record};
-use super::site::Site;
+use super::target::InstallTarget;
 use super::wanted::Wanted;
-use super::{Changes, Mode, machine, project, step, tracked};
+use super::{Changes, WriteMode, machine, project, step, tracked};
 use crate::rules::LOCK;
 
-/// Removes the install from `site` and its worktrees. `purge` takes the person's untracked documents too.
-pub fn uninstall(site: &Site, home: &Home, purge: bool, mode: Mode) -> Result<Changes> {
+/// Removes the install from `target` and its worktrees. `purge` takes the person's untracked documents too.
+pub fn uninstall(target: &InstallTarget, home: &Home, purge: bool, mode: WriteMode) -> Result<Changes> {
     // Without the machine's folder there is no lock to take, and making one would leave it behind.
-    let _lock = (mode == Mode::Apply && home.dir().is_dir()).then(|| machine::lock(home)).transpose()?;
-    let ledger = site.ledger();
-    let stored = record::read(&ledger.file)?;
-    let mut record = record::parse(stored.as_deref(), &ledger.file)?;
-    let main = Site::at(&site.places.main_root).unwrap_or_else(|| site.clone());
+    let _lock = (mode == WriteMode::Apply && home.dir().is_dir()).then(|| machine::lock(home)).transpose()?;
+    let store = target.store();
+    let stored = record::read(&store.file)?;
+    let mut record = record::parse(stored.as_deref(), &store.file)?;
+    let main = InstallTarget::at(&target.places.main_root).unwrap_or_else(|| target.clone());
     if main.is_missing_from(&record)? {
         record = project::plan(&main, home, &project::Request::default())?.plan.ahead;
     }
-    let mut sites = main.twins();
-    sites.push(main);
+    let mut targets = main.in_linked_worktrees();
+    targets.push(main);
 
-    let gone = |site: &Site| Wanted {
-        root: site.root().into(),
-        git: Some(site.in_git(Vec::new(), false)),
+    let gone = |target: &InstallTarget| Wanted {
+        root: target.root().into(),
+        git: Some(target.in_git(Vec::new(), false)),
         ..Wanted::default()
     };
-    let wanted: Vec<_> = sites.iter().map(gone).chain(project::vanished(site, &record)).collect();
-    let mut plan = Plan::from_record(&ledger, stored, record.clone(), &wanted)?;
+    let wanted: Vec<_> = targets.iter().map(gone).chain(project::vanished(target, &record)).collect();
+    let mut plan = InstallPlan::from_record(&store, stored, record.clone(), &wanted)?;
     let planned: BTreeSet<_> = plan.steps.iter().map(|step| step.path.clone()).collect();
     let (mut removed, mut left) = (Vec::new(), BTreeSet::new());
-    for site in &sites {
-        let (goes, stays) = sort_out(site, &record, &planned, purge)?;
+    for target in &targets {
+        let (goes, stays) = sort_out(target, &record, &planned, purge)?;
         removed.extend(goes);
-        let folder = site.root().join(DIR);
+        let folder = target.root().join(DIR);
         left.extend(stays.iter().filter_map(|file| Some(folder.join(file.strip_prefix(&folder).ok()?.iter().next()?))));
     }
     left.extend(plan.findings.committed.iter().filter(|file| !file.iter().any(|part| part == DIR)).cloned());
     plan.findings.kept.retain(|kept| !removed.contains(&kept.path));
-    if mode == Mode::Apply {
+    if mode == WriteMode::Apply {
         // The record goes last, so that a run cut short can be repeated.
         removed.iter().try_for_each(fs_err::remove_file)?;
-        sites.iter().for_each(|site| remove_empty_folders(&site.root().join(DIR)));
+        targets.iter().for_each(|target| remove_empty_folders(&target.root().join(DIR)));
         plan.apply()?;
-        for site in &sites {
-            remove_empty_folders(&site.root().join(DIR));
-            machine::forget(home, site.root())?;
+        for target in &targets {
+            remove_empty_folders(&target.root().join(DIR));
+            machine::forget(home, target.root())?;
         }
     }
     Ok(Changes { removed, left: left.into_iter().collect(), ..Changes::default().with(plan) })
@@ -61,12 +61,12 @@ pub fn uninstall(site: &Site, home: &Home, purge: bool, mode: Mode) -> Result<Ch
 
 /// The files of `.gatewalk` that the plan does not cover, as those that go and those that stay.
 fn sort_out(
-    site: &Site,
+    target: &InstallTarget,
     record: &Record,
     planned: &BTreeSet<PathBuf>,
     purge: bool,
 ) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let root = site.root();
+    let root = target.root();
     let mut files = step::files_below(&root.join(DIR));
     files.retain(|file| !planned.contains(file));
     if files.is_empty() {
@@ -74,7 +74,7 @@ fn sort_out(
     }
     let tracked = tracked::list(root, DIR)?;
     let (config, state) = (root.join(CONFIG), root.join(STATE));
-    let written = project::choices(site, record).config;
+    let written = project::choices(target, record).config;
     let config_goes =
         !tracked.contains(&config) && record::read(&config)?.is_none_or(|bytes| written == Some(hash::short(bytes)));
     // A change has a folder in the state, which holds its notes and the edits that `restore` saved.

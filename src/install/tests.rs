@@ -10,9 +10,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::apply::Operation;
-use super::plan::Plan;
-use super::record::Ledger;
-use super::settings::Document;
+use super::plan::InstallPlan;
+use super::record::RecordStore;
+use super::settings::SettingsFile;
 use super::wanted::{IfEdited, InGit, Owned, Wanted};
 use crate::hosts::Host;
 use crate::hosts::files::{Format, Places, Wiring};
@@ -50,7 +50,7 @@ impl Folder {
     }
 
     /// The plan for a version of the install, or for none. Versions differ in their files and in their edits.
-    fn plan(&self, version: Option<u8>) -> Plan {
+    fn plan(&self, version: Option<u8>) -> InstallPlan {
         let root = self.root.clone();
         let mut wanted = Wanted { root: root.clone(), ..Wanted::default() };
         if let Some(version) = version {
@@ -74,7 +74,7 @@ impl Folder {
             let exclude_file = root.join("git/exclude");
             wanted.git = Some(InGit { top: root.clone(), exclude_file, hidden: Vec::new(), may_change_tracked: true });
         }
-        Plan::new(&Ledger { file: root.join("record/install.json"), base: root }, &[wanted]).unwrap()
+        InstallPlan::new(&RecordStore { file: root.join("record/install.json"), base: root }, &[wanted]).unwrap()
     }
 
     fn bring_to(&self, version: Option<u8>) {
@@ -188,7 +188,7 @@ fn toml_settings() -> impl Strategy<Value = String> {
 }
 
 fn value(text: &str, format: Format) -> Value {
-    Document { file: Path::new("generated"), format }.value(text).unwrap()
+    SettingsFile { file: Path::new("generated"), format }.value(text).unwrap()
 }
 
 proptest! {

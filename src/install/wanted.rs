@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::record::Choices;
 use super::step::Step;
-use crate::hosts::files::Setting;
+use crate::hosts::files::FileEdits;
 
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
@@ -15,7 +15,7 @@ pub struct Wanted {
     /// It was installed before, but the record is lost: whatever looks like Gatewalk's is taken to be.
     pub recovering: bool,
     pub files: Vec<Owned>,
-    pub settings: Vec<Setting>,
+    pub settings: Vec<FileEdits>,
     /// Changes to files that the record does not follow, such as the config and the lock.
     pub steps: Vec<Step>,
     /// The checkout that the folder lies in, if any.

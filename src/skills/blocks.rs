@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 /// A heading that stands outside any code fence, quote or list.
 pub struct Heading {
     pub level: usize,
-    /// Without its markup.
+    /// The heading's words, without their markup.
     pub title: String,
     pub span: Range<usize>,
 }

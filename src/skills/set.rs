@@ -15,7 +15,7 @@ use crate::config::{Config, Platform, Tier};
 use crate::hosts::Host;
 use crate::hosts::skills::{Access, Document, inline_command, privileged_keys};
 
-/// Kept for built-in skills, so that a later release never collides with a team's own.
+/// Only built-in skills have this prefix, so that a later release never collides with a team's own.
 pub const RESERVED_PREFIX: &str = "gw-";
 
 /// The reviewers' block that the `review` gate depends on.

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cli::Cx;
 use crate::cli::install::Report;
 use crate::hosts::files::DOCS_SERVER;
-use crate::install::{self, Mode, Request, Site};
+use crate::install::{self, InstallTarget, Request, WriteMode};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,11 +21,11 @@ pub struct Args {
 }
 
 pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
-    let (site, home) = (Site::of(&cx.project()?), Home::locate()?);
-    let mode = if args.dry_run { Mode::DryRun } else { Mode::Apply };
+    let (target, home) = (InstallTarget::of(&cx.project()?), Home::locate()?);
+    let mode = if args.dry_run { WriteMode::DryRun } else { WriteMode::Apply };
     let request = Request { docs_mcp: Some(!args.remove), may_change_tracked: cx.ui.yes, ..Request::default() };
-    let (_, outcome) = install::sync(&site, &home, &request, mode)?;
-    let report = Report { outcome: &outcome, mode, base: site.root() };
+    let (_, outcome) = install::sync(&target, &home, &request, mode)?;
+    let report = Report { outcome: &outcome, mode, base: target.root() };
     let (name, variable) = (DOCS_SERVER.name, DOCS_SERVER.key_variable);
     let is_whole = outcome.withheld.is_empty();
     let has_key = std::env::var_os(variable).is_some_and(|key| !key.is_empty());

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::report::paragraphs;
 use crate::cli::Cx;
-use crate::install::Site;
+use crate::install::InstallTarget;
 use crate::install::doctor::{self, Check};
 
 #[derive(clap::Args)]
@@ -21,13 +21,13 @@ pub struct Args {
 
 pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
     let home = Home::locate()?;
-    let site = match Site::at(&cx.dir) {
-        Some(_) => Some(super::installed_site(cx)?),
+    let target = match InstallTarget::at(&cx.dir) {
+        Some(_) => Some(super::installed_target(cx)?),
         None => None,
     };
-    let project = site.as_ref().map(|site| Project::around(&cx.dir).unwrap_or_else(|| site.project()));
-    let mut diagnosis = doctor::examine(&home, site.as_ref().zip(project.as_ref()), !args.no_probes);
-    if site.is_none() {
+    let project = target.as_ref().map(|target| Project::around(&cx.dir).unwrap_or_else(|| target.project()));
+    let mut diagnosis = doctor::examine(&home, target.as_ref().zip(project.as_ref()), !args.no_probes);
+    if target.is_none() {
         diagnosis.notes.push("This is no repository, so only the machine was checked.".into());
     }
 

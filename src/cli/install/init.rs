@@ -15,7 +15,7 @@ use crate::cli::Cx;
 use crate::config::Platform;
 use crate::hosts::Host;
 use crate::install::takeover::{self, Imported, TOOL};
-use crate::install::{self, Changes, Mode, Request, Settings, Site, Summary};
+use crate::install::{self, Changes, InstallSummary, InstallTarget, Request, Settings, WriteMode};
 use crate::rules::Pin;
 
 #[derive(clap::Args)]
@@ -50,8 +50,8 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         return Err(Problem::usage("--verify needs a command").hint("write it like --verify 'make test'").into());
     }
     let (home, mode) = (Home::locate()?, args.dry_run.mode());
-    let site = match Site::around(&cx.dir)? {
-        Some(site) => site,
+    let target = match InstallTarget::around(&cx.dir)? {
+        Some(target) => target,
         None => choose_root(cx, &home)?,
     };
     let hosts: Vec<_> = Host::ALL.into_iter().filter(|host| args.host.contains(host)).collect();
@@ -65,22 +65,23 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
             shared: args.shared.then_some(true),
         },
         allow: if args.no_allow { Some(false) } else { cx.ui.yes.then_some(true) },
-        take_over: (cx.ui.yes && takeover::is_present(site.root())).then_some(true),
+        take_over: (cx.ui.yes && takeover::is_present(target.root())).then_some(true),
         may_change_tracked: cx.ui.yes,
         pack: None,
     };
-    if cx.ui.asks() && mode == Mode::Apply {
-        interview(cx, &site, &home, &mut request)?;
+    if cx.ui.asks() && mode == WriteMode::Apply {
+        interview(cx, &target, &home, &mut request)?;
     }
-    let (mut summary, mut outcome) = install::sync(&site, &home, &request, mode)?;
-    let imports = request.take_over == Some(true) && mode == Mode::Apply;
-    let imported =
-        imports.then(|| takeover::import(&site, &home, &mut summary, &mut outcome, crate::flow::adopt)).transpose()?;
+    let (mut summary, mut outcome) = install::sync(&target, &home, &request, mode)?;
+    let imports = request.take_over == Some(true) && mode == WriteMode::Apply;
+    let imported = imports
+        .then(|| takeover::import(&target, &home, &mut summary, &mut outcome, crate::flow::adopt))
+        .transpose()?;
 
-    let report = Report { outcome: &outcome, mode, base: site.root() };
-    let next = if mode == Mode::Apply { next_steps(&site, &summary, &outcome) } else { Vec::new() };
+    let report = Report { outcome: &outcome, mode, base: target.root() };
+    let next = if mode == WriteMode::Apply { next_steps(&target, &summary, &outcome) } else { Vec::new() };
     let value = json!({
-        "root": site.root(),
+        "root": target.root(),
         "hosts": summary.hosts,
         "platform": summary.config.platform,
         "verify": summary.config.verify.commands,
@@ -100,14 +101,16 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     };
     let steps: String = next.iter().map(|step| format!("\n  - {step}")).collect();
     let next = if steps.is_empty() { steps } else { format!("Next:{steps}") };
-    cx.ui
-        .result(&report.json(value), paragraphs([report.text(describe(&site, &summary, &report)), taken_over, next]))?;
+    cx.ui.result(
+        &report.json(value),
+        paragraphs([report.text(describe(&target, &summary, &report)), taken_over, next]),
+    )?;
     Ok(Exit::Done)
 }
 
 /// Below a repository's top, the person may mean one project of a monorepo, or the whole.
-fn choose_root(cx: &Cx, home: &Home) -> Result<Site> {
-    let here = Site::for_new(&cx.dir, home)?;
+fn choose_root(cx: &Cx, home: &Home) -> Result<InstallTarget> {
+    let here = InstallTarget::for_new(&cx.dir, home)?;
     if !cx.ui.asks() || here.root() == here.checkout.top {
         return Ok(here);
     }
@@ -117,18 +120,18 @@ fn choose_root(cx: &Cx, home: &Home) -> Result<Site> {
     ];
     match Select::new().with_prompt("The project is").items(&items).default(0).interact()? {
         0 => Ok(here),
-        _ => Site::for_new(&here.checkout.top, home),
+        _ => InstallTarget::for_new(&here.checkout.top, home),
     }
 }
 
 /// Asks what flags, the config and earlier answers leave open.
-fn interview(cx: &Cx, site: &Site, home: &Home, request: &mut Request) -> Result<()> {
+fn interview(cx: &Cx, target: &InstallTarget, home: &Home, request: &mut Request) -> Result<()> {
     // A file that would stop the install does so before the person has answered anything.
-    install::sync(site, home, request, Mode::DryRun)?;
-    if !site.is_configured()? {
-        request.settings = confirm_settings(cx, site, &request.settings)?;
+    install::sync(target, home, request, WriteMode::DryRun)?;
+    if !target.is_configured()? {
+        request.settings = confirm_settings(cx, target, &request.settings)?;
     }
-    let (summary, _) = install::sync(site, home, request, Mode::DryRun)?;
+    let (summary, _) = install::sync(target, home, request, WriteMode::DryRun)?;
     if summary.choices.allow.is_none() {
         cx.ui.progress(format_args!(
             "The agent's commands (`gatewalk next` and the like) run only the Verify lines\n\
@@ -137,31 +140,31 @@ fn interview(cx: &Cx, site: &Site, home: &Home, request: &mut Request) -> Result
         ));
         request.allow = Some(cx.ui.confirm("Let the agent run them unasked, outside its sandbox?", true)?);
     }
-    if summary.choices.take_over.is_none() && takeover::is_present(site.root()) {
+    if summary.choices.take_over.is_none() && takeover::is_present(target.root()) {
         cx.ui.progress(format_args!(
             "{TOOL} is installed here. Gatewalk can import its rules, plans and progress, and switch\n\
              its hooks and skills off for this repository. None of its files is deleted."
         ));
         request.take_over = Some(cx.ui.confirm("Take over?", true)?);
     }
-    ask_about_tracked(cx, site, home, request)
+    ask_about_tracked(cx, target, home, request)
 }
 
-pub fn ask_about_tracked(cx: &Cx, site: &Site, home: &Home, request: &mut Request) -> Result<()> {
-    let (_, outcome) = install::sync(site, home, request, Mode::DryRun)?;
+pub fn ask_about_tracked(cx: &Cx, target: &InstallTarget, home: &Home, request: &mut Request) -> Result<()> {
+    let (_, outcome) = install::sync(target, home, request, WriteMode::DryRun)?;
     if !outcome.withheld.is_empty() {
-        let names = Report { outcome: &outcome, mode: Mode::DryRun, base: site.root() }.names(&outcome.withheld);
+        let names = Report { outcome: &outcome, mode: WriteMode::DryRun, base: target.root() }.names(&outcome.withheld);
         cx.ui.progress(format_args!("Git tracks {}. Gatewalk's entries hold paths of this machine.", names.join(", ")));
         request.may_change_tracked = cx.ui.confirm("Add them anyway? `gatewalk uninstall` takes them out.", false)?;
     }
     Ok(())
 }
 
-fn confirm_settings(cx: &Cx, site: &Site, asked: &Settings) -> Result<Settings> {
-    let found = install::propose(site.root(), asked);
+fn confirm_settings(cx: &Cx, target: &InstallTarget, asked: &Settings) -> Result<Settings> {
+    let found = install::propose(target.root(), asked);
     let (mut hosts, platform) = (found.hosts.clone().unwrap_or_default(), found.platform.unwrap_or_default());
     let proposed = found.verify.clone().unwrap_or_default();
-    cx.ui.progress(format_args!("Found in {}:\n{}", site.root().display(), table(&hosts, platform, &proposed)));
+    cx.ui.progress(format_args!("Found in {}:\n{}", target.root().display(), table(&hosts, platform, &proposed)));
     if cx.ui.confirm("Install with these?", true)? {
         let verify = if proposed.is_empty() { ask_commands(&[])? } else { proposed };
         return Ok(Settings { verify: Some(verify), ..found });
@@ -205,18 +208,18 @@ fn table(hosts: &[Host], platform: Platform, commands: &[String]) -> String {
     format!("  hosts     {}\n  platform  {platform}\n  checks    {}", hosts.join(", "), checks(commands))
 }
 
-fn describe(site: &Site, summary: &Summary, report: &Report) -> String {
+fn describe(target: &InstallTarget, summary: &InstallSummary, report: &Report) -> String {
     let table = table(&summary.hosts, summary.config.platform, &summary.config.verify.commands);
     let mcp = if summary.choices.mcp { "\n  MCP       on" } else { "" };
     format!(
         "Gatewalk is installed in {} ({}).\n{table}\n  rules     {}{mcp}",
-        site.root().display(),
+        target.root().display(),
         report.tally(),
         summary.rules
     )
 }
 
-fn describe_import(imported: &Imported, summary: &Summary) -> String {
+fn describe_import(imported: &Imported, summary: &InstallSummary) -> String {
     let mut lines = Vec::from_iter(imported.pack.then(|| "its rules pack is now this project's".to_owned()));
     if !imported.documents.is_empty() {
         lines.push(format!("{} copied to {DIR}/", count(imported.documents.len(), "document")));
@@ -228,10 +231,10 @@ fn describe_import(imported: &Imported, summary: &Summary) -> String {
     format!("Gatewalk has taken over from {TOOL}, whose files are as they were.{lines}")
 }
 
-fn next_steps(site: &Site, summary: &Summary, outcome: &Changes) -> Vec<String> {
+fn next_steps(target: &InstallTarget, summary: &InstallSummary, outcome: &Changes) -> Vec<String> {
     let changed = |path| outcome.steps.iter().any(|step| step.path == path);
     let skills: Vec<_> = summary.skills.iter().map(String::as_str).collect();
-    let obstacles = summary.hosts.iter().flat_map(|host| host.obstacles(&site.places, &skills));
+    let obstacles = summary.hosts.iter().flat_map(|host| host.obstacles(&target.places, &skills));
     let mut steps: Vec<_> =
         obstacles.map(|fault| format!("In {}, {}: {}.", fault.file, fault.message, fault.fix)).collect();
     if summary.config.verify.commands.is_empty() {
@@ -244,16 +247,16 @@ fn next_steps(site: &Site, summary: &Summary, outcome: &Changes) -> Vec<String> 
             "Run `gatewalk init --yes` to allow-list the agent's commands. Until then the host asks for each.".into(),
         );
     }
-    if summary.choices.take_over.is_none() && takeover::is_present(site.root()) {
+    if summary.choices.take_over.is_none() && takeover::is_present(target.root()) {
         steps.push(format!("Run `gatewalk init --yes` to take over from {TOOL}. Until then both steer the agent."));
     }
     if summary.config.shared {
-        steps.extend(Pin::load(site.root()).ok().flatten().and_then(|pin| pin.out_of_reach()).map(|why| why + "."));
+        steps.extend(Pin::load(target.root()).ok().flatten().and_then(|pin| pin.out_of_reach()).map(|why| why + "."));
     }
-    if summary.config.shared && changed(site.root().join(CONFIG)) {
+    if summary.config.shared && changed(target.root().join(CONFIG)) {
         steps.push(format!("Commit {DIR}/. A teammate's `gatewalk init` then makes the same install."));
     }
-    for host in summary.hosts.iter().filter(|host| changed(host.hooks_file(&site.places))) {
+    for host in summary.hosts.iter().filter(|host| changed(host.hooks_file(&target.places))) {
         steps.extend(
             host.first_start().map(|step| format!("{} skips hooks until you trust them:\n    {step}.", host.title())),
         );

@@ -14,7 +14,7 @@ use gatewalk_sys::home::Home;
 pub(super) use report::Report;
 
 use super::{Cli, Cx};
-use crate::install::{Mode, Site, machine};
+use crate::install::{InstallTarget, WriteMode, machine};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,8 +42,8 @@ pub struct DryRun {
 }
 
 impl DryRun {
-    fn mode(self) -> Mode {
-        if self.dry_run { Mode::DryRun } else { Mode::Apply }
+    fn mode(self) -> WriteMode {
+        if self.dry_run { WriteMode::DryRun } else { WriteMode::Apply }
     }
 }
 
@@ -63,17 +63,18 @@ pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
     }
 }
 
-fn installed_site(cx: &Cx) -> Result<Site> {
+fn installed_target(cx: &Cx) -> Result<InstallTarget> {
     let absent = || Problem::new(format!("Gatewalk is not installed in {}", cx.dir.display()));
-    Ok(Site::around(&cx.dir)?.ok_or_else(|| absent().hint("run `gatewalk init` in the repository"))?)
+    Ok(InstallTarget::around(&cx.dir)?.ok_or_else(|| absent().hint("run `gatewalk init` in the repository"))?)
 }
 
 /// The install around the current folder, and with `all` every other that this machine knows and still has.
-fn chosen_sites(cx: &Cx, home: &Home, all: bool) -> Result<Vec<Site>> {
-    let mut sites = Vec::from_iter(Site::around(&cx.dir)?);
+fn chosen_targets(cx: &Cx, home: &Home, all: bool) -> Result<Vec<InstallTarget>> {
+    let mut targets = Vec::from_iter(InstallTarget::around(&cx.dir)?);
     for root in if all { machine::projects(home)? } else { Default::default() } {
-        let site = Site::around(&root)?.filter(|site| site.root() == root && root.is_dir() && !sites.contains(site));
-        sites.extend(site);
+        let target = InstallTarget::around(&root)?
+            .filter(|target| target.root() == root && root.is_dir() && !targets.contains(target));
+        targets.extend(target);
     }
-    Ok(sites)
+    Ok(targets)
 }

@@ -6,11 +6,11 @@ use gatewalk_sys::{fs, text};
 use serde_json::{Value, json};
 
 use crate::install::machine::{self, Binary};
-use crate::install::{Action, Changes, Mode, OVERLAYS, Step};
+use crate::install::{Action, Changes, OVERLAYS, Step, WriteMode};
 
 pub struct Report<'a> {
     pub outcome: &'a Changes,
-    pub mode: Mode,
+    pub mode: WriteMode,
     /// Paths below this folder are shown from it.
     pub base: &'a Path,
 }
@@ -31,7 +31,7 @@ impl Report<'_> {
     /// The outcome's keys, together with a command's own.
     pub fn json(&self, mut own: Value) -> Value {
         let Changes { steps, binary, newer_binary, kept, withheld, saved, removed, left, visible } = self.outcome;
-        let dry_run = self.mode == Mode::DryRun;
+        let dry_run = self.mode == WriteMode::DryRun;
         let step = |step: &Step| json!({"path": self.name(&step.path), "action": step.action(), "diff": dry_run.then(|| self.diff(step))});
         let removal = |path: &PathBuf| json!({"path": self.name(path), "action": Action::Remove, "diff": null});
         own["dry_run"] = dry_run.into();
@@ -48,7 +48,7 @@ impl Report<'_> {
 
     /// `done`, or in a dry run the changes that would lead there; then what the person should know either way.
     pub fn text(&self, done: String) -> String {
-        let head = if self.mode == Mode::DryRun { self.preview() } else { done };
+        let head = if self.mode == WriteMode::DryRun { self.preview() } else { done };
         paragraphs([head].into_iter().chain(self.notes()))
     }
 

@@ -10,7 +10,7 @@ use super::report::{Report, paragraphs};
 use crate::android::tool::{self, Tool};
 use crate::cli::Cx;
 use crate::hosts::{Host, status_line};
-use crate::install::Mode;
+use crate::install::WriteMode;
 use crate::install::machine::{self, StatusLine};
 
 /// Only git is required. The others serve one platform each.
@@ -71,7 +71,7 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
         _ => String::new(),
     };
     let done = format!("Gatewalk is set up in {} ({}).\n{found}", home.dir().display(), report.tally());
-    let next = if mode == Mode::Apply { "Next: run `gatewalk init` in a repository." } else { "" };
+    let next = if mode == WriteMode::Apply { "Next: run `gatewalk init` in a repository." } else { "" };
     let value = json!({
         "home": home.dir(),
         "binary": home.binary(),

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::DryRun;
 use super::report::Report;
 use crate::cli::Cx;
-use crate::install::{self, Changes, Mode, Site, machine};
+use crate::install::{self, Changes, InstallTarget, WriteMode, machine};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,12 +25,12 @@ pub struct Args {
 
 pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
     let (home, mode) = (Home::locate()?, args.dry_run.mode());
-    let mut sites = super::chosen_sites(cx, &home, args.machine)?;
+    let mut targets = super::chosen_targets(cx, &home, args.machine)?;
     // An earlier uninstall may have left documents, which a purge is still to find.
-    if sites.is_empty() && cx.dir.join(DIR).is_dir() {
-        sites.extend(Site::for_new(&cx.dir, &home).ok());
+    if targets.is_empty() && cx.dir.join(DIR).is_dir() {
+        targets.extend(InstallTarget::for_new(&cx.dir, &home).ok());
     }
-    let roots: Vec<_> = sites.iter().map(|site| site.root().display().to_string()).collect();
+    let roots: Vec<_> = targets.iter().map(|target| target.root().display().to_string()).collect();
     let mut places = roots.clone();
     places.extend(args.machine.then(|| home.dir().display().to_string()));
 
@@ -46,8 +46,8 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
 
     let remove = |mode| -> Result<Changes> {
         let mut outcome = Changes::default();
-        for site in &sites {
-            outcome.absorb(install::uninstall(site, &home, args.purge, mode)?);
+        for target in &targets {
+            outcome.absorb(install::uninstall(target, &home, args.purge, mode)?);
         }
         if args.machine {
             outcome.absorb(machine::remove(&home, mode)?);
@@ -55,8 +55,8 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
         Ok(outcome)
     };
     // A fault in any project's files stops it before the first is touched.
-    let mut outcome = remove(Mode::DryRun)?;
-    if mode == Mode::Apply {
+    let mut outcome = remove(WriteMode::DryRun)?;
+    if mode == WriteMode::Apply {
         let documents = if args.purge { ", with its specs, plans and memory," } else { "" };
         let question = format!("Remove Gatewalk{documents} from {}?", places.join(", "));
         if cx.ui.asks() && !outcome.changed_nothing() && !cx.ui.confirm(&question, !args.purge)? {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::DryRun;
 use super::report::{Report, paragraphs};
 use crate::cli::Cx;
-use crate::install::{self, Changes, Mode, Request, Site, machine};
+use crate::install::{self, Changes, InstallTarget, Request, WriteMode, machine};
 use crate::work::health;
 
 #[derive(clap::Args)]
@@ -23,14 +23,14 @@ pub struct Args {
 
 pub fn update(cx: &Cx, args: &Args) -> Result<Exit> {
     let (home, mode) = (Home::locate()?, args.dry_run.mode());
-    let sites = super::chosen_sites(cx, &home, args.all)?;
-    let outcome = sync(cx, &home, &sites, mode)?;
-    let report = Report { outcome: &outcome, mode, base: base(cx, &sites) };
+    let targets = super::chosen_targets(cx, &home, args.all)?;
+    let outcome = sync(cx, &home, &targets, mode)?;
+    let report = Report { outcome: &outcome, mode, base: base(cx, &targets) };
     let version = env!("CARGO_PKG_VERSION");
     let done = format!("Up to date with Gatewalk {version} ({}).", report.tally());
-    let others = sites.is_empty() && !machine::projects(&home)?.is_empty();
+    let others = targets.is_empty() && !machine::projects(&home)?.is_empty();
     let advice = if others { "`gatewalk update --all` updates the skills in your projects too." } else { "" };
-    let roots: Vec<_> = sites.iter().map(Site::root).collect();
+    let roots: Vec<_> = targets.iter().map(InstallTarget::root).collect();
     cx.ui.result(
         &report.json(json!({"version": version, "projects": roots})),
         paragraphs([report.text(done), advice.into()]),
@@ -40,22 +40,24 @@ pub fn update(cx: &Cx, args: &Args) -> Result<Exit> {
 
 pub fn repair(cx: &Cx, dry_run: DryRun) -> Result<Exit> {
     let (home, mode) = (Home::locate()?, dry_run.mode());
-    let here = Site::at(&cx.dir);
+    let here = InstallTarget::at(&cx.dir);
     let mut fixed =
-        if mode == Mode::Apply { install::set_damaged_records_aside(&home, here.as_ref())? } else { Vec::new() };
-    let sites = Vec::from_iter(here.map(|_| super::installed_site(cx)).transpose()?);
-    if sites.iter().any(|site| site.has_lost_record().is_ok_and(|lost| lost)) {
-        let verb = if mode == Mode::Apply { "rebuilt" } else { "would rebuild" };
+        if mode == WriteMode::Apply { install::set_damaged_records_aside(&home, here.as_ref())? } else { Vec::new() };
+    let targets = Vec::from_iter(here.map(|_| super::installed_target(cx)).transpose()?);
+    if targets.iter().any(|target| target.has_lost_record().is_ok_and(|lost| lost)) {
+        let verb = if mode == WriteMode::Apply { "rebuilt" } else { "would rebuild" };
         fixed.push(format!("{verb} the record of the install from the files"));
     }
-    let outcome = sync(cx, &home, &sites, mode)?;
+    let outcome = sync(cx, &home, &targets, mode)?;
     if let Some(project) = Project::around(&cx.dir) {
         fixed.extend(match mode {
-            Mode::Apply => health::fix(&project)?,
-            Mode::DryRun => health::examine(&project).iter().map(|fault| format!("would fix {}", fault.file)).collect(),
+            WriteMode::Apply => health::fix(&project)?,
+            WriteMode::DryRun => {
+                health::examine(&project).iter().map(|fault| format!("would fix {}", fault.file)).collect()
+            }
         });
     }
-    let report = Report { outcome: &outcome, mode, base: base(cx, &sites) };
+    let report = Report { outcome: &outcome, mode, base: base(cx, &targets) };
     let done = match (outcome.changed_nothing(), fixed.is_empty()) {
         (true, true) => "Nothing to repair.".into(),
         (true, false) => "Repaired.".into(),
@@ -66,21 +68,22 @@ pub fn repair(cx: &Cx, dry_run: DryRun) -> Result<Exit> {
     Ok(if outcome.withheld.is_empty() { Exit::Done } else { Exit::Refused })
 }
 
-fn base<'a>(cx: &'a Cx, sites: &'a [Site]) -> &'a std::path::Path {
-    if let [site] = sites { site.root() } else { &cx.dir }
+fn base<'a>(cx: &'a Cx, targets: &'a [InstallTarget]) -> &'a std::path::Path {
+    if let [target] = targets { target.root() } else { &cx.dir }
 }
 
-fn sync(cx: &Cx, home: &Home, sites: &[Site], mode: Mode) -> Result<Changes> {
+fn sync(cx: &Cx, home: &Home, targets: &[InstallTarget], mode: WriteMode) -> Result<Changes> {
     let mut outcome = Changes::default();
-    for site in sites {
+    for target in targets {
         let mut request = Request { may_change_tracked: cx.ui.yes, ..Request::default() };
-        if cx.ui.asks() && mode == Mode::Apply {
-            super::init::ask_about_tracked(cx, site, home, &mut request)?;
+        if cx.ui.asks() && mode == WriteMode::Apply {
+            super::init::ask_about_tracked(cx, target, home, &mut request)?;
         }
-        let synced = install::sync(site, home, &request, mode);
+        let synced = install::sync(target, home, &request, mode);
         outcome.absorb(
-            if sites.len() > 1 { synced.with_context(|| format!("in {}", site.root().display())) } else { synced }?.1,
+            if targets.len() > 1 { synced.with_context(|| format!("in {}", target.root().display())) } else { synced }?
+                .1,
         );
     }
-    if sites.is_empty() { machine::setup(home, false, mode) } else { Ok(outcome) }
+    if targets.is_empty() { machine::setup(home, false, mode) } else { Ok(outcome) }
 }

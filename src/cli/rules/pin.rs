@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{Cx, Owner, count, render_skills};
 use crate::cli::install::Report;
 use crate::config::Config;
-use crate::install::{self, Action, Changes, Mode, Step};
+use crate::install::{self, Action, Changes, Step, WriteMode};
 use crate::rules;
 use crate::rules::{Files, LOCK, Pin, Resolved};
 
@@ -145,7 +145,7 @@ fn repin(project: &Project, home: &Home, lock: &str) -> Result<Changes> {
 
 /// What the installer left alone or moved aside.
 fn caveats(project: &Project, outcome: &Changes) -> Vec<String> {
-    Report { outcome, mode: Mode::Apply, base: &project.installed_root }.notes()
+    Report { outcome, mode: WriteMode::Apply, base: &project.installed_root }.notes()
 }
 
 fn changes<'a>(old: &'a Files, new: &'a Files) -> Vec<FileChange<'a>> {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::hosts::dialect::settings::Subscription;
 use crate::hosts::files::probe::{Input, Lines, exchange};
-use crate::hosts::files::{self, Edit, Format, OWN_SERVER, Places, Setting, Wiring, keys};
+use crate::hosts::files::{self, Edit, FileEdits, Format, OWN_SERVER, Places, Wiring, keys};
 use crate::hosts::{commands, dialect};
 
 const SHARED: &str = ".claude/settings.json";
@@ -47,7 +47,7 @@ pub fn hooks_file(places: &Places) -> PathBuf {
     places.main_top.join(LOCAL)
 }
 
-pub fn settings(wiring: &Wiring) -> Vec<Setting> {
+pub fn settings(wiring: &Wiring) -> Vec<FileEdits> {
     // With `args` no shell is started, and the path needs no quoting.
     let command =
         Map::from_iter([("command".into(), json!(wiring.binary)), ("args".into(), json!(["hook", "claude"]))]);
@@ -62,7 +62,7 @@ pub fn settings(wiring: &Wiring) -> Vec<Setting> {
         let (root, suspend) = (&wiring.places.main_root, Edit::Suspend { manager: tool.into() });
         // In a monorepo, its hooks are in the project's own folder.
         let theirs = Some(root.join(LOCAL)).filter(|theirs| *theirs != file && theirs.is_file());
-        settings.extend(theirs.map(|theirs| Setting::new(theirs, Format::Json, vec![suspend.clone()])));
+        settings.extend(theirs.map(|theirs| FileEdits::new(theirs, Format::Json, vec![suspend.clone()])));
         let switch_off = |name: String| Edit::Set { path: keys(&["skillOverrides", &name]), value: json!("off") };
         edits.extend([suspend].into_iter().chain(skills_of(tool, root).into_iter().map(switch_off)));
     }
@@ -81,9 +81,9 @@ pub fn settings(wiring: &Wiring) -> Vec<Setting> {
         edits.extend(tools.map(|tool| permission("allow", format!("mcp__{OWN_SERVER}__{tool}"))));
     }
     if !servers.is_empty() {
-        settings.push(Setting::new(wiring.places.root.join(".mcp.json"), Format::Json, servers));
+        settings.push(FileEdits::new(wiring.places.root.join(".mcp.json"), Format::Json, servers));
     }
-    settings.push(Setting::new(file, Format::Json, edits));
+    settings.push(FileEdits::new(file, Format::Json, edits));
     settings
 }
 

@@ -20,7 +20,7 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
             "failIfUnavailable": true,
             "allowUnsandboxedCommands": false,
         });
-        // The sandbox's own leave would not cover a command with a variable in it.
+        // The sandbox allows commands by itself, but not one with a variable in it.
         command.args(["--permission-mode", "acceptEdits", "--allowedTools", "Bash"]);
     } else {
         command.args(["--permission-mode", "dontAsk", "--strict-mcp-config", "--tools", "Read,Grep,Glob"]);
@@ -70,7 +70,7 @@ pub fn read(reported: &mut Reported, event: &Value) {
 fn failure(result: &Value, reported: &Reported) -> End {
     let why = [&result["result"], &result["errors"][0], &result["subtype"]].into_iter().find_map(Value::as_str);
     let why = why.unwrap_or_default();
-    // Its advice is to change a setting that ours outranks.
+    // Claude Code goes on to advise a change of a setting that ours outranks, so that part is cut off.
     let why = why.split_once(" Set sandbox.failIfUnavailable").map_or(why, |(cause, _)| cause);
     match provider_error(result["api_error_status"].as_u64(), why, reported.resets_at) {
         End::Failed(why) if reported.refused || result["startup_failure_reason"].is_string() => End::Unusable(why),

@@ -14,7 +14,7 @@ use gatewalk_sys::error::Fault;
 use serde_json::json;
 
 use super::event::{Decision, Override, Received};
-use super::files::{Places, Setting, Wiring};
+use super::files::{FileEdits, Places, Wiring};
 use super::headless::protocol::Protocol;
 use super::skills::{Access, Document, File, Phrases};
 use super::{Adapter, dialect};
@@ -82,7 +82,7 @@ impl Adapter for Claude {
         &files::GUARDED
     }
 
-    fn settings(&self, wiring: &Wiring) -> Result<Vec<Setting>> {
+    fn settings(&self, wiring: &Wiring) -> Result<Vec<FileEdits>> {
         Ok(files::settings(wiring))
     }
 

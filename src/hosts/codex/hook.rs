@@ -59,6 +59,6 @@ pub fn is_weaker(setting: &Override, own: &str) -> bool {
     let rank = |effort: &str| {
         ["none", "minimal", "low", "medium", "high", "xhigh", "max"].iter().position(|known| *known == effort)
     };
-    // What is no effort is another model, whose strength is not known.
+    // A word that names no effort names another model, whose strength is not known.
     rank(&setting.asked).is_none_or(|asked| Some(asked) < rank(own))
 }

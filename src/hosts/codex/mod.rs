@@ -13,7 +13,7 @@ use gatewalk_sys::error::Fault;
 use serde_json::json;
 
 use super::event::{Decision, Override, Received};
-use super::files::{Places, Setting, Wiring};
+use super::files::{FileEdits, Places, Wiring};
 use super::headless::protocol::Protocol;
 use super::skills::{Access, Document, File, Phrases};
 use super::{Adapter, dialect};
@@ -72,7 +72,7 @@ impl Adapter for Codex {
         &files::GUARDED
     }
 
-    fn settings(&self, wiring: &Wiring) -> Result<Vec<Setting>> {
+    fn settings(&self, wiring: &Wiring) -> Result<Vec<FileEdits>> {
         files::settings(wiring)
     }
 

@@ -83,7 +83,7 @@ pub enum Format {
 
 /// The edits that one of the person's files needs.
 #[derive(Clone, Debug)]
-pub struct Setting {
+pub struct FileEdits {
     pub file: PathBuf,
     pub format: Format,
     pub edits: Vec<Edit>,
@@ -91,7 +91,7 @@ pub struct Setting {
     pub only_keys: Option<&'static [&'static str]>,
 }
 
-impl Setting {
+impl FileEdits {
     pub fn new(file: PathBuf, format: Format, edits: Vec<Edit>) -> Self {
         Self { file, format, edits, only_keys: None }
     }

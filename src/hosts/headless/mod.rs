@@ -31,7 +31,7 @@ pub const WRITABLE_VARIABLE: &str = "GATEWALK_WRITABLE";
 const TRY_LATER: i32 = 75;
 
 pub struct Call<'a> {
-    /// Its agent or its command is set.
+    /// The slot has an agent or a command.
     pub slot: &'a Slot,
     pub role: Role,
     pub task: Option<u32>,
@@ -135,7 +135,7 @@ fn set_environment(command: &mut Command, call: &Call) {
         }
     }
     command.env_remove(TASK_VARIABLE);
-    // Whatever an agent prints is logged.
+    // Whatever an agent prints is logged, so it gets no token.
     for name in gatewalk_forge::token_variables().chain([crate::config::run::TELEGRAM_TOKEN]) {
         command.env_remove(name);
     }
@@ -149,7 +149,7 @@ fn agent_end(reported: &Reported, status: ExitStatus, outcome: &Finished) -> End
     match reported.end.clone() {
         Some(End::Finished) if !status.success() => End::Failed(exit_reason(status, outcome)),
         Some(end) => end,
-        // As over a wrong flag or a broken config.
+        // The agent failed before it began, as it does over a wrong flag or a broken config.
         None if !reported.began && status.code().is_some_and(|code| code != 0) => {
             End::Unusable(exit_reason(status, outcome))
         }

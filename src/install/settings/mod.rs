@@ -26,14 +26,14 @@ struct Flaw {
     fix: String,
 }
 
-/// One of the person's files.
+/// A file of the person's that Gatewalk edits.
 #[derive(Clone, Copy)]
-pub struct Document<'a> {
+pub struct SettingsFile<'a> {
     pub file: &'a Path,
     pub format: Format,
 }
 
-impl Document<'_> {
+impl SettingsFile<'_> {
     /// The file's bytes as text that [`Self::encode`] turns back into the same bytes.
     pub fn decode(self, bytes: &[u8]) -> Result<String> {
         if self.format == Format::Lines {

@@ -13,8 +13,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::project::Request;
-use super::site::Site;
-use super::{Changes, Mode, Summary, machine, step};
+use super::target::InstallTarget;
+use super::{Changes, InstallSummary, WriteMode, machine, step};
 use crate::config::Platform;
 use crate::plans::{plan_path, spec_path};
 use crate::rules;
@@ -64,21 +64,21 @@ pub struct Imported {
 
 /// Imports its pack, specs, plans and progress into an installed project. What is there already is left alone.
 pub fn import(
-    site: &Site,
+    target: &InstallTarget,
     home: &Home,
-    summary: &mut Summary,
+    summary: &mut InstallSummary,
     outcome: &mut Changes,
     adopt: Adopt,
 ) -> Result<Imported> {
     let mut imported = Imported::default();
     let folder = user_dir()?.join(DIR).join("rules");
-    if folder.is_dir() && Pin::load(site.root())?.is_none_or(|pin| pin.is_builtin()) {
-        let resolver = Resolver { home, root: Some(site.root()), platform: summary.config.platform };
+    if folder.is_dir() && Pin::load(target.root())?.is_none_or(|pin| pin.is_builtin()) {
+        let resolver = Resolver { home, root: Some(target.root()), platform: summary.config.platform };
         let use_pack = |pack: rules::Resolved| {
             anyhow::ensure!(rules::suits(&pack.pack()?, resolver.platform), "it is for another platform");
-            super::sync(site, home, &Request { pack: Some(pack), ..Request::default() }, Mode::Apply)
+            super::sync(target, home, &Request { pack: Some(pack), ..Request::default() }, WriteMode::Apply)
         };
-        match resolver.latest(&Pin::of(machine::as_text(&folder)?), site.root()).and_then(use_pack) {
+        match resolver.latest(&Pin::of(machine::as_text(&folder)?), target.root()).and_then(use_pack) {
             Ok((now, changed)) => {
                 (*summary, imported.pack) = (now, true);
                 outcome.saved.extend(changed.saved);
@@ -88,13 +88,13 @@ pub fn import(
     }
     let _lock = machine::lock(home)?;
     let first_line = |plan: &PathBuf| fs::read_text(plan).ok()??.lines().next().map(String::from);
-    let origins = step::files_below(&site.root().join(plan_path("any")).with_file_name(""))
+    let origins = step::files_below(&target.root().join(plan_path("any")).with_file_name(""))
         .iter()
         .filter_map(first_line)
         .collect();
     let mut importer =
-        Importer { site, adopt, checks: &summary.config.verify.commands, used: BTreeSet::new(), origins, imported };
-    let (specs, plans) = (documents(site.root(), "specs"), documents(site.root(), "plans"));
+        Importer { target, adopt, checks: &summary.config.verify.commands, used: BTreeSet::new(), origins, imported };
+    let (specs, plans) = (documents(target.root(), "specs"), documents(target.root(), "plans"));
     for plan in &plans {
         let result = importer.plan(plan, &specs);
         importer.note_failure(plan, result);
@@ -127,7 +127,7 @@ fn topic(change: &str) -> &str {
 }
 
 struct Importer<'a> {
-    site: &'a Site,
+    target: &'a InstallTarget,
     adopt: Adopt,
     checks: &'a [String],
     /// The specs that went with a plan.
@@ -139,12 +139,12 @@ struct Importer<'a> {
 
 impl Importer<'_> {
     fn note_failure(&mut self, file: &Path, result: Result<()>) {
-        let name = fs::relative(self.site.root(), file).unwrap_or_default();
+        let name = fs::relative(self.target.root(), file).unwrap_or_default();
         self.imported.notes.extend(result.err().map(|error| format!("{name} was not imported: {error:#}")));
     }
 
     fn checkpoint(&self, change: &str) -> Result<String> {
-        let state = self.site.root().join(DIR).join("state");
+        let state = self.target.root().join(DIR).join("state");
         let before_0_3_4 = || fs::read_text(&state.join(format!("{change}.progress.md")));
         Ok(fs::read_text(&state.join(change).join("progress.md"))?.or(before_0_3_4()?).unwrap_or_default())
     }
@@ -158,7 +158,7 @@ impl Importer<'_> {
             .or_else(|| specs.iter().rfind(|spec| topic(&change_of(spec)) == topic(&change)));
         self.used.extend(spec.cloned());
         // The copy may have another name, so it says where it came from.
-        let origin = format!("<!-- Imported from {} -->", fs::relative(self.site.root(), file).unwrap_or_default());
+        let origin = format!("<!-- Imported from {} -->", fs::relative(self.target.root(), file).unwrap_or_default());
         if self.origins.contains(&origin) {
             return Ok(());
         }
@@ -170,7 +170,7 @@ impl Importer<'_> {
             Some(finished) => {
                 let title = topic(&change).replace('-', " ");
                 let foreign = Foreign { name: change, title, spec, plan: plan.text, finished, notes: checkpoint };
-                let change = (self.adopt)(&self.site.project(), foreign)?;
+                let change = (self.adopt)(&self.target.project(), foreign)?;
                 self.imported.documents.extend([spec_path(&change), plan_path(&change)]);
                 self.imported.changes.push(change);
                 Ok(())
@@ -187,7 +187,7 @@ impl Importer<'_> {
     }
 
     fn write(&mut self, path: String, text: &str) -> Result<()> {
-        let file = self.site.root().join(&path);
+        let file = self.target.root().join(&path);
         if !file.exists() {
             fs::write_atomic(&file, text)?;
             self.imported.documents.push(path);

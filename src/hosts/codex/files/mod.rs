@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 pub use trust::ask_trust;
 
 use crate::hosts::dialect::settings::Subscription;
-use crate::hosts::files::{self, Edit, Format, OWN_SERVER, Places, Setting, Wiring, keys};
+use crate::hosts::files::{self, Edit, FileEdits, Format, OWN_SERVER, Places, Wiring, keys};
 use crate::hosts::skills::File;
 use crate::hosts::{commands, dialect};
 
@@ -46,7 +46,7 @@ pub fn hooks_file(places: &Places) -> PathBuf {
     places.main_root.join(HOOKS)
 }
 
-pub fn settings(wiring: &Wiring) -> Result<Vec<Setting>> {
+pub fn settings(wiring: &Wiring) -> Result<Vec<FileEdits>> {
     let command = format!("{} hook codex", files::shell_word(wiring.binary)?);
     let mut hooks = dialect::settings::hooks(&EVENTS, &Map::from_iter([("command".into(), json!(command))]));
     // Codex drops a hooks file that starts with a byte order mark.
@@ -72,10 +72,10 @@ pub fn settings(wiring: &Wiring) -> Result<Vec<Setting>> {
         value: json!({"command": wiring.binary, "args": ["mcp"], "env_vars": MCP_VARIABLES}),
     }));
     Ok(vec![
-        Setting::new(wiring.places.root.join(CONFIG), Format::Toml, config),
-        Setting {
+        FileEdits::new(wiring.places.root.join(CONFIG), Format::Toml, config),
+        FileEdits {
             only_keys: Some(&["hooks", "description"]),
-            ..Setting::new(hooks_file(wiring.places), Format::Json, hooks)
+            ..FileEdits::new(hooks_file(wiring.places), Format::Json, hooks)
         },
     ])
 }

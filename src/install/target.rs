@@ -10,18 +10,19 @@ use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR, Project, RULES};
 
 use super::plan::EXCLUDE_HEADER;
-use super::record::{Ledger, Record};
+use super::record::{Record, RecordStore};
 use super::settings::ignore_pattern;
 use super::wanted::InGit;
 use crate::hosts::files::Places;
 
+/// A folder that Gatewalk is installed into, or is about to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Site {
+pub struct InstallTarget {
     pub places: Places,
     pub checkout: Checkout,
 }
 
-impl Site {
+impl InstallTarget {
     /// `root` must be resolved, and need not exist.
     pub fn at(root: &Path) -> Option<Self> {
         Some(Self::within(Checkout::around(root)?, root))
@@ -44,9 +45,9 @@ impl Site {
             return Ok(Some(Self::of(&project)));
         }
         let Some(here) = Self::at(dir) else { return Ok(None) };
-        let (ledger, record) = (here.ledger(), here.ledger().load()?);
+        let (store, record) = (here.store(), here.store().load()?);
         let mut above = here.places.main_root.ancestors().take_while(|dir| dir.starts_with(&here.places.main_top));
-        Ok(above.find(|dir| record.installs.contains_key(&ledger.key(dir))).and_then(Self::at))
+        Ok(above.find(|dir| record.installs.contains_key(&store.key(dir))).and_then(Self::at))
     }
 
     /// Where a new install for `dir` goes. From a linked worktree that is the main checkout, which it inherits from.
@@ -71,8 +72,8 @@ impl Site {
     }
 
     /// In git's own folder, the record is hidden from `git status` and shared by all worktrees.
-    pub(super) fn ledger(&self) -> Ledger {
-        Ledger { file: self.checkout.common_dir.join("gatewalk/install.json"), base: self.places.main_top.clone() }
+    pub(super) fn store(&self) -> RecordStore {
+        RecordStore { file: self.checkout.common_dir.join("gatewalk/install.json"), base: self.places.main_top.clone() }
     }
 
     pub(super) fn in_git(&self, hidden: Vec<&'static str>, may_change_tracked: bool) -> InGit {
@@ -81,11 +82,11 @@ impl Site {
 
     /// Whether Gatewalk's lines in the exclude file speak of an install here that the record does not know.
     pub fn has_lost_record(&self) -> Result<bool> {
-        self.is_missing_from(&self.ledger().load()?)
+        self.is_missing_from(&self.store().load()?)
     }
 
     pub(super) fn is_missing_from(&self, record: &Record) -> Result<bool> {
-        let is_known = |root: &Path| record.installs.contains_key(&self.ledger().key(root));
+        let is_known = |root: &Path| record.installs.contains_key(&self.store().key(root));
         if is_known(self.root()) || is_known(&self.places.main_root) {
             return Ok(false);
         }
@@ -103,27 +104,27 @@ impl Site {
 
     /// Whether it has a config, or the record has one to restore.
     pub fn is_configured(&self) -> Result<bool> {
-        Ok(self.has_config() || super::project::choices(self, &self.ledger().load()?).last_seen.is_some())
+        Ok(self.has_config() || super::project::choices(self, &self.store().load()?).last_seen.is_some())
     }
 
     pub(super) fn has_config(&self) -> bool {
         self.root().join(CONFIG).is_file()
     }
 
-    /// The same folder in each linked worktree that has it. A worktree's own site has none.
-    pub(super) fn twins(&self) -> Vec<Self> {
+    /// The same folder in each linked worktree that has it. The list is empty unless this is the main checkout.
+    pub(super) fn in_linked_worktrees(&self) -> Vec<Self> {
         if self.checkout.main_top().is_some() {
             return Vec::new();
         }
         let below = self.root().strip_prefix(&self.checkout.top).unwrap_or(self.root());
-        let twin = |entry: PathBuf| {
+        let worktree = |entry: PathBuf| {
             let dot_git = entry.join(std::fs::read_to_string(entry.join("gitdir")).ok()?.trim_end());
-            let site = Self::at(&dunce::canonicalize(dot_git.parent()?.join(below)).ok()?)?;
-            (site.places.main_root == self.places.root && site != *self).then_some(site)
+            let target = Self::at(&dunce::canonicalize(dot_git.parent()?.join(below)).ok()?)?;
+            (target.places.main_root == self.places.root && target != *self).then_some(target)
         };
         let entries = std::fs::read_dir(self.checkout.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let mut twins: Vec<_> = entries.filter_map(|entry| twin(entry.path())).collect();
-        twins.sort_by(|a, b| a.root().cmp(b.root()));
-        twins
+        let mut worktrees: Vec<_> = entries.filter_map(|entry| worktree(entry.path())).collect();
+        worktrees.sort_by(|a, b| a.root().cmp(b.root()));
+        worktrees
     }
 }
