@@ -8,6 +8,7 @@ pub mod skills;
 pub mod tool;
 
 use anyhow::Result;
+use gatewalk_jvm::build::resources::is_layout;
 use gatewalk_sys::fs;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::project::Project;
@@ -16,7 +17,7 @@ use gatewalk_sys::project::Project;
 pub fn ui_files(project: &Project, paths: &[String]) -> Vec<String> {
     let draws = |path: &str| match path.ends_with(".kt") {
         true => fs::read_text(&project.path(path)).ok().flatten().is_some_and(|text| has_composable(&text)),
-        false => is_layout(path) && project.path(path).is_file(),
+        false => is_layout(&project.path(path)),
     };
     paths.iter().filter(|path| !is_test(path) && draws(path)).cloned().collect()
 }
@@ -39,13 +40,6 @@ fn project_files(project: &Project, pathspecs: &[&str]) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-fn is_layout(path: &str) -> bool {
-    let mut parts = path.rsplit('/');
-    parts.next().is_some_and(|name| name.ends_with(".xml"))
-        && parts.next().is_some_and(|folder| folder == "layout" || folder.starts_with("layout-"))
-        && parts.any(|folder| folder.starts_with("res"))
-}
-
 /// Whether `path` lies in a test source set: `test`, `testDebug`, `androidTest`, `commonTest` and so on.
 fn is_test(path: &str) -> bool {
     let source_set = path.split('/').skip_while(|part| *part != "src").nth(1).unwrap_or_default();
@@ -66,7 +60,10 @@ mod tests {
             ("app/src/main/kotlin/Row.kt", "@Preview @androidx.compose.runtime.Composable fun Row() {}", true),
             ("app/src/main/res/layout-land/cart.xml", "", true),
             ("app/src/main/res/values/layout.xml", "", false),
-            ("docs/layout/cart.xml", "", false),
+            ("docs/layout/cart.xml", "<page/>", false),
+            ("results/layout/dump.xml", "<hierarchy/>", false),
+            ("app/skin/layout/a.xml", "<com.shop.Banner/>", true),
+            ("app/skin/layout/broken.xml", "<View xmlns:a='http://schemas.android.com/apk/res/android'", true),
             ("app/src/main/kotlin/Doc.kt", "/**\n * @Composable\n */\nval a = \"@Composable\" // @Composable", false),
             ("app/src/main/kotlin/Other.kt", "@ComposableTarget class A", false),
             ("app/src/testDebug/kotlin/Cart.kt", SCREEN, false),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_jvm::build::sdk;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use gatewalk_sys::process::{Ending, Process};
@@ -50,16 +51,6 @@ pub fn get_ast_index() -> &'static str {
     }
 }
 
-/// Where the Android SDK may lie, the likeliest first.
-fn sdk_folders(project: &Project) -> impl Iterator<Item = PathBuf> {
-    let properties = fs::read_text(&project.path("local.properties")).ok().flatten().unwrap_or_default();
-    let named = properties.lines().find_map(|line| line.trim().strip_prefix("sdk.dir")?.trim().strip_prefix('='));
-    let named = named.map(|folder| project.path(&folder.trim().replace("\\:", ":").replace("\\\\", "\\")));
-    let variables = ["ANDROID_HOME", "ANDROID_SDK_ROOT"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
-    let usual = ["Android/Sdk", "Library/Android/sdk", "AppData/Local/Android/Sdk"];
-    named.into_iter().chain(variables).chain(usual.into_iter().filter_map(|path| Some(dirs::home_dir()?.join(path))))
-}
-
 impl Tool {
     /// Google's Android CLI. Old SDKs have another program of that name in `tools/`.
     pub fn android() -> Option<Self> {
@@ -68,7 +59,8 @@ impl Tool {
     }
 
     pub fn adb(project: &Project) -> Option<Self> {
-        let in_sdk = || sdk_folders(project).find_map(|sdk| which::which(sdk.join("platform-tools/adb")).ok());
+        let in_sdk =
+            || sdk::folders(&[&project.root]).iter().find_map(|sdk| which::which(sdk.join("platform-tools/adb")).ok());
         which::which("adb").ok().or_else(in_sdk).map(|path| Self { name: "adb", path })
     }
 

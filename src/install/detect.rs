@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use gatewalk_jvm::build::{BuildTool, gradle};
 use gatewalk_sys::fs;
 use serde_json::Value;
 
@@ -15,7 +16,7 @@ pub fn hosts() -> Vec<Host> {
 }
 
 pub fn platform(root: &Path) -> Platform {
-    let folder = Folder(root);
+    let folder = ProjectRoot(root);
     if folder.is_android() {
         Platform::Android
     } else if folder.xcode_project().is_some() || folder.text("Package.swift").contains(".iOS(") {
@@ -27,14 +28,22 @@ pub fn platform(root: &Path) -> Platform {
 
 /// The commands that build and test each kind of project found at `root`.
 pub fn verify_commands(root: &Path) -> Vec<String> {
-    let folder = Folder(root);
-    let kinds = [Folder::gradle, Folder::maven, Folder::cargo, Folder::npm, Folder::go, Folder::python, Folder::swift];
+    let folder = ProjectRoot(root);
+    let kinds = [
+        ProjectRoot::gradle,
+        ProjectRoot::maven,
+        ProjectRoot::cargo,
+        ProjectRoot::npm,
+        ProjectRoot::go,
+        ProjectRoot::python,
+        ProjectRoot::swift,
+    ];
     kinds.iter().flat_map(|commands| commands(&folder)).collect()
 }
 
-struct Folder<'a>(&'a Path);
+struct ProjectRoot<'a>(&'a Path);
 
-impl Folder<'_> {
+impl ProjectRoot<'_> {
     fn has(&self, name: &str) -> bool {
         self.0.join(name).exists()
     }
@@ -52,9 +61,7 @@ impl Folder<'_> {
     }
 
     fn is_gradle(&self) -> bool {
-        ["gradlew", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"]
-            .iter()
-            .any(|name| self.has(name))
+        BuildTool::Gradle.has_wrapper_in(self.0) || BuildTool::Gradle.has_module_in(self.0)
     }
 
     fn is_android(&self) -> bool {
@@ -65,23 +72,22 @@ impl Folder<'_> {
         };
         let builds_android = |module: String| {
             self.has(&format!("{module}src/main/AndroidManifest.xml"))
-                || ["build.gradle", "build.gradle.kts"].iter().any(|file| names_plugin(&format!("{module}{file}")))
+                || gradle::SCRIPTS.iter().any(|file| names_plugin(&format!("{module}{file}")))
         };
         self.is_gradle() && (names_plugin("gradle/libs.versions.toml") || modules().any(builds_android))
     }
 
-    /// The project's wrapper script for a tool if it has one, else the tool.
-    fn tool(&self, wrapper: &str, tool: &str) -> String {
-        if self.has(wrapper) { format!("./{wrapper}") } else { tool.into() }
-    }
-
     fn gradle(&self) -> Vec<String> {
         let task = if self.is_android() { "assembleDebug" } else { "build" };
-        Vec::from_iter(self.is_gradle().then(|| format!("{} {task}", self.tool("gradlew", "gradle"))))
+        Vec::from_iter(self.is_gradle().then(|| format!("{} {task}", BuildTool::Gradle.shell_word(self.0))))
     }
 
     fn maven(&self) -> Vec<String> {
-        Vec::from_iter(self.has("pom.xml").then(|| format!("{} -B verify", self.tool("mvnw", "mvn"))))
+        Vec::from_iter(
+            BuildTool::Maven
+                .has_module_in(self.0)
+                .then(|| format!("{} -B verify", BuildTool::Maven.shell_word(self.0))),
+        )
     }
 
     fn cargo(&self) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use gatewalk_jvm::build::ANY_BUILD_FILE;
+use gatewalk_jvm::build::{ANY_BUILD_FILE, module_folder};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 
@@ -39,8 +39,8 @@ impl Base {
     /// The nearest folder with a build file, or else the top folder.
     pub fn module<'a>(&self, path: &'a str) -> &'a str {
         let is_module =
-            |folder: &&str| ANY_BUILD_FILE.iter().any(|name| self.files.contains_key(&format!("{folder}/{name}")));
-        folders(path).rfind(is_module).or(folders(path).next()).unwrap_or_default()
+            |folder: &str| ANY_BUILD_FILE.iter().any(|name| self.files.contains_key(&format!("{folder}/{name}")));
+        module_folder(path, is_module).or(folders(path).next()).unwrap_or_default()
     }
 
     /// What these tasks' edits, and no others, make of the base.

@@ -72,7 +72,7 @@ fn quoted(value: &str, quote: Option<(char, bool)>) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::build::Tool;
+    use crate::build::BuildTool;
 
     #[test]
     fn any_file_name_stays_one_word() {
@@ -99,14 +99,14 @@ mod tests {
     #[test]
     fn a_module_is_named_as_its_tool_names_it() {
         for (dir, tool, template, expected) in [
-            ("feature/cart", Tool::Gradle, "{module}:test {dir}", ":feature:cart:test feature/cart"),
-            ("app", Tool::Gradle, ":{module}:test", ":app:test"),
-            ("", Tool::Gradle, "{module}:test :{module}:test {dir}", ":test :test ."),
-            ("core/io", Tool::Maven, "-pl {module}", "-pl core/io"),
-            ("", Tool::Maven, "-pl {module}", "-pl ."),
+            ("feature/cart", BuildTool::Gradle, "{module}:test {dir}", ":feature:cart:test feature/cart"),
+            ("app", BuildTool::Gradle, ":{module}:test", ":app:test"),
+            ("", BuildTool::Gradle, "{module}:test :{module}:test {dir}", ":test :test ."),
+            ("core/io", BuildTool::Maven, "-pl {module}", "-pl core/io"),
+            ("", BuildTool::Maven, "-pl {module}", "-pl ."),
         ] {
             assert_eq!(
-                fill(template, &Values { module: Module { dir, tool }, ..Values::default() }).unwrap(),
+                fill(template, &Values { module: Module { dir, tool: Some(tool) }, ..Values::default() }).unwrap(),
                 expected
             );
         }

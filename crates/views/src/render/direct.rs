@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use gatewalk_jvm::build::gradle;
 use gatewalk_sys::{fs, hash};
 
 use super::matrix::style_name;
@@ -176,8 +177,6 @@ impl Manifest {
 
 /// The package of `R`, as the module's build file states it.
 fn namespace(site: &Site) -> Option<String> {
-    let (module, _) = site.gradle.as_ref()?;
-    let script =
-        ["build.gradle.kts", "build.gradle"].iter().find_map(|name| fs::read_text(&module.join(name)).ok()?)?;
+    let script = gradle::script_in(&site.gradle.as_ref()?.dir)?;
     Some(regex::Regex::new(r#"\bnamespace[\s=(]*["']([\w.]+)["']"#).ok()?.captures(&script)?[1].into())
 }

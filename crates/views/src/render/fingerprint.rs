@@ -4,10 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_jvm::build::BuildTool;
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
-
-use super::site::has_build_file;
 
 const FOLDERS: [&str; 4] = ["src", "res", "assets", "libs"];
 const ENDINGS: [&str; 9] = ["gradle", "kts", "properties", "toml", "kt", "java", "groovy", "jar", "aar"];
@@ -26,7 +25,7 @@ fn is_no_input(entry: &DirEntry) -> bool {
     let is_test = || ["test", "androidTest", "screenshotTest"].into_iter().any(names_tests);
     name.starts_with('.')
         || name == "node_modules"
-        || name == "build" && has_build_file(parent)
+        || name == "build" && BuildTool::Gradle.has_module_in(parent)
         || parent.ends_with("src") && entry.file_type().is_dir() && is_test()
 }
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use gatewalk_jvm::build::gradle::init_script_args;
+use gatewalk_jvm::build::properties;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use gatewalk_sys::process::with_path;
@@ -39,10 +41,10 @@ impl Gradle<'_> {
             Problem::new(format!("the build of {} gives its unit tests no resources", self.module.display()))
                 .hint("set `android.testOptions.unitTests.isIncludeAndroidResources = true` in the module")
         })?;
+        let config = properties::read(&config);
         let named = |key: &str| {
-            let value = config.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
-            let value = value.with_context(|| format!("the Android plugin's {TEST_CONFIG} has no {key}"))?;
-            workshop.keep(&self.module.join(value.replace("\\:", ":").replace("\\\\", "\\")))
+            let value = config.get(key).with_context(|| format!("the Android plugin's {TEST_CONFIG} has no {key}"))?;
+            workshop.keep(&self.module.join(value))
         };
         let is_ours = |entry: &Path| report.folders.iter().any(|folder| entry.starts_with(folder));
         let entries = report.classpath.iter().filter(|entry| entry.exists() && !is_replaced(entry));
@@ -63,10 +65,7 @@ impl Gradle<'_> {
         fs_err::write(&script, include_str!("init.gradle"))?;
         fs::absent_is_none(fs_err::remove_file(&report))?;
         let mut command = Command::new(&self.program);
-        command.current_dir(self.root).args(["--console=plain", "--init-script"]).arg(script);
-        // The task reads the project while it runs. Unlike flags, properties that a version does not know are ignored.
-        let features = ["configuration-cache", "unsafe.isolated-projects", "isolated-projects", "problems.report"];
-        command.args(features.map(|feature| format!("-Dorg.gradle.{feature}=false")));
+        command.current_dir(self.root).args(init_script_args(&script));
         command.args([with_path("-PgatewalkModule=", self.module), with_path("-PgatewalkReport=", &report)]);
         command.arg(with_path("-PgatewalkSourceSet=", site.source_set().file_name().unwrap_or_default().as_ref()));
         command.args(self.variant.map(|variant| format!("-PgatewalkVariant={variant}"))).arg("gatewalkRenderInputs");

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use gatewalk_jvm::build::BuildTool;
+use gatewalk_jvm::build::gradle::GradleModule;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use serde_json::{Value, json};
@@ -53,20 +55,22 @@ impl<'a> Job<'a> {
         progress: &'a dyn Fn(&str),
     ) -> Result<Self> {
         let configurations = request.matrix.configurations()?;
-        let gradle = site.gradle.as_ref().filter(|_| request.launcher != Some(Launcher::Direct));
-        let gradle = gradle.and_then(|(module, root)| {
-            Some(Gradle { program: tools::gradle(root)?, module, root, variant: request.variant.as_deref() })
-        });
-        if gradle.is_none() && (request.launcher == Some(Launcher::Gradle) || request.variant.is_some()) {
-            let problem = match &site.gradle {
-                _ if request.launcher == Some(Launcher::Direct) => Problem::usage("only Gradle knows variants"),
-                Some((_, root)) => {
-                    Problem::new(format!("{} has no gradlew, and `gradle` is not on PATH", root.display()))
-                }
-                None => Problem::new(format!("{} lies in no Gradle module", site.file.display())),
-            };
-            return Err(problem.hint("framework widgets can be drawn with `--launcher direct` alone").into());
-        }
+        let gradle = match &site.gradle {
+            _ if request.launcher == Some(Launcher::Direct) => Err(Problem::usage("only Gradle knows variants")),
+            Some(GradleModule { dir: module, root }) => BuildTool::Gradle.program(root).map(|program| Gradle {
+                program,
+                module,
+                root,
+                variant: request.variant.as_deref(),
+            }),
+            None => Err(Problem::new(format!("{} lies in no Gradle module", site.file.display()))),
+        };
+        let gradle = match gradle {
+            Err(problem) if request.launcher == Some(Launcher::Gradle) || request.variant.is_some() => {
+                return Err(problem.hint("framework widgets can be drawn with `--launcher direct` alone").into());
+            }
+            gradle => gradle.ok(),
+        };
         let own = site.source_set();
         let sets = own.parent().filter(|parent| parent.ends_with("src")).unwrap_or(own);
         let (root, module) = gradle.as_ref().map_or((sets, own), |gradle| (gradle.root, gradle.module));

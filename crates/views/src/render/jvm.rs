@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_jvm::build::properties;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::process::{self, Process, with_path};
 use gatewalk_sys::{fs, hash};
@@ -124,9 +125,8 @@ impl Jvm {
 
     /// `None` if the JVM ended first.
     fn exchange(&self, build: &Build, request: &str) -> Result<Option<String>> {
-        let property = |name: &str, path: &Path| format!("{name}={}\n", path.to_string_lossy().replace('\\', "\\\\"));
-        let resources =
-            property("android_merged_manifest", &build.manifest) + &property("android_resource_apk", &build.apk);
+        let (manifest, apk) = (build.manifest.to_string_lossy(), build.apk.to_string_lossy());
+        let resources = properties::write(&[("android_merged_manifest", &manifest), ("android_resource_apk", &apk)])?;
         fs::write_atomic(&self.mailbox.join("resources.properties"), resources)?;
         fs::write_atomic(&self.mailbox.join("request.json"), request)?;
         let file = self.mailbox.join("answer.json");

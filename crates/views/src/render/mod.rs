@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub use fixture::Fixture;
-use gatewalk_sys::fs;
+use gatewalk_jvm::build::resources::{ANDROID_NAMESPACE as ANDROID, is_layout, is_layout_path};
 use gatewalk_sys::home::Home;
 use job::Job;
 use matrix::Matrix;
@@ -32,8 +32,6 @@ use site::Site;
 use workshop::Build;
 
 use super::tree::{Provenance, Screen};
-
-const ANDROID: &str = "http://schemas.android.com/apk/res/android";
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Request {
@@ -89,11 +87,9 @@ impl Request {
 /// Whether `name`, which would be the file `path`, means a layout and not a finished screen.
 pub fn names_layout(name: &str, path: &Path) -> bool {
     if !path.exists() {
-        return site::is_layout_file(path)
-            || site::layout_name(name).chars().all(|it| it.is_alphanumeric() || it == '_');
+        return is_layout_path(path) || site::layout_name(name).chars().all(|it| it.is_alphanumeric() || it == '_');
     }
-    site::is_layout_file(path)
-        && !fs::read_text(path).is_ok_and(|text| text.is_some_and(|it| it.contains("<hierarchy")))
+    is_layout(path)
 }
 
 /// Draws `layout` into the renderer's own folder.

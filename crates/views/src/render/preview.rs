@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_jvm::build::resources::is_layout;
 use gatewalk_sys::{fs, xml};
 
 use super::fixture::{Fields, Row};
 use super::resources::{parse, skipped};
-use super::site::{Site, is_layout_file, layout_name};
+use super::site::{Site, layout_name};
 use super::{ANDROID, fingerprint};
 
 const TOOLS: &str = "http://schemas.android.com/tools";
@@ -21,8 +22,8 @@ pub struct Layouts(BTreeMap<String, PathBuf>);
 impl Layouts {
     /// Where several files have one origin, the layout's own module wins, and in it its own source set.
     pub fn of(site: &Site, root: &Path) -> Self {
-        let module = site.gradle.as_ref().map_or(site.source_set(), |(module, _)| module);
-        let mut files: Vec<_> = fingerprint::files(root).filter(|file| is_layout_file(file)).collect();
+        let module = site.gradle.as_ref().map_or(site.source_set(), |module| &module.dir);
+        let mut files: Vec<_> = fingerprint::files(root).filter(|file| is_layout(file)).collect();
         files.sort_by_key(|it| {
             (it.starts_with(&site.res), it.starts_with(module), it.iter().any(|part| part == "main"))
         });

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use gatewalk_jvm::build::BuildTool;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::{fs, hash};
 use zip::write::SimpleFileOptions;
@@ -129,7 +130,7 @@ impl Runtime {
 
 /// A build in `scratch` that copies the artifacts to `jars`, with the mirrors and credentials of the user's own tool.
 fn fetcher(scratch: &Path, gradle: Option<&Path>) -> Result<Command> {
-    let maven = which::which("mvn").ok().filter(|_| gradle.is_none());
+    let maven = BuildTool::Maven.installed().filter(|_| gradle.is_none());
     let mut command;
     if let Some(maven) = maven {
         let item = |Artifact { group, name, version, kind, classifier }| {
@@ -144,7 +145,7 @@ fn fetcher(scratch: &Path, gradle: Option<&Path>) -> Result<Command> {
         command = Command::new(maven);
         command.args(["--batch-mode", "--quiet", "dependency:copy"]);
     } else {
-        let gradle = gradle.map(Path::to_owned).or_else(|| which::which("gradle").ok()).ok_or_else(|| {
+        let gradle = gradle.map(Path::to_owned).or_else(|| BuildTool::Gradle.installed()).ok_or_else(|| {
             Problem::new("Robolectric is fetched with Maven or Gradle, and neither is on PATH").hint("install either")
         })?;
         let line =

@@ -4,22 +4,20 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_jvm::build::gradle::GradleModule;
+use gatewalk_jvm::build::resources::is_layout;
 use gatewalk_sys::error::{Problem, nearest};
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 
 use super::fingerprint;
 
-const BUILD_FILES: [&str; 2] = ["build.gradle.kts", "build.gradle"];
-const SETTINGS_FILES: [&str; 2] = ["settings.gradle.kts", "settings.gradle"];
-
 pub struct Site {
     pub name: String,
     pub file: PathBuf,
     /// The resource folder that holds the layout.
     pub res: PathBuf,
-    /// The Gradle module and the root of its build.
-    pub gradle: Option<(PathBuf, PathBuf)>,
+    pub gradle: Option<GradleModule>,
 }
 
 /// `@layout/cart`, `R.layout.cart` and `cart.xml` are `cart`; `@android:layout/x` is `android:x`.
@@ -28,33 +26,14 @@ pub fn layout_name(text: &str) -> String {
     text.replacen("android.R.layout.", "android:", 1).replacen("R.layout.", "", 1).replacen("layout/", "", 1)
 }
 
-/// A file in a folder like `res/layout-land`. A dump that was pulled to a folder called `layout` is none.
-pub fn is_layout_file(path: &Path) -> bool {
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-    (folder == "layout" || folder.starts_with("layout-")) && path.extension().is_some_and(|ending| ending == "xml")
-}
-
-pub fn has_build_file(folder: &Path) -> bool {
-    BUILD_FILES.iter().chain(&SETTINGS_FILES).any(|name| folder.join(name).is_file())
-}
-
 impl Site {
     pub fn find(dir: &Path, layout: &str) -> Result<Self> {
         let path = fs::resolve(&dir.join(layout));
         let file = if path.is_file() { path } else { search(dir, layout)? };
-        let res = file.ancestors().nth(2).filter(|_| is_layout_file(&file)).ok_or_else(|| {
+        let res = file.ancestors().nth(2).filter(|_| is_layout(&file)).ok_or_else(|| {
             Problem::usage(format!("{layout} is not a layout")).hint("give an XML file in a folder like res/layout")
         })?;
-        // A repository's neighbours are no part of its build.
-        let top = res.ancestors().position(|folder| folder.join(".git").exists()).map_or(usize::MAX, |at| at + 1);
-        let above = |from: &Path, names: [&str; 2]| {
-            let mut folders = res.ancestors().take(top).filter(|folder| from.starts_with(folder));
-            folders.find(|folder| names.iter().any(|name| folder.join(name).is_file())).map(Path::to_owned)
-        };
-        let gradle = above(res, BUILD_FILES).map(|module| {
-            let root = above(&module, SETTINGS_FILES).unwrap_or(module.clone());
-            (module, root)
-        });
+        let gradle = GradleModule::around(&file);
         let name = file.file_stem().unwrap_or_default().to_string_lossy().into();
         Ok(Self { name, res: res.into(), file, gradle })
     }
@@ -80,12 +59,15 @@ fn search(dir: &Path, layout: &str) -> Result<PathBuf> {
     }
     let mut layouts = Vec::new();
     for root in [Some(dir.to_owned()), Project::around(dir).map(|project| project.root)].into_iter().flatten() {
-        layouts = fingerprint::files(&root).filter(|file| is_layout_file(file)).collect();
+        layouts = fingerprint::files(&root).filter(|file| is_layout(file)).collect();
         let mut found: Vec<_> = layouts.iter().filter(|file| file.file_stem().is_some_and(|it| *it == *name)).collect();
         // Android itself chooses among `layout` and `layout-land`, and the variant among source sets.
         found.sort_by_key(|file| (!file.iter().any(|part| part == "main"), file.as_os_str().len()));
+        let owner = |file: &Path| {
+            GradleModule::around(file).map(|module| module.dir).or_else(|| Some(file.ancestors().nth(2)?.into()))
+        };
         let mut owners = BTreeSet::new();
-        found.retain(|file| owners.insert(file.ancestors().find(|it| has_build_file(it)).or(file.ancestors().nth(2))));
+        found.retain(|file| owners.insert(owner(file)));
         match found[..] {
             [] => {}
             [only] => return Ok(fs::resolve(only)),

@@ -24,12 +24,6 @@ pub fn jdk(program: &str) -> Result<PathBuf> {
     Ok(found.map_err(|_| Problem::new(format!("`{program}` is not {place}")).hint(hint))?)
 }
 
-/// The wrapper of the build in `root`, or else the Gradle on PATH.
-pub fn gradle(root: &Path) -> Option<PathBuf> {
-    let wrapper = root.join(if cfg!(windows) { "gradlew.bat" } else { "gradlew" });
-    if wrapper.is_file() { Some(wrapper) } else { which::which("gradle").ok() }
-}
-
 /// Writes arguments for `java` or `javac` to `file`, since a classpath can outgrow a command line.
 pub fn argument_file(file: &Path, arguments: impl IntoIterator<Item = OsString>) -> Result<OsString> {
     let quote = |argument: OsString| {

@@ -9,16 +9,11 @@ use walkdir::WalkDir;
 use super::pom::Pom;
 use super::store::Stamp;
 use crate::api::coordinate::Module;
+use crate::build::{BuildTool, POM, gradle};
 
 const MAX_DEPTH: usize = 16;
 const NOT_BUILD_FOLDERS: [&str; 7] = ["build", "target", "out", "node_modules", "Pods", "src", "testData"];
 const PLUGIN_MARKS: [&str; 3] = ["kotlin-dsl", "java-gradle-plugin", "groovy-gradle-plugin"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Tool {
-    Gradle,
-    Maven,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -55,13 +50,13 @@ pub struct BuildFiles {
 
 fn kind_of(name: &str) -> Option<Kind> {
     Some(match name {
-        "settings.gradle" | "settings.gradle.kts" => Kind::Settings,
-        "build.gradle" | "build.gradle.kts" => Kind::Script,
+        _ if gradle::SETTINGS.contains(&name) => Kind::Settings,
+        _ if gradle::SCRIPTS.contains(&name) => Kind::Script,
         "gradle.properties" | "versions.properties" | "maven.config" => Kind::Properties,
         "gradle.lockfile" => Kind::Lock,
-        "pom.xml" => Kind::Pom,
+        POM => Kind::Pom,
         _ if name.ends_with("versions.toml") || name == "libs.toml" => Kind::Catalog,
-        _ if name.ends_with(".gradle") || name.ends_with(".gradle.kts") => Kind::Shared,
+        _ if gradle::is_script(name) => Kind::Shared,
         _ => return None,
     })
 }
@@ -74,9 +69,9 @@ pub(super) fn folder_of(path: &str) -> &str {
 /// The top of the build that `dir` lies in, looking no higher than `ceiling`.
 pub(super) fn build_root<'a>(dir: &'a Path, ceiling: Option<&Path>) -> Option<&'a Path> {
     let above = || dir.ancestors().take_while(|folder| ceiling.is_none_or(|top| folder.starts_with(top)));
-    let has = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).is_file());
-    let with_settings = above().find(|folder| has(folder, &["settings.gradle", "settings.gradle.kts"]));
-    with_settings.or_else(|| above().filter(|it| has(it, &["pom.xml", "build.gradle", "build.gradle.kts"])).last())
+    let with_settings = above().find(|folder| BuildTool::Gradle.has_root_in(folder));
+    with_settings
+        .or_else(|| above().filter(|folder| BuildTool::ALL.iter().any(|tool| tool.has_module_in(folder))).last())
 }
 
 impl BuildFiles {
@@ -158,12 +153,13 @@ impl BuildFiles {
     }
 
     /// The project-relative folders in which a build tool is started: those that lie in no other build.
-    pub fn builds(&self) -> Vec<(Tool, String)> {
-        let kinds = [(Kind::Settings, Tool::Gradle), (Kind::Script, Tool::Gradle), (Kind::Pom, Tool::Maven)];
+    pub fn builds(&self) -> Vec<(BuildTool, String)> {
+        let kinds =
+            [(Kind::Settings, BuildTool::Gradle), (Kind::Script, BuildTool::Gradle), (Kind::Pom, BuildTool::Maven)];
         let folders = |(kind, tool)| self.of(kind).map(move |(path, _)| (tool, folder_of(path)));
         let mut candidates: Vec<_> = kinds.into_iter().flat_map(folders).collect();
         candidates.sort_by_key(|(_, folder)| folder.len());
-        let mut builds: Vec<(Tool, String)> = Vec::new();
+        let mut builds: Vec<(BuildTool, String)> = Vec::new();
         for (tool, folder) in candidates {
             if !builds.iter().any(|(_, top)| folder.starts_with(top)) {
                 builds.push((tool, folder.into()));

@@ -17,7 +17,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use caches::Caches;
-pub use files::{BuildFiles, Tool};
+pub use files::BuildFiles;
 pub use pom::repositories;
 use serde::{Deserialize, Serialize};
 pub use store::Site;

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
 use super::files::{BuildFiles, build_root};
-use super::{Caches, Classpath, Entry, Gap, SyncState, sdk};
+use super::{Caches, Classpath, Entry, Gap, SyncState};
+use crate::build::sdk;
 
 const FORMAT: u32 = 1;
 

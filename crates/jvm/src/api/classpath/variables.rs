@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::catalog::{self, Catalog};
+use crate::build::properties;
 
 /// `x = "1"`, `x: '1'`, `val x: String = "1"`, `val x by extra("1")`, `extra["x"] = "1"`, `set("x", "1")`, `x = 36`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,9 +31,8 @@ impl Variables {
     }
 
     pub fn add_properties(&mut self, text: &str) {
-        let lines = text.lines().filter(|line| !line.trim_start().starts_with(['#', '!']));
-        for (name, value) in lines.filter_map(|line| line.split_once(['=', ':'])) {
-            self.set(name.trim(), value.trim());
+        for (name, value) in properties::read(text) {
+            self.set(&name, &value);
         }
     }
 

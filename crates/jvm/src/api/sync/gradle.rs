@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{Answer, Build, with_path};
 use crate::api::classpath::{Entry, Gap, Origin};
+use crate::build::gradle::init_script_args;
 
 /// What `init.gradle` writes for one project.
 #[derive(Deserialize)]
@@ -27,16 +28,10 @@ pub(super) fn ask(build: &Build, answer: &mut Answer) -> Result<()> {
     fs_err::write(&script, include_str!("init.gradle"))?;
     fs_err::create_dir(&reports)?;
     let mut command = build.command()?;
-    command.args(["--console=plain", "--init-script"]).arg(script);
-    // These three keep Gradle and its Kotlin plugin from writing in the project.
+    command.args(init_script_args(&script));
+    // These two keep Gradle and its Kotlin plugin from writing in the project.
     command.arg("--project-cache-dir").arg(build.scratch.join("gradle"));
     command.arg(with_path("-Pkotlin.project.persistent.dir=", &build.scratch.join("kotlin")));
-    command.arg("-Dorg.gradle.problems.report=false");
-    // The task reads the project while it runs. Unlike flags, properties that a version does not know are ignored.
-    command.args(
-        ["configuration-cache", "unsafe.isolated-projects", "isolated-projects"]
-            .map(|it| format!("-Dorg.gradle.{it}=false")),
-    );
     command.arg(with_path("-PgatewalkReports=", &reports));
     command.arg(format!("-PgatewalkSources={}", build.options.sources)).arg("gatewalkClasspath");
     build.run(command)?;

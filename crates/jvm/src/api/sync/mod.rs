@@ -13,7 +13,8 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use gatewalk_sys::process::{Ending, Process, with_path};
 
-use super::classpath::{BuildFiles, Entry, Gap, Site, Tool};
+use super::classpath::{BuildFiles, Entry, Gap, Site};
+use crate::build::BuildTool;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 const SHOWN_LINES: usize = 20;
@@ -32,7 +33,7 @@ struct Answer {
 
 /// One build, and a folder outside the project for all that asking it needs.
 struct Build<'a> {
-    tool: Tool,
+    tool: BuildTool,
     folder: PathBuf,
     scratch: &'a Path,
     log: PathBuf,
@@ -40,7 +41,7 @@ struct Build<'a> {
 }
 
 /// Asks every build below the site's root and keeps the answer. `starting` hears of each build first.
-pub fn run(site: &Site, options: Options, starting: impl Fn(Tool, &Path)) -> Result<()> {
+pub fn run(site: &Site, options: Options, starting: impl Fn(BuildTool, &Path)) -> Result<()> {
     let files = BuildFiles::find(&site.root);
     if files.builds().is_empty() {
         let problem = Problem::new(format!("there is no Gradle or Maven build in {}", site.root.display()));
@@ -53,26 +54,16 @@ pub fn run(site: &Site, options: Options, starting: impl Fn(Tool, &Path)) -> Res
         starting(tool, &folder);
         let build = Build { tool, folder, scratch: scratch.path(), log, options };
         match tool {
-            Tool::Gradle => gradle::ask(&build, &mut answer)?,
-            Tool::Maven => maven::ask(&build, &files, &mut answer)?,
+            BuildTool::Gradle => gradle::ask(&build, &mut answer)?,
+            BuildTool::Maven => maven::ask(&build, &files, &mut answer)?,
         }
     }
     site.save_synced(&files, answer.entries.into_values().collect(), answer.gaps.into_iter().collect())
 }
 
 impl Build<'_> {
-    /// The build's wrapper, or else the tool on PATH.
     fn command(&self) -> Result<Command> {
-        let (wrapper, on_windows, installed) = match self.tool {
-            Tool::Gradle => ("gradlew", "gradlew.bat", "gradle"),
-            Tool::Maven => ("mvnw", "mvnw.cmd", "mvn"),
-        };
-        let own = self.folder.join(if cfg!(windows) { on_windows } else { wrapper });
-        let program = if own.is_file() { Ok(own) } else { which::which(installed) };
-        let mut command = Command::new(program.map_err(|_| {
-            Problem::new(format!("{} has no {wrapper}, and `{installed}` is not on PATH", self.folder.display()))
-                .hint(format!("install {}, or add its wrapper to the project", self.tool))
-        })?);
+        let mut command = Command::new(self.tool.program(&self.folder)?);
         command.current_dir(&self.folder).args(self.options.offline.then_some("--offline"));
         Ok(command)
     }
