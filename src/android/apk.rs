@@ -18,12 +18,12 @@ const METADATA: &str = "output-metadata.json";
 struct Variant {
     application_id: String,
     variant_name: String,
-    elements: Vec<Output>,
+    elements: Vec<ApkOutput>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Output {
+struct ApkOutput {
     output_file: String,
     /// The ABI or density that a split is for.
     #[serde(default)]

@@ -8,7 +8,7 @@ use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::Project;
 
-use super::tool::{Said, Tool};
+use super::tool::{Tool, ToolOutput};
 
 pub const ANSWER: Duration = Duration::from_secs(60);
 pub const INSTALL: Duration = Duration::from_secs(300);
@@ -58,12 +58,12 @@ impl<'a> Device<'a> {
         }
     }
 
-    fn adb(&self, args: &[&OsStr], limit: Duration) -> Result<Said> {
+    fn adb(&self, args: &[&OsStr], limit: Duration) -> Result<ToolOutput> {
         self.adb.run(self.adb.command(["-s", &self.serial], self.dir).args(args), limit)
     }
 
     /// adb hands its words to the device's shell as one line, so they are quoted for that shell.
-    fn shell(&self, words: &[&str]) -> Result<Said> {
+    fn shell(&self, words: &[&str]) -> Result<ToolOutput> {
         self.adb(&["shell".as_ref(), shlex::try_join(words.iter().copied())?.as_ref()], ANSWER)
     }
 

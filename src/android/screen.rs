@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::fs;
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_views::source::{DENSITY, SCREENSHOT};
@@ -110,9 +110,7 @@ fn reuse<'a>(project: &'a Project, request: &Request, tree: Option<Tree>) -> Res
     let file = installed_file(project);
     let stored: serde_json::Value =
         serde_json::from_str(&fs::read_text(&file)?.unwrap_or_default()).unwrap_or_default();
-    if let Some(version) = u32::deserialize(&stored["version"]).ok().filter(|version| *version > FORMAT) {
-        return Err(Problem::newer_format(file.display(), version, FORMAT).into());
-    }
+    check_format(file.display(), u32::deserialize(&stored["version"]).ok(), FORMAT)?;
     let installed = Installed::deserialize(stored).ok().filter(|installed| Some(&installed.tree) == tree.as_ref());
     let installed = installed.ok_or_else(|| refuse("the app was not installed from the files as they are now"))?;
     let device = Device::find(project, Some(request.device.as_deref().unwrap_or(&installed.device)))?;

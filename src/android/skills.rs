@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 
-use super::tool::{self, Said, Tool};
+use super::tool::{self, Tool, ToolOutput};
 use crate::hosts::Host;
 
 /// The first call downloads the catalog.
@@ -48,7 +48,7 @@ pub fn change(verb: Verb, name: &str, hosts: &[Host], dir: &Path) -> Result<()> 
     Err(problem.hint("check the name with `gatewalk android skills list`, and run `android update`").into())
 }
 
-fn call(arguments: &[String], dir: &Path) -> Result<Said> {
+fn call(arguments: &[String], dir: &Path) -> Result<ToolOutput> {
     let cli = Tool::android().ok_or_else(|| {
         Problem::new("Google's Android CLI is not on PATH").hint(format!("install it: {}", tool::get_android_cli()))
     })?;

@@ -18,12 +18,12 @@ pub struct Tool {
 }
 
 /// What a program printed, on both streams.
-pub struct Said {
+pub struct ToolOutput {
     pub succeeded: bool,
     pub text: String,
 }
 
-impl Said {
+impl ToolOutput {
     /// Its last lines, for a message.
     pub fn tail(&self) -> String {
         let lines: Vec<_> = self.text.lines().collect();
@@ -73,7 +73,7 @@ impl Tool {
     }
 
     /// Output goes through a file, since the server that adb starts would hold a pipe open.
-    pub fn run(&self, command: Process, limit: Duration) -> Result<Said> {
+    pub fn run(&self, command: Process, limit: Duration) -> Result<ToolOutput> {
         let log = tempfile::NamedTempFile::new()?.into_temp_path();
         let name = self.name;
         let succeeded = match command.time_limit(limit).log_to(&log)? {
@@ -84,6 +84,6 @@ impl Tool {
             }
             ending => ending == Ending::Exited(0),
         };
-        Ok(Said { succeeded, text: fs::decode(&fs_err::read(&log)?).trim().into() })
+        Ok(ToolOutput { succeeded, text: fs::decode(&fs_err::read(&log)?).trim().into() })
     }
 }

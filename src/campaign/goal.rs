@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash};
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,7 @@ pub struct Report {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<T> {
+struct StoredGoal<T> {
     version: u32,
     goal: T,
 }
@@ -96,7 +96,7 @@ fn id_of(json: &str) -> String {
 
 impl Goals {
     pub(super) fn new(goal: Goal) -> Result<Self> {
-        let json = serde_json::to_string(&Stored { version: FORMAT, goal })? + "\n";
+        let json = serde_json::to_string(&StoredGoal { version: FORMAT, goal })? + "\n";
         Ok(Self { id: id_of(&json), json })
     }
 
@@ -119,10 +119,8 @@ pub fn load(project: &Project, id: &str) -> Result<Goal> {
     if id_of(&json) != id {
         return Err(Problem::new(format!("{file} has been edited")).hint(hint).into());
     }
-    match serde_json::from_str::<Stored<serde::de::IgnoredAny>>(&json)?.version {
-        ..=FORMAT => Ok(serde_json::from_str::<Stored<Goal>>(&json)?.goal),
-        newer => Err(Problem::newer_format(file, newer, FORMAT).into()),
-    }
+    check_format(file, serde_json::from_str::<StoredGoal<serde::de::IgnoredAny>>(&json)?.version, FORMAT)?;
+    Ok(serde_json::from_str::<StoredGoal<Goal>>(&json)?.goal)
 }
 
 /// The files, from the project's root, that these checks read.

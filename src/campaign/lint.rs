@@ -10,6 +10,7 @@ use gatewalk_jvm::build::{Layout, Module, file_name};
 use gatewalk_sys::error::{Problem, nearest};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{hash, text};
+use itertools::Itertools;
 use regex::Regex;
 
 use super::goal::{Goal, Goals, Lint, LintTask, Report, Tally};
@@ -19,7 +20,6 @@ use super::{Draft, marks, nameable, require_check};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
 use crate::plans::plan::{Kind, Task};
-use crate::work::change::distinct;
 
 /// What one context can take. A single file is never split.
 pub(super) const TASK_FILES: usize = 12;
@@ -133,7 +133,8 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
     if !homeless.is_empty() {
         let place =
             |finding: &Finding| text::one_line(if finding.file.is_empty() { &finding.rule } else { &finding.file });
-        let (count, places) = (text::count(homeless.len(), "finding"), distinct(homeless.iter().map(place)));
+        let (count, places) =
+            (text::count(homeless.len(), "finding"), homeless.iter().map(place).unique().collect_vec());
         skipped.push(format!("{count} in no file of this project: {}", text::short_list(&places)));
         if troubled.is_empty() {
             let hint = "check that the report is this project's, and that git does not ignore those files";
@@ -247,7 +248,7 @@ impl Group<'_> {
                 text::count(self.findings, "finding"),
                 file_name(self.files[0].0)
             ),
-            files: distinct(own.chain(findings().flat_map(|finding| finding.related.clone()))),
+            files: own.chain(findings().flat_map(|finding| finding.related.clone())).unique().collect(),
             done_when: "these findings are gone, none is new, and none is suppressed".into(),
             kind: Some(Kind::Mechanical),
             steps,

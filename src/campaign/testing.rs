@@ -9,6 +9,7 @@ use gatewalk_jvm::build::{Layout, Module};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::goal::{Goal, Goals, Report, Tests, TestsTask};
 use super::places::Places;
@@ -17,7 +18,6 @@ use super::{Draft, nameable, reports, require_check};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
 use crate::plans::plan::Task;
-use crate::work::change::distinct;
 
 const TRACES_SHOWN: usize = 5;
 const TRACE_LINES: usize = 15;
@@ -90,7 +90,7 @@ pub fn draft(work: &Workspace, given: &[PathBuf], command: &str) -> Result<Draft
         // The fault may lie in the test, in its module, or where the trace leads.
         let traced = failing.tests.values().flat_map(|trace| frames(&places, trace)).map(|file| layout.module_of(file));
         let modules = [module].into_iter().chain(traced).map(|module| module.path("**"));
-        let mut files = distinct(failing.source.map(String::from).into_iter().chain(modules));
+        let mut files = failing.source.map(String::from).into_iter().chain(modules).unique().collect_vec();
         files.retain(|file| nameable(&around, file, &mut Vec::new()));
         let plain = Some(class).filter(|class| is_identifier(class)).unwrap_or("a suite");
         let values = Values { module, file: failing.source, class: Some(class).filter(|class| is_argument(class)) };
@@ -175,6 +175,6 @@ impl Tests {
                 objections.push(format!("did not run: {} {name}", task.class));
             }
         }
-        distinct(objections)
+        objections.into_iter().unique().collect()
     }
 }

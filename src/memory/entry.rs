@@ -144,7 +144,7 @@ impl Entry {
         })?;
         let lower = |fault: Fault| Fault { line: fault.line.map(|line| line + above.lines().count()), ..fault };
         let document = check::document(file, rest).map_err(lower)?;
-        Front { file, document: &document }.entry(id, above).map_err(lower)
+        EntryFrontmatter { file, document: &document }.entry(id, above).map_err(lower)
     }
 }
 
@@ -188,12 +188,12 @@ pub fn with_supersedes(text: &str, ids: &[String]) -> Option<String> {
     Some(format!("{edited}{}---\n{}", list("supersedes", ids), lines.collect::<String>()))
 }
 
-struct Front<'a> {
+struct EntryFrontmatter<'a> {
     file: &'a str,
     document: &'a Document,
 }
 
-impl Front<'_> {
+impl EntryFrontmatter<'_> {
     fn entry(&self, id: &str, above: &str) -> Result<Entry, Fault> {
         if let Some(found) = self.value("version").and_then(Value::as_u64).filter(|&found| found > FORMAT) {
             let message = format!("it has format version {found}, and this Gatewalk reads up to {FORMAT}");

@@ -10,7 +10,7 @@ use gatewalk_sys::{fs, hash};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::entry::{Entry, Kind};
-use super::rank::{self, Purpose, Query, Terms};
+use super::rank::{self, EntryTerms, Purpose, Query};
 use super::words;
 
 /// Raised when the tables or the making of terms change.
@@ -45,15 +45,20 @@ pub enum Freshness {
 
 type Scored = Vec<(f64, Entry)>;
 
-pub struct Index<'a> {
+pub struct SearchIndex<'a> {
     db: Connection,
     folder: &'a Path,
 }
 
 /// Runs `read` on an index that is up to date, building that anew if SQLite finds fault with it.
-pub fn with<T>(file: &Path, folder: &Path, freshness: Freshness, read: impl Fn(&mut Index) -> Result<T>) -> Result<T> {
+pub fn with<T>(
+    file: &Path,
+    folder: &Path,
+    freshness: Freshness,
+    read: impl Fn(&mut SearchIndex) -> Result<T>,
+) -> Result<T> {
     let attempt = || {
-        let mut index = Index::open(file, folder)?;
+        let mut index = SearchIndex::open(file, folder)?;
         index.refresh(freshness)?;
         read(&mut index)
     };
@@ -80,7 +85,7 @@ pub fn id_of(name: &str) -> Option<&str> {
     (extension.eq_ignore_ascii_case("md") && !id.starts_with('.') && !id.eq_ignore_ascii_case("readme")).then_some(id)
 }
 
-impl<'a> Index<'a> {
+impl<'a> SearchIndex<'a> {
     fn open(file: &Path, folder: &'a Path) -> Result<Self> {
         let db = Connection::open(file)?;
         db.pragma_update(None, "synchronous", "off")?;
@@ -166,7 +171,7 @@ impl<'a> Index<'a> {
                     run("INSERT INTO faults VALUES (?, ?, ?, ?)", &[&row, &line, &message, &fix])?;
                 }
                 Ok(entry) => {
-                    let Terms { title, rest } = Terms::of(&entry);
+                    let EntryTerms { title, rest } = EntryTerms::of(&entry);
                     run("INSERT INTO terms (rowid, title, rest) VALUES (?, ?, ?)", &[&row, &title, &rest])?;
                     run("INSERT INTO entries VALUES (?, ?)", &[&row, &serde_json::to_string(&entry)?])?;
                     for old in &entry.supersedes {
@@ -244,7 +249,8 @@ impl<'a> Index<'a> {
                 select.query_row([row], |row| row.try_into())?;
             let entry: Entry = serde_json::from_str(&entry)?;
             let is_wanted = query.purpose != Purpose::Rejected || entry.kind == Kind::Rejected;
-            if let Some(score) = rank::score(query, &weights, &entry, &Terms { title, rest }).filter(|_| is_wanted) {
+            if let Some(score) = rank::score(query, &weights, &entry, &EntryTerms { title, rest }).filter(|_| is_wanted)
+            {
                 changed.extend(self.has_changed(&name, stamp.as_ref()).then_some(name));
                 found.push((score, entry));
             }

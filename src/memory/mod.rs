@@ -22,8 +22,8 @@ use gatewalk_sys::project::{MEMORY, Project, SAVED, STATE};
 use gatewalk_sys::text;
 pub use index::Freshness;
 use provider::git::{self, Synced};
-use provider::{Answer, Folder, Program, Provider};
-use rank::{Purpose, Query, Terms};
+use provider::{CommandProvider, FolderProvider, Provider, ProviderAnswer, ProviderKind};
+use rank::{EntryTerms, Purpose, Query};
 use serde::Serialize;
 
 use crate::config::Config;
@@ -52,7 +52,7 @@ pub struct Memory {
 pub struct Note {
     #[serde(flatten)]
     pub entry: Entry,
-    pub provider: &'static str,
+    pub provider: ProviderKind,
     pub stale: bool,
     pub superseded_by: Option<String>,
 }
@@ -67,9 +67,9 @@ pub struct Added {
     pub similar: Vec<Note>,
 }
 
-fn folder(project: &Project, name: &'static str, dir: PathBuf, freshness: Freshness) -> Box<dyn Provider> {
-    let index = project.path(&format!("{STATE}/memory-{name}.sqlite"));
-    Box::new(Folder { name, dir, index, attic: project.installed_root.join(SAVED).join("memory"), freshness })
+fn folder(project: &Project, kind: ProviderKind, dir: PathBuf, freshness: Freshness) -> Box<dyn Provider> {
+    let index = project.path(&format!("{STATE}/memory-{kind}.sqlite"));
+    Box::new(FolderProvider { kind, dir, index, attic: project.installed_root.join(SAVED).join("memory"), freshness })
 }
 
 impl Memory {
@@ -79,11 +79,11 @@ impl Memory {
             Choice::Local => return Ok(memory),
             Choice::Git { url } => {
                 let clone = memory.clone.insert(git::SharedRepository::of(&home, &url, &project.installed_root)?);
-                folder(project, "git", clone.entries(), freshness)
+                folder(project, ProviderKind::Git, clone.entries(), freshness)
             }
             Choice::Command { words, recall_timeout } => {
                 let (root, project) = (memory.root.clone(), memory.project.clone());
-                Box::new(Program { words, recall_timeout, root, project, missed: None.into() })
+                Box::new(CommandProvider { words, recall_timeout, root, project, missed: None.into() })
             }
         };
         memory.providers.insert(0, provider);
@@ -102,7 +102,7 @@ impl Memory {
         // A linked worktree shares the main checkout's entries, which outlive it.
         let installed = &project.installed_root;
         Self {
-            providers: vec![folder(project, "local", installed.join(MEMORY), freshness)],
+            providers: vec![folder(project, ProviderKind::Local, installed.join(MEMORY), freshness)],
             clone: None,
             root: project.root.clone(),
             project: installed.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -114,9 +114,9 @@ impl Memory {
     /// The entries that cannot be read. A program is tried only if `probes` allows it.
     pub fn examine(&self, probes: bool) -> Result<Vec<Fault>> {
         let mut faults = Vec::new();
-        for provider in self.providers.iter().filter(|provider| probes || provider.name() != "command") {
+        for provider in self.providers.iter().filter(|provider| probes || provider.kind() != ProviderKind::Command) {
             let answer = provider.search(&Query::new("doctor", Purpose::Search, 1)).map_err(|error| {
-                Problem::new(format!("the {} provider failed: {error:#}", provider.name()))
+                Problem::new(format!("the {} provider failed: {error:#}", provider.kind()))
                     .hint("fix that, or choose another provider under [memory]")
             })?;
             faults.extend(answer.faults);
@@ -125,19 +125,19 @@ impl Memory {
     }
 
     /// Asks every provider. One that fails leaves the others' entries to be had.
-    fn gather(&mut self, ask: impl Fn(&dyn Provider) -> Result<Answer>) -> Vec<(Option<f64>, Note)> {
+    fn gather(&mut self, ask: impl Fn(&dyn Provider) -> Result<ProviderAnswer>) -> Vec<(Option<f64>, Note)> {
         let (mut notes, mut ids, mut troubles) = (Vec::new(), BTreeSet::new(), Vec::new());
         for provider in &self.providers {
             let answer = ask(provider.as_ref()).unwrap_or_else(|error| {
-                troubles.push(format!("the {} provider failed: {error:#}", provider.name()));
-                Answer::default()
+                troubles.push(format!("the {} provider failed: {error:#}", provider.kind()));
+                ProviderAnswer::default()
             });
             troubles.extend(answer.faults.iter().map(|fault| format!("left out {fault}")));
             self.superseded.extend(answer.superseded);
             for (score, entry) in answer.entries.into_iter().filter(|(_, entry)| ids.insert(entry.id.clone())) {
-                let is_ours = provider.name() == "local" || entry.project.as_ref() == Some(&self.project);
+                let is_ours = provider.kind() == ProviderKind::Local || entry.project.as_ref() == Some(&self.project);
                 let stale = is_ours && entry.has_lost_its_files(&self.root);
-                notes.push((score, Note { entry, provider: provider.name(), stale, superseded_by: None }));
+                notes.push((score, Note { entry, provider: provider.kind(), stale, superseded_by: None }));
             }
         }
         troubles.retain(|trouble| !self.troubles.contains(trouble));
@@ -193,9 +193,9 @@ impl Memory {
 
     /// The entries that say much the same as `draft`.
     fn similar(&mut self, draft: &Entry) -> Vec<Note> {
-        let terms = Terms::of(draft);
+        let terms = EntryTerms::of(draft);
         let mut found = self.search(&Query::new(&format!("{}\n{}", draft.title, draft.body), Purpose::Search, 20));
-        found.retain(|note| note.entry.says_the_same_as(draft) || terms.resemble(&Terms::of(&note.entry)));
+        found.retain(|note| note.entry.says_the_same_as(draft) || terms.resemble(&EntryTerms::of(&note.entry)));
         found
     }
 
@@ -220,8 +220,8 @@ impl Memory {
         }
         let file = match (self.providers[0].put(&entry), self.providers.get(1)) {
             (Err(error), Some(local)) => {
-                let name = self.providers[0].name();
-                let trouble = format!("the {name} provider failed, so the entry is kept in the project: {error:#}");
+                let kind = self.providers[0].kind();
+                let trouble = format!("the {kind} provider failed, so the entry is kept in the project: {error:#}");
                 self.troubles.extend((!self.troubles.contains(&trouble)).then_some(trouble));
                 local.put(&entry)?
             }
@@ -231,7 +231,7 @@ impl Memory {
     }
 
     fn keeper(&self, note: &Note) -> &dyn Provider {
-        self.providers.iter().find(|provider| provider.name() == note.provider).unwrap_or(&self.providers[0]).as_ref()
+        self.providers.iter().find(|provider| provider.kind() == note.provider).unwrap_or(&self.providers[0]).as_ref()
     }
 
     pub fn supersede(&self, old: &Note, new: &Note) -> Result<()> {

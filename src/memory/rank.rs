@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use gatewalk_sys::hash;
+use itertools::Itertools;
 
 use super::entry::Entry;
 use super::trace;
@@ -106,12 +107,12 @@ pub fn start(text: &str) -> &str {
 }
 
 /// What is indexed of an entry, as terms between spaces.
-pub struct Terms {
+pub struct EntryTerms {
     pub title: String,
     pub rest: String,
 }
 
-impl Terms {
+impl EntryTerms {
     pub fn of(entry: &Entry) -> Self {
         let split = trace::split(&entry.body);
         let names: Vec<_> = entry.paths.iter().map(|path| file_name(path)).collect();
@@ -120,7 +121,7 @@ impl Terms {
             [&entry.title, &rest].map(|text| words::of(text).flat_map(|word| word.terms).collect::<BTreeSet<_>>());
         let marks = topics(title.union(&rest).map(String::as_str)).into_keys().chain(crashes(&split.causes));
         rest.extend(marks);
-        let joined = |terms: BTreeSet<String>| terms.into_iter().collect::<Vec<_>>().join(" ");
+        let joined = |terms: BTreeSet<String>| terms.into_iter().join(" ");
         Self { title: joined(title), rest: joined(rest) }
     }
 
@@ -142,7 +143,7 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').find(|part| !part.contains('*')).and_then(|name| name.split('.').next()).unwrap_or_default()
 }
 
-fn described(causes: &[trace::Cause]) -> String {
+fn described(causes: &[trace::ExceptionCause]) -> String {
     causes.iter().map(|cause| format!("{} {} {}\n", cause.exception, cause.message, cause.frames.join(" "))).collect()
 }
 
@@ -163,8 +164,8 @@ fn topics<'a>(terms: impl Iterator<Item = &'a str>) -> BTreeMap<String, f64> {
 }
 
 /// A term for each exception with its top frame, its top two, and so on: the more two traces share, the closer they are.
-fn crashes(causes: &[trace::Cause]) -> Vec<String> {
-    let keys = |cause: &trace::Cause| {
+fn crashes(causes: &[trace::ExceptionCause]) -> Vec<String> {
+    let keys = |cause: &trace::ExceptionCause| {
         let key = |depth| hash::short(format!("{} {}", cause.exception, cause.frames[..depth].join(" ")));
         (1..=cause.frames.len()).map(|depth| format!("{CRASH_MARK}{}", key(depth))).collect::<Vec<_>>()
     };
@@ -187,7 +188,7 @@ pub fn weight(term: &str, holders: usize, entries: usize) -> f64 {
 }
 
 /// The entry's score, unless it is too low for the query's purpose. `weights` has the query's terms.
-pub fn score(query: &Query, weights: &BTreeMap<&str, f64>, entry: &Entry, terms: &Terms) -> Option<f64> {
+pub fn score(query: &Query, weights: &BTreeMap<&str, f64>, entry: &Entry, terms: &EntryTerms) -> Option<f64> {
     let asked = query.asked();
     let title: BTreeSet<_> = terms.title.split_whitespace().collect();
     let rest: BTreeSet<_> = terms.rest.split_whitespace().collect();

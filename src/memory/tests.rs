@@ -1,6 +1,6 @@
 use super::capture::subject;
 use super::entry::{Entry, Kind, with_supersedes};
-use super::provider::{Program, Provider};
+use super::provider::{CommandProvider, Provider};
 use super::rank::{Purpose, Query};
 use super::{trace, words};
 
@@ -63,8 +63,11 @@ fn a_wrapped_crash_is_known_by_its_cause() {
          \tat android.app.ActivityThread.performLaunchActivity(ActivityThread.java:1)\n\
          Caused by: com.shop.OutOfStock: item 4\n  and item 5\n\tat com.shop.Cart.add(Cart.kt:1)\n\t... 11 more\nThanks",
     );
-    let cause =
-        trace::Cause { exception: "OutOfStock".into(), message: "item 4".into(), frames: vec!["Cart.add".into()] };
+    let cause = trace::ExceptionCause {
+        exception: "OutOfStock".into(),
+        message: "item 4".into(),
+        frames: vec!["Cart.add".into()],
+    };
     assert_eq!(split.causes, [cause]);
     assert!(split.prose.starts_with("Why this?") && split.prose.ends_with("Thanks\n"), "{}", split.prose);
     assert_eq!(trace::split("Look at Cart.kt, at once (it throws IOException)").causes, []);
@@ -140,7 +143,7 @@ fn a_sentence_that_names_a_place_is_no_frame() {
 fn a_program_that_gave_no_answer_is_not_waited_for_again() {
     let words = ["sleep", "100000"].map(String::from).into();
     let (recall_timeout, root) = (std::time::Duration::from_millis(10), std::env::temp_dir());
-    let program = Program { words, recall_timeout, root, project: "shop".into(), missed: None.into() };
+    let program = CommandProvider { words, recall_timeout, root, project: "shop".into(), missed: None.into() };
     for answer in [program.search(&Query::new("cart", Purpose::Recall, 3)), program.list()] {
         assert_eq!(answer.err().unwrap().to_string(), "`sleep` gave no answer in 10ms");
     }

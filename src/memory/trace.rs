@@ -17,7 +17,7 @@ const LIBRARIES: &str = "java. javax. jdk. sun. com.sun. libcore. dalvik. kotlin
 
 /// One exception of a chain of causes.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Cause {
+pub struct ExceptionCause {
     /// Without its package.
     pub exception: String,
     pub message: String,
@@ -28,7 +28,7 @@ pub struct Cause {
 /// A text's stack traces, and the lines that are no part of one.
 #[derive(Debug, Default)]
 pub struct Split {
-    pub causes: Vec<Cause>,
+    pub causes: Vec<ExceptionCause>,
     pub prose: String,
 }
 
@@ -68,7 +68,7 @@ pub fn split(text: &str) -> Split {
             let mut frames: Vec<_> = names.filter_map(plain_name).collect();
             frames.dedup();
             frames.truncate(FRAMES);
-            Cause { exception: exception.into(), message: message.into(), frames }
+            ExceptionCause { exception: exception.into(), message: message.into(), frames }
         };
         match cause(true) {
             own if own.frames.is_empty() => library_only.push(cause(false)),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::fs;
 use serde::{Deserialize, Serialize};
 
@@ -66,10 +66,8 @@ impl Pin {
     pub fn refuse_newer(root: &Path) -> Result<()> {
         let path = root.join(LOCK);
         let table = fs::read_text(&path)?.and_then(|text| text.parse::<toml::Table>().ok());
-        match table.and_then(|table| u32::try_from(table.get("version")?.as_integer()?).ok()) {
-            Some(version) if version > FORMAT => Err(Problem::newer_format(path.display(), version, FORMAT).into()),
-            _ => Ok(()),
-        }
+        let version = table.and_then(|table| u32::try_from(table.get("version")?.as_integer()?).ok());
+        Ok(check_format(path.display(), version, FORMAT)?)
     }
 
     /// The commit and the hash reach git's arguments and a folder's name, so they must be plain hex.

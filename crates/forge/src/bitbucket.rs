@@ -12,9 +12,10 @@ use super::access::{BITBUCKET, Env};
 use super::address::encoded;
 use super::client::{Client, all_pages};
 use super::locate::Location;
-use super::{Api, Comment, NewPull, Repository, Review, Thread};
+use super::{Comment, ForgeApi, NewPull, Repository, Review, Thread};
 
-pub(super) const API: Api = Api { service: &BITBUCKET, client, max_body_bytes: 32_768, find_pull, open_pull, review };
+pub(super) const API: ForgeApi =
+    ForgeApi { service: &BITBUCKET, client, max_body_bytes: 32_768, find_pull, open_pull, review };
 
 fn client(at: &Location, env: Env) -> Client {
     Client::new(&BITBUCKET, &at.site, at.site.clone(), Duration::from_secs(5), env)

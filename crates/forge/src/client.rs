@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::{http, text};
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -35,14 +36,14 @@ pub struct Client {
 }
 
 #[derive(Clone, Copy)]
-enum Request<'a> {
+enum HttpRequest<'a> {
     Get,
     /// A POST that changes nothing.
     Query(&'a Value),
     Create(&'a Value),
 }
 
-struct Answer {
+struct HttpResponse {
     status: u16,
     headers: HeaderMap,
     body: Vec<u8>,
@@ -75,25 +76,25 @@ impl Client {
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        Ok(self.exchange(path, Request::Get)?.0)
+        Ok(self.exchange(path, HttpRequest::Get)?.0)
     }
 
     pub fn get_with_header<T: DeserializeOwned>(&self, path: &str, name: &str) -> Result<(T, Option<String>)> {
-        let (value, answer) = self.exchange(path, Request::Get)?;
+        let (value, answer) = self.exchange(path, HttpRequest::Get)?;
         Ok((value, answer.header(name).map(str::to_owned)))
     }
 
     pub fn query<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
-        Ok(self.exchange(path, Request::Query(body))?.0)
+        Ok(self.exchange(path, HttpRequest::Query(body))?.0)
     }
 
     /// It is sent again only after an answer which says that nothing was done.
     pub fn create<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
-        Ok(self.exchange(path, Request::Create(body))?.0)
+        Ok(self.exchange(path, HttpRequest::Create(body))?.0)
     }
 
-    fn exchange<T: DeserializeOwned>(&self, path: &str, request: Request) -> Result<(T, Answer)> {
-        let (token, creates) = (self.token()?, matches!(request, Request::Create(_)));
+    fn exchange<T: DeserializeOwned>(&self, path: &str, request: HttpRequest) -> Result<(T, HttpResponse)> {
+        let (token, creates) = (self.token()?, matches!(request, HttpRequest::Create(_)));
         let (mut url, mut waited) = (format!("{}{path}", self.base), Duration::ZERO);
         let mut tries = 0;
         let answer = loop {
@@ -136,26 +137,26 @@ impl Client {
         }
     }
 
-    fn send(&self, url: &str, request: Request, token: &Token) -> Result<Answer, ureq::Error> {
+    fn send(&self, url: &str, request: HttpRequest, token: &Token) -> Result<HttpResponse, ureq::Error> {
         let head = ureq::http::Request::builder()
             .uri(url)
             .header("Accept", "application/json")
             .header("Authorization", token.authorization());
         let mut response = match request {
-            Request::Get => self.agent.run(head.body(())?),
-            Request::Query(body) | Request::Create(body) => {
+            HttpRequest::Get => self.agent.run(head.body(())?),
+            HttpRequest::Query(body) | HttpRequest::Create(body) => {
                 self.agent.run(head.method("POST").header("Content-Type", "application/json").body(body.to_string())?)
             }
         }?;
         let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
-        Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body })
+        Ok(HttpResponse { status: response.status().as_u16(), headers: response.headers().clone(), body })
     }
 
     /// Where to ask next, as for a renamed repository. It is never another origin.
-    fn redirect(&self, answer: &Answer, request: Request) -> Option<String> {
+    fn redirect(&self, answer: &HttpResponse, request: HttpRequest) -> Option<String> {
         let (location, origin) = (answer.header("location")?, self.base.origin());
         let path = location.strip_prefix(&origin).unwrap_or(location);
-        let keeps_method = matches!((answer.status, request), (307 | 308, _) | (301 | 302, Request::Get));
+        let keeps_method = matches!((answer.status, request), (307 | 308, _) | (301 | 302, HttpRequest::Get));
         (keeps_method && path.starts_with('/') && !path.starts_with("//")).then(|| origin + path)
     }
 
@@ -171,7 +172,7 @@ impl Client {
         Problem::new(message).hint(if creates { UNSURE } else { hint })
     }
 
-    fn refusal(&self, url: &str, answer: &Answer, token: &Token, creates: bool) -> Problem {
+    fn refusal(&self, url: &str, answer: &HttpResponse, token: &Token, creates: bool) -> Problem {
         let (variable, needs) = (token.variable, self.service.needs);
         let mut said = answer.words();
         let hint = match (answer.status, answer.graphql_error().as_deref()) {
@@ -210,7 +211,7 @@ fn quoted(said: &str) -> String {
     text::clip(&text::one_line(&said.replace(char::is_control, " ")), 400).into_owned()
 }
 
-impl Answer {
+impl HttpResponse {
     fn header(&self, name: &str) -> Option<&str> {
         Some(self.headers.get(name)?.to_str().ok()?.trim()).filter(|value| !value.is_empty())
     }
@@ -259,7 +260,7 @@ impl Answer {
         }
         let json = self.json();
         let keys = ["message", "error", "error_description", "errorMessages", "errors"];
-        keys.iter().flat_map(|key| gather(&json[key])).collect::<Vec<_>>().join("; ")
+        keys.iter().flat_map(|key| gather(&json[key])).join("; ")
     }
 }
 
@@ -281,7 +282,7 @@ mod tests {
         ];
         for (headers, seconds) in cases {
             let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-            let answer = Answer { status: 429, headers, body: Vec::new() };
+            let answer = HttpResponse { status: 429, headers, body: Vec::new() };
             assert_eq!(answer.wait(now), seconds.map(Duration::from_secs), "{:?}", answer.headers);
         }
     }

@@ -11,9 +11,10 @@ use super::access::{Env, GITHUB, is_github_cloud};
 use super::address::{Address, encoded};
 use super::client::{Client, all_pages};
 use super::locate::Location;
-use super::{Api, Comment, NewPull, Repository, Review, Thread};
+use super::{Comment, ForgeApi, NewPull, Repository, Review, Thread};
 
-pub(super) const API: Api = Api { service: &GITHUB, client, max_body_bytes: 65_536, find_pull, open_pull, review };
+pub(super) const API: ForgeApi =
+    ForgeApi { service: &GITHUB, client, max_body_bytes: 65_536, find_pull, open_pull, review };
 
 const PAGE_INFO: &str = "pageInfo { hasNextPage endCursor }";
 const NOTE: &str = "body url isMinimized author { __typename login }";

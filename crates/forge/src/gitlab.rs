@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use gatewalk_sys::text;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -11,12 +12,12 @@ use super::access::{Env, GITLAB};
 use super::address::encoded;
 use super::client::{Client, all_pages};
 use super::locate::Location;
-use super::{Api, Comment, NewPull, Repository, Review, Thread, cut};
+use super::{Comment, ForgeApi, NewPull, Repository, Review, Thread};
 
 const MAX_BODY_BYTES: usize = 1_048_576;
 
-pub(super) const API: Api =
-    Api { service: &GITLAB, client, max_body_bytes: MAX_BODY_BYTES, find_pull, open_pull, review };
+pub(super) const API: ForgeApi =
+    ForgeApi { service: &GITLAB, client, max_body_bytes: MAX_BODY_BYTES, find_pull, open_pull, review };
 
 fn client(at: &Location, env: Env) -> Client {
     // Its limits are by the minute.
@@ -52,7 +53,8 @@ fn find_pull(repository: &Repository, head: &str) -> Result<Option<String>> {
 
 fn open_pull(repository: &Repository, NewPull { head, base, title, body }: &NewPull) -> Result<String> {
     // GitLab runs a line such as `/merge` as a quick action, unless it is indented. It ignores carriage returns.
-    let description = cut(&format!("\n{body}").replace('\r', "").replace("\n/", "\n /")[1..], MAX_BODY_BYTES);
+    let body = format!("\n{body}").replace('\r', "").replace("\n/", "\n /");
+    let description = text::clip(&body[1..], MAX_BODY_BYTES);
     let request = json!({"source_branch": head, "target_branch": base, "title": title, "description": description});
     Ok(repository.client.create::<MergeRequest>(&requests(repository), &request)?.web_url)
 }

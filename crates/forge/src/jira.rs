@@ -8,10 +8,10 @@ use gatewalk_sys::text;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::MAX_TITLE_BYTES;
 use super::access::{self, Env, JIRA};
 use super::address::{Address, Scheme, encoded};
 use super::client::Client;
-use super::{MAX_TITLE_BYTES, cut};
 
 /// Jira allows 32,767 characters, and some go to the markup around the text.
 const MAX_DESCRIPTION_BYTES: usize = 32_000;
@@ -75,7 +75,7 @@ impl Jira {
             let fields = json!({
                 "project": {"key": project},
                 "issuetype": {"name": kind},
-                "summary": cut(&text::one_line(summary), MAX_TITLE_BYTES),
+                "summary": text::clip(&text::one_line(summary), MAX_TITLE_BYTES),
                 "description": verbatim(description),
                 "labels": [label],
             });
@@ -98,5 +98,5 @@ fn literal(text: &str) -> String {
 /// Text in which Jira sees no markup, mention or image.
 fn verbatim(text: &str) -> String {
     let inner = regex::Regex::new(r"(?i)\{(noformat)").expect("it is valid").replace_all(text, "{ $1");
-    format!("{{noformat}}\n{}\n{{noformat}}", cut(&inner, MAX_DESCRIPTION_BYTES))
+    format!("{{noformat}}\n{}\n{{noformat}}", text::clip(&inner, MAX_DESCRIPTION_BYTES))
 }

@@ -69,7 +69,7 @@ pub struct Comment {
 }
 
 /// What differs between the services.
-struct Api {
+struct ForgeApi {
     service: &'static access::Service,
     client: fn(&Location, Env) -> Client,
     max_body_bytes: usize,
@@ -79,7 +79,7 @@ struct Api {
 }
 
 impl Kind {
-    fn api(self) -> &'static Api {
+    fn api(self) -> &'static ForgeApi {
         match self {
             Self::Github => &github::API,
             Self::Gitlab => &gitlab::API,
@@ -133,7 +133,8 @@ impl Repository {
     /// Returns its web address. The title and the body are cut to the service's limits.
     pub fn open_pull(&self, pull: &NewPull) -> Result<String> {
         let api = self.at.kind.api();
-        let (title, body) = (cut(&text::one_line(pull.title), MAX_TITLE_BYTES), cut(pull.body, api.max_body_bytes));
+        let title = text::one_line(pull.title);
+        let (title, body) = (text::clip(&title, MAX_TITLE_BYTES), text::clip(pull.body, api.max_body_bytes));
         (api.open_pull)(self, &NewPull { title: &title, body: &body, ..*pull })
     }
 
@@ -141,14 +142,5 @@ impl Repository {
         let mut review = (self.at.kind.api().review)(self, number)?;
         review.threads.retain(|thread| thread.comments.iter().any(|comment| !comment.text.trim().is_empty()));
         Ok(review)
-    }
-}
-
-/// At most `limit` bytes with the mark, which is within the limit however a service counts characters.
-fn cut(text: &str, limit: usize) -> String {
-    const MARK: &str = " [cut]";
-    match text.len() <= limit {
-        true => text.into(),
-        false => format!("{}{MARK}", &text[..text.floor_char_boundary(limit - MARK.len())]),
     }
 }

@@ -56,6 +56,14 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// Refuses a stored file whose format version is ahead of `known`. One that states no version passes.
+pub fn check_format(file: impl fmt::Display, found: impl Into<Option<u32>>, known: u32) -> Result<(), Problem> {
+    match found.into() {
+        Some(found) if found > known => Err(Problem::newer_format(file, found, known)),
+        _ => Ok(()),
+    }
+}
+
 /// One thing wrong in a file that someone wrote, with its place and its fix.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Fault {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 /// At most `limit` bytes of `text`, with a mark where it was cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     const MARK: &str = " [cut]";
@@ -12,14 +14,14 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    let mut words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.join(" ")
 }
 
 /// Stars in a code span belong to a glob.
 pub fn without_bold(text: &str) -> String {
     let plain = |(at, part): (usize, &str)| if at % 2 == 0 { part.replace("**", "") } else { part.into() };
-    text.split('`').enumerate().map(plain).collect::<Vec<_>>().join("`")
+    text.split('`').enumerate().map(plain).join("`")
 }
 
 /// A title as part of the name of a file or a branch.
@@ -54,7 +56,7 @@ pub fn fenced(language: &str, text: &str) -> String {
 
 /// Every item as code, between commas.
 pub fn codes<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    items.into_iter().map(|item| code(item.as_ref())).collect::<Vec<_>>().join(", ")
+    items.into_iter().map(|item| code(item.as_ref())).join(", ")
 }
 
 /// The first few items as code, and a count of the rest.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::fmt;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::geometry::Length;
@@ -89,13 +90,13 @@ impl Scale {
 fn changed_fields(was: &View, is: &View) -> impl Iterator<Item = What> {
     let fields = |view: &View| {
         let text = |text: &Option<String>| Some(text.clone().unwrap_or_default());
-        let notable = view.state.iter().filter(|state| state.is_notable()).map(ToString::to_string);
+        let mut notable = view.state.iter().filter(|state| state.is_notable()).map(ToString::to_string);
         [
             ("text", text(&view.text)),
             ("hint", text(&view.hint)),
             ("description", text(&view.description)),
             ("class", view.class.clone()),
-            ("state", Some(notable.collect::<Vec<_>>().join(" "))),
+            ("state", Some(notable.join(" "))),
             ("lines", view.text_layout.as_ref().map(|text| text.lines.to_string())),
             ("truncated", view.text_layout.as_ref().map(|text| text.truncated.to_string())),
         ]
@@ -153,11 +154,11 @@ fn first_words<'a>(nodes: &[Node<'a>]) -> Vec<Option<&'a str>> {
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let both = |ways: [(&Length, &str, &str); 2]| {
-            let said = ways.iter().filter(|(length, ..)| length.px != 0).map(|(length, more, less)| {
+            let mut said = ways.iter().filter(|(length, ..)| length.px != 0).map(|(length, more, less)| {
                 let size = Length { px: length.px.saturating_abs(), dp: length.dp.map(f64::abs) };
                 format!("{size} {}", if length.px > 0 { more } else { less })
             });
-            said.collect::<Vec<_>>().join(", ")
+            said.join(", ")
         };
         let (view, place) = (&self.view, self.view.bounds.map(|bounds| format!(" at {bounds}")).unwrap_or_default());
         match &self.what {

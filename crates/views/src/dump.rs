@@ -1,7 +1,7 @@
 //! Reading a screen: our own JSON, uiautomator's XML, and both shapes of `android layout`.
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::xml;
 use serde::Deserialize;
 
@@ -22,10 +22,8 @@ pub fn parse(file: &str, text: &str) -> Result<Screen> {
         Some('<') => uiautomator(&body).map(|views| dumped(Origin::Uiautomator, views)).map_err(damaged)?,
         Some('[') => android_layout(&body).map_err(damaged)?,
         Some(_) => {
-            let Stamp { version } = first_value(&body).map_err(damaged)?;
-            if version > FORMAT {
-                return Err(Problem::newer_format(file, version, FORMAT).into());
-            }
+            let FormatVersion { version } = first_value(&body).map_err(damaged)?;
+            check_format(file, version, FORMAT)?;
             first_value(&body).map_err(damaged)?
         }
         None => {
@@ -43,7 +41,7 @@ pub fn parse(file: &str, text: &str) -> Result<Screen> {
 }
 
 #[derive(Deserialize)]
-struct Stamp {
+struct FormatVersion {
     version: u32,
 }
 
@@ -106,7 +104,7 @@ fn element(node: roxmltree::Node) -> Result<View, String> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", expecting = "an object that describes a view")]
-struct Listed {
+struct DumpedView {
     class: Option<String>,
     #[serde(alias = "resourceId")]
     resource_id: Option<String>,
@@ -122,17 +120,17 @@ struct Listed {
     #[serde(default)]
     off_screen: bool,
     #[serde(default)]
-    children: Vec<Listed>,
+    children: Vec<DumpedView>,
 }
 
 fn android_layout(text: &str) -> Result<Screen, String> {
-    let listed: Vec<Listed> = first_value(text)?;
+    let listed: Vec<DumpedView> = first_value(text)?;
     let is_flat = listed.iter().all(|view| view.children.is_empty());
-    let views = listed.into_iter().map(Listed::into_view).collect::<Result<_, _>>()?;
+    let views = listed.into_iter().map(DumpedView::into_view).collect::<Result<_, _>>()?;
     Ok(dumped(if is_flat { Origin::AndroidLayoutFlat } else { Origin::AndroidLayout }, views))
 }
 
-impl Listed {
+impl DumpedView {
     fn into_view(self) -> Result<View, String> {
         let bounds = self.bounds.as_deref().map(bounds).transpose()?;
         let center = self.center.as_deref().filter(|_| bounds.is_none()).map(numbers).transpose()?;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::geometry::{Length, SIDES};
@@ -111,7 +112,7 @@ fn bounds(nodes: &[Node], node: &Node) -> Result<Rect> {
 }
 
 fn list(lengths: impl Iterator<Item = (&'static str, Length)>) -> String {
-    lengths.map(|(name, length)| format!("{name} {length}")).collect::<Vec<_>>().join(", ")
+    lengths.map(|(name, length)| format!("{name} {length}")).join(", ")
 }
 
 impl fmt::Display for Measurement {

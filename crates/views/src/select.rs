@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::dump::short_id;
@@ -57,7 +58,7 @@ fn matches<'a>(nodes: &[Node<'a>], wanted: &str) -> Vec<Node<'a>> {
 
 /// Apps put line breaks and no-break spaces where people type a space.
 fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    text.split_whitespace().join(" ").to_lowercase()
 }
 
 pub fn one<'a>(nodes: &[Node<'a>], wanted: &str) -> Result<Node<'a>> {
@@ -114,7 +115,7 @@ impl fmt::Display for Inspection {
         let whole = |text: &Option<String>| text.as_deref().map(|text| serde_json::Value::from(text).to_string());
         let sides = |widths: Option<Rect>| {
             let named = SIDES.iter().zip(widths?.sides()).filter(|(_, px)| *px != 0);
-            Some(named.map(|(side, px)| format!("{side} {}", self.density.length(px))).collect::<Vec<_>>().join(", "))
+            Some(named.map(|(side, px)| format!("{side} {}", self.density.length(px))).join(", "))
         };
         let lines = view.text_layout.as_ref().map(|text| {
             let cut = text.cut.map(|cut| format!("; {}", super::check::cut_words(cut, text))).unwrap_or_default();
@@ -133,7 +134,7 @@ impl fmt::Display for Inspection {
             ("padding", sides(view.padding)),
             ("margins", sides(view.margins)),
             ("lines", lines),
-            ("state", Some(view.state.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))),
+            ("state", Some(view.state.iter().map(ToString::to_string).join(", "))),
             ("shown", (!self.shown).then(|| "no".into())),
             ("parent", self.ancestors.last().cloned()),
         ];

@@ -10,23 +10,23 @@ use super::{Finding, Findings};
 const MAX_BASES: usize = 8;
 
 #[derive(Deserialize)]
-struct Log {
-    runs: Vec<Run>,
+struct SarifLog {
+    runs: Vec<SarifRun>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Run {
+struct SarifRun {
     #[serde(default)]
-    tool: Tool,
+    tool: SarifTool,
     /// Left out by a tool that failed to start.
     results: Vec<SarifResult>,
     #[serde(default)]
     invocations: Vec<Invocation>,
     #[serde(default)]
-    artifacts: Vec<Artifact>,
+    artifacts: Vec<SarifArtifact>,
     #[serde(default)]
-    original_uri_base_ids: HashMap<String, Address>,
+    original_uri_base_ids: HashMap<String, SarifAddress>,
 }
 
 #[derive(Deserialize)]
@@ -37,19 +37,19 @@ struct Invocation {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Tool {
+struct SarifTool {
     driver: Driver,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Driver {
-    rules: Vec<Rule>,
+    rules: Vec<SarifRule>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Rule {
+struct SarifRule {
     id: Option<String>,
     full_description: Message,
 }
@@ -65,13 +65,13 @@ struct Message {
 struct SarifResult {
     rule_id: Option<String>,
     rule_index: Option<i64>,
-    rule: Rule,
+    rule: SarifRule,
     kind: Option<String>,
     baseline_state: Option<String>,
     suppressions: Option<Vec<Suppression>>,
     message: Message,
-    locations: Vec<Location>,
-    related_locations: Vec<Location>,
+    locations: Vec<SarifLocation>,
+    related_locations: Vec<SarifLocation>,
 }
 
 #[derive(Deserialize)]
@@ -81,14 +81,14 @@ struct Suppression {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Location {
+struct SarifLocation {
     physical_location: Physical,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Physical {
-    artifact_location: Address,
+    artifact_location: SarifAddress,
     region: Region,
 }
 
@@ -100,13 +100,13 @@ struct Region {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Artifact {
-    location: Address,
+struct SarifArtifact {
+    location: SarifAddress,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Address {
+struct SarifAddress {
     uri: Option<String>,
     uri_base_id: Option<String>,
     index: Option<i64>,
@@ -126,8 +126,8 @@ impl SarifResult {
     }
 }
 
-impl Run {
-    fn path(&self, location: &Location) -> Option<String> {
+impl SarifRun {
+    fn path(&self, location: &SarifLocation) -> Option<String> {
         let own = &location.physical_location.artifact_location;
         let address = if own.uri.is_some() { own } else { &at(&self.artifacts, own.index)?.location };
         let bases =
@@ -144,7 +144,7 @@ impl Run {
 }
 
 pub fn read(text: &str) -> Result<Findings, String> {
-    let log: Log = serde_json::from_str(text).map_err(|error| format!("it is no SARIF: {error}"))?;
+    let log: SarifLog = serde_json::from_str(text).map_err(|error| format!("it is no SARIF: {error}"))?;
     let mut findings = Findings::default();
     for run in &log.runs {
         if run.results.is_empty() && run.invocations.iter().any(|one| one.execution_successful == Some(false)) {

@@ -10,7 +10,7 @@ use gatewalk_sys::text;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Provider};
+use super::{Provider, ProviderAnswer, ProviderKind};
 use crate::memory::entry::{Entry, null_is_empty};
 use crate::memory::rank::{self, Purpose, Query};
 
@@ -18,7 +18,7 @@ const PROTOCOL: u32 = 1;
 /// For all that a person or an agent has asked for.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
-pub struct Program {
+pub struct CommandProvider {
     /// The program and its arguments.
     pub words: Vec<String>,
     pub recall_timeout: Duration,
@@ -29,14 +29,14 @@ pub struct Program {
 }
 
 #[derive(Deserialize)]
-struct Reply {
+struct CommandReply {
     #[serde(default, deserialize_with = "null_is_empty")]
     entries: Vec<Entry>,
     error: Option<String>,
 }
 
-impl Program {
-    fn ask(&self, mut request: Value, limit: Duration) -> Result<Answer> {
+impl CommandProvider {
+    fn ask(&self, mut request: Value, limit: Duration) -> Result<ProviderAnswer> {
         (request["version"], request["project"]) = (json!(PROTOCOL), json!(self.project));
         let (program, arguments) = self.words.split_first().context("`memory.command` is empty")?;
         let silence = |limit| {
@@ -55,30 +55,34 @@ impl Program {
             }
             Err(error) => error,
         })?;
-        let Reply { entries, error } = serde_json::from_slice(&stdout)
+        let CommandReply { entries, error } = serde_json::from_slice(&stdout)
             .with_context(|| format!("{} did not answer in the protocol", text::code(program)))?;
         if let Some(error) = error {
             bail!("{} says: {}", text::code(program), text::clip(&text::one_line(&error), 300));
         }
         let replaced = entries.iter().flat_map(|new| new.supersedes.iter().map(|old| (old.clone(), new.id.clone())));
         let superseded = replaced.collect();
-        Ok(Answer { entries: entries.into_iter().map(|entry| (None, entry)).collect(), superseded, faults: Vec::new() })
+        Ok(ProviderAnswer {
+            entries: entries.into_iter().map(|entry| (None, entry)).collect(),
+            superseded,
+            faults: Vec::new(),
+        })
     }
 }
 
-impl Provider for Program {
-    fn name(&self) -> &'static str {
-        "command"
+impl Provider for CommandProvider {
+    fn kind(&self) -> ProviderKind {
+        ProviderKind::Command
     }
 
-    fn search(&self, query: &Query) -> Result<Answer> {
+    fn search(&self, query: &Query) -> Result<ProviderAnswer> {
         let Query { text, purpose, files, limit, .. } = query;
         let request =
             json!({"op": "search", "query": rank::start(text), "purpose": purpose, "paths": files, "limit": limit});
         self.ask(request, if *purpose == Purpose::Search { TIMEOUT } else { self.recall_timeout })
     }
 
-    fn list(&self) -> Result<Answer> {
+    fn list(&self) -> Result<ProviderAnswer> {
         self.ask(json!({"op": "list"}), TIMEOUT)
     }
 

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::{fs, process};
 
-use super::{Answer, Provider};
+use super::{Provider, ProviderAnswer, ProviderKind};
 use crate::memory::entry::{self, Entry, MAX_BODY_BYTES};
-use crate::memory::index::{self, Freshness, Index};
+use crate::memory::index::{self, Freshness, SearchIndex};
 use crate::memory::rank::Query;
 use crate::skills::check;
 
@@ -17,8 +17,8 @@ use crate::skills::check;
 const GLANCE_PATIENCE: Duration = Duration::from_millis(200);
 const MAX_FILE_BYTES: usize = 2 * MAX_BODY_BYTES;
 
-pub struct Folder {
-    pub name: &'static str,
+pub struct FolderProvider {
+    pub kind: ProviderKind,
     pub dir: PathBuf,
     pub index: PathBuf,
     /// Where forgotten entries go.
@@ -42,13 +42,16 @@ pub fn read_entry(dir: &Path, name: &str) -> Option<Result<Entry, Fault>> {
     })
 }
 
-impl Folder {
-    fn answer(&self, entries: impl Fn(&mut Index) -> Result<Vec<(Option<f64>, Entry)>>) -> Result<Answer> {
+impl FolderProvider {
+    fn answer(
+        &self,
+        entries: impl Fn(&mut SearchIndex) -> Result<Vec<(Option<f64>, Entry)>>,
+    ) -> Result<ProviderAnswer> {
         if !self.dir.is_dir() {
-            return Ok(Answer::default());
+            return Ok(ProviderAnswer::default());
         }
-        let read = |index: &mut Index| {
-            Ok(Answer { entries: entries(index)?, superseded: index.superseded()?, faults: index.faults()? })
+        let read = |index: &mut SearchIndex| {
+            Ok(ProviderAnswer { entries: entries(index)?, superseded: index.superseded()?, faults: index.faults()? })
         };
         let made = self.index.parent().map(fs_err::create_dir_all).transpose().map_err(Into::into);
         let lock = match (made.and_then(|_| fs::lock_file(&self.index.with_extension("lock"))), self.freshness) {
@@ -71,16 +74,16 @@ impl Folder {
     }
 }
 
-impl Provider for Folder {
-    fn name(&self) -> &'static str {
-        self.name
+impl Provider for FolderProvider {
+    fn kind(&self) -> ProviderKind {
+        self.kind
     }
 
-    fn search(&self, query: &Query) -> Result<Answer> {
+    fn search(&self, query: &Query) -> Result<ProviderAnswer> {
         self.answer(|index| Ok(index.search(query)?.into_iter().map(|(score, entry)| (Some(score), entry)).collect()))
     }
 
-    fn list(&self) -> Result<Answer> {
+    fn list(&self) -> Result<ProviderAnswer> {
         self.answer(|index| Ok(index.entries()?.into_iter().map(|entry| (None, entry)).collect()))
     }
 

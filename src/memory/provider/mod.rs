@@ -7,8 +7,8 @@ pub mod git;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-pub use command::Program;
-pub use folder::{Folder, read_entry};
+pub use command::CommandProvider;
+pub use folder::{FolderProvider, read_entry};
 use gatewalk_sys::error::Fault;
 
 use super::entry::Entry;
@@ -16,7 +16,7 @@ use super::rank::Query;
 
 /// What a provider has to say to a search or a listing.
 #[derive(Default)]
-pub struct Answer {
+pub struct ProviderAnswer {
     /// With their scores, where the provider's scores compare with ours; else best first.
     pub entries: Vec<(Option<f64>, Entry)>,
     /// By id, the entry that replaces it.
@@ -25,11 +25,20 @@ pub struct Answer {
     pub faults: Vec<Fault>,
 }
 
+/// The names are those of the config, of the JSON output and of the indexes' files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ProviderKind {
+    Local,
+    Git,
+    Command,
+}
+
 pub trait Provider {
-    /// `local`, `git` or `command`.
-    fn name(&self) -> &'static str;
-    fn search(&self, query: &Query) -> Result<Answer>;
-    fn list(&self) -> Result<Answer>;
+    fn kind(&self) -> ProviderKind;
+    fn search(&self, query: &Query) -> Result<ProviderAnswer>;
+    fn list(&self) -> Result<ProviderAnswer>;
     /// Whether its id names something else by now, such as a file that was edited.
     fn would_clash(&self, _entry: &Entry) -> bool {
         false

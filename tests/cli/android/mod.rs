@@ -10,6 +10,7 @@ use crate::install::program;
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(".gitignore", "build/\nlocal.properties\n");
+    sandbox.write("gradlew", "");
     sandbox.write("app/build.gradle.kts", "");
     sandbox.write("app/src/main/kotlin/Cart.kt", "class Cart\n");
     sandbox.commit_all("Start");

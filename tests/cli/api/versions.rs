@@ -177,7 +177,7 @@ fn an_answer_follows_the_build_files_and_the_cache() {
 
 #[test]
 fn a_broken_build_file_is_named_and_nothing_is_called_missing() {
-    let deep = format!("<project>{}", "<a>".repeat(100_000));
+    let deep = format!("<project>{}{}</project>", "<a>".repeat(100_000), "</a>".repeat(100_000));
     for (path, text, said) in [
         (CATALOG, "[libraries]\nx = { module = ", "libs.versions.toml: line 2"),
         (CATALOG, "[libraries]\nx = { module = \"a:b\", version.ref = \"v\" }", "[versions] has no `v`"),

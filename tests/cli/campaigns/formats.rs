@@ -49,7 +49,7 @@ fn a_finding_in_several_reports_is_one() {
 #[test]
 fn an_empty_report_is_nothing_to_do_and_a_bad_one_names_the_place() {
     let sandbox = shop();
-    let deep = "<a>".repeat(100_000);
+    let deep = "<a>".repeat(100_000) + &"</a>".repeat(100_000);
     for (source, report, code, said) in [
         ("lint", "<issues/>", 0, "nothing to do"),
         ("lint", r#"{"runs": [{"results": []}]}"#, 0, "nothing to do"),

@@ -124,13 +124,13 @@ impl fmt::Display for Coordinate {
 
 /// The variants are in Gradle's order: `1.0-rc1` < `1.0` < `1.0.1`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Piece {
+enum VersionPart {
     Qualifier(u8, String),
     End,
     Number(u64),
 }
 
-fn pieces(version: &str) -> Vec<Piece> {
+fn pieces(version: &str) -> Vec<VersionPart> {
     let runs = version.split(['.', '-', '_', '+']).flat_map(|part| {
         part.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy)
     });
@@ -138,9 +138,9 @@ fn pieces(version: &str) -> Vec<Piece> {
         let run = run.to_lowercase();
         let late = ["rc", "snapshot", "final", "ga", "release", "sp"].iter().position(|word| *word == run);
         let rank = late.map_or(u8::from(run != "dev"), |at| at as u8 + 2);
-        run.parse().map_or(Piece::Qualifier(rank, run), Piece::Number)
+        run.parse().map_or(VersionPart::Qualifier(rank, run), VersionPart::Number)
     };
-    runs.map(|run| piece(&run)).chain([Piece::End]).collect()
+    runs.map(|run| piece(&run)).chain([VersionPart::End]).collect()
 }
 
 pub fn compare_versions(a: &str, b: &str) -> Ordering {

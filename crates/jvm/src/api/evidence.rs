@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
+use itertools::Itertools;
 
-use super::classpath::{Classpath, Site};
+use super::classpath::{ApiCache, Classpath};
 use super::coordinate::{Coordinate, Module};
 use super::library::{self, Declaration, Import};
 use super::lookup::{Answer, Libraries};
@@ -34,11 +35,11 @@ pub enum Confirmation {
 use Confirmation::{Found, Unknown, Wrong};
 
 pub fn confirm(project: &Project, symbol: &str, evidence: &Evidence) -> Result<Confirmation> {
-    confirm_at(&Site::of(project)?, symbol, evidence)
+    confirm_at(&ApiCache::of(project)?, symbol, evidence)
 }
 
-fn confirm_at(site: &Site, symbol: &str, evidence: &Evidence) -> Result<Confirmation> {
-    let inquiry = Inquiry { pinned: Libraries::of(site)?, site, symbol: symbol.trim().trim_matches('`') };
+fn confirm_at(cache: &ApiCache, symbol: &str, evidence: &Evidence) -> Result<Confirmation> {
+    let inquiry = Inquiry { pinned: Libraries::of(cache)?, cache, symbol: symbol.trim().trim_matches('`') };
     Ok(match evidence {
         Evidence::Docs => match inquiry.on_classpath() {
             Wrong { why, .. } => Unknown { why },
@@ -69,7 +70,7 @@ fn is_coordinate(word: &str) -> bool {
 
 /// Without a classifier or an extension.
 fn coordinate(word: &str) -> Option<Coordinate> {
-    word.split([':', '@']).take(3).collect::<Vec<_>>().join(":").parse().ok()
+    word.split([':', '@']).take(3).join(":").parse().ok()
 }
 
 /// `path:12`, `path:12-20` and `path#L12`.
@@ -83,7 +84,7 @@ fn split_line(word: &str) -> (&str, Option<usize>) {
 
 fn found(declarations: &[Declaration]) -> Confirmation {
     let line = |it: &Declaration| {
-        let written = it.annotations.iter().chain([&it.signature]).cloned().collect::<Vec<_>>().join(" ");
+        let written = it.annotations.iter().chain([&it.signature]).join(" ");
         let opt_in = it.opt_in.iter().map(|marker| format!("; needs @OptIn({marker}::class)"));
         let notes: String = opt_in.chain(it.deprecation.iter().map(|deprecation| format!("; {deprecation}"))).collect();
         format!("{written} // import {}{notes}", it.import)
@@ -92,7 +93,7 @@ fn found(declarations: &[Declaration]) -> Confirmation {
 }
 
 struct Inquiry<'a> {
-    site: &'a Site,
+    cache: &'a ApiCache,
     pinned: Libraries,
     symbol: &'a str,
 }
@@ -150,14 +151,14 @@ impl Inquiry<'_> {
         let mut classpath = Classpath::default();
         let own = self.pinned.classpath.entries.iter().filter(|entry| entry.artifact.as_ref().is_some_and(is_cited));
         classpath.entries.extend(own.cloned());
-        let chosen = Classpath::chosen(&self.site.caches, std::slice::from_ref(&artifact), &[]);
+        let chosen = Classpath::chosen(&self.cache.caches, std::slice::from_ref(&artifact), &[]);
         if classpath.entries.is_empty() && chosen.entries.is_empty() {
             let why =
                 format!("{artifact} is not in the Gradle or Maven cache; `{}` fetches it", artifact.fetch_command());
             return Ok(Unknown { why });
         }
         classpath.entries.extend(chosen.entries);
-        let cited = Libraries::open(classpath, &self.site.index)?;
+        let cited = Libraries::open(classpath, &self.cache.index)?;
         let verdict = self.judge(&cited, &artifact.to_string());
         let (Wrong { .. } | Unknown { .. }, Ok(Answer::Found(elsewhere))) =
             (&verdict, self.pinned.look_up(self.symbol))
@@ -177,9 +178,9 @@ impl Inquiry<'_> {
 
     fn in_file(&self, word: &str) -> Result<Confirmation> {
         let (path, line) = split_line(word);
-        let file = path
-            .strip_prefix("~/")
-            .map_or(Ok(self.site.root.join(path)), |rest| gatewalk_sys::home::user_dir().map(|home| home.join(rest)))?;
+        let file = path.strip_prefix("~/").map_or(Ok(self.cache.root.join(path)), |rest| {
+            gatewalk_sys::home::user_dir().map(|home| home.join(rest))
+        })?;
         if file.is_dir() || path.contains(".jar") || path.contains(".aar") {
             return self.at_unread(path);
         }
@@ -229,7 +230,7 @@ impl Inquiry<'_> {
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
         if let Ok(Answer::Found(declarations)) = self.pinned.look_up(self.symbol) {
             let is_in_file = |declaration: &Declaration| {
-                let jar = self.pinned.classpath.entry(&declaration.archive)?.find_sources(&self.site.caches)?;
+                let jar = self.pinned.classpath.entry(&declaration.archive)?.find_sources(&self.cache.caches)?;
                 Some(library::source(&jar, declaration).ok()??.lines().next()?.contains(&*name))
             };
             if declarations.iter().any(|declaration| is_in_file(declaration) == Some(true)) {
@@ -265,7 +266,7 @@ mod tests {
         write(root.join("src/Cart.kt"), b"// fun clear()\nfun total(): Int\n");
         write(root.join("spec.md"), b"- `Cart.total` - source: spec.md");
         let (folder, index) = (temp.path().join("state"), temp.path().join("index"));
-        let site = Site { root, folder, index, caches: Caches::of_maven(maven) };
+        let cache = ApiCache { root, folder, index, caches: Caches::of_maven(maven) };
 
         let (artifact, source) =
             (|text: &str| Evidence::Artifact(text.into()), |text: &str| Evidence::Source(text.into()));
@@ -288,7 +289,7 @@ mod tests {
             ("Cart.total", source("spec.md"), "Wrong", "is a document"),
             ("Cart.total", source("src/Basket.kt"), "Wrong", "there is no file"),
         ] {
-            let answer = format!("{:?}", confirm_at(&site, symbol, &evidence).unwrap());
+            let answer = format!("{:?}", confirm_at(&cache, symbol, &evidence).unwrap());
             assert!(answer.starts_with(start) && answer.contains(holds), "{symbol} {evidence:?}: {answer}");
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::classpath::{Classpath, Entry, Gap, Origin, Site};
+use super::classpath::{ApiCache, Classpath, Entry, Gap, Origin};
 use super::coordinate::compare_versions;
 use super::library::{Declaration, Import, Library};
 
@@ -68,8 +68,8 @@ impl Libraries {
         Ok(Self { library: Library::open(&files, Some(index))?, classpath })
     }
 
-    pub fn of(site: &Site) -> Result<Self> {
-        Self::open(site.classpath()?, &site.index)
+    pub fn of(cache: &ApiCache) -> Result<Self> {
+        Self::open(cache.classpath()?, &cache.index)
     }
 
     pub fn entries(&self, files: &[impl AsRef<Path>]) -> Vec<&Entry> {

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use super::Process;
 use crate::{secrets, text};
 
@@ -45,7 +47,7 @@ impl Process {
             true => format!("'{}'", text::one_line(&arg)),
             false => arg,
         });
-        quoted.chain((count > shown).then(|| "...".into())).collect::<Vec<_>>().join(" ")
+        quoted.chain((count > shown).then(|| "...".into())).join(" ")
     }
 }
 

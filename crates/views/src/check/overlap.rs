@@ -5,7 +5,7 @@ use super::{Finding, Rule, SLACK};
 use crate::tree::{Node, Origin, Rect, State};
 
 /// A text or a control.
-struct Piece<'s> {
+struct DrawnArea<'s> {
     node: &'s Node<'s>,
     /// A control's bounds, or a text's letters, as far as they can be seen.
     area: Rect,
@@ -29,7 +29,7 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn piece<'s>(scene: &Scene, node: &'s Node<'s>) -> Option<Piece<'s>> {
+fn piece<'s>(scene: &Scene, node: &'s Node<'s>) -> Option<DrawnArea<'s>> {
     let view = node.view;
     let area = match &view.text_layout {
         _ if !node.is_shown => None,
@@ -37,14 +37,14 @@ fn piece<'s>(scene: &Scene, node: &'s Node<'s>) -> Option<Piece<'s>> {
         Some(text) => Some(text.letters),
         None => view.bounds.filter(|_| view.has_text() && scene.screen.origin != Origin::Render),
     };
-    Some(Piece { node, area: area?.meet(scene.room[node.at].rect) }).filter(|piece| !piece.area.is_empty())
+    Some(DrawnArea { node, area: area?.meet(scene.room[node.at].rect) }).filter(|piece| !piece.area.is_empty())
 }
 
 fn is_real(shared: Rect) -> bool {
     shared.width() > SLACK && shared.height() > SLACK
 }
 
-fn collides<'s>(scene: &'s Scene, a: &Piece<'s>, b: &Piece<'s>) -> bool {
+fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool {
     let Some([way_a, way_b]) = ways_apart(scene, a.node, b.node) else { return false };
     let (Some(top_a), Some(top_b)) = (way_a.last(), way_b.last()) else { return false };
     // Two windows, or something that floats over scrolling content.

@@ -10,9 +10,9 @@ const LISTED_IDS: usize = 30;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
+pub enum ProbeAnswer {
     Drawn(Vec<Drawn>),
-    Refused(Refusal),
+    Refused(ProbeRefusal),
 }
 
 #[derive(Deserialize)]
@@ -24,8 +24,8 @@ pub struct Drawn {
 }
 
 #[derive(Deserialize)]
-pub struct Refusal {
-    kind: Kind,
+pub struct ProbeRefusal {
+    kind: RefusalKind,
     /// A layout's origin and line, or a path in the fixture.
     place: Option<String>,
     message: String,
@@ -34,7 +34,7 @@ pub struct Refusal {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum RefusalKind {
     Id,
     Field,
     Layout,
@@ -43,12 +43,12 @@ enum Kind {
     Crash,
 }
 
-impl Refusal {
+impl ProbeRefusal {
     /// `locate` turns an origin into a path.
     pub fn into_problem(self, is_direct: bool, log: &Path, locate: impl Fn(&str) -> Option<String>) -> Problem {
         let Self { kind, place, message, choices } = self;
         let hint = match kind {
-            Kind::Id => {
+            RefusalKind::Id => {
                 let typed = place.as_deref().and_then(|place| place.rsplit('.').next()).unwrap_or_default();
                 match nearest(typed, choices.iter().map(String::as_str)) {
                     Some(id) => format!("did you mean `{id}`?"),
@@ -56,19 +56,19 @@ impl Refusal {
                     None => format!("the ids there are {}", choices[..choices.len().min(LISTED_IDS)].join(", ")),
                 }
             }
-            Kind::Field => "change the field, or take it out".into(),
-            Kind::Layout => "name the variant that has it with --variant".into(),
-            Kind::Class if is_direct => {
+            RefusalKind::Field => "change the field, or take it out".into(),
+            RefusalKind::Layout => "name the variant that has it with --variant".into(),
+            RefusalKind::Class if is_direct => {
                 "views from libraries, Kotlin views and data binding need `--launcher gradle`".into()
             }
-            Kind::Class => "check the name, and that the module depends on what holds it".into(),
-            Kind::Theme => {
+            RefusalKind::Class => "check the name, and that the module depends on what holds it".into(),
+            RefusalKind::Theme => {
                 "name the screen's theme with --theme, like Theme.Shop or android:Theme.Material.Light".into()
             }
-            Kind::Crash => format!("the stack trace is in {}", log.display()),
+            RefusalKind::Crash => format!("the stack trace is in {}", log.display()),
         };
         let place = place.map(|place| match kind {
-            Kind::Id | Kind::Field => format!("in the fixture, {place}: "),
+            RefusalKind::Id | RefusalKind::Field => format!("in the fixture, {place}: "),
             _ => format!("{}: ", locate(&place).unwrap_or(place)),
         });
         Problem::new(place.unwrap_or_default() + &message).hint(hint)

@@ -7,24 +7,25 @@ use std::process::Command;
 use anyhow::Result;
 use gatewalk_jvm::build::gradle;
 use gatewalk_sys::{fs, hash};
+use itertools::Itertools;
 
+use super::layout_file::LayoutFile;
 use super::matrix::style_name;
-use super::resources::{self, Resources, Selection};
+use super::module_cache::ModuleCache;
+use super::resources::{self, Resources, SelectedResources};
 use super::runtime::Runtime;
-use super::site::Site;
-use super::workshop::Workshop;
-use super::{ANDROID, Build, tools};
+use super::{ANDROID, BuildOutput, tools};
 
 const PACKAGE: &str = "gatewalk.app";
 
 pub struct Direct<'a> {
-    site: &'a Site,
-    manifest: Manifest,
-    selection: Selection,
+    layout_file: &'a LayoutFile,
+    manifest: AppManifest,
+    selection: SelectedResources,
     pub note: Option<String>,
 }
 
-struct Manifest {
+struct AppManifest {
     package: String,
     theme: Option<String>,
     mirrors: bool,
@@ -32,12 +33,13 @@ struct Manifest {
 
 impl<'a> Direct<'a> {
     /// `roots` are the resources that the request names. With `needs_theme`, the manifest's is one of them.
-    pub fn plan(site: &'a Site, mut roots: BTreeSet<String>, needs_theme: bool) -> Result<Self> {
-        let sets = site.source_sets();
-        let mut folders: Vec<_> = sets.iter().map(|set| set.join("res")).filter(|res| *res != site.res).collect();
-        folders.push(site.res.clone());
+    pub fn plan(layout_file: &'a LayoutFile, mut roots: BTreeSet<String>, needs_theme: bool) -> Result<Self> {
+        let sets = layout_file.source_sets();
+        let mut folders: Vec<_> =
+            sets.iter().map(|set| set.join("res")).filter(|res| *res != layout_file.res).collect();
+        folders.push(layout_file.res.clone());
         let resources = Resources::read(&folders)?;
-        let mut manifest = Manifest::read(site)?;
+        let mut manifest = AppManifest::read(layout_file)?;
         manifest.theme.take_if(|_| !needs_theme);
         let note = manifest.theme.as_deref().and_then(|theme| {
             let foreign = resources.foreign_ancestor(theme)?;
@@ -49,7 +51,7 @@ impl<'a> Direct<'a> {
             let file = format!("{}.java", class.replace('.', "/"));
             sets.iter().flat_map(|set| ["java", "src"].map(|it| set.join(it).join(&file))).rfind(|file| file.is_file())
         };
-        Ok(Self { site, manifest, selection: resources.select(&roots, source)?, note })
+        Ok(Self { layout_file, manifest, selection: resources.select(&roots, source)?, note })
     }
 
     /// What this build is of, besides the files.
@@ -57,17 +59,17 @@ impl<'a> Direct<'a> {
         hash::short(format!("{:?} {:?} {:?}", self.selection.files, self.selection.ids, self.manifest.theme))
     }
 
-    pub fn build(&self, runtime: &Runtime, workshop: &Workshop) -> Result<Build> {
-        let scratch = tempfile::tempdir_in(workshop.path(""))?;
+    pub fn build(&self, runtime: &Runtime, module_cache: &ModuleCache) -> Result<BuildOutput> {
+        let scratch = tempfile::tempdir_in(module_cache.path(""))?;
         let at = |name: &str| scratch.path().join(name);
-        let (program, log) = (runtime.aapt2(), workshop.path("build.log"));
+        let (program, log) = (runtime.aapt2(), module_cache.path("build.log"));
         let layers = self.copy(scratch.path())?;
         let retell = |said: &str| {
             let said = layers.iter().fold(said.to_owned(), |said, (copy, res)| {
                 said.replace(&*copy.to_string_lossy(), &res.to_string_lossy())
             });
             let said = self.place(&said);
-            let is_from_library = self.site.gradle.is_some() && said.contains("not found");
+            let is_from_library = self.layout_file.gradle.is_some() && said.contains("not found");
             said + if is_from_library { "\n  (what comes from a library needs `--launcher gradle`)" } else { "" }
         };
         fs_err::write(at("AndroidManifest.xml"), self.manifest.text())?;
@@ -90,7 +92,8 @@ impl<'a> Direct<'a> {
             tools::run("compiling resources", compile, &log, retell)?;
             link.arg("-R").arg(copy.with_extension("zip"));
         }
-        for assets in self.site.source_sets().iter().rev().map(|set| set.join("assets")).filter(|it| it.is_dir()) {
+        for assets in self.layout_file.source_sets().iter().rev().map(|set| set.join("assets")).filter(|it| it.is_dir())
+        {
             link.arg("-A").arg(assets);
         }
         tools::run("linking resources", link, &log, retell)?;
@@ -100,10 +103,11 @@ impl<'a> Direct<'a> {
             let more = ["-sourcepath".into(), at("generated").into(), "-implicit:class".into()];
             let javac = tools::javac(&sources, &runtime.classpath(&[]), &at("classes"), &more)?;
             tools::run("compiling the custom views", javac, &log, str::to_owned)?;
-            classpath.push(workshop.keep(&at("classes"))?);
+            classpath.push(module_cache.keep(&at("classes"))?);
         }
-        let (apk, manifest) = (workshop.keep(&at("resources.apk"))?, workshop.keep(&at("AndroidManifest.xml"))?);
-        Ok(Build { classpath, apk, manifest, outside: Default::default() })
+        let (apk, manifest) =
+            (module_cache.keep(&at("resources.apk"))?, module_cache.keep(&at("AndroidManifest.xml"))?);
+        Ok(BuildOutput { classpath, apk, manifest, outside: Default::default() })
     }
 
     /// aapt2 does not say where a style names a parent that is missing.
@@ -116,14 +120,14 @@ impl<'a> Direct<'a> {
                 Some(format!("  {}:{}: {}", file.display(), at + 1, line.trim_start()))
             })
         };
-        said.lines().map(|line| placed(line).unwrap_or(line.into())).collect::<Vec<_>>().join("\n")
+        said.lines().map(|line| placed(line).unwrap_or(line.into())).join("\n")
     }
 
     /// Copies the selection. Returns each copy of a resource folder with its original, the weakest first.
     fn copy(&self, scratch: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
         let mut folders: Vec<_> = self.selection.files.keys().filter_map(|file| file.ancestors().nth(2)).collect();
         folders.dedup();
-        folders.sort_by_key(|res| *res == self.site.res);
+        folders.sort_by_key(|res| *res == self.layout_file.res);
         let mut layers: Vec<(PathBuf, PathBuf)> = Vec::new();
         for res in folders {
             let copy = scratch.join(format!("res{}", layers.len()));
@@ -141,10 +145,11 @@ impl<'a> Direct<'a> {
     }
 }
 
-impl Manifest {
-    fn read(site: &Site) -> Result<Self> {
-        let mut manifest = Self { package: namespace(site).unwrap_or(PACKAGE.into()), theme: None, mirrors: true };
-        for file in site.source_sets().iter().map(|set| set.join("AndroidManifest.xml")) {
+impl AppManifest {
+    fn read(layout_file: &LayoutFile) -> Result<Self> {
+        let mut manifest =
+            Self { package: namespace(layout_file).unwrap_or(PACKAGE.into()), theme: None, mirrors: true };
+        for file in layout_file.source_sets().iter().map(|set| set.join("AndroidManifest.xml")) {
             let Some(text) = fs::read_text(&file)? else { continue };
             let document = resources::parse(&file, &text)?;
             let is_plain = |value: &&str| value.chars().all(|it| it.is_alphanumeric() || "._@:/".contains(it));
@@ -176,7 +181,7 @@ impl Manifest {
 }
 
 /// The package of `R`, as the module's build file states it.
-fn namespace(site: &Site) -> Option<String> {
-    let script = gradle::script_in(&site.gradle.as_ref()?.dir)?;
+fn namespace(layout_file: &LayoutFile) -> Option<String> {
+    let script = gradle::script_in(&layout_file.gradle.as_ref()?.dir)?;
     Some(regex::Regex::new(r#"\bnamespace[\s=(]*["']([\w.]+)["']"#).ok()?.captures(&script)?[1].into())
 }

@@ -13,7 +13,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::site::layout_name;
+use super::layout_file::layout_name;
 use crate::dump::short_id;
 
 const MAX_ROWS: usize = 500;
@@ -43,7 +43,7 @@ pub struct Fields {
     #[serde(alias = "textColor")]
     pub text_color: Option<String>,
     pub layout: Option<String>,
-    pub rows: Option<Vec<Row>>,
+    pub rows: Option<Vec<FixtureRow>>,
     pub views: Option<Fixture>,
 }
 
@@ -62,12 +62,12 @@ pub enum Visibility {
 /// Written as a fixture, in which `@layout` may name a layout for this row alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Fixture")]
-pub struct Row {
+pub struct FixtureRow {
     layout: Option<String>,
     views: Fixture,
 }
 
-impl TryFrom<Fixture> for Row {
+impl TryFrom<Fixture> for FixtureRow {
     type Error = &'static str;
 
     fn try_from(mut views: Fixture) -> Result<Self, Self::Error> {
@@ -188,22 +188,22 @@ fn require_type(resource: &str, types: &[&str]) -> Result<(), String> {
 
 impl<'de> Deserialize<'de> for Fixture {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_map(Reader::<Self>(PhantomData))
+        from.deserialize_map(FixtureReader::<Self>(PhantomData))
     }
 }
 
 /// A view's fields, or only its text.
-struct Entry(Fields);
+struct FixtureEntry(Fields);
 
-impl<'de> Deserialize<'de> for Entry {
+impl<'de> Deserialize<'de> for FixtureEntry {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Reader::<Self>(PhantomData))
+        from.deserialize_any(FixtureReader::<Self>(PhantomData))
     }
 }
 
-struct Reader<T>(PhantomData<T>);
+struct FixtureReader<T>(PhantomData<T>);
 
-impl<'de> Visitor<'de> for Reader<Fixture> {
+impl<'de> Visitor<'de> for FixtureReader<Fixture> {
     type Value = Fixture;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -212,7 +212,7 @@ impl<'de> Visitor<'de> for Reader<Fixture> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fixture, A::Error> {
         let mut views = BTreeMap::new();
-        while let Some((id, Entry(fields))) = map.next_entry::<String, _>()? {
+        while let Some((id, FixtureEntry(fields))) = map.next_entry::<String, _>()? {
             if views.insert(short_id(id.trim()), fields).is_some() {
                 return Err(de::Error::custom(format!("the id `{id}` is given twice")));
             }
@@ -221,18 +221,18 @@ impl<'de> Visitor<'de> for Reader<Fixture> {
     }
 }
 
-impl<'de> Visitor<'de> for Reader<Entry> {
-    type Value = Entry;
+impl<'de> Visitor<'de> for FixtureReader<FixtureEntry> {
+    type Value = FixtureEntry;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a text in quotes, or an object of fields")
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Entry, E> {
-        Ok(Entry(Fields { text: Some(text.into()), ..Fields::default() }))
+    fn visit_str<E>(self, text: &str) -> Result<FixtureEntry, E> {
+        Ok(FixtureEntry(Fields { text: Some(text.into()), ..Fields::default() }))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Entry, A::Error> {
-        Fields::deserialize(MapAccessDeserializer::new(map)).map(Entry)
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<FixtureEntry, A::Error> {
+        Fields::deserialize(MapAccessDeserializer::new(map)).map(FixtureEntry)
     }
 }

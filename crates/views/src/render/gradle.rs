@@ -13,9 +13,9 @@ use gatewalk_sys::fs;
 use gatewalk_sys::process::with_path;
 use serde::Deserialize;
 
-use super::site::Site;
-use super::workshop::Workshop;
-use super::{Build, fingerprint, tools};
+use super::layout_file::LayoutFile;
+use super::module_cache::ModuleCache;
+use super::{BuildOutput, fingerprint, tools};
 
 const TEST_CONFIG: &str = "com/android/tools/test_config.properties";
 
@@ -28,15 +28,15 @@ pub struct Gradle<'a> {
 
 /// What `init.gradle` writes.
 #[derive(Deserialize)]
-struct Report {
+struct GradleReport {
     classpath: Vec<PathBuf>,
     /// Those of all modules and included builds.
     folders: Vec<PathBuf>,
 }
 
 impl Gradle<'_> {
-    pub fn build(&self, site: &Site, workshop: &Workshop) -> Result<Build> {
-        let report = self.ask(site, workshop)?;
+    pub fn build(&self, layout_file: &LayoutFile, module_cache: &ModuleCache) -> Result<BuildOutput> {
+        let report = self.ask(layout_file, module_cache)?;
         let config = report.classpath.iter().find_map(|entry| test_config(entry)).ok_or_else(|| {
             Problem::new(format!("the build of {} gives its unit tests no resources", self.module.display()))
                 .hint("set `android.testOptions.unitTests.isIncludeAndroidResources = true` in the module")
@@ -44,13 +44,13 @@ impl Gradle<'_> {
         let config = properties::read(&config);
         let named = |key: &str| {
             let value = config.get(key).with_context(|| format!("the Android plugin's {TEST_CONFIG} has no {key}"))?;
-            workshop.keep(&self.module.join(value))
+            module_cache.keep(&self.module.join(value))
         };
         let is_ours = |entry: &Path| report.folders.iter().any(|folder| entry.starts_with(folder));
         let entries = report.classpath.iter().filter(|entry| entry.exists() && !is_replaced(entry));
-        let classpath = entries.map(|entry| if is_ours(entry) { workshop.keep(entry) } else { Ok(entry.clone()) });
+        let classpath = entries.map(|entry| if is_ours(entry) { module_cache.keep(entry) } else { Ok(entry.clone()) });
         let outside = report.folders.iter().filter(|folder| !folder.starts_with(self.root));
-        Ok(Build {
+        Ok(BuildOutput {
             classpath: classpath.collect::<Result<_>>()?,
             apk: named("android_resource_apk")?,
             manifest: named("android_merged_manifest")?,
@@ -60,16 +60,17 @@ impl Gradle<'_> {
         })
     }
 
-    fn ask(&self, site: &Site, workshop: &Workshop) -> Result<Report> {
-        let (script, report) = (workshop.path("init.gradle"), workshop.path("report.json"));
+    fn ask(&self, layout_file: &LayoutFile, module_cache: &ModuleCache) -> Result<GradleReport> {
+        let (script, report) = (module_cache.path("init.gradle"), module_cache.path("report.json"));
         fs_err::write(&script, include_str!("init.gradle"))?;
         fs::absent_is_none(fs_err::remove_file(&report))?;
         let mut command = Command::new(&self.program);
         command.current_dir(self.root).args(init_script_args(&script));
         command.args([with_path("-PgatewalkModule=", self.module), with_path("-PgatewalkReport=", &report)]);
-        command.arg(with_path("-PgatewalkSourceSet=", site.source_set().file_name().unwrap_or_default().as_ref()));
+        command
+            .arg(with_path("-PgatewalkSourceSet=", layout_file.source_set().file_name().unwrap_or_default().as_ref()));
         command.args(self.variant.map(|variant| format!("-PgatewalkVariant={variant}"))).arg("gatewalkRenderInputs");
-        tools::run("Gradle", command, &workshop.path("build.log"), |said| self.retell(said))?;
+        tools::run("Gradle", command, &module_cache.path("build.log"), |said| self.retell(said))?;
         serde_json::from_slice(&fs_err::read(report)?).context("Gradle's answer is damaged")
     }
 

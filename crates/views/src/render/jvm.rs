@@ -15,7 +15,7 @@ use gatewalk_sys::process::{self, Process, with_path};
 use gatewalk_sys::{fs, hash};
 
 use super::runtime::Runtime;
-use super::{Build, tools};
+use super::{BuildOutput, tools};
 
 const IDLE_SECONDS: u64 = 600;
 const ANSWER: Duration = Duration::from_secs(300);
@@ -35,14 +35,14 @@ const OPENED: [&str; 10] = [
 ];
 
 /// The caller holds the module's lock.
-pub struct Jvm {
+pub struct ProbeJvm {
     mailbox: PathBuf,
     pub log: PathBuf,
 }
 
-impl Jvm {
-    pub fn of(workshop: &Path) -> Self {
-        Self { mailbox: workshop.join("jvm"), log: workshop.join("jvm.log") }
+impl ProbeJvm {
+    pub fn of(module_cache: &Path) -> Self {
+        Self { mailbox: module_cache.join("jvm"), log: module_cache.join("jvm.log") }
     }
 
     fn is_alive(&self) -> std::io::Result<bool> {
@@ -63,7 +63,7 @@ impl Jvm {
     pub fn ask(
         &self,
         runtime: &Runtime,
-        build: &Build,
+        build: &BuildOutput,
         request: &str,
         progress: &dyn Fn(&str),
     ) -> Result<(String, bool)> {
@@ -124,7 +124,7 @@ impl Jvm {
     }
 
     /// `None` if the JVM ended first.
-    fn exchange(&self, build: &Build, request: &str) -> Result<Option<String>> {
+    fn exchange(&self, build: &BuildOutput, request: &str) -> Result<Option<String>> {
         let (manifest, apk) = (build.manifest.to_string_lossy(), build.apk.to_string_lossy());
         let resources = properties::write(&[("android_merged_manifest", &manifest), ("android_resource_apk", &apk)])?;
         fs::write_atomic(&self.mailbox.join("resources.properties"), resources)?;

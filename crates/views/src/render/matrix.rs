@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use itertools::Itertools;
 use regex::Regex;
 
 const MAX_PICTURES: usize = 24;
@@ -206,7 +207,7 @@ impl Configuration {
             self.night.0.then(|| "night".into()),
             (self.font_scale.0 != 1.0).then(|| format!("font {}", self.font_scale.0)),
         ];
-        always.into_iter().chain(others.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+        always.into_iter().chain(others.into_iter().flatten()).join(", ")
     }
 
     /// What tells this one's files from the others'.

@@ -5,17 +5,17 @@ mod direct;
 mod fingerprint;
 mod fixture;
 mod gradle;
-mod job;
 mod jvm;
+mod layout_file;
 pub mod matrix;
+mod module_cache;
 mod preview;
+mod rendering;
 mod resources;
 mod runtime;
-mod site;
 #[cfg(test)]
 mod tests;
 mod tools;
-mod workshop;
 
 use std::fmt;
 use std::num::NonZeroU16;
@@ -25,11 +25,11 @@ use anyhow::Result;
 pub use fixture::Fixture;
 use gatewalk_jvm::build::resources::{ANDROID_NAMESPACE as ANDROID, is_layout, is_layout_path};
 use gatewalk_sys::home::Home;
-use job::Job;
+use layout_file::LayoutFile;
 use matrix::Matrix;
+use module_cache::BuildOutput;
+use rendering::Rendering;
 use serde::{Deserialize, Serialize};
-use site::Site;
-use workshop::Build;
 
 use super::tree::{Provenance, Screen};
 
@@ -87,7 +87,8 @@ impl Request {
 /// Whether `name`, which would be the file `path`, means a layout and not a finished screen.
 pub fn names_layout(name: &str, path: &Path) -> bool {
     if !path.exists() {
-        return is_layout_path(path) || site::layout_name(name).chars().all(|it| it.is_alphanumeric() || it == '_');
+        return is_layout_path(path)
+            || layout_file::layout_name(name).chars().all(|it| it.is_alphanumeric() || it == '_');
     }
     is_layout(path)
 }
@@ -105,13 +106,13 @@ pub fn render_with(
     progress: &dyn Fn(&str),
     elsewhere: impl FnOnce(&Path, &dyn Fn(&Path) -> Result<Rendered>) -> Option<Result<Rendered>>,
 ) -> Result<Rendered> {
-    let site = Site::find(dir, layout)?;
-    let job = Job::new(dir, &site, request, &Home::locate()?.renderer(), progress)?;
-    if let Some(rendered) = elsewhere(&site.file, &|folder| job.run(folder)) {
+    let layout_file = LayoutFile::find(dir, layout)?;
+    let rendering = Rendering::new(dir, &layout_file, request, &Home::locate()?.renderer(), progress)?;
+    if let Some(rendered) = elsewhere(&layout_file.file, &|folder| rendering.run(folder)) {
         return rendered;
     }
-    let folder = job.workshop.folder_for_pictures()?;
-    let rendered = job.run(folder.path())?;
+    let folder = rendering.module_cache.folder_for_pictures()?;
+    let rendered = rendering.run(folder.path())?;
     let _ = folder.keep();
     Ok(rendered)
 }
@@ -124,7 +125,7 @@ pub fn is_stale(render: &Provenance) -> bool {
 
 /// Ends the warm JVMs and forgets the builds. Returns how many JVMs were running.
 pub fn stop() -> Result<usize> {
-    workshop::stop_all(&Home::locate()?.renderer())
+    module_cache::stop_all(&Home::locate()?.renderer())
 }
 
 impl fmt::Display for Shot {

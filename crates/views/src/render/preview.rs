@@ -7,9 +7,9 @@ use anyhow::Result;
 use gatewalk_jvm::build::resources::is_layout;
 use gatewalk_sys::{fs, xml};
 
-use super::fixture::{Fields, Row};
+use super::fixture::{Fields, FixtureRow};
+use super::layout_file::{LayoutFile, layout_name};
 use super::resources::{parse, skipped};
-use super::site::{Site, layout_name};
 use super::{ANDROID, fingerprint};
 
 const TOOLS: &str = "http://schemas.android.com/tools";
@@ -21,11 +21,11 @@ pub struct Layouts(BTreeMap<String, PathBuf>);
 
 impl Layouts {
     /// Where several files have one origin, the layout's own module wins, and in it its own source set.
-    pub fn of(site: &Site, root: &Path) -> Self {
-        let module = site.gradle.as_ref().map_or(site.source_set(), |module| &module.dir);
+    pub fn of(layout_file: &LayoutFile, root: &Path) -> Self {
+        let module = layout_file.gradle.as_ref().map_or(layout_file.source_set(), |module| &module.dir);
         let mut files: Vec<_> = fingerprint::files(root).filter(|file| is_layout(file)).collect();
         files.sort_by_key(|it| {
-            (it.starts_with(&site.res), it.starts_with(module), it.iter().any(|part| part == "main"))
+            (it.starts_with(&layout_file.res), it.starts_with(module), it.iter().any(|part| part == "main"))
         });
         Self(
             files.into_iter().filter_map(|file| Some((fs::relative(file.ancestors().nth(2)?, &file)?, file))).collect(),
@@ -48,18 +48,18 @@ impl Layouts {
     }
 
     /// What a `<merge>` root goes into, and whether that is vertical: its `tools:parentTag`, else what includes it.
-    pub fn merge_parent(&self, site: &Site) -> Result<Option<(String, bool)>> {
+    pub fn merge_parent(&self, layout_file: &LayoutFile) -> Result<Option<(String, bool)>> {
         let is_vertical = |element: roxmltree::Node| {
             [TOOLS, ANDROID].iter().any(|space| element.attribute((*space, "orientation")) == Some("vertical"))
         };
-        let text = fs::read_text(&site.file)?.unwrap_or_default();
-        let document = parse(&site.file, &text)?;
+        let text = fs::read_text(&layout_file.file)?.unwrap_or_default();
+        let document = parse(&layout_file.file, &text)?;
         let root = document.root_element();
         if !root.has_tag_name("merge") {
             return Ok(None);
         }
         let named = root.attribute((TOOLS, "parentTag")).map(|parent| (parent.into(), is_vertical(root)));
-        let reference = format!("@layout/{}", site.name);
+        let reference = format!("@layout/{}", layout_file.name);
         let includer = |file: &PathBuf| {
             let text = fs::read_text(file).ok()?.filter(|text| text.contains(&reference))?;
             let document = xml::parse(&text).ok()?;
@@ -68,7 +68,7 @@ impl Layouts {
         };
         // A layout in the same folder is for the same configuration.
         let mut files: Vec<_> = self.0.values().collect();
-        files.sort_by_key(|file| file.parent() != site.file.parent());
+        files.sort_by_key(|file| file.parent() != layout_file.file.parent());
         Ok(named.or_else(|| files.into_iter().find_map(includer)))
     }
 
@@ -120,7 +120,7 @@ fn sample(element: roxmltree::Node) -> Option<Fields> {
         checked: tool("checked").and_then(|value| value.parse().ok()),
         image: tool("src").or(tool("srcCompat")),
         background: tool("background"),
-        rows: item.as_ref().map(|_| vec![Row::default(); count]),
+        rows: item.as_ref().map(|_| vec![FixtureRow::default(); count]),
         layout: item.or(tool("layout").filter(|_| is_fragment)),
         ..Fields::default()
     };

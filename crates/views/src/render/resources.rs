@@ -19,7 +19,7 @@ type Name = String;
 /// A file, and for a values file the element's range.
 type Definition = (usize, Option<Range<usize>>);
 
-struct File {
+struct ResourceFile {
     path: PathBuf,
     /// Only for XML.
     text: Option<String>,
@@ -29,7 +29,7 @@ struct File {
 
 #[derive(Default)]
 pub struct Resources {
-    files: Vec<File>,
+    files: Vec<ResourceFile>,
     definitions: BTreeMap<Name, Vec<Definition>>,
     parents: BTreeMap<Name, String>,
     /// Those that some layout declares with `@+id`.
@@ -38,7 +38,7 @@ pub struct Resources {
 
 /// What goes to the compiler.
 #[derive(Default)]
-pub struct Selection {
+pub struct SelectedResources {
     /// Each source file, with the text to use where only a part of it is needed. That text keeps its line numbers.
     pub files: BTreeMap<PathBuf, Option<String>>,
     pub ids: BTreeSet<String>,
@@ -85,7 +85,7 @@ impl Resources {
             if values.is_none() {
                 all.definitions.entry(name(&kind, &stem(&path, '.').unwrap_or_default())).or_default().push((at, None));
             }
-            all.files.push(File { path, text, values });
+            all.files.push(ResourceFile { path, text, values });
         }
         Ok(all)
     }
@@ -124,8 +124,12 @@ impl Resources {
     }
 
     /// All that `roots` lead to. `class` finds the source of a class, whose own needs are followed too.
-    pub fn select(&self, roots: &BTreeSet<String>, class: impl Fn(&str) -> Option<PathBuf>) -> Result<Selection> {
-        let mut selection = Selection::default();
+    pub fn select(
+        &self,
+        roots: &BTreeSet<String>,
+        class: impl Fn(&str) -> Option<PathBuf>,
+    ) -> Result<SelectedResources> {
+        let mut selection = SelectedResources::default();
         let (mut seen, mut elements) = (BTreeSet::new(), BTreeSet::new());
         let mut waiting: Vec<_> = roots.iter().flat_map(|root| references(root)).collect();
         while let Some(wanted) = waiting.pop() {
@@ -139,14 +143,14 @@ impl Resources {
             selection.ids.extend(wanted.strip_prefix("id/").and_then(|id| self.ids.get(id)).cloned());
             waiting.extend(self.parents.get(&wanted).map(|parent| name("style", parent)));
             for (at, range) in self.definitions.get(&wanted).into_iter().flatten() {
-                let File { path, text, .. } = &self.files[*at];
+                let ResourceFile { path, text, .. } = &self.files[*at];
                 let text = text.as_deref().unwrap_or_default();
                 waiting.extend(references(range.clone().map_or(text, |range| &text[range])));
                 elements.extend(range.as_ref().map(|range| (*at, range.start)));
                 selection.files.insert(path.clone(), None);
             }
         }
-        for (at, File { path, text, values }) in self.files.iter().enumerate() {
+        for (at, ResourceFile { path, text, values }) in self.files.iter().enumerate() {
             if let (Some(part), Some(text), Some(values)) = (selection.files.get_mut(path), text, values) {
                 *part = Some(without(text, values.iter().filter(|range| !elements.contains(&(at, range.start)))));
             }

@@ -23,7 +23,7 @@ const RECYCLER_ROWS: &str = "RecyclerRows.java";
 #[folder = "src/render/probe"]
 struct Probe;
 
-struct Artifact {
+struct RuntimeArtifact {
     group: &'static str,
     name: &'static str,
     version: &'static str,
@@ -32,16 +32,16 @@ struct Artifact {
     classifier: Option<&'static str>,
 }
 
-fn artifacts() -> impl Iterator<Item = Artifact> {
+fn artifacts() -> impl Iterator<Item = RuntimeArtifact> {
     let os = if cfg!(target_os = "macos") { "osx" } else { std::env::consts::OS };
     ARTIFACTS.lines().filter(|line| !line.starts_with('#')).filter_map(move |line| {
         let mut parts = line.split(':');
         let (group, name, version, kind) = (parts.next()?, parts.next()?, parts.next()?, parts.next()?);
-        Some(Artifact { group, name, version, kind, classifier: parts.next().map(|_| os) })
+        Some(RuntimeArtifact { group, name, version, kind, classifier: parts.next().map(|_| os) })
     })
 }
 
-impl Artifact {
+impl RuntimeArtifact {
     fn file(&self, folder: &Path, kind: &str) -> PathBuf {
         folder.join(format!("{}-{}{}.{kind}", self.name, self.version, self.classifier_after('-')))
     }
@@ -133,7 +133,7 @@ fn fetcher(scratch: &Path, gradle: Option<&Path>) -> Result<Command> {
     let maven = BuildTool::Maven.installed().filter(|_| gradle.is_none());
     let mut command;
     if let Some(maven) = maven {
-        let item = |Artifact { group, name, version, kind, classifier }| {
+        let item = |RuntimeArtifact { group, name, version, kind, classifier }| {
             let classifier = classifier.map(|it| format!("<classifier>{it}</classifier>")).unwrap_or_default();
             format!(
                 "<artifactItem><groupId>{group}</groupId><artifactId>{name}</artifactId>\
@@ -148,8 +148,9 @@ fn fetcher(scratch: &Path, gradle: Option<&Path>) -> Result<Command> {
         let gradle = gradle.map(Path::to_owned).or_else(|| BuildTool::Gradle.installed()).ok_or_else(|| {
             Problem::new("Robolectric is fetched with Maven or Gradle, and neither is on PATH").hint("install either")
         })?;
-        let line =
-            |it: Artifact| format!("{}:{}:{}{}@{}\n", it.group, it.name, it.version, it.classifier_after(':'), it.kind);
+        let line = |it: RuntimeArtifact| {
+            format!("{}:{}:{}{}@{}\n", it.group, it.name, it.version, it.classifier_after(':'), it.kind)
+        };
         fs_err::write(scratch.join("artifacts.txt"), artifacts().map(line).collect::<String>())?;
         fs_err::write(scratch.join("build.gradle"), include_str!("fetch.gradle"))?;
         fs_err::write(scratch.join("settings.gradle"), "rootProject.name = 'renderer'\n")?;

@@ -90,7 +90,7 @@ fn a_fixture_may_name_the_resources_of_the_framework() {
 fn the_folder_of_the_jvm_is_closed_to_other_users() {
     use std::os::unix::fs::PermissionsExt;
     let cache = tempfile::tempdir().unwrap();
-    let open = || super::workshop::Workshop::open(cache.path(), Path::new("app")).unwrap().path("");
+    let open = || super::module_cache::ModuleCache::open(cache.path(), Path::new("app")).unwrap().path("");
     std::fs::set_permissions(open(), PermissionsExt::from_mode(0o777)).unwrap();
     assert_eq!(open().metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }

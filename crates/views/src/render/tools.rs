@@ -10,6 +10,7 @@ use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use gatewalk_sys::process::{Ending, Process, with_path};
+use itertools::Itertools;
 use regex::Regex;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -85,7 +86,6 @@ pub fn complaint(log: &str) -> String {
         shown = rest.iter().copied().take_while(|line| !line.starts_with("* Try")).collect();
     }
     // Gradle says everything twice.
-    let mut seen = std::collections::HashSet::new();
-    let shown = shown.iter().map(|line| line.trim()).filter(|line| seen.insert(*line));
+    let shown = shown.iter().map(|line| line.trim()).unique();
     shown.take(SHOWN_LINES).flat_map(|line| ["\n  ", line]).collect()
 }

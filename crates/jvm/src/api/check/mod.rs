@@ -14,7 +14,7 @@ use gatewalk_sys::{diff, fs};
 use imports::Imported;
 use serde::Serialize;
 
-use super::classpath::{Entry, Site, SyncState};
+use super::classpath::{ApiCache, Entry, SyncState};
 use super::library::{Import, Library};
 use super::lookup::{Libraries, is_within, package_of};
 
@@ -39,10 +39,10 @@ pub struct Report {
 
 /// The faults among the imports that a project-relative git patch adds. The files are read from the working tree.
 pub fn added_imports(project: &Project, unified_diff: &str) -> Result<Vec<Fault>> {
-    Ok(patch(project, &Site::of(project)?, unified_diff)?.faults)
+    Ok(patch(project, &ApiCache::of(project)?, unified_diff)?.faults)
 }
 
-pub fn patch(project: &Project, site: &Site, unified_diff: &str) -> Result<Report> {
+pub fn patch(project: &Project, cache: &ApiCache, unified_diff: &str) -> Result<Report> {
     let mut sources = Vec::new();
     for addition in diff::additions(unified_diff) {
         let lines: BTreeSet<_> = addition.lines.iter().filter(|it| it.1.contains("import")).map(|it| it.0).collect();
@@ -51,14 +51,14 @@ pub fn patch(project: &Project, site: &Site, unified_diff: &str) -> Result<Repor
             sources.push(source);
         }
     }
-    judge_all(project, site, sources)
+    judge_all(project, cache, sources)
 }
 
 /// Every file that git does not ignore.
-pub fn everything(project: &Project, site: &Site) -> Result<Report> {
+pub fn everything(project: &Project, cache: &ApiCache) -> Result<Report> {
     let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.kt", "*.java"];
     let paths: BTreeSet<_> = Git::at(&project.root).args(list).fields()?.into_iter().collect();
-    judge_all(project, site, paths.into_iter().filter_map(|path| Source::read(project, path)).collect())
+    judge_all(project, cache, paths.into_iter().filter_map(|path| Source::read(project, path)).collect())
 }
 
 struct Source {
@@ -105,15 +105,15 @@ fn unknown(why: &str) -> Result<Verdict> {
     Ok(Verdict::Unknown(why.into()))
 }
 
-fn judge_all(project: &Project, site: &Site, sources: Vec<Source>) -> Result<Report> {
+fn judge_all(project: &Project, cache: &ApiCache, sources: Vec<Source>) -> Result<Report> {
     let mut report = Report::default();
     if sources.iter().all(|source| source.imports.is_empty()) {
         return Ok(report);
     }
-    let mut classpath = site.classpath()?;
+    let mut classpath = cache.classpath()?;
     classpath.gaps.retain(|gap| !classpath.unused.contains(gap));
-    let libraries = Libraries::open(classpath, &site.index)?;
-    let mut judge = Judge { project, site, libraries, own_packages: None, rivals: HashMap::new(), missing: 0 };
+    let libraries = Libraries::open(classpath, &cache.index)?;
+    let mut judge = ImportChecker { project, cache, libraries, own_packages: None, rivals: HashMap::new(), missing: 0 };
     let mut verdicts = HashMap::new();
     for source in &sources {
         for Imported { line, name } in &source.imports {
@@ -135,9 +135,9 @@ fn judge_all(project: &Project, site: &Site, sources: Vec<Source>) -> Result<Rep
     Ok(report)
 }
 
-struct Judge<'a> {
+struct ImportChecker<'a> {
     project: &'a Project,
-    site: &'a Site,
+    cache: &'a ApiCache,
     libraries: Libraries,
     /// Read when first needed, as it takes a pass over all sources.
     own_packages: Option<HashSet<String>>,
@@ -146,7 +146,7 @@ struct Judge<'a> {
     missing: usize,
 }
 
-impl Judge<'_> {
+impl ImportChecker<'_> {
     /// Why the JVM's libraries have no say in this place.
     fn exemption(&self, source: &Source, name: &str) -> Option<&'static str> {
         // Common code may use annotations that exist on other targets only.
@@ -189,7 +189,7 @@ impl Judge<'_> {
         }
         for rival in holders.iter().flat_map(|holder| libraries.rivals(holder)) {
             if !self.rivals.contains_key(&rival.file) {
-                let alone = Library::open(std::slice::from_ref(&rival.file), Some(&self.site.index))?;
+                let alone = Library::open(std::slice::from_ref(&rival.file), Some(&self.cache.index))?;
                 self.rivals.insert(rival.file.clone(), alone);
             }
             if matches!(self.rivals[&rival.file].import(name)?, Import::Usable) {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use toml::{Table, Value};
 
-use super::{Request, Strength};
+use super::{DependencyRequest, Strength};
 use crate::api::coordinate::Module;
 
 /// Aliases are spelled as in accessors, in lower case: `okhttp.logging`.
 #[derive(Debug, Default)]
 pub struct Catalog {
     pub versions: BTreeMap<String, String>,
-    pub libraries: BTreeMap<String, Request>,
+    pub libraries: BTreeMap<String, DependencyRequest>,
     bundles: BTreeMap<String, Vec<String>>,
     /// The version of the Kotlin plugin.
     pub kotlin: Option<String>,
@@ -79,13 +79,13 @@ impl Catalog {
         Ok(strict.or(plain.map(String::from)))
     }
 
-    fn library(&self, value: &Value) -> Result<Request, String> {
+    fn library(&self, value: &Value) -> Result<DependencyRequest, String> {
         let text = |key: &str| value.get(key).and_then(Value::as_str);
-        let by_parts = || Some(Request::new(Module::new(text("group")?, text("name")?)?, None));
-        let request = value.as_str().or(text("module")).map_or_else(by_parts, Request::parse);
+        let by_parts = || Some(DependencyRequest::new(Module::new(text("group")?, text("name")?)?, None));
+        let request = value.as_str().or(text("module")).map_or_else(by_parts, DependencyRequest::parse);
         let request = request.ok_or("write `module = \"GROUP:NAME\"`, or `group` and `name`")?;
         Ok(match value.get("version") {
-            Some(version) => Request::new(request.module, self.version(version)?.as_deref()),
+            Some(version) => DependencyRequest::new(request.module, self.version(version)?.as_deref()),
             None => request,
         })
     }
@@ -106,8 +106,10 @@ impl Catalog {
 }
 
 /// The libraries that a `gradle.lockfile` locks for compiling.
-pub fn locked(text: &str) -> impl Iterator<Item = Request> {
+pub fn locked(text: &str) -> impl Iterator<Item = DependencyRequest> {
     let lines = text.lines().filter_map(|line| line.split_once('='));
     let compiled = lines.filter(|(_, configurations)| configurations.to_lowercase().contains("compileclasspath"));
-    compiled.filter_map(|(notation, _)| Some(Request { strength: Strength::Locked, ..Request::parse(notation)? }))
+    compiled.filter_map(|(notation, _)| {
+        Some(DependencyRequest { strength: Strength::Locked, ..DependencyRequest::parse(notation)? })
+    })
 }

@@ -4,28 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::catalog::{self, Catalog};
-use super::files::{BuildFiles, Kind, folder_of};
+use super::files::{BuildFileKind, BuildFiles, folder_of};
 use super::graph::Selection;
-use super::metadata::Reader;
+use super::metadata::MetadataReader;
 use super::pom::Pom;
 use super::script::{self, Script};
 use super::store::Stamp;
-use super::variables::{Scope, Variables};
-use super::{Caches, Classpath, Entry, Gap, Origin, Request, Strength, sdk};
+use super::variables::{ScriptScope, Variables};
+use super::{Caches, Classpath, DependencyRequest, Entry, Gap, Origin, Strength, sdk};
 use crate::api::coordinate::Module;
 
 /// What a project's build files ask for.
 pub struct Declarations<'a> {
     files: &'a BuildFiles,
     catalog: Catalog,
-    scripts: Vec<(&'a str, Kind, Script)>,
+    scripts: Vec<(&'a str, BuildFileKind, Script)>,
     faults: Vec<String>,
 }
 
 impl<'a> Declarations<'a> {
     pub fn read(files: &'a BuildFiles) -> Self {
         let (mut catalog, mut faults) = (Catalog::default(), Vec::new());
-        for (path, text) in files.of(Kind::Catalog) {
+        for (path, text) in files.of(BuildFileKind::Catalog) {
             match Catalog::parse(text) {
                 Ok(read) => catalog.absorb(read, path),
                 Err(why) if path.ends_with("versions.toml") => faults.push(format!("{path}: {why}")),
@@ -33,16 +33,16 @@ impl<'a> Declarations<'a> {
                 Err(_) => {}
             }
         }
-        let kinds = [Kind::Settings, Kind::Script, Kind::Shared, Kind::LogicScript];
+        let kinds = [BuildFileKind::Settings, BuildFileKind::Script, BuildFileKind::Shared, BuildFileKind::LogicScript];
         let of_kind = |kind| files.of(kind).map(move |(path, text)| (path, kind, script::without_comments(text)));
         let codes: Vec<_> = kinds.into_iter().flat_map(of_kind).collect();
         let mut project = Variables::default();
-        files.of(Kind::Properties).for_each(|(_, text)| project.add_properties(text));
+        files.of(BuildFileKind::Properties).for_each(|(_, text)| project.add_properties(text));
         codes.iter().for_each(|(.., code)| project.add_script(code));
         let read = |code: &str| {
             let mut own = Variables::default();
             own.add_script(code);
-            Script::read(code, &Scope { own, project: &project, catalog: &catalog })
+            Script::read(code, &ScriptScope { own, project: &project, catalog: &catalog })
         };
         let scripts = codes.iter().map(|(path, kind, code)| (*path, *kind, read(code))).collect();
         Self { files, catalog, scripts, faults }
@@ -50,7 +50,7 @@ impl<'a> Declarations<'a> {
 
     /// The scripts that speak of the project's own code.
     fn scripts(&self) -> impl Iterator<Item = &Script> {
-        self.scripts.iter().filter(|(_, kind, _)| *kind != Kind::LogicScript).map(|(.., script)| script)
+        self.scripts.iter().filter(|(_, kind, _)| *kind != BuildFileKind::LogicScript).map(|(.., script)| script)
     }
 
     fn compile_sdks(&self) -> BTreeSet<Option<u32>> {
@@ -73,7 +73,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// The catalog entries that no script is seen to name. They may be used in a way that reading cannot follow.
-    fn unnamed(&self) -> impl Iterator<Item = &Request> {
+    fn unnamed(&self) -> impl Iterator<Item = &DependencyRequest> {
         let named: BTreeSet<_> = self.scripts.iter().flat_map(|(.., script)| &script.aliases).collect();
         self.catalog.libraries.iter().filter(move |(alias, _)| !named.contains(alias)).map(|(_, request)| request)
     }
@@ -87,10 +87,11 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the libraries that are needed without the unnamed entries.
-    fn select(&self, reader: &Reader, selection: &mut Selection) -> BTreeSet<Module> {
+    fn select(&self, reader: &MetadataReader, selection: &mut Selection) -> BTreeSet<Module> {
         let (mut common, mut unnamed): (Vec<_>, Vec<_>) =
             self.unnamed().cloned().partition(|request| request.module.is_bom());
-        let in_catalog = unnamed.iter().find(|it| it.module.name == "kotlin-gradle-plugin").and_then(Request::artifact);
+        let in_catalog =
+            unnamed.iter().find(|it| it.module.name == "kotlin-gradle-plugin").and_then(DependencyRequest::artifact);
         unnamed.retain(|request| !script::is_gradle_plugin(&request.module));
 
         let everywhere = self.scripts().flat_map(|script| script.everywhere.clone());
@@ -102,19 +103,19 @@ impl<'a> Declarations<'a> {
             // The Kotlin plugin gives its own version to those of its libraries that have none.
             let all = self.scripts().flat_map(|script| &script.requests).chain(&unnamed);
             let open = all.filter(|it| it.module.group == "org.jetbrains.kotlin" && it.version.is_none());
-            constraints.extend(open.map(|request| Request::new(request.module.clone(), Some(&kotlin))));
+            constraints.extend(open.map(|request| DependencyRequest::new(request.module.clone(), Some(&kotlin))));
         }
 
-        let mut modules: BTreeMap<Option<&str>, Vec<Request>> = BTreeMap::new();
-        for (path, kind, script) in self.scripts.iter().filter(|(_, kind, _)| *kind != Kind::LogicScript) {
-            let folder = (*kind == Kind::Script).then(|| folder_of(path));
+        let mut modules: BTreeMap<Option<&str>, Vec<DependencyRequest>> = BTreeMap::new();
+        for (path, kind, script) in self.scripts.iter().filter(|(_, kind, _)| *kind != BuildFileKind::LogicScript) {
+            let folder = (*kind == BuildFileKind::Script).then(|| folder_of(path));
             modules.entry(folder).or_default().extend_from_slice(&script.requests);
             if folder.is_some_and(|folder| !self.files.has_lock(folder)) && script.main != script.requests {
                 selection.add_gradle(reader, &[&script.main[..], &common].concat(), &constraints);
             }
             selection.gaps.extend(script.unread.iter().cloned().map(Gap::Unread));
         }
-        for (path, text) in self.files.of(Kind::Lock) {
+        for (path, text) in self.files.of(BuildFileKind::Lock) {
             modules.entry(Some(folder_of(path))).or_default().extend(catalog::locked(text));
         }
         modules.retain(|_, requests| !requests.is_empty());
@@ -132,10 +133,10 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn classpath(&self, caches: &Caches, stamps: &mut Vec<Stamp>) -> Classpath {
-        let mut reader = Reader::new(caches, !self.compile_sdks().is_empty());
+        let mut reader = MetadataReader::new(caches, !self.compile_sdks().is_empty());
         let (mut selection, mut faults) = (Selection::default(), self.faults.clone());
         let mut poms = Vec::new();
-        for (path, text) in self.files.of(Kind::Pom) {
+        for (path, text) in self.files.of(BuildFileKind::Pom) {
             match Pom::parse(text) {
                 Ok(pom) => poms.push(Rc::new(pom)),
                 Err(why) => faults.push(format!("{path}: {why}")),

@@ -16,7 +16,7 @@ const NOT_BUILD_FOLDERS: [&str; 7] = ["build", "target", "out", "node_modules", 
 const PLUGIN_MARKS: [&str; 3] = ["kotlin-dsl", "java-gradle-plugin", "groovy-gradle-plugin"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum BuildFileKind {
     Settings,
     /// The script of one module.
     Script,
@@ -31,7 +31,7 @@ pub(super) enum Kind {
 }
 
 pub(super) struct BuildFile {
-    pub kind: Kind,
+    pub kind: BuildFileKind,
     pub text: String,
 }
 
@@ -48,15 +48,15 @@ pub struct BuildFiles {
     pub(super) stamps: Vec<Stamp>,
 }
 
-fn kind_of(name: &str) -> Option<Kind> {
+fn kind_of(name: &str) -> Option<BuildFileKind> {
     Some(match name {
-        _ if gradle::SETTINGS.contains(&name) => Kind::Settings,
-        _ if gradle::SCRIPTS.contains(&name) => Kind::Script,
-        "gradle.properties" | "versions.properties" | "maven.config" => Kind::Properties,
-        "gradle.lockfile" => Kind::Lock,
-        POM => Kind::Pom,
-        _ if name.ends_with("versions.toml") || name == "libs.toml" => Kind::Catalog,
-        _ if gradle::is_script(name) => Kind::Shared,
+        _ if gradle::SETTINGS.contains(&name) => BuildFileKind::Settings,
+        _ if gradle::SCRIPTS.contains(&name) => BuildFileKind::Script,
+        "gradle.properties" | "versions.properties" | "maven.config" => BuildFileKind::Properties,
+        "gradle.lockfile" => BuildFileKind::Lock,
+        POM => BuildFileKind::Pom,
+        _ if name.ends_with("versions.toml") || name == "libs.toml" => BuildFileKind::Catalog,
+        _ if gradle::is_script(name) => BuildFileKind::Shared,
         _ => return None,
     })
 }
@@ -91,7 +91,7 @@ impl BuildFiles {
             } else if let Some(kind) = kind_of(&name) {
                 found.read(path, kind);
             } else if name.ends_with(".toml") && in_folder("gradle") {
-                found.read(path, Kind::Catalog);
+                found.read(path, BuildFileKind::Catalog);
             } else if (name.ends_with(".jar") || name.ends_with(".aar")) && in_folder("libs") {
                 found.archives.extend((!name.ends_with("-sources.jar")).then(|| path.to_owned()));
             }
@@ -100,7 +100,7 @@ impl BuildFiles {
         found
     }
 
-    fn read(&mut self, path: &Path, kind: Kind) {
+    fn read(&mut self, path: &Path, kind: BuildFileKind) {
         // The folder changes when a build file appears beside this one.
         self.stamps.extend(path.ancestors().take(2).map(Stamp::of));
         match (fs::read_text(path), fs::relative(&self.root, path)) {
@@ -111,14 +111,15 @@ impl BuildFiles {
     }
 
     fn read_build_logic(&mut self) {
-        let mut included: Vec<String> = self.of(Kind::Settings).map(|(path, _)| folder_of(path).into()).collect();
+        let mut included: Vec<String> =
+            self.of(BuildFileKind::Settings).map(|(path, _)| folder_of(path).into()).collect();
         let builds = self.builds();
         included.retain(|folder| !builds.iter().any(|(_, top)| top == folder));
-        for (path, file) in self.files.iter_mut().filter(|(_, file)| file.kind == Kind::Script) {
+        for (path, file) in self.files.iter_mut().filter(|(_, file)| file.kind == BuildFileKind::Script) {
             let builds_plugins = PLUGIN_MARKS.iter().any(|mark| file.text.contains(mark))
                 && included.iter().any(|folder| path.starts_with(folder));
             if builds_plugins || path.split('/').any(|part| part == "buildSrc") {
-                file.kind = Kind::LogicScript;
+                file.kind = BuildFileKind::LogicScript;
                 self.build_logic.push(folder_of(path).into());
             }
         }
@@ -128,14 +129,14 @@ impl BuildFiles {
                 if entry.file_type().is_dir() {
                     self.stamps.push(Stamp::of(entry.path()));
                 } else if ["kt", "kts", "gradle", "groovy", "java"].iter().any(|code| extension == *code) {
-                    self.read(entry.path(), Kind::Shared);
+                    self.read(entry.path(), BuildFileKind::Shared);
                 }
             }
         }
     }
 
     /// Paths and texts.
-    pub(super) fn of(&self, kind: Kind) -> impl Iterator<Item = (&str, &str)> {
+    pub(super) fn of(&self, kind: BuildFileKind) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().filter(move |(_, file)| file.kind == kind).map(|(path, file)| (&**path, &*file.text))
     }
 
@@ -144,7 +145,7 @@ impl BuildFiles {
     }
 
     pub fn poms(&self) -> impl Iterator<Item = &str> {
-        self.of(Kind::Pom).map(|(_, text)| text)
+        self.of(BuildFileKind::Pom).map(|(_, text)| text)
     }
 
     /// What the project's own poms build.
@@ -154,8 +155,11 @@ impl BuildFiles {
 
     /// The project-relative folders in which a build tool is started: those that lie in no other build.
     pub fn builds(&self) -> Vec<(BuildTool, String)> {
-        let kinds =
-            [(Kind::Settings, BuildTool::Gradle), (Kind::Script, BuildTool::Gradle), (Kind::Pom, BuildTool::Maven)];
+        let kinds = [
+            (BuildFileKind::Settings, BuildTool::Gradle),
+            (BuildFileKind::Script, BuildTool::Gradle),
+            (BuildFileKind::Pom, BuildTool::Maven),
+        ];
         let folders = |(kind, tool)| self.of(kind).map(move |(path, _)| (tool, folder_of(path)));
         let mut candidates: Vec<_> = kinds.into_iter().flat_map(folders).collect();
         candidates.sort_by_key(|(_, folder)| folder.len());

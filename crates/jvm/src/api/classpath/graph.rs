@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::path::Path;
 
-use super::metadata::Reader;
-use super::{Caches, Classpath, Entry, Gap, Origin, Request, Strength};
+use super::metadata::MetadataReader;
+use super::{Caches, Classpath, DependencyRequest, Entry, Gap, Origin, Strength};
 use crate::api::coordinate::{Coordinate, Module, compare_versions};
 
 /// The libraries of all of a project's modules.
@@ -16,8 +16,13 @@ pub struct Selection {
 }
 
 /// Visits each module once, nearest first. `visit` says which artifact a request stands for.
-fn walk(reader: &Reader, roots: &[Request], run_time: bool, mut visit: impl FnMut(&Request) -> Option<Coordinate>) {
-    let mut queue: VecDeque<Request> = roots.iter().cloned().collect();
+fn walk(
+    reader: &MetadataReader,
+    roots: &[DependencyRequest],
+    run_time: bool,
+    mut visit: impl FnMut(&DependencyRequest) -> Option<Coordinate>,
+) {
+    let mut queue: VecDeque<DependencyRequest> = roots.iter().cloned().collect();
     let mut seen = HashSet::new();
     while let Some(request) = queue.pop_front() {
         if reader.own.contains_key(&request.module) {
@@ -31,7 +36,7 @@ fn walk(reader: &Reader, roots: &[Request], run_time: bool, mut visit: impl FnMu
         for next in
             reader.of(&artifact).dependencies.iter().filter(|it| (it.compile || run_time) && !is_cut(&it.module))
         {
-            queue.push_back(Request {
+            queue.push_back(DependencyRequest {
                 exclusions: [&request.exclusions[..], &next.exclusions].concat(),
                 ..next.clone()
             });
@@ -47,7 +52,7 @@ struct Versions {
 }
 
 impl Versions {
-    fn offer(&mut self, request: &Request) {
+    fn offer(&mut self, request: &DependencyRequest) {
         let Some(version) = &request.version else { return };
         let beats = |(strength, best): &(Strength, String)| {
             (request.strength, version) != (*strength, best)
@@ -66,7 +71,12 @@ impl Versions {
 
 impl Selection {
     /// Adds one Gradle module. `constraints` set versions without asking for the library.
-    pub fn add_gradle(&mut self, reader: &Reader, roots: &[Request], constraints: &[Request]) {
+    pub fn add_gradle(
+        &mut self,
+        reader: &MetadataReader,
+        roots: &[DependencyRequest],
+        constraints: &[DependencyRequest],
+    ) {
         self.named_groups.extend(roots.iter().map(|root| root.module.group.clone()));
         let mut versions = Versions { changed: true, ..Versions::default() };
         roots.iter().chain(constraints).for_each(|request| versions.offer(request));
@@ -90,7 +100,12 @@ impl Selection {
     }
 
     /// Adds one Maven module: the nearest wish wins, and `managed` overrules all but the module's own.
-    pub fn add_maven(&mut self, reader: &Reader, roots: &[Request], managed: &BTreeMap<Module, String>) {
+    pub fn add_maven(
+        &mut self,
+        reader: &MetadataReader,
+        roots: &[DependencyRequest],
+        managed: &BTreeMap<Module, String>,
+    ) {
         self.named_groups.extend(roots.iter().map(|root| root.module.group.clone()));
         let mut settled = HashSet::new();
         walk(reader, roots, true, |request| {
@@ -103,7 +118,12 @@ impl Selection {
         });
     }
 
-    fn note(&mut self, request: &Request, artifact: Option<Coordinate>, origin: Origin) -> Option<Coordinate> {
+    fn note(
+        &mut self,
+        request: &DependencyRequest,
+        artifact: Option<Coordinate>,
+        origin: Origin,
+    ) -> Option<Coordinate> {
         match &artifact {
             Some(artifact) => drop(self.artifacts.entry(artifact.clone()).or_insert(origin)),
             None => drop(self.gaps.insert(Gap::NoVersion(request.module.clone()))),
@@ -115,7 +135,7 @@ impl Selection {
         self.artifacts.keys().map(|it| &it.module).chain(self.gaps.iter().filter_map(Gap::module)).cloned().collect()
     }
 
-    pub fn into_classpath(self, reader: &Reader) -> Classpath {
+    pub fn into_classpath(self, reader: &MetadataReader) -> Classpath {
         let Self { artifacts, mut gaps, named_groups } = self;
         let mut entries = Vec::new();
         let cached: Vec<_> = artifacts.keys().filter(|artifact| !reader.of(artifact).is_absent).collect();
@@ -138,7 +158,7 @@ impl Selection {
 
 /// The files of these very artifacts. One that holds no class stands for its variant or its namesakes.
 pub fn chosen(caches: &Caches, artifacts: &[Coordinate]) -> Classpath {
-    let reader = Reader::new(caches, false);
+    let reader = MetadataReader::new(caches, false);
     let mut classpath = Classpath::default();
     let mut queue: VecDeque<_> = artifacts.iter().cloned().collect();
     let mut seen = HashSet::new();
@@ -149,7 +169,7 @@ pub fn chosen(caches: &Caches, artifacts: &[Coordinate]) -> Classpath {
         let metadata = reader.of(&artifact);
         let files: Vec<_> = metadata.archives.iter().filter(|file| !holds_no_class(file)).collect();
         let kin = metadata.dependencies.iter().filter(|it| it.compile && it.module.group == artifact.module.group);
-        let kin: Vec<_> = kin.filter_map(Request::artifact).collect();
+        let kin: Vec<_> = kin.filter_map(DependencyRequest::artifact).collect();
         if metadata.is_absent {
             classpath.gaps.push(Gap::NotCached(artifact));
         } else if !files.is_empty() {

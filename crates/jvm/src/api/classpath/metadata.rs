@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::pom::{Effective, Pom, Poms};
 use super::store::Stamp;
-use super::{Caches, Request};
+use super::{Caches, DependencyRequest};
 use crate::api::coordinate::{Coordinate, Module};
 
 #[derive(Debug, Default)]
@@ -20,13 +20,13 @@ pub struct Metadata {
     pub archives: Vec<PathBuf>,
     /// Whether something of it has still to be downloaded.
     pub is_absent: bool,
-    pub dependencies: Vec<Request>,
+    pub dependencies: Vec<DependencyRequest>,
     /// Versions that hold if the library is used at all.
-    pub constraints: Vec<Request>,
+    pub constraints: Vec<DependencyRequest>,
 }
 
 /// Reads each file of the caches once.
-pub struct Reader<'a> {
+pub struct MetadataReader<'a> {
     caches: &'a Caches,
     android: bool,
     /// The project's own poms.
@@ -38,7 +38,7 @@ pub struct Reader<'a> {
     pub stamps: RefCell<Vec<Stamp>>,
 }
 
-impl Poms for Reader<'_> {
+impl Poms for MetadataReader<'_> {
     fn pom(&self, artifact: &Coordinate) -> Option<Rc<Pom>> {
         let read = || Some(Rc::new(Pom::parse(&self.text(artifact, ".pom")?).ok()?));
         let cached = || self.poms.borrow_mut().entry(artifact.clone()).or_insert_with(read).clone();
@@ -57,7 +57,7 @@ impl Poms for Reader<'_> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> MetadataReader<'a> {
     pub fn new(caches: &'a Caches, android: bool) -> Self {
         let (own, poms, effective, metadata, stamps) = Default::default();
         Self { caches, android, own, poms, effective, metadata, stamps }
@@ -101,13 +101,15 @@ impl<'a> Reader<'a> {
         let names_variant = dependencies.iter().any(|it| it.module.family() == artifact.module.family());
         let is_hollow = || !names_variant && archives.iter().any(|file| self.is_common_part(artifact, file));
         let variant = variant.or_else(|| is_hollow().then(|| artifact.with_suffix("-jvm")));
-        dependencies.extend(variant.as_ref().map(Request::exactly));
+        dependencies.extend(variant.as_ref().map(DependencyRequest::exactly));
         let managed = pom.iter().filter(|_| is_aggregate).flat_map(|pom| &pom.managed);
         Metadata {
             is_absent: archives.is_empty() && !is_aggregate && variant.is_none(),
             archives,
             dependencies,
-            constraints: managed.map(|(module, version)| Request::new(module.clone(), Some(version))).collect(),
+            constraints: managed
+                .map(|(module, version)| DependencyRequest::new(module.clone(), Some(version)))
+                .collect(),
         }
     }
 
@@ -137,7 +139,7 @@ impl<'a> Reader<'a> {
         let read = for_compiling.iter().map(|variant| self.variant(artifact, variant));
         let mut metadata = read.min_by_key(|(_, is_cached)| !is_cached)?.0;
         let at_run_time = variants("-runtime").into_iter().take(1).flat_map(|it| requests(&it["dependencies"]));
-        metadata.dependencies.extend(at_run_time.map(|request| Request { compile: false, ..request }));
+        metadata.dependencies.extend(at_run_time.map(|request| DependencyRequest { compile: false, ..request }));
         Some(metadata)
     }
 
@@ -147,7 +149,10 @@ impl<'a> Reader<'a> {
         if let Some(target) = module_of(elsewhere).and_then(|module| module.at(elsewhere["version"].as_str()?)) {
             self.watch(&target);
             let is_cached = !self.caches.files(&target).is_empty();
-            return (Metadata { dependencies: vec![Request::exactly(&target)], ..Metadata::default() }, is_cached);
+            return (
+                Metadata { dependencies: vec![DependencyRequest::exactly(&target)], ..Metadata::default() },
+                is_cached,
+            );
         }
         // Gradle saves a file under its `name`, and Maven under the end of its `url`.
         let names = |file: &Value| {
@@ -187,12 +192,12 @@ fn module_of(entry: &Value) -> Option<Module> {
     Module::new(entry["group"].as_str()?, entry["module"].as_str()?)
 }
 
-fn requests(list: &Value) -> Vec<Request> {
+fn requests(list: &Value) -> Vec<DependencyRequest> {
     let request = |entry: &Value| {
         let version = ["strictly", "requires", "prefers"].iter().find_map(|key| entry["version"][key].as_str());
         let pattern = |it: &Value| Some(format!("{}:{}", it["group"].as_str()?, it["module"].as_str()?));
         let exclusions = items(&entry["excludes"]).filter_map(pattern).collect();
-        Some(Request { exclusions, ..Request::new(module_of(entry)?, version) })
+        Some(DependencyRequest { exclusions, ..DependencyRequest::new(module_of(entry)?, version) })
     };
     items(list).filter_map(request).collect()
 }

@@ -20,7 +20,9 @@ pub use caches::Caches;
 pub use files::BuildFiles;
 pub use pom::repositories;
 use serde::{Deserialize, Serialize};
-pub use store::Site;
+pub use store::ApiCache;
+/// The older name of `ApiCache`.
+pub type Site = ApiCache;
 
 use super::coordinate::{Coordinate, Module};
 
@@ -189,7 +191,7 @@ impl Classpath {
 
 /// A build file's wish for a library.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Request {
+struct DependencyRequest {
     module: Module,
     version: Option<String>,
     strength: Strength,
@@ -207,7 +209,7 @@ enum Strength {
     Locked,
 }
 
-impl Request {
+impl DependencyRequest {
     fn new(module: Module, version: Option<&str>) -> Self {
         let strict = version.and_then(|version| version.strip_suffix("!!"));
         let strength = if strict.is_some() { Strength::Forced } else { Strength::Wanted };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use gatewalk_sys::xml::parse;
 use roxmltree::Node;
 
-use super::Request;
+use super::DependencyRequest;
 use crate::api::coordinate::{Coordinate, Module};
 
 /// Of parents and of imports. Real chains have under ten links; a cycle has no end.
@@ -33,9 +33,9 @@ pub struct Pom {
 pub struct Effective {
     pub has_archive: bool,
     /// What the pom's users get.
-    pub exported: Vec<Request>,
+    pub exported: Vec<DependencyRequest>,
     /// Test, provided and optional dependencies.
-    pub private: Vec<Request>,
+    pub private: Vec<DependencyRequest>,
     pub managed: BTreeMap<Module, String>,
     /// Of the managed libraries.
     scopes: BTreeMap<Module, String>,
@@ -197,7 +197,8 @@ impl Pom {
             let is_exported = matches!(&*scope, "" | "compile" | "runtime")
                 && given("optional").is_none_or(|optional| optional != "true");
             let (compile, exclusions) = (scope != "runtime", dependency.exclusions.clone());
-            let request = Request { compile, exclusions, ..Request::new(module, version.as_deref()) };
+            let request =
+                DependencyRequest { compile, exclusions, ..DependencyRequest::new(module, version.as_deref()) };
             if is_exported { &mut result.exported } else { &mut result.private }.push(request);
         }
         result

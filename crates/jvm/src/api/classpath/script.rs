@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::variables::Scope;
-use super::{Request, Strength, catalog};
+use super::variables::ScriptScope;
+use super::{DependencyRequest, Strength, catalog};
 use crate::api::coordinate::Module;
 
 struct Patterns {
@@ -43,11 +43,11 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 
 #[derive(Debug, Default)]
 pub struct Script {
-    pub requests: Vec<Request>,
+    pub requests: Vec<DependencyRequest>,
     /// Those of `requests` that are not for tests, which may raise versions for themselves alone.
-    pub main: Vec<Request>,
+    pub main: Vec<DependencyRequest>,
     /// BOMs and forced versions, which are taken to hold in every module.
-    pub everywhere: Vec<Request>,
+    pub everywhere: Vec<DependencyRequest>,
     /// Catalog aliases that were named, for whatever purpose.
     pub aliases: BTreeSet<String>,
     pub unread: Vec<String>,
@@ -71,12 +71,12 @@ pub fn is_gradle_plugin(module: &Module) -> bool {
         || ["gradle-plugin", "gradle.plugin", "plugin-gradle"].iter().any(|it| module.name.contains(it))
 }
 
-pub fn kotlin_library(name: &str, version: Option<&str>) -> Request {
-    Request::new(Module { group: "org.jetbrains.kotlin".into(), name: format!("kotlin-{name}") }, version)
+pub fn kotlin_library(name: &str, version: Option<&str>) -> DependencyRequest {
+    DependencyRequest::new(Module { group: "org.jetbrains.kotlin".into(), name: format!("kotlin-{name}") }, version)
 }
 
 impl Script {
-    pub fn read(code: &str, scope: &Scope) -> Self {
+    pub fn read(code: &str, scope: &ScriptScope) -> Self {
         let mut script = Self::default();
         let operand = |text: &str| match text.strip_prefix(['"', '\'']) {
             Some(quoted) => Some(scope.fill(quoted.split(['"', '\'']).next()?)),
@@ -92,7 +92,7 @@ impl Script {
             for parts in PATTERNS.by_parts.captures_iter(statement) {
                 let [group, name, version] = [1, 2, 3].map(|at| operand(parts.get(at)?.as_str()));
                 let module = group.zip(name).and_then(|(group, name)| Module::new(&group, &name));
-                found.extend(module.map(|module| Request::new(module, version.as_deref())));
+                found.extend(module.map(|module| DependencyRequest::new(module, version.as_deref())));
             }
             found.extend(PATTERNS.kotlin_module.captures_iter(statement).map(|name| kotlin_library(&name[1], None)));
             if found.is_empty() {
@@ -117,11 +117,11 @@ impl Script {
     }
 
     /// The libraries that strings and catalog accessors name.
-    fn named_in(&mut self, statement: &str, scope: &Scope) -> Vec<Request> {
+    fn named_in(&mut self, statement: &str, scope: &ScriptScope) -> Vec<DependencyRequest> {
         let (mut found, mut aliases) = (Vec::new(), Vec::new());
         for string in PATTERNS.string.captures_iter(statement) {
             let text = scope.fill(string.get(1).or(string.get(2)).map_or("", |text| text.as_str()));
-            if let Some(request) = Request::parse(&text) {
+            if let Some(request) = DependencyRequest::parse(&text) {
                 // Task paths and the like have colons too.
                 let has_version = request.version.as_ref().is_some_and(|it| it.starts_with(char::is_numeric));
                 if text.split(':').count() > 3 {
@@ -148,7 +148,7 @@ impl Script {
         found
     }
 
-    fn note_unread(&mut self, statement: &str, scope: &Scope) {
+    fn note_unread(&mut self, statement: &str, scope: &ScriptScope) {
         let Some(found) = PATTERNS.declaration.captures(statement) else { return };
         let (first, last) = (found[1].split('.').next(), found[1].rsplit('.').next().unwrap_or_default());
         let local = ["project", "projects", "files", "fileTree", "testFixtures", "platform", "gradleApi"];
@@ -159,7 +159,7 @@ impl Script {
         }
     }
 
-    fn add(&mut self, mut request: Request, statement: &str) {
+    fn add(&mut self, mut request: DependencyRequest, statement: &str) {
         let name = &request.module.name;
         if request.module.group == "org.jetbrains.kotlin" && name == "kotlin-gradle-plugin" {
             self.kotlin = request.version.or(self.kotlin.take());

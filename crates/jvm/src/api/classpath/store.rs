@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::check_format;
 use gatewalk_sys::git::Checkout;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{Project, STATE};
@@ -32,7 +32,7 @@ impl Stamp {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Memo {
+struct CachedClasspath {
     /// The version of Gatewalk, the format and the environment that gave this answer.
     key: String,
     stamps: Vec<Stamp>,
@@ -40,15 +40,15 @@ struct Memo {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Synced {
+struct SyncRecord {
     format: u32,
     build_files: String,
     entries: Vec<Entry>,
     gaps: Vec<Gap>,
 }
 
-/// A folder with builds in it, whether or not Gatewalk is installed there.
-pub struct Site {
+/// What is kept on disk for a folder with builds in it, whether or not Gatewalk is installed there.
+pub struct ApiCache {
     pub root: PathBuf,
     /// Holds this project's records.
     pub folder: PathBuf,
@@ -57,7 +57,7 @@ pub struct Site {
     pub caches: Caches,
 }
 
-impl Site {
+impl ApiCache {
     /// An installed project keeps everything in its state, where a sandboxed agent can write.
     pub fn of(project: &Project) -> Result<Self> {
         let folder = project.path(STATE).join("api");
@@ -85,18 +85,16 @@ impl Site {
     }
 
     pub fn save_synced(&self, files: &BuildFiles, entries: Vec<Entry>, gaps: Vec<Gap>) -> Result<()> {
-        let synced = Synced { format: FORMAT, build_files: files.digest(), entries, gaps };
+        let synced = SyncRecord { format: FORMAT, build_files: files.digest(), entries, gaps };
         fs::write_atomic(&self.synced_file(), serde_json::to_vec(&synced)?)
     }
 
     /// A damaged record counts as none, since the next sync writes it anew.
-    fn synced(&self) -> Result<Option<Synced>> {
+    fn synced(&self) -> Result<Option<SyncRecord>> {
         let Some(bytes) = fs::absent_is_none(fs_err::read(self.synced_file()))? else { return Ok(None) };
         let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        match value["format"].as_u64().and_then(|format| u32::try_from(format).ok()) {
-            Some(newer) if newer > FORMAT => Err(Problem::newer_format(self.synced_file().display(), newer, FORMAT))?,
-            _ => Ok(serde_json::from_value(value).ok()),
-        }
+        check_format(self.synced_file().display(), u32::deserialize(&value["format"]).ok(), FORMAT)?;
+        Ok(serde_json::from_value(value).ok())
     }
 
     /// The resolved classpath while the build files are as they were at the last sync, else the declared one.
@@ -104,15 +102,16 @@ impl Site {
         let (caches, file) = (&self.caches, self.folder.join("classpath.json"));
         let sdks = sdk::VARIABLES.map(std::env::var_os);
         let key = hash::short(format!("{} {FORMAT} {:?} {caches:?} {sdks:?}", env!("CARGO_PKG_VERSION"), self.root));
-        let memo = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Memo>(&bytes).ok());
-        let holds = |memo: &Memo| memo.key == key && memo.stamps.iter().all(|stamp| Stamp::of(&stamp.0) == *stamp);
+        let memo = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<CachedClasspath>(&bytes).ok());
+        let holds =
+            |memo: &CachedClasspath| memo.key == key && memo.stamps.iter().all(|stamp| Stamp::of(&stamp.0) == *stamp);
         if let Some(memo) = memo.filter(holds) {
             return Ok(memo.classpath);
         }
         let (classpath, mut stamps) = self.work_out(caches)?;
         stamps.sort();
         stamps.dedup();
-        let memo = Memo { key, stamps, classpath };
+        let memo = CachedClasspath { key, stamps, classpath };
         // Where nothing can be written, the answer is only slower.
         let _ = serde_json::to_vec(&memo).map(|bytes| fs::write_atomic(&file, bytes));
         Ok(memo.classpath)
@@ -123,7 +122,7 @@ impl Site {
         let files = BuildFiles::find(&self.root);
         let declared = Declarations::read(&files);
         // Gradle deletes what has not been used for a month.
-        let is_current = |synced: &Synced| {
+        let is_current = |synced: &SyncRecord| {
             synced.build_files == files.digest() && synced.entries.iter().all(|entry| entry.file.is_file())
         };
         let read = declared.classpath(caches, &mut stamps);

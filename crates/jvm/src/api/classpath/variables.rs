@@ -48,13 +48,13 @@ impl Variables {
 }
 
 /// What one script can see.
-pub struct Scope<'a> {
+pub struct ScriptScope<'a> {
     pub own: Variables,
     pub project: &'a Variables,
     pub catalog: &'a Catalog,
 }
 
-impl Scope<'_> {
+impl ScriptScope<'_> {
     /// The value of an expression that names a version or a group.
     pub fn value(&self, expression: &str) -> Option<String> {
         if let Some((_, accessor)) = expression.split_once("versions.") {

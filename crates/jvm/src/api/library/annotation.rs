@@ -2,6 +2,7 @@
 
 use cafebabe::attributes::{self, AnnotationElementValue as Element, AttributeData, AttributeInfo};
 use cafebabe::descriptors::FieldType;
+use itertools::Itertools;
 
 use super::declaration::{Declaration, Deprecation, Level, dotted, last_part, one_line};
 
@@ -118,7 +119,7 @@ impl Value {
             Self::Name(name) => name.clone(),
             Self::Nested(annotation) => annotation.source(),
             Self::List(values) if values.len() == 1 => values[0].source(),
-            Self::List(values) => format!("[{}]", values.iter().map(Self::source).collect::<Vec<_>>().join(", ")),
+            Self::List(values) => format!("[{}]", values.iter().map(Self::source).join(", ")),
             Self::Other => "...".to_owned(),
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -132,7 +133,7 @@ impl Declaration {
         };
         let is_importable = kind.is_class() || declaration.facts.is_static;
         let imported = declaration.owner().filter(|_| !is_importable).unwrap_or(&declaration.name);
-        declaration.import = imported.split('.').map(identifier).collect::<Vec<_>>().join(".");
+        declaration.import = imported.split('.').map(identifier).join(".");
         declaration
     }
 
@@ -174,7 +175,7 @@ impl Declaration {
     pub(super) fn lines(&self) -> Vec<String> {
         let opt_in = self.opt_in.iter().map(|marker| format!("// needs @OptIn({marker}::class)"));
         let deprecation = self.deprecation.iter().map(|deprecation| format!("// {deprecation}"));
-        let signature = self.annotations.iter().chain([&self.signature]).cloned().collect::<Vec<_>>().join(" ");
+        let signature = self.annotations.iter().chain([&self.signature]).join(" ");
         deprecation.chain(opt_in).chain([signature]).collect()
     }
 
@@ -221,8 +222,8 @@ impl fmt::Display for Deprecation {
 
 /// A library's own words, kept from breaking out of their line.
 pub(super) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    let mut words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.join(" ")
 }
 
 /// A name as Kotlin source must spell it.

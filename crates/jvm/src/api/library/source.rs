@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use gatewalk_sys::fs;
+use itertools::Itertools;
 use regex::bytes::RegexBuilder;
 
 use super::archive::Archive;
@@ -212,7 +213,7 @@ fn declares(line: &str) -> bool {
 
 fn dedented(text: &str) -> String {
     let margin = text.lines().filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
-    text.lines().map(|line| line.get(margin..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
+    text.lines().map(|line| line.get(margin..).unwrap_or_default()).join("\n")
 }
 
 /// The text with the same offsets and lines, but with spaces for comments and for what is inside quotes.

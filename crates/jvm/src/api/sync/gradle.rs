@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::{Answer, Build, with_path};
+use super::{BuildToAsk, Resolution, with_path};
 use crate::api::classpath::{Entry, Gap, Origin};
 use crate::build::gradle::init_script_args;
 
 /// What `init.gradle` writes for one project.
 #[derive(Deserialize)]
-struct Report {
+struct ProjectReport {
     files: Vec<Reported>,
     absent: Vec<String>,
 }
@@ -23,7 +23,7 @@ struct Reported {
     sources: Option<PathBuf>,
 }
 
-pub(super) fn ask(build: &Build, answer: &mut Answer) -> Result<()> {
+pub(super) fn ask(build: &BuildToAsk, answer: &mut Resolution) -> Result<()> {
     let (script, reports) = (build.scratch.join("init.gradle"), build.scratch.join("reports"));
     fs_err::write(&script, include_str!("init.gradle"))?;
     fs_err::create_dir(&reports)?;
@@ -39,7 +39,7 @@ pub(super) fn ask(build: &Build, answer: &mut Answer) -> Result<()> {
     let written = fs_err::read_dir(&reports)?.collect::<Result<Vec<_>, _>>()?;
     anyhow::ensure!(!written.is_empty(), "Gradle ended without listing a classpath; see {}", build.log.display());
     for file in written {
-        let report: Report =
+        let report: ProjectReport =
             serde_json::from_slice(&fs_err::read(file.path())?).context("Gradle's answer is damaged")?;
         for Reported { artifact, file, sources } in report.files {
             let artifact = artifact.and_then(|text| text.parse().ok());

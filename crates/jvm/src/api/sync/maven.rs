@@ -9,21 +9,21 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gatewalk_sys::fs;
 
-use super::{Answer, Build, with_path};
+use super::{BuildToAsk, Resolution, with_path};
 use crate::api::classpath::{BuildFiles, Entry, Gap, Origin, repositories};
 use crate::api::coordinate::{Coordinate, Module};
 
 const PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Listed {
+struct ListedArtifact {
     artifact: Coordinate,
     kind: String,
     classifier: String,
 }
 
 /// A line of the plugin's lists: `group:name:type[:classifier]:version:scope[:file] [-- module name]`.
-fn parse(line: &str) -> Option<(Listed, Option<PathBuf>)> {
+fn parse(line: &str) -> Option<(ListedArtifact, Option<PathBuf>)> {
     let line = line.split(['\u{1b}']).next()?.split(" -- ").next()?.trim().trim_end_matches(" (optional)");
     let parts: Vec<_> = line.split(':').collect();
     let is_scope = |part: &&str| ["compile", "provided", "runtime", "test", "system"].contains(part);
@@ -32,11 +32,15 @@ fn parse(line: &str) -> Option<(Listed, Option<PathBuf>)> {
     let classifier = Some(parts[3]).filter(|_| scope > 4).unwrap_or_default();
     let is_word = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
     let file = Some(parts[scope + 1..].join(":")).filter(|path| !path.is_empty()).map(PathBuf::from);
-    let listed = Listed { artifact, kind: parts[2].into(), classifier: classifier.into() };
+    let listed = ListedArtifact { artifact, kind: parts[2].into(), classifier: classifier.into() };
     (is_word(parts[2]) && is_word(classifier) && parts[scope] != "system").then_some((listed, file))
 }
 
-fn list(build: &Build, arguments: &[String], pom: Option<&Path>) -> Result<Vec<(Listed, Option<PathBuf>)>> {
+fn list(
+    build: &BuildToAsk,
+    arguments: &[String],
+    pom: Option<&Path>,
+) -> Result<Vec<(ListedArtifact, Option<PathBuf>)>> {
     let output = tempfile::NamedTempFile::new_in(build.scratch)?.into_temp_path();
     let mut command = build.command()?;
     command.args(["--batch-mode", "-DappendOutput=true", "-DoutputEncoding=UTF-8"]);
@@ -49,7 +53,7 @@ fn list(build: &Build, arguments: &[String], pom: Option<&Path>) -> Result<Vec<(
     Ok(fs::decode(&fs_err::read(&output)?).lines().filter_map(parse).collect())
 }
 
-pub(super) fn ask(build: &Build, files: &BuildFiles, answer: &mut Answer) -> Result<()> {
+pub(super) fn ask(build: &BuildToAsk, files: &BuildFiles, answer: &mut Resolution) -> Result<()> {
     let own = files.own_modules();
     let listed = list(build, &[format!("{PLUGIN}:collect")], None)?.into_iter().map(|(listed, _)| listed);
     let wanted: BTreeSet<_> = listed.filter(|it| it.kind != "pom" && !own.contains(&it.artifact.module)).collect();
@@ -72,9 +76,9 @@ pub(super) fn ask(build: &Build, files: &BuildFiles, answer: &mut Answer) -> Res
 }
 
 /// A build that depends on exactly `wanted`. A pom takes one version of a library, so further ones get a module each.
-fn write_downloader(folder: &Path, wanted: &BTreeSet<Listed>, files: &BuildFiles) -> Result<PathBuf> {
+fn write_downloader(folder: &Path, wanted: &BTreeSet<ListedArtifact>, files: &BuildFiles) -> Result<PathBuf> {
     let (mut rounds, mut times_seen) = (BTreeMap::<usize, String>::new(), BTreeMap::new());
-    for Listed { artifact: Coordinate { module, version }, kind, classifier } in wanted {
+    for ListedArtifact { artifact: Coordinate { module, version }, kind, classifier } in wanted {
         let round = times_seen.entry((module, kind, classifier)).and_modify(|times| *times += 1).or_insert(0);
         *rounds.entry(*round).or_default() += &format!(
             "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{version}</version>\

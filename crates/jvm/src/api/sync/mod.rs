@@ -13,7 +13,7 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use gatewalk_sys::process::{Ending, Process, with_path};
 
-use super::classpath::{BuildFiles, Entry, Gap, Site};
+use super::classpath::{ApiCache, BuildFiles, Entry, Gap};
 use crate::build::BuildTool;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -26,13 +26,13 @@ pub struct Options {
 }
 
 #[derive(Default)]
-struct Answer {
+struct Resolution {
     entries: BTreeMap<PathBuf, Entry>,
     gaps: BTreeSet<Gap>,
 }
 
 /// One build, and a folder outside the project for all that asking it needs.
-struct Build<'a> {
+struct BuildToAsk<'a> {
     tool: BuildTool,
     folder: PathBuf,
     scratch: &'a Path,
@@ -40,28 +40,28 @@ struct Build<'a> {
     options: Options,
 }
 
-/// Asks every build below the site's root and keeps the answer. `starting` hears of each build first.
-pub fn run(site: &Site, options: Options, starting: impl Fn(BuildTool, &Path)) -> Result<()> {
-    let files = BuildFiles::find(&site.root);
+/// Asks every build below the cache's root and keeps the answer. `starting` hears of each build first.
+pub fn run(cache: &ApiCache, options: Options, starting: impl Fn(BuildTool, &Path)) -> Result<()> {
+    let files = BuildFiles::find(&cache.root);
     if files.builds().is_empty() {
-        let problem = Problem::new(format!("there is no Gradle or Maven build in {}", site.root.display()));
+        let problem = Problem::new(format!("there is no Gradle or Maven build in {}", cache.root.display()));
         return Err(problem.hint("run this where settings.gradle or pom.xml lies").into());
     }
-    let mut answer = Answer::default();
+    let mut answer = Resolution::default();
     for (tool, folder) in files.builds() {
         let scratch = tempfile::tempdir()?;
-        let (folder, log) = (fs::normalize(&site.root.join(folder)), site.folder.join("sync.log"));
+        let (folder, log) = (fs::normalize(&cache.root.join(folder)), cache.folder.join("sync.log"));
         starting(tool, &folder);
-        let build = Build { tool, folder, scratch: scratch.path(), log, options };
+        let build = BuildToAsk { tool, folder, scratch: scratch.path(), log, options };
         match tool {
             BuildTool::Gradle => gradle::ask(&build, &mut answer)?,
             BuildTool::Maven => maven::ask(&build, &files, &mut answer)?,
         }
     }
-    site.save_synced(&files, answer.entries.into_values().collect(), answer.gaps.into_iter().collect())
+    cache.save_synced(&files, answer.entries.into_values().collect(), answer.gaps.into_iter().collect())
 }
 
-impl Build<'_> {
+impl BuildToAsk<'_> {
     fn command(&self) -> Result<Command> {
         let mut command = Command::new(self.tool.program(&self.folder)?);
         command.current_dir(&self.folder).args(self.options.offline.then_some("--offline"));

@@ -10,7 +10,7 @@ use super::signature::{Argument, Type};
 use crate::api::library::declaration::angled;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Step {
+enum TypePathStep {
     Element,
     Argument(usize),
     Bound,
@@ -18,7 +18,7 @@ enum Step {
 
 /// What annotations say of one type and of the types inside it.
 pub struct Nullness {
-    stated: Vec<(Vec<Step>, &'static str)>,
+    stated: Vec<(Vec<TypePathStep>, &'static str)>,
     /// The mark of a type with no annotation.
     default: &'static str,
 }
@@ -62,10 +62,10 @@ impl Nullness {
                     });
                     for annotation in own {
                         let path = annotation.target_path.iter().filter_map(|step| match step.path_kind {
-                            PathKind::DeeperArray => Some(Step::Element),
+                            PathKind::DeeperArray => Some(TypePathStep::Element),
                             PathKind::DeeperNested => None,
-                            PathKind::WildcardTypeArgument => Some(Step::Bound),
-                            PathKind::TypeArgument => Some(Step::Argument(step.argument_index.into())),
+                            PathKind::WildcardTypeArgument => Some(TypePathStep::Bound),
+                            PathKind::TypeArgument => Some(TypePathStep::Argument(step.argument_index.into())),
                         });
                         nullness.note(path.collect(), &annotation.annotation);
                     }
@@ -76,7 +76,7 @@ impl Nullness {
         nullness
     }
 
-    fn note(&mut self, path: Vec<Step>, annotation: &Annotation) {
+    fn note(&mut self, path: Vec<TypePathStep>, annotation: &Annotation) {
         let FieldType::Object(class) = &annotation.type_descriptor.field_type else { return };
         match class.rsplit(['/', '$']).next() {
             Some("Nullable" | "CheckForNull" | "RecentlyNullable" | "NullableDecl") => self.stated.push((path, "?")),
@@ -90,25 +90,30 @@ impl Nullness {
     }
 
     pub fn element_text(&self, element: &Type) -> String {
-        self.write(element, &[Step::Element])
+        self.write(element, &[TypePathStep::Element])
     }
 
-    fn write(&self, of: &Type, path: &[Step]) -> String {
+    fn write(&self, of: &Type, path: &[TypePathStep]) -> String {
         let mark = self.stated.iter().find(|(at, _)| at == path).map_or(self.default, |(_, mark)| mark);
-        let below = |steps: &[Step]| [path, steps].concat();
+        let below = |steps: &[TypePathStep]| [path, steps].concat();
         match of {
             Type::Primitive(name) => (*name).to_owned(),
             Type::Variable(name) => format!("{name}{mark}"),
             Type::Array(element) => match &**element {
                 Type::Primitive(name) => format!("{name}Array{mark}"),
-                element => format!("kotlin/Array<(out) {}>{mark}", self.write(element, &below(&[Step::Element]))),
+                element => {
+                    format!("kotlin/Array<(out) {}>{mark}", self.write(element, &below(&[TypePathStep::Element])))
+                }
             },
             Type::Class(name, arguments) => {
                 let arguments = arguments.iter().enumerate().map(|(number, argument)| match argument {
                     Argument::Star => "*".to_owned(),
-                    Argument::Bounded("", of) => self.write(of, &below(&[Step::Argument(number)])),
+                    Argument::Bounded("", of) => self.write(of, &below(&[TypePathStep::Argument(number)])),
                     Argument::Bounded(variance, of) => {
-                        format!("{variance}{}", self.write(of, &below(&[Step::Argument(number), Step::Bound])))
+                        format!(
+                            "{variance}{}",
+                            self.write(of, &below(&[TypePathStep::Argument(number), TypePathStep::Bound]))
+                        )
                     }
                 });
                 format!("{}{}{mark}", mapping::to_kotlin(name), angled(&arguments.collect::<Vec<_>>()))

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::jvm::{self, Jvm};
+use super::jvm::{self, JvmAnnotations};
 use super::names::Names;
 use super::proto::{self, JvmSignature, Parameter, Type};
 use super::types::{Types, Use};
@@ -62,9 +62,9 @@ const IS_INNER: u8 = 9;
 const IS_VAR: u8 = 8;
 const HAS_DEFAULT: u8 = 1;
 
-pub struct Reader<'a> {
+pub struct DeclarationReader<'a> {
     pub names: &'a Names,
-    pub jvm: &'a Jvm,
+    pub jvm: &'a JvmAnnotations,
     pub language: &'a [i64],
 }
 
@@ -88,7 +88,7 @@ impl Scope<'_> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DeclarationReader<'a> {
     pub fn package(&self, package: &'a proto::Package, name: &'a str) -> Result<Vec<Declaration>> {
         let scope =
             Scope { name, package: name, kind: None, types: Types::new(self.names, package.types.as_ref(), &[]) };

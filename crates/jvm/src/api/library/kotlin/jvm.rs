@@ -8,13 +8,13 @@ use crate::api::library::annotation::Annotation;
 use crate::api::library::java::mapping;
 
 #[derive(Default)]
-pub struct Jvm {
+pub struct JvmAnnotations {
     class: Vec<Annotation>,
     /// A method by its name and descriptor, and a field by its name.
     members: HashMap<String, Vec<Annotation>>,
 }
 
-impl Jvm {
+impl JvmAnnotations {
     pub fn new(class: &ClassFile) -> Self {
         let mut jvm = Self { class: Annotation::all(&class.attributes), members: HashMap::new() };
         jvm.class.retain(|annotation| annotation.class != "kotlin.Metadata");

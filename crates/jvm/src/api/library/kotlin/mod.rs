@@ -8,8 +8,8 @@ mod types;
 
 use anyhow::{Context, Result};
 use cafebabe::{ClassAccessFlags, ClassFile};
-use declarations::Reader;
-use jvm::Jvm;
+use declarations::DeclarationReader;
+use jvm::JvmAnnotations;
 use names::Names;
 use prost::Message;
 
@@ -43,11 +43,11 @@ pub fn decode(class: &ClassFile, metadata: &Annotation, sibling: Sibling) -> Res
 
     // An interface keeps its properties' annotations in a class beside it.
     let is_interface = class.access_flags.contains(ClassAccessFlags::INTERFACE);
-    let mut jvm = Jvm::new(class);
+    let mut jvm = JvmAnnotations::new(class);
     if is_interface && let Some(defaults) = sibling(&format!("{}$DefaultImpls", class.this_class)) {
         jvm.add_members(&entry::parse(&defaults)?);
     }
-    let reader = Reader { names: &names, jvm: &jvm, language: &language };
+    let reader = DeclarationReader { names: &names, jvm: &jvm, language: &language };
     let declarations = if kind == CLASS {
         let message = proto::Class::decode(bytes.as_slice()).context(DAMAGED)?;
         vec![reader.class(&message, &outer_type_parameters(&class.this_class, &message, sibling)?)?]
@@ -94,7 +94,7 @@ pub fn built_ins(bytes: &[u8]) -> Result<Vec<Declaration>> {
     let names = Names::of_tables(fragment.strings, fragment.qualified_names)?;
     // These files do not state the language's version, so every step of a deprecation counts as reached.
     let language = [i64::MAX];
-    let reader = Reader { names: &names, jvm: &Jvm::default(), language: &language };
+    let reader = DeclarationReader { names: &names, jvm: &JvmAnnotations::default(), language: &language };
     let mut found = fragment.classes.iter().map(|class| reader.class(class, &[])).collect::<Result<Vec<_>>>()?;
     if let Some(package) = &fragment.package
         && let Some(name) = package.built_in_name
@@ -108,7 +108,7 @@ pub fn built_ins(bytes: &[u8]) -> Result<Vec<Declaration>> {
 pub fn optional_annotations(bytes: &[u8]) -> Result<Vec<Declaration>> {
     let (language, module) = module(bytes)?;
     let names = Names::of_tables(module.strings, module.qualified_names)?;
-    let reader = Reader { names: &names, jvm: &Jvm::default(), language: &language };
+    let reader = DeclarationReader { names: &names, jvm: &JvmAnnotations::default(), language: &language };
     module.optional_annotations.iter().map(|class| reader.class(class, &[])).collect()
 }
 

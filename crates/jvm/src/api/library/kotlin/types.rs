@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::DAMAGED;
 use super::names::{Names, at};
@@ -197,7 +198,7 @@ impl<'a> Types<'a> {
             find("kotlin.ContextFunctionTypeParams").and_then(|found| found.get("count")?.number()).unwrap_or(0);
         let (contexts, mut rest) = parameters.split_at_checked(contexts as usize).context(DAMAGED)?;
         if !contexts.is_empty() {
-            text += &format!("context({}) ", contexts.iter().map(|of| of.text.as_str()).collect::<Vec<_>>().join(", "));
+            text += &format!("context({}) ", contexts.iter().map(|of| of.text.as_str()).join(", "));
         }
         if let Some((receiver, others)) = rest.split_first().filter(|_| find("kotlin.ExtensionFunctionType").is_some())
         {

@@ -6,6 +6,8 @@ mod real;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::{Import, Library};
 
 fn fixture(name: &str) -> PathBuf {
@@ -17,7 +19,7 @@ fn open(archive: PathBuf) -> Library {
 }
 
 fn shown(library: &Library, symbol: &str) -> String {
-    library.find(symbol).unwrap().iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n")
+    library.find(symbol).unwrap().iter().map(ToString::to_string).join("\n\n")
 }
 
 fn verdict(library: &Library, import: &str) -> &'static str {

@@ -12,7 +12,7 @@ use gatewalk_sys::project::Project;
 
 use super::fingerprint;
 
-pub struct Site {
+pub struct LayoutFile {
     pub name: String,
     pub file: PathBuf,
     /// The resource folder that holds the layout.
@@ -26,7 +26,7 @@ pub fn layout_name(text: &str) -> String {
     text.replacen("android.R.layout.", "android:", 1).replacen("R.layout.", "", 1).replacen("layout/", "", 1)
 }
 
-impl Site {
+impl LayoutFile {
     pub fn find(dir: &Path, layout: &str) -> Result<Self> {
         let path = fs::resolve(&dir.join(layout));
         let file = if path.is_file() { path } else { search(dir, layout)? };

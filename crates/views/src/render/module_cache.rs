@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::fingerprint;
-use super::jvm::Jvm;
+use super::jvm::ProbeJvm;
 
 /// Pictures that are no evidence are kept for this many renders.
 const RECENT: usize = 40;
 
 /// What the probe runs on.
 #[derive(Serialize, Deserialize)]
-pub struct Build {
+pub struct BuildOutput {
     pub classpath: Vec<PathBuf>,
     pub apk: PathBuf,
     pub manifest: PathBuf,
@@ -25,19 +25,19 @@ pub struct Build {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct CachedBuild {
     /// Covers Gatewalk's version too, so the format needs none.
     key: String,
-    build: Build,
+    build: BuildOutput,
 }
 
 /// Locked for as long as it is held.
-pub struct Workshop {
+pub struct ModuleCache {
     folder: PathBuf,
     _lock: std::fs::File,
 }
 
-impl Workshop {
+impl ModuleCache {
     pub fn open(cache: &Path, module: &Path) -> Result<Self> {
         Self::at(cache.join("modules").join(hash::short(module.as_os_str().as_encoded_bytes())))
     }
@@ -52,18 +52,18 @@ impl Workshop {
         self.folder.join(name)
     }
 
-    pub fn jvm(&self) -> Jvm {
-        Jvm::of(&self.folder)
+    pub fn jvm(&self) -> ProbeJvm {
+        ProbeJvm::of(&self.folder)
     }
 
     /// The last build if it was of `key`, or else a new one, and whether it is new.
-    pub fn build(&self, key: &str, make: impl FnOnce() -> Result<Build>) -> Result<(Build, bool)> {
+    pub fn build(&self, key: &str, make: impl FnOnce() -> Result<BuildOutput>) -> Result<(BuildOutput, bool)> {
         let (file, key) = (self.path("build.json"), format!("{} {key}", env!("CARGO_PKG_VERSION")));
-        let stored = fs::read_text(&file)?.and_then(|text| serde_json::from_str::<Stored>(&text).ok());
+        let stored = fs::read_text(&file)?.and_then(|text| serde_json::from_str::<CachedBuild>(&text).ok());
         if let Some(stored) = stored.filter(|stored| stored.key == key && stored.build.holds()) {
             return Ok((stored.build, false));
         }
-        let stored = Stored { key, build: make()? };
+        let stored = CachedBuild { key, build: make()? };
         fs::write_atomic(&file, serde_json::to_vec(&stored)?)?;
         for kept in
             entries(&self.path("kept"))?.iter().filter(|kept| !stored.build.files().any(|it| it.starts_with(kept)))
@@ -105,7 +105,7 @@ impl Workshop {
     }
 }
 
-impl Build {
+impl BuildOutput {
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.classpath.iter().chain([&self.apk, &self.manifest])
     }
@@ -128,9 +128,9 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 pub fn stop_all(cache: &Path) -> Result<usize> {
     let mut stopped = 0;
     for folder in entries(&cache.join("modules"))?.into_iter().filter(|folder| folder.is_dir()) {
-        let workshop = Workshop::at(folder)?;
-        stopped += usize::from(workshop.jvm().stop()?);
-        fs::absent_is_none(fs_err::remove_file(workshop.path("build.json")))?;
+        let module_cache = ModuleCache::at(folder)?;
+        stopped += usize::from(module_cache.jvm().stop()?);
+        fs::absent_is_none(fs_err::remove_file(module_cache.path("build.json")))?;
     }
     Ok(stopped)
 }

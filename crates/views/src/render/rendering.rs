@@ -10,22 +10,22 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use serde_json::{Value, json};
 
-use super::answer::{Answer, Drawn};
+use super::answer::{Drawn, ProbeAnswer};
 use super::direct::Direct;
 use super::fixture::Fields;
 use super::gradle::Gradle;
+use super::layout_file::LayoutFile;
 use super::matrix::Configuration;
+use super::module_cache::ModuleCache;
 use super::preview::Layouts;
 use super::runtime::Runtime;
-use super::site::Site;
-use super::workshop::Workshop;
-use super::{Build, Launcher, Rendered, Request, Shot, fingerprint, tools};
+use super::{BuildOutput, Launcher, Rendered, Request, Shot, fingerprint, tools};
 use crate::dump::MAX_VIEWS;
 use crate::tree::{Density, FORMAT, Origin, Provenance, Screen, View};
 
-pub struct Job<'a> {
+pub struct Rendering<'a> {
     dir: &'a Path,
-    site: &'a Site,
+    layout_file: &'a LayoutFile,
     request: &'a Request,
     configurations: Vec<Configuration>,
     /// `None` for the direct launcher.
@@ -33,29 +33,29 @@ pub struct Job<'a> {
     /// The folder whose files the render depends on.
     root: &'a Path,
     cache: PathBuf,
-    pub workshop: Workshop,
+    pub module_cache: ModuleCache,
     progress: &'a dyn Fn(&str),
 }
 
 /// A build that is of the files as they are now.
-struct Ready {
+struct CurrentBuild {
     runtime: Runtime,
-    build: Build,
+    build: BuildOutput,
     is_new: bool,
     fingerprint: String,
     note: Option<String>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Rendering<'a> {
     pub fn new(
         dir: &'a Path,
-        site: &'a Site,
+        layout_file: &'a LayoutFile,
         request: &'a Request,
         cache: &Path,
         progress: &'a dyn Fn(&str),
     ) -> Result<Self> {
         let configurations = request.matrix.configurations()?;
-        let gradle = match &site.gradle {
+        let gradle = match &layout_file.gradle {
             _ if request.launcher == Some(Launcher::Direct) => Err(Problem::usage("only Gradle knows variants")),
             Some(GradleModule { dir: module, root }) => BuildTool::Gradle.program(root).map(|program| Gradle {
                 program,
@@ -63,7 +63,7 @@ impl<'a> Job<'a> {
                 root,
                 variant: request.variant.as_deref(),
             }),
-            None => Err(Problem::new(format!("{} lies in no Gradle module", site.file.display()))),
+            None => Err(Problem::new(format!("{} lies in no Gradle module", layout_file.file.display()))),
         };
         let gradle = match gradle {
             Err(problem) if request.launcher == Some(Launcher::Gradle) || request.variant.is_some() => {
@@ -71,42 +71,52 @@ impl<'a> Job<'a> {
             }
             gradle => gradle.ok(),
         };
-        let own = site.source_set();
+        let own = layout_file.source_set();
         let sets = own.parent().filter(|parent| parent.ends_with("src")).unwrap_or(own);
         let (root, module) = gradle.as_ref().map_or((sets, own), |gradle| (gradle.root, gradle.module));
-        let workshop = Workshop::open(cache, module)?;
-        Ok(Self { dir, site, request, configurations, gradle, root, cache: cache.into(), workshop, progress })
+        let module_cache = ModuleCache::open(cache, module)?;
+        Ok(Self {
+            dir,
+            layout_file,
+            request,
+            configurations,
+            gradle,
+            root,
+            cache: cache.into(),
+            module_cache,
+            progress,
+        })
     }
 
     pub fn run(&self, folder: &Path) -> Result<Rendered> {
         let fingerprint = fingerprint::of_inputs(self.root)?;
-        let layouts = Layouts::of(self.site, self.root);
-        let merge_parent = layouts.merge_parent(self.site)?;
-        let mut roots = BTreeSet::from([format!("@layout/{}", self.site.name)]);
+        let layouts = Layouts::of(self.layout_file, self.root);
+        let merge_parent = layouts.merge_parent(self.layout_file)?;
+        let mut roots = BTreeSet::from([format!("@layout/{}", self.layout_file.name)]);
         roots.extend(self.configurations.iter().filter_map(|it| Some(format!("@style/{}", it.theme.as_ref()?))));
         self.request.fixture.references(&mut roots);
         let samples = if self.request.samples { layouts.samples(&roots)? } else { BTreeMap::new() };
         samples.values().for_each(|fields| fields.references(&mut roots));
 
         let ready = self.prepare(roots, fingerprint)?;
-        let (jvm, request) = (self.workshop.jvm(), self.order(folder, &samples, merge_parent));
+        let (jvm, request) = (self.module_cache.jvm(), self.order(folder, &samples, merge_parent));
         let (answer, warm) = jvm.ask(&ready.runtime, &ready.build, &request.to_string(), self.progress)?;
         let locate = |origin: &str| layouts.place(origin, self.dir);
         let drawn = match serde_json::from_str(&answer).context("the renderer's answer is damaged")? {
-            Answer::Drawn(drawn) => drawn,
-            Answer::Refused(refusal) => Err(refusal.into_problem(self.gradle.is_none(), &jvm.log, locate))?,
+            ProbeAnswer::Drawn(drawn) => drawn,
+            ProbeAnswer::Refused(refusal) => Err(refusal.into_problem(self.gradle.is_none(), &jvm.log, locate))?,
         };
         let shots = self.configurations.iter().zip(drawn);
         let shots: Vec<_> =
             shots.map(|(it, drawn)| self.save(folder, it, drawn, &ready, &locate)).collect::<Result<_>>()?;
         self.confirm_file(&shots)?;
         let launcher = if self.gradle.is_some() { Launcher::Gradle } else { Launcher::Direct };
-        Ok(Rendered { layout: self.site.file.clone(), launcher, built: ready.is_new, warm, shots })
+        Ok(Rendered { layout: self.layout_file.file.clone(), launcher, built: ready.is_new, warm, shots })
     }
 
     /// Android chooses among `layout` and `layout-land` by the configuration, whichever file was named.
     fn confirm_file(&self, shots: &[Shot]) -> Result<()> {
-        let named = self.site.file.strip_prefix(&self.site.res)?;
+        let named = self.layout_file.file.strip_prefix(&self.layout_file.res)?;
         let is_from_it =
             |source: &str| source.rsplit_once(':').is_some_and(|(file, _)| Path::new(file).ends_with(named));
         let shows_it =
@@ -118,27 +128,27 @@ impl<'a> Job<'a> {
         Err(Problem::usage(message).hint("give the --size, --locale or --night that its folder stands for").into())
     }
 
-    fn prepare(&self, roots: BTreeSet<String>, fingerprint: String) -> Result<Ready> {
+    fn prepare(&self, roots: BTreeSet<String>, fingerprint: String) -> Result<CurrentBuild> {
         // Better to hear of this before the download than after.
         tools::jdk("javac")?;
         let fetch = |gradle| Runtime::ensure(&self.cache, gradle, self.progress);
         let Some(gradle) = &self.gradle else {
-            let direct = Direct::plan(self.site, roots, self.request.matrix.themes.is_empty())?;
+            let direct = Direct::plan(self.layout_file, roots, self.request.matrix.themes.is_empty())?;
             let runtime = fetch(None)?;
             let key = format!("direct {fingerprint} {}", direct.key());
-            let (build, is_new) = self.workshop.build(&key, || direct.build(&runtime, &self.workshop))?;
-            return Ok(Ready { runtime, build, is_new, fingerprint, note: direct.note });
+            let (build, is_new) = self.module_cache.build(&key, || direct.build(&runtime, &self.module_cache))?;
+            return Ok(CurrentBuild { runtime, build, is_new, fingerprint, note: direct.note });
         };
-        let key = format!("gradle {fingerprint} {:?} {}", gradle.variant, self.site.source_set().display());
-        let (build, is_new) = self.workshop.build(&key, || {
+        let key = format!("gradle {fingerprint} {:?} {}", gradle.variant, self.layout_file.source_set().display());
+        let (build, is_new) = self.module_cache.build(&key, || {
             (self.progress)("Building with Gradle");
-            gradle.build(self.site, &self.workshop)
+            gradle.build(self.layout_file, &self.module_cache)
         })?;
-        Ok(Ready { runtime: fetch(Some(&gradle.program))?, build, is_new, fingerprint, note: None })
+        Ok(CurrentBuild { runtime: fetch(Some(&gradle.program))?, build, is_new, fingerprint, note: None })
     }
 
     fn image(&self, folder: &Path, configuration: &Configuration) -> PathBuf {
-        folder.join(format!("{}{}.png", self.site.name, configuration.suffix()))
+        folder.join(format!("{}{}.png", self.layout_file.name, configuration.suffix()))
     }
 
     fn order(&self, folder: &Path, samples: &BTreeMap<String, Fields>, merge_parent: Option<(String, bool)>) -> Value {
@@ -148,7 +158,7 @@ impl<'a> Job<'a> {
                 "width": width, "height": height, "image": self.image(folder, it).to_string_lossy()})
         };
         let merge = merge_parent.map(|(class, is_vertical)| json!({"class": class, "vertical": is_vertical}));
-        let mut order = json!({"layout": self.site.name, "merge": merge, "fixture": self.request.fixture,
+        let mut order = json!({"layout": self.layout_file.name, "merge": merge, "fixture": self.request.fixture,
             "samples": samples, "shots": self.configurations.iter().map(shot).collect::<Vec<_>>()});
         drop_nulls(&mut order);
         order
@@ -159,7 +169,7 @@ impl<'a> Job<'a> {
         folder: &Path,
         configuration: &Configuration,
         drawn: Drawn,
-        ready: &Ready,
+        ready: &CurrentBuild,
         locate: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Shot> {
         let mut views: Vec<View> =
@@ -167,7 +177,7 @@ impl<'a> Job<'a> {
         relocate(&mut views, locate);
         let [width, height] = configuration.pixels();
         let render = Provenance {
-            layout: self.site.file.clone(),
+            layout: self.layout_file.file.clone(),
             configuration: configuration.label(),
             theme: drawn.theme.clone(),
             root: self.root.into(),
