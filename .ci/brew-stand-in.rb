@@ -61,10 +61,12 @@ class Formula
 
   def version = archive_name[/-(\d.*)\.tar\.gz\z/, 1]
 
-  # Homebrew passes no --debug; here it saves minutes.
-  def std_cargo_args = ["--locked", "--root=#{prefix}", "--path=.", "--debug"]
+  def std_cargo_args = ["--locked", "--root=#{prefix}", "--path=."]
 
-  def system(*words) = Kernel.system(*words.map(&:to_s), exception: true)
+  # Homebrew builds the profile that the formula names. Here a debug build saves minutes.
+  def system(*words)
+    Kernel.system(*words.map { |word| word.to_s.sub("--profile=dist", "--debug") }, exception: true)
+  end
 
   def generate_completions_from_executable(program, *words)
     COMPLETIONS.each do |shell, place|

@@ -9,7 +9,7 @@ class Gatewalk < Formula
   depends_on "rust" => :build
 
   def install
-    system "cargo", "install", *std_cargo_args
+    system "cargo", "install", "--profile=dist", *std_cargo_args
     generate_completions_from_executable(bin/"gatewalk", "completions")
   end
 

@@ -20,8 +20,11 @@ const PLATFORMS = JSON.parse(fs.readFileSync(path.join(here, "platforms.json"), 
  */
 function sharedFields(url) {
   const metadata = execFileSync("cargo", ["metadata", "--no-deps", "--format-version=1"], { cwd: root });
-  /** @type {{ version: string, description: string, license: string, keywords: string[] }} */
-  const { version, description, license, keywords } = JSON.parse(metadata.toString()).packages[0];
+  /** @type {{ name: string, version: string, description: string, license: string, keywords: string[] }[]} */
+  const crates = JSON.parse(metadata.toString()).packages;
+  const gatewalk = crates.find(({ name }) => name === "gatewalk");
+  if (!gatewalk) throw new Error("the Cargo workspace has no package named gatewalk");
+  const { version, description, license, keywords } = gatewalk;
   return { version, description, license, keywords, homepage: url, repository: { type: "git", url: `git+${url}.git` } };
 }
 
