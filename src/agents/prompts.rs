@@ -1,8 +1,11 @@
 //! What each role is asked, and how its answer is read.
 
+use anyhow::Result;
 use gatewalk_sys::text;
 
+use crate::config::Tier;
 use crate::config::run::Role;
+use crate::skills::prompt::Instructions;
 use crate::work::attempts::Failure;
 use crate::work::brief::section;
 use crate::work::package;
@@ -13,6 +16,7 @@ pub struct Context<'a> {
     pub lessons: &'a str,
     pub notes: &'a str,
     pub failure: Option<&'a Failure>,
+    pub findings: Option<&'a str>,
     pub advice: &'a str,
 }
 
@@ -20,22 +24,21 @@ fn quoted(words: &str) -> String {
     text::fenced("text", &text::clip(words, MAX_FAILURE_BYTES))
 }
 
-pub fn worker(brief: &str, context: &Context) -> String {
+pub fn worker(skills: &Instructions, brief: &str, context: &Context) -> Result<String> {
     let failure = context
         .failure
         .map(|failure| format!("Its edits to the task's files are still in place.\n\n{}", quoted(&failure.text)));
-    [
-        "You are doing one task of an approved plan, unattended: nobody will answer a question. Do this task and no other. \
-         When you stop, Gatewalk runs the check itself, and only that closes the task, so run it yourself first. \
-         Edit no plan or task list, weaken no test, and leave git alone. If you learn something that would save the next \
-         agent time, end with a line `LESSON: ...`.\n\n",
+    Ok([
+        skills.text("gw-implementer")?,
+        "\n\n",
         brief,
+        &section("A reviewer's findings, which hold the task open", &context.findings.map(quoted).unwrap_or_default()),
         &section("Lessons from earlier attempts", context.lessons),
         &section("Notes from the person and earlier work", context.notes),
         &section("Why the last attempt failed", &failure.unwrap_or_default()),
         &section("The supervisor's advice", context.advice),
     ]
-    .concat()
+    .concat())
 }
 
 pub fn dispatcher(brief: &str) -> String {
@@ -72,12 +75,8 @@ pub fn supervisor(brief: &str, failures: &[Failure]) -> String {
     )
 }
 
-pub fn reviewer(package: &str) -> String {
-    format!(
-        "Review this change as a senior engineer who did not write it. Check the diff against every \"Done when\". Read any \
-         file you need, and change none. Ask for changes only for what blocks a merge, each with its file, line and reason. \
-         A missing test is no finding by itself.\n\n{package}"
-    )
+pub fn reviewer(skills: &Instructions, tier: Tier, package: &str) -> Result<String> {
+    Ok(format!("{}\n\n{package}", skills.text(tier.reviewer())?))
 }
 
 /// The values of the lines that open with `LABEL:`.

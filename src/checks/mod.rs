@@ -1,34 +1,31 @@
 //! Running check commands, and binding the result to the tree that they saw.
 
+mod classify;
 mod excerpt;
 pub mod modules;
+mod runners;
 pub mod scratch;
+#[cfg(test)]
+mod tests;
 pub mod trial;
+mod weakened;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-pub use excerpt::{excerpt, output};
+pub use classify::environment_fault;
+pub use excerpt::excerpt;
 use gatewalk_sys::process::{self, Ending};
 use gatewalk_sys::project::Project;
-use gatewalk_sys::text;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
+pub use weakened::weakened_tests;
 
 use crate::work::check_run::CheckRun;
 use crate::work::job::Job;
 use crate::work::summary::Summary;
 use crate::work::trees::{Tree, Trees};
-
-/// What a sandbox or a missing tool prints, where the code is not at fault.
-const ENVIRONMENT_SIGNS: [&str; 6] = [
-    "Read-only file system",
-    "JAVA_HOME is not set",
-    "JAVA_HOME is set to an invalid directory",
-    "SDK location not found",
-    "Could not create parent directory for lock file",
-    "Could not determine a usable wildcard IP",
-];
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -37,9 +34,12 @@ pub struct Request {
     /// Those of `commands` that have already passed on `tree`.
     pub green: Vec<String>,
     pub timeout: Duration,
+    /// Whether a command whose test runner ran no test has failed.
+    #[serde(default)]
+    pub needs_tests: bool,
     /// The folder for their output, from the project's root.
     pub logs: String,
-    /// The worktree's count of agents' actions at the start.
+    /// The working tree's count of agents' actions at the start.
     pub actions: u64,
     /// Whether the caller keeps a warm index, which the job then shares.
     pub warm: bool,
@@ -102,12 +102,10 @@ fn run_all(project: &Project, job: &Job, request: &Request, green: &[String]) ->
         let mut run = CheckRun::reused(command, &request.logs);
         if !green.contains(command) {
             let (start, log) = (Instant::now(), project.path(&run.log));
-            run.ending =
+            let ending =
                 process::run_logged(shell(command, &project.root), &log, request.timeout, || job.is_cancelled())?;
             run.millis = Some(start.elapsed().as_millis() as u64);
-            if let Some(why) = environment_fault(&run.ending, &log)? {
-                run.ending = Ending::NotStarted(why);
-            }
+            classify::classify(&mut run, ending, &log, request.needs_tests)?;
         }
         let failed = !run.is_green();
         runs.push(run);
@@ -118,16 +116,7 @@ fn run_all(project: &Project, job: &Job, request: &Request, green: &[String]) ->
     Ok(runs)
 }
 
-/// Why a failed command never got as far as the code, if it did not.
-pub fn environment_fault(ending: &Ending, log: &std::path::Path) -> Result<Option<String>> {
-    let Ending::Exited(code @ 1..) = ending else { return Ok(None) };
-    let output = output(log)?;
-    let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-    let sign = match code {
-        // The shell's own codes for "cannot execute" and "not found".
-        126 | 127 => Some(*lines.last().unwrap_or(&"the command was not found")),
-        // Further down a long log, such words come from the tests themselves.
-        _ => lines.iter().take(20).find(|line| ENVIRONMENT_SIGNS.iter().any(|sign| line.contains(sign))).copied(),
-    };
-    Ok(sign.map(|line| text::clip(&text::one_line(line), 300).into()))
+/// Matches where any of `patterns` does.
+fn any_of(patterns: &[&str]) -> Regex {
+    Regex::new(&format!("(?:{})", patterns.join(")|(?:"))).expect("the patterns are constants")
 }

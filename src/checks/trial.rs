@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::process::Ending;
 use gatewalk_sys::project::Project;
-use gatewalk_sys::supervise::{self, Ending, Terms};
-use gatewalk_sys::{process, text};
+use gatewalk_sys::supervise::{self, Terms};
+use gatewalk_sys::text;
 
+use super::classify::classify;
 use super::scratch::ScratchCheckouts;
-use crate::checks;
 use crate::config::Config;
-use crate::work::check_run;
+use crate::work::check_run::CheckRun;
 use crate::work::trees::{Tree, Trees};
 
 pub struct Failure {
@@ -22,8 +23,8 @@ pub struct Failure {
 pub struct Trial<'a> {
     pub project: &'a Project,
     pub config: &'a Config,
-    /// The run's.
-    pub lock: &'a std::fs::File,
+    /// The run's lock, which a check keeps held if Gatewalk is killed before it ends.
+    pub lock: Option<&'a std::fs::File>,
 }
 
 impl Trial<'_> {
@@ -31,7 +32,7 @@ impl Trial<'_> {
     pub fn enter(&self, scratches: &mut ScratchCheckouts, trees: &Trees, tree: &Tree, logs: &str) -> Result<Project> {
         let (scratch, _) = scratches.get(0, trees, tree)?;
         if let Some(command) = self.config.ship.prepare.as_ref().filter(|_| !scratches.is_prepared) {
-            if let Some(failure) = self.run(&scratch, command, logs)? {
+            if let Some(failure) = self.run(&scratch, command, logs, false)? {
                 return Err(Problem::new(failure.report).hint("fix `prepare` under [ship] in the config").into());
             }
             scratches.is_prepared = true;
@@ -41,22 +42,27 @@ impl Trial<'_> {
         Ok(scratch)
     }
 
-    pub fn run(&self, scratch: &Project, command: &str, logs: &str) -> Result<Option<Failure>> {
-        let name = format!("{logs}/{}.log", check_run::key(command));
-        let (log, timeout) = (self.project.path(&name), self.config.verify.timeout.unsigned_abs());
-        let terms = Terms { input: "", log: &log, timeout, idle: timeout, lock: Some(self.lock), cancelled: &|| false };
-        let fault = match supervise::run(checks::shell(command, &scratch.root), &terms, &mut |_| {})?.ending {
-            Ending::Exited(status) if status.success() => return Ok(None),
-            Ending::Exited(status) => {
-                let ending = status.code().map_or(process::Ending::Signalled, process::Ending::Exited);
-                let fix = "could not start in a scratch checkout; `prepare` under [ship] can bring what it lacks";
-                checks::environment_fault(&ending, &log)?.map(|_| fix.to_owned())
-            }
-            Ending::NotStarted(why) => Some(format!("could not start: {why}")),
-            Ending::TimedOut | Ending::Idle | Ending::Cancelled => Some("timed out".into()),
+    /// Runs one check in `scratch`, and says how it failed if it did.
+    pub fn run(&self, scratch: &Project, command: &str, logs: &str, needs_tests: bool) -> Result<Option<Failure>> {
+        let mut run = CheckRun::reused(command, logs);
+        let (log, timeout) = (self.project.path(&run.log), self.config.verify.timeout.unsigned_abs());
+        let terms = Terms { input: "", log: &log, timeout, idle: timeout, lock: self.lock, cancelled: &|| false };
+        let ending = match supervise::run(super::shell(command, &scratch.root), &terms, &mut |_| {})?.ending {
+            supervise::Ending::Exited(status) => status.code().map_or(Ending::Signalled, Ending::Exited),
+            supervise::Ending::NotStarted(why) => Ending::NotStarted(why),
+            _ => Ending::TimedOut,
         };
-        let (how, excerpt) = (fault.as_deref().unwrap_or("failed"), checks::excerpt(&log)?);
-        let report = format!("{} {how}\n{excerpt}All of its output: {name}", text::code(command));
-        Ok(Some(Failure { report, is_red: fault.is_none() }))
+        classify(&mut run, ending, &log, needs_tests)?;
+        let (how, is_red) = match run.ending {
+            _ if run.is_green() => return Ok(None),
+            _ if run.ran_no_test => ("ran no test", true),
+            Ending::Exited(_) | Ending::Signalled => ("failed", true),
+            Ending::NotStarted(_) => {
+                ("could not start in a scratch checkout; `prepare` under [ship] can bring what it lacks", false)
+            }
+            _ => ("timed out", false),
+        };
+        let report = format!("{} {how}\n{}All of its output: {}", text::code(command), super::excerpt(&log)?, run.log);
+        Ok(Some(Failure { report, is_red }))
     }
 }

@@ -88,9 +88,9 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     // A fresh clone has no state folder yet.
     drop(Store::open(&project)?);
     let (mut config, trees) = (Config::of(&project)?, Trees::open(&project)?);
+    let work = Workspace::read_only(&project, SnapshotCause::PersonCommand)?;
     let finished = if args.from.is_empty() {
-        let change =
-            shelf::named(&Workspace::read_only(&project, SnapshotCause::PersonCommand)?, args.name.as_deref())?;
+        let change = shelf::named(&work, args.name.as_deref())?;
         FinishedWork::of(&change, &trees, &config.verify.commands)?
     } else {
         bundle::gather(&trees, &args.from.iter().map(|dir| cx.dir.join(dir)).collect::<Vec<_>>(), args.partial)?
@@ -110,7 +110,8 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         (false, false) => PublishLevel::Branch,
     };
     let ticket = if args.new_ticket { Ticket::New } else { args.ticket.map_or(Ticket::None, Ticket::Given) };
-    let options = Options { config, level, ticket, skip: args.skip, is_dry: args.dry_run };
+    let options =
+        Options { config, worktree: work.store.worktree, level, ticket, skip: args.skip, is_dry: args.dry_run };
 
     let plan = Plan::new(&project, &trees, &finished, &options)?;
     let exit = |outcome: &ShipReport| if outcome.is_clean() { Exit::Done } else { Exit::Refused };

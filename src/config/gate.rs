@@ -33,6 +33,7 @@ pub enum Gate {
     Api,
     Screen,
     Search,
+    Hygiene,
     #[serde(rename = "self")]
     #[strum(serialize = "self")]
     #[value(name = "self")]

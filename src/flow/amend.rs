@@ -11,7 +11,7 @@ use gatewalk_sys::{fs, glob, text};
 use super::{SnapshotCause, Workspace, bounds};
 use crate::plans::plan;
 use crate::work::change::{ChangeEvent, Phase, Widening};
-use crate::work::trees::Delta;
+use crate::work::trees::{Delta, Tree};
 use crate::work::worktree::WorktreeEvent;
 use crate::work::{progress, routing};
 
@@ -83,12 +83,17 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
 pub fn undo(work: &mut Workspace, deltas: &[Delta], label: &str) -> Result<String> {
     let before: BTreeMap<_, _> = deltas.iter().map(|delta| (delta.path.clone(), delta.old.clone())).collect();
     let restored = work.trees.edit(&work.now.tree, &before)?;
-    let patch = work.trees.patch(&restored, &work.now.tree)?;
-    let name = format!("{label}-{}.patch", gatewalk_sys::hash::short(&patch));
-    let file = work.store.open_change().map_or(format!("{STATE}/{name}"), |change| change.file(&name));
-    fs::write_atomic(&work.project.path(&file), patch)?;
+    let file = save_patch(work, &restored, &work.now.tree, label)?;
     work.trees.undo(deltas)?;
     work.refresh(SnapshotCause::Agent).map(|()| file)
+}
+
+/// Saves the edit between two trees as a patch, and returns its path from the project's root.
+pub fn save_patch(work: &Workspace, from: &Tree, to: &Tree, label: &str) -> Result<String> {
+    let patch = work.trees.patch(from, to)?;
+    let name = format!("{label}-{}.patch", gatewalk_sys::hash::short(&patch));
+    let file = work.store.open_change().map_or(format!("{STATE}/{name}"), |change| change.file(&name));
+    fs::write_atomic(&work.project.path(&file), patch).map(|()| file)
 }
 
 pub fn note(work: &mut Workspace, note: &str) -> Result<String> {
@@ -96,7 +101,7 @@ pub fn note(work: &mut Workspace, note: &str) -> Result<String> {
     work.store.save()?;
     progress::add_note(&work.project, &name, note)?;
     work.store.log_change(ChangeEvent::Noted { text: note.trim().into() })?;
-    super::next::refresh_package(work)?;
+    super::reviewing::refresh_package(work)?;
     Ok(format!("Noted in {}.", progress::path(&name)))
 }
 

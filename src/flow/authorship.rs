@@ -19,7 +19,7 @@ use crate::work::worktree::WorktreeEvent;
 /// A conversation whose last command is older than this was cut off, and is not at work beside us.
 const AT_WORK_FOR: SignedDuration = SignedDuration::from_mins(10);
 
-/// The occasion of a look, which says who can have changed the tree since the last one.
+/// Why a snapshot is taken, which says who can have changed the tree since the last one.
 #[derive(Clone, Copy)]
 pub enum SnapshotCause<'a> {
     /// The middle of an agent's turn.
@@ -78,12 +78,12 @@ impl Workspace {
         }
         let worktree = &self.store.worktree;
         if worktree.seen.as_ref() != Some(&self.now) || !worktree.written.is_empty() || !worktree.unjudged.is_empty() {
-            self.log_look(cause)?;
+            self.log_snapshot(cause)?;
         }
         if before.branch != self.now.branch { self.resume_for_branch() } else { Ok(()) }
     }
 
-    fn log_look(&mut self, cause: SnapshotCause) -> Result<()> {
+    fn log_snapshot(&mut self, cause: SnapshotCause) -> Result<()> {
         let worktree = &self.store.worktree;
         // Another conversation may have announced a write that has yet to land.
         let own = match cause {
@@ -97,6 +97,16 @@ impl Workspace {
         self.store.log(WorktreeEvent::Looked { snapshot: self.now.clone() })
     }
 
+    /// Who changed the files that differ from the last snapshot.
+    ///
+    /// The tree does not say who wrote a line, so the answer comes from who can have been at work. Take a task whose
+    /// files are `src/cart/**`:
+    ///
+    /// 1. A prompt arrives, and `README.md` differs. No turn was under way, so that is the person's.
+    /// 2. The agent runs a script, then `gatewalk next`. All that differs by then is the agent's.
+    /// 3. It runs another script, and the person interrupts the turn. At the next prompt `src/cart/Cart.kt` and
+    ///    `build.gradle` differ, and either of them may have written both. `Cart.kt` is among the task's files and
+    ///    stays in the task, where it gets a review. `build.gradle` is taken for the person's, and is never undone.
     fn author(&self, cause: SnapshotCause) -> Author {
         let worktree = &self.store.worktree;
         let under_way = || worktree.turns.iter().filter(|turn| turn.base.is_some());
@@ -127,7 +137,7 @@ impl Workspace {
         }
     }
 
-    fn is_held(&self, lock: &str) -> bool {
+    pub(super) fn is_held(&self, lock: &str) -> bool {
         let lock = std::fs::File::open(self.project.path(STATE).join(lock));
         lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }

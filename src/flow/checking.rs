@@ -1,16 +1,19 @@
 //! Getting green checks on the tree as it is: reusing results, starting a job, collecting one.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use gatewalk_jvm::build::Tool;
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::process::Ending;
+use gatewalk_sys::project::STATE;
 use gatewalk_sys::text;
 
 use super::Workspace;
+use super::evaluate::Target;
 use crate::checks::{self, JobResult, Request};
 use crate::plans::spec::Form;
 use crate::work::baseline::ExternalEdit;
-use crate::work::change::{Change, ChangeEvent, distinct};
+use crate::work::change::{Change, ChangeEvent, FixCause, distinct};
 use crate::work::check_run;
 use crate::work::check_run::CheckRun;
 use crate::work::job::{Job, Slot, State};
@@ -19,20 +22,32 @@ use crate::work::worktree::WorktreeEvent;
 
 pub const NONE_CONFIGURED: &str =
     "no check is configured; the person can add one under [verify] in .gatewalk/config.toml.";
-/// One command starts at most this many jobs, in case something keeps changing the tree.
+/// One command starts the same checks at most this often, in case something keeps changing the tree.
 const MAX_STARTS: usize = 4;
 
-/// The commands that have to pass now. They come from the config and the approved plan, and nowhere else.
-pub fn commands(work: &Workspace) -> Vec<String> {
+/// Commands that have to pass together.
+#[derive(Clone, Debug, Default)]
+pub struct Due {
+    pub commands: Vec<String>,
+    /// False for the check of a module, which may well have no tests.
+    pub needs_tests: bool,
+    /// The folder of the module that they check, after the last task.
+    pub module: Option<String>,
+}
+
+/// The commands that have to pass for `target`. They come from the config and the approved plan, and nowhere else.
+pub fn due(work: &Workspace, target: Target) -> Due {
     let own = work.config.verify.commands.iter().cloned();
-    let change = work.store.change.as_ref().filter(|_| work.store.worktree.lane.is_none());
-    match change.map(|change| (change, change.step())) {
-        Some((_, Some(step))) => step.task.verify.clone(),
-        Some((change, None)) => {
+    let change = work.store.change.as_ref().filter(|_| target != Target::Lane);
+    let step = change.and_then(Change::step);
+    let commands = match (change, step) {
+        (_, Some(step)) => step.task.verify.clone(),
+        (Some(change), None) => {
             distinct(planned(change).chain(own.filter(|command| !change.excused.contains(command))))
         }
-        None => distinct(own),
-    }
+        (None, None) => distinct(own),
+    };
+    Due { commands, needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)), module: None }
 }
 
 /// A fix task only repeats commands, which the person may since have taken out of the config.
@@ -47,19 +62,21 @@ pub fn module_templates(work: &Workspace) -> Vec<(Tool, String)> {
     checks::modules::templates(&work.project, &work.config, is_campaign)
 }
 
-pub enum Checks {
-    Green(Vec<CheckRun>),
-    /// The check that failed, with its excerpt in words for the agent.
-    Red(CheckRun, String),
-    Running,
+/// What is known about some commands on the tree as it is.
+pub enum Known {
+    /// They have not all run, and none that has run is red.
+    NotYet,
+    /// All of them passed, or the last of these runs failed.
+    Ran(Vec<CheckRun>),
 }
 
-/// What one command has learnt about jobs so far.
+/// What one command has learnt about the jobs that run checks.
 #[derive(Default)]
 pub struct Checker {
-    /// A red result is reported once; asking again runs the check again.
-    fresh: Option<(Tree, Vec<CheckRun>)>,
-    starts: usize,
+    /// The runs that this command collected. A red result is kept only here, so asking again runs the check again.
+    collected: Vec<(Tree, CheckRun)>,
+    /// How often each list of commands was started.
+    starts: HashMap<Vec<String>, usize>,
     /// The commands of the job that is being waited for.
     pub running: Vec<String>,
 }
@@ -77,7 +94,7 @@ impl Checker {
                 self.running = request.commands;
                 return Ok(false);
             }
-            State::Died if self.starts == 0 => return job.clear().map(|()| true),
+            State::Died if self.starts.is_empty() => return job.clear().map(|()| true),
             State::Died => {
                 job.clear()?;
                 let message = format!("the job that runs the checks ended without a result. {}", job.last_words());
@@ -110,79 +127,53 @@ impl Checker {
                     green,
                     failed: !runs.iter().all(CheckRun::is_green),
                 })?;
-                self.fresh = Some((tree, runs));
+                self.collected.extend(runs.into_iter().map(|run| (tree.clone(), run)));
             }
         }
         Ok(true)
     }
 
     /// Call [`Self::collect`] first.
-    pub fn check(&mut self, work: &mut Workspace, commands: Vec<String>) -> Result<Checks> {
-        let tree = work.now.tree.clone();
-        let logs = work
-            .store
-            .open_change()
-            .map_or(format!("{}/checks", gatewalk_sys::project::STATE), |change| change.file("checks"));
-        let fresh = self.fresh.iter().filter(|(checked, _)| *checked == tree).flat_map(|(_, runs)| runs);
-        let known = |command: &String| {
-            let reused = || {
-                work.store.worktree.is_green(&tree, &check_run::key(command)).then(|| CheckRun::reused(command, &logs))
-            };
-            fresh.clone().find(|run| run.command == *command).cloned().or_else(reused)
-        };
-        let runs: Vec<CheckRun> = commands.iter().filter_map(known).collect();
-        let red = runs.iter().find(|run| !run.is_green()).cloned();
-        if red.is_none() && runs.len() < commands.len() {
-            self.starts += 1;
-            if self.starts > MAX_STARTS {
-                let hint = "stop whatever writes in the project, or have git ignore its files";
-                return Err(Problem::new("the tree keeps changing, so no check can count for it").hint(hint).into());
-            }
-            self.running.clone_from(&commands);
-            let (green, timeout) =
-                (runs.into_iter().map(|run| run.command).collect(), work.config.verify.timeout.unsigned_abs());
-            let request = Request {
-                tree,
-                commands,
-                green,
-                timeout,
-                logs,
-                actions: work.store.worktree.actions,
-                warm: work.trees.is_warm(),
-            };
-            return Job::of(&work.project, Slot::Checks).start(&request).map(|()| Checks::Running);
+    pub fn known(&self, work: &Workspace, commands: &[String]) -> Known {
+        let mut runs: Vec<_> = commands.iter().filter_map(|command| self.result(work, command)).collect();
+        match runs.iter().position(|run| !run.is_green()) {
+            Some(red) => runs.truncate(red + 1),
+            None if runs.len() < commands.len() => return Known::NotYet,
+            None => {}
         }
-        record(work, &runs)?;
-        let Some(red) = red else {
-            if work.store.worktree.verified.as_ref() != Some(&tree) {
-                work.store.log(WorktreeEvent::Verified { tree })?;
-            }
-            return Ok(Checks::Green(runs));
-        };
-        if let Ending::NotStarted(why) = &red.ending {
-            let message = format!(
-                "{} could not start, which is a fault of the environment and no red check: {why}",
-                text::code(&red.command)
-            );
-            let hint = "if the command is wrong, fix it in the plan; else tell the person what is missing. In a sandbox, run `gatewalk` on its own, with no pipe or prefix";
-            return Err(Problem::new(message).hint(hint).into());
+        Known::Ran(runs)
+    }
+
+    fn result(&self, work: &Workspace, command: &str) -> Option<CheckRun> {
+        let tree = &work.now.tree;
+        let collected = self.collected.iter().rfind(|(checked, run)| checked == tree && run.command == command);
+        let is_stored = || work.store.worktree.is_green(tree, &check_run::key(command));
+        collected.map(|(_, run)| run.clone()).or_else(|| is_stored().then(|| CheckRun::reused(command, &logs(work))))
+    }
+
+    /// Starts a job for those of the commands that have not passed yet.
+    pub fn start(&mut self, work: &Workspace, Due { commands, needs_tests, .. }: Due) -> Result<()> {
+        let starts = self.starts.entry(commands.clone()).or_default();
+        *starts += 1;
+        if *starts > MAX_STARTS {
+            let hint = "stop whatever writes in the project, or have git ignore its files";
+            return Err(Problem::new("the tree keeps changing, so no check can count for it").hint(hint).into());
         }
-        let excerpt = checks::excerpt(&work.project.path(&red.log))?;
-        let report = format!("{}\n{excerpt}All of its output: {}", red.describe(), red.log);
-        Ok(Checks::Red(red, report))
+        self.running.clone_from(&commands);
+        Job::of(&work.project, Slot::Checks).start(&Request {
+            tree: work.now.tree.clone(),
+            green: commands.iter().filter(|command| self.result(work, command).is_some()).cloned().collect(),
+            commands,
+            timeout: work.config.verify.timeout.unsigned_abs(),
+            needs_tests,
+            logs: logs(work),
+            actions: work.store.worktree.actions,
+            warm: work.trees.is_warm(),
+        })
     }
 }
 
-/// Puts the runs on the change's record, unless it already says the same.
-fn record(work: &mut Workspace, runs: &[CheckRun]) -> Result<()> {
-    let same = |(tree, old): &(Tree, Vec<CheckRun>)| {
-        *tree == work.now.tree
-            && old.iter().map(|run| (&run.command, &run.ending)).eq(runs.iter().map(|run| (&run.command, &run.ending)))
-    };
-    if work.store.worktree.lane.is_some()
-        || work.store.open_change().is_none_or(|change| change.record().checks.as_ref().is_some_and(same))
-    {
-        return Ok(());
-    }
-    work.store.log_change(ChangeEvent::Checked { tree: work.now.tree.clone(), runs: runs.to_vec() })
+/// The folder for the checks' output, from the project's root.
+fn logs(work: &Workspace) -> String {
+    work.store.open_change().map_or(format!("{STATE}/checks"), |change| change.file("checks"))
 }

@@ -4,11 +4,10 @@ use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 
-use super::{Workspace, bounds};
-use crate::gates::{Refusal, spec};
+use super::Workspace;
+use crate::work::attempts::RUN_LOCK;
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::change::ChangeEvent;
-use crate::work::trees::outside;
 use crate::work::worktree::{Grant, WorktreeEvent};
 
 pub const GRANTED: &str = "the person allowed it";
@@ -47,6 +46,11 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
 }
 
 pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
+    // The lane would take in the edits of the run's agent, and so keep them from their check and their review.
+    if work.store.open_change().is_some() && work.is_held(RUN_LOCK) {
+        let problem = Problem::new("a run is at work in this folder, so its edits could not be told from a quick fix");
+        return Err(problem.hint("wait for it, stop it, or make the fix in another worktree").into());
+    }
     let base = work.store.worktree.lane.as_ref().map_or_else(|| Baseline::at(&work.now.tree), |lane| lane.base.clone());
     work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: true })
 }
@@ -63,30 +67,6 @@ pub fn follow_grant(work: &mut Workspace, session: Option<&str>) -> Result<()> {
     } else {
         Ok(())
     }
-}
-
-/// What the gates have against the lane's edits, whatever their modes.
-pub fn objections(work: &Workspace) -> Result<Vec<Refusal>> {
-    let Some(lane) = &work.store.worktree.lane else { return Ok(Vec::new()) };
-    let done = work.measure(&lane.base)?;
-    let diff = work.trees.diff(&done.base, &work.now.tree)?;
-    let too_much = match lane.unlimited {
-        true => None,
-        false => spec::lane(&done.paths, work.trees.changed_lines(&done.base, &work.now.tree)?, &diff, &work.config),
-    };
-    Ok(too_much.into_iter().chain(bounds::bad_lines(work, &diff)?).collect())
-}
-
-/// The lane's files whose change calls for a build.
-pub fn unbuilt(work: &Workspace) -> Result<Vec<String>> {
-    let done = work.store.worktree.lane.as_ref().map(|lane| work.measure(&lane.base)).transpose()?;
-    Ok(done.map_or_else(Vec::new, |done| outside(&done.paths, &work.config.verify.skip)))
-}
-
-/// Closes a lane that is within its bounds, if it has nothing left to check.
-pub fn close_if_settled(work: &mut Workspace) -> Result<()> {
-    let is_verified = work.store.worktree.verified.as_ref() == Some(&work.now.tree);
-    if is_verified || unbuilt(work)?.is_empty() { close(work) } else { Ok(()) }
 }
 
 /// What a lane did in the middle of a change is no part of that change, and its report says so.

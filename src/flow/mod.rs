@@ -5,13 +5,19 @@ pub mod amend;
 mod authorship;
 pub mod begin;
 pub mod bounds;
+pub mod calling;
 pub mod checking;
+pub mod close;
+pub mod evaluate;
 mod evidence;
+pub mod fixes;
+mod guard;
 pub mod lane;
 pub mod next;
 pub mod opinion;
 pub mod person;
 pub mod remember;
+pub mod reviewing;
 pub mod screen;
 pub mod shelf;
 
@@ -23,7 +29,7 @@ use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
 use crate::rules::Pack;
-use crate::work::baseline::{Baseline, Work};
+use crate::work::baseline::{Baseline, Edits};
 use crate::work::change::Change;
 use crate::work::store::Store;
 use crate::work::summary::Summary;
@@ -31,7 +37,7 @@ use crate::work::trees::{Snapshot, Trees};
 use crate::work::worktree::Turn;
 use crate::{gates, install};
 
-/// A project's state, held open, just after a look at its working tree.
+/// A project's state, held open, with a fresh snapshot of its working tree.
 pub struct Workspace {
     pub project: Project,
     pub config: Config,
@@ -62,7 +68,7 @@ impl Workspace {
         Ok(work)
     }
 
-    /// Looks at the working tree again.
+    /// Takes a new snapshot, and accounts for what has changed.
     pub fn refresh(&mut self, cause: SnapshotCause) -> Result<()> {
         let before = std::mem::replace(&mut self.now, self.trees.snapshot()?);
         if self.trees.is_warm()
@@ -78,7 +84,7 @@ impl Workspace {
         gates::mode(gate, &self.config, &self.store.worktree)
     }
 
-    pub fn measure(&self, base: &Baseline) -> Result<Work> {
+    pub fn measure(&self, base: &Baseline) -> Result<Edits> {
         base.measure(&self.trees, &self.now.tree)
     }
 
@@ -90,6 +96,15 @@ impl Workspace {
         self.store
             .open_change()
             .ok_or_else(|| Problem::new("no change is open").hint("start one with `gatewalk new TITLE`").into())
+    }
+
+    /// Fails if the person has parked the change or left its branch.
+    pub fn require_active(&self, name: &str) -> Result<()> {
+        if self.store.worktree.active.as_deref() == Some(name) {
+            return Ok(());
+        }
+        let hint = format!("go back to its branch, or resume it with `gatewalk switch {name}`");
+        Err(Problem::new(format!("{name} is no longer the active change")).hint(hint).into())
     }
 
     /// The turn that a command belongs to: that of its conversation, or else the latest one under way.

@@ -8,19 +8,17 @@ use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, text};
 use serde::{Deserialize, Serialize};
 
-use super::Workspace;
-use crate::config::Tier;
+use super::{Workspace, reviewing};
+use crate::agents::{Order, prompts};
 use crate::config::run::{self, Role};
+use crate::config::{Config, Tier};
 use crate::hosts::Host;
-use crate::hosts::headless::{self, Call, End};
+use crate::skills::prompt::Instructions;
+use crate::work::attempts::Spend;
 use crate::work::change::ChangeEvent;
 use crate::work::job::{Job, Slot, State};
 use crate::work::review::Verdict;
 use crate::work::trees::Tree;
-
-const TASK: &str = "Review the change below as a senior engineer who did not write it. Read any file you need, and change none. \
-    Report only what is wrong or departs from the spec, each finding with its file, line and reason. \
-    A missing test is no finding by itself.\n\n";
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -30,37 +28,49 @@ pub struct Request {
     timeout: Duration,
 }
 
-/// The review, or why there is none.
-type Answer = Result<String, String>;
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    /// The review, or why there is none.
+    review: Result<String, String>,
+    spend: Option<Spend>,
+}
 
-/// Whether the second opinion is in, or none is wanted. If not, its job is running.
-/// `package` is asked for when the job has to be started.
-pub fn obtain(work: &mut Workspace, package: impl FnOnce(&Workspace) -> Result<String>) -> Result<bool> {
+#[derive(PartialEq)]
+pub enum Opinion {
+    /// It is on the record, or none is wanted.
+    Settled,
+    Running,
+}
+
+/// Starts the job that asks for the second opinion, or takes in its answer.
+pub fn obtain(work: &mut Workspace) -> Result<Opinion> {
     let change = work.change()?;
     let Some(host) = work.config.review.second_opinion.filter(|_| change.second_opinion.is_none()) else {
-        return Ok(true);
+        return Ok(Opinion::Settled);
     };
     let job = Job::of(&work.project, Slot::Opinion);
     let why = match job.state::<Request, Answer>()? {
-        State::Running(request) if request.change == change.name => return Ok(false),
-        State::Running(_) => return job.cancel().map(|()| false),
-        State::Finished(request, Ok(review)) if request.change == change.name => {
-            match Verdict::read(&review, request.host.title(), Tier::Deep, &request.tree) {
-                Some(verdict) => {
+        State::Running(request) if request.change == change.name => return Ok(Opinion::Running),
+        State::Running(_) => return job.cancel().map(|()| Opinion::Running),
+        State::Finished(request, Answer { review, spend }) if request.change == change.name => {
+            spend.into_iter().try_for_each(|spend| work.store.log_change(ChangeEvent::Spent { spend }))?;
+            match review.map(|review| Verdict::read(&review, request.host.title(), Tier::Deep, &request.tree)) {
+                Ok(Some(verdict)) => {
                     work.store.log_change(ChangeEvent::SecondOpinion { verdict })?;
-                    return job.clear().map(|()| true);
+                    return job.clear().map(|()| Opinion::Settled);
                 }
-                None => "its answer ends with no verdict".into(),
+                Ok(None) => "its answer ends with no verdict".into(),
+                Err(why) => why,
             }
         }
-        State::Finished(request, Err(why)) if request.change == change.name => why,
         State::Died => format!("its job was ended. {}", job.last_words()),
         State::Idle | State::Finished(..) => {
-            fs::write_atomic(&job.file("prompt.md"), format!("{TASK}{}", package(work)?))?;
+            let prompt =
+                prompts::reviewer(&Instructions::of(&work.project)?, Tier::Deep, &reviewing::package(work, None)?)?;
+            fs::write_atomic(&job.file("prompt.md"), prompt)?;
             let timeout = work.config.verify.timeout.unsigned_abs();
-            return job
-                .start(&Request { host, change: change.name.clone(), tree: work.now.tree.clone(), timeout })
-                .map(|()| false);
+            let request = Request { host, change: change.name.clone(), tree: work.now.tree.clone(), timeout };
+            return job.start(&request).map(|()| Opinion::Running);
         }
     };
     job.clear()?;
@@ -70,24 +80,20 @@ pub fn obtain(work: &mut Workspace, package: impl FnOnce(&Workspace) -> Result<S
         .into())
 }
 
-/// The work of an opinion job.
+/// The work of an opinion job. It runs beside a conversation, so it neither waits out a usage limit nor undoes edits.
 pub fn ask(project: &Project, job: &Job, request: Request) -> Result<Answer> {
-    let call = Call {
-        slot: &run::Slot { agent: Some(request.host.into()), ..run::Slot::default() },
+    let order = Order {
+        slot: run::Slot { agent: Some(request.host.into()), ..run::Slot::default() },
         role: Role::Reviewer,
         task: None,
-        prompt: &fs_err::read_to_string(job.file("prompt.md"))?,
-        dir: &project.root,
-        env: &[],
-        log: &job.file("output.txt"),
+        prompt: fs_err::read_to_string(job.file("prompt.md"))?,
+        writable: Vec::new(),
+        lessons: None,
+        log: job.file("output.txt"),
         timeout: request.timeout,
         idle: request.timeout,
-        lock: None,
     };
-    let reply = headless::call_until(&call, &|| job.is_cancelled())?;
-    Ok(match reply.end {
-        End::Finished => Ok(reply.message),
-        End::Failed(why) | End::Limited { why, .. } | End::Unusable(why) => Err(why),
-        End::TimedOut | End::Idle => Err("it timed out".into()),
-    })
+    let reply = order.place(&project.root, None, &|| job.is_cancelled())?;
+    let spend = order.spend(&reply, &Config::of(project)?.run)?;
+    Ok(Answer { review: order.fault(&reply).map_or(Ok(reply.message), Err), spend })
 }

@@ -7,6 +7,7 @@ use gatewalk_sys::text;
 use super::Workspace;
 use super::next::{self, design};
 use crate::config::Gate;
+use crate::gates;
 use crate::work::change::{ChangeEvent, Phase};
 use crate::work::worktree::{Waiver, WorktreeEvent};
 
@@ -47,12 +48,7 @@ pub fn approve(work: &mut Workspace, digest: &str) -> Result<String> {
 }
 
 pub fn waive(work: &mut Workspace, gate: Gate, why: &str) -> Result<String> {
-    let instead = match gate {
-        Gate::Git => Some("type `/gw-commit`, or run `gatewalk allow git`"),
-        Gate::Roles | Gate::Search | Gate::Itself => Some("set its mode under [gates] in .gatewalk/config.toml"),
-        _ => None,
-    };
-    if let Some(instead) = instead {
+    if let Some(instead) = gates::instead_of_waiver(gate) {
         return Err(Problem::new(format!("the {gate} gate is not about a tree, so it cannot be waived"))
             .hint(instead)
             .into());

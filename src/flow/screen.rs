@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::{SnapshotCause, Workspace};
 use crate::config::Platform;
 use crate::gates::{Refusal, screen};
-use crate::work::change::ChangeEvent;
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 
@@ -62,17 +61,25 @@ pub fn shown(images: &[PathBuf]) -> Result<()> {
     })
 }
 
-/// What the gate has against closing work that needs a picture, for the reason in `cause`.
-pub fn objection(work: &mut Workspace, cause: &str) -> Result<Option<Refusal>> {
+pub enum Evidence {
+    Seen,
+    /// It cannot be observed here, so it is accepted and marked in the report.
+    Unconfirmed(String),
+    Missing(Refusal),
+}
+
+/// Whether a picture of this tree was opened. `cause` says why one is needed.
+pub fn evidence(work: &Workspace, cause: &str) -> Evidence {
     let worktree = &work.store.worktree;
     let pictures: Vec<_> = worktree.pictures.iter().filter(|picture| picture.tree == work.now.tree).collect();
-    let Some(refusal) = screen::look(cause, &pictures) else { return Ok(None) };
-    let what = match pictures.last() {
-        Some(picture) if !worktree.sees_every_tool() => format!("whether the agent opened {}", picture.image),
-        None if work.config.platform != Platform::Android => {
-            format!("{cause}, and screenshots are taken only of Android apps")
+    let Some(refusal) = screen::refusal(cause, &pictures) else { return Evidence::Seen };
+    match pictures.last() {
+        Some(picture) if !worktree.sees_every_tool() => {
+            Evidence::Unconfirmed(format!("whether the agent opened {}", picture.image))
         }
-        _ => return Ok(Some(refusal)),
-    };
-    work.store.log_change(ChangeEvent::Unconfirmed { what }).map(|()| None)
+        None if work.config.platform != Platform::Android => {
+            Evidence::Unconfirmed(format!("{cause}, and screenshots are taken only of Android apps"))
+        }
+        _ => Evidence::Missing(refusal),
+    }
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
 
-use super::{Workspace, lane};
+use super::{Workspace, evaluate, lane};
 use crate::plans::Documents;
-use crate::work::change::{Change, ChangeEvent};
+use crate::work::change::{Blocked, Change, ChangeEvent, Step};
 use crate::work::report::Report;
 use crate::work::worktree::WorktreeEvent;
 use crate::work::{status, store};
@@ -39,12 +39,11 @@ pub fn resume(work: &mut Workspace, wanted: &str, by_agent: bool) -> Result<Stri
     }
     let change = work.change()?;
     said += &format!("{} is the active change.\n", change.name);
-    match change.steps.iter().filter_map(|step| step.blocked).max() {
-        Some(prompts) if by_agent && prompts == work.store.worktree.prompts => {
-            said += "Its task stays blocked until the person has answered.\n"
-        }
-        Some(_) => work.store.log_change(ChangeEvent::Retried)?,
-        None => {}
+    let unanswered = Some(Blocked::ByReviews { prompts: work.store.worktree.prompts });
+    if by_agent && change.steps.iter().any(|step| step.blocked == unanswered) {
+        said += "Its task stays blocked until the person has answered.\n";
+    } else if change.steps.iter().any(Step::is_blocked) {
+        work.store.log_change(ChangeEvent::Retried)?;
     }
     Ok(format!("{said}Next: {}", work.store.summary().next_step()))
 }
@@ -84,8 +83,7 @@ pub fn named(work: &Workspace, wanted: Option<&str>) -> Result<Change> {
 pub fn report(work: &Workspace, wanted: Option<&str>) -> Result<Report> {
     let change = named(work, wanted)?;
     let phase = change.phase(&Documents::read(&work.project, &change.name)?.digest());
-    let since = change.whole.closed.as_ref().map(|(tree, _)| work.trees.changed(tree, &work.now.tree)).transpose()?;
-    Ok(Report::of(&change, phase, &work.now.tree, &since.unwrap_or_default()))
+    Ok(Report::of(&change, phase, &work.now.tree, evaluate::gap(work, &change, phase)?))
 }
 
 /// The open change with this name, with or without its date.

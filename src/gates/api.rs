@@ -1,10 +1,14 @@
 //! Cited evidence was really opened, and new imports exist in the pinned versions.
 
+use anyhow::Result;
+use gatewalk_jvm::api::check::added_imports;
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::{hash, text};
 
-use super::Refusal;
-use crate::config::Gate;
+use super::{Definition, Diff, Refusal};
+use crate::config::{Gate, Mode};
+
+pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Api) };
 
 const SHOWN: usize = 20;
 
@@ -26,8 +30,13 @@ pub fn evidence(faults: &[Fault]) -> Option<Refusal> {
     refuse(faults, format!("the evidence for {} does not hold.", text::count(faults.len(), "API")))
 }
 
-pub fn imports(faults: &[Fault]) -> Option<Refusal> {
-    refuse(faults, format!("the pinned libraries do not offer {}.", text::count(faults.len(), "added import")))
+fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
+    // Reading the libraries takes time, which someone who has turned the gate off should not pay.
+    if diff.config.mode(Gate::Api) == Mode::Off {
+        return Ok(None);
+    }
+    let faults = added_imports(diff.project, diff.text)?;
+    Ok(refuse(&faults, format!("the pinned libraries do not offer {}.", text::count(faults.len(), "added import"))))
 }
 
 fn refuse(faults: &[Fault], mut why: String) -> Option<Refusal> {

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::Refusal;
+use super::{Definition, Refusal};
 use crate::config::Gate;
 use crate::rules::Pack;
 use crate::work::worktree::WorktreeState;
+
+pub(super) const GATE: Definition = Definition::of(Gate::Examples);
 
 /// `pack_dir` is where the reader finds the pack's files.
 pub fn write(path: &str, reader: &str, worktree: &WorktreeState, pack: &Pack, pack_dir: &Path) -> Option<Refusal> {

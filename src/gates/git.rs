@@ -1,8 +1,13 @@
 //! The person commits.
 
-use super::Refusal;
+use super::{Definition, Refusal};
 use crate::config::Gate;
 use crate::work::worktree::{Grant, Turn};
+
+pub(super) const GATE: Definition = Definition {
+    instead_of_waiver: Some("type `/gw-commit`, or run `gatewalk allow git`"),
+    ..Definition::of(Gate::Git)
+};
 
 pub fn run(action: &str, turn: Option<&Turn>) -> Option<Refusal> {
     let granted = turn.is_some_and(|turn| turn.grants.contains(&Grant::Git));

@@ -1,8 +1,11 @@
-//! The gates. Each is a function from what was seen to a refusal, and does no I/O.
+//! The gates. Each turns what was seen into a refusal, and changes nothing.
+//!
+//! A new gate is a name in [`Gate`], a file here with its [`Definition`], and a line in [`ALL`].
 
 pub mod api;
 pub mod examples;
 pub mod git;
+pub mod hygiene;
 pub mod itself;
 pub mod plan;
 pub mod review;
@@ -14,10 +17,91 @@ pub mod search;
 pub mod spec;
 pub mod verify;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use anyhow::Result;
+use gatewalk_sys::project::Project;
+
 use crate::config::{Config, Gate, Mode};
+use crate::rules::Pack;
 use crate::work::worktree::WorktreeState;
+
+/// Every gate, in the order in which they are asked.
+const ALL: [Definition; 14] = [
+    roles::GATE,
+    spec::GATE,
+    plan::GATE,
+    review::GATE,
+    scope::GATE,
+    examples::GATE,
+    rules::GATE,
+    api::GATE,
+    hygiene::GATE,
+    verify::GATE,
+    screen::GATE,
+    git::GATE,
+    search::GATE,
+    Definition { instead_of_waiver: Some(SET_MODE), ..Definition::of(Gate::Itself) },
+];
+
+const SET_MODE: &str = "set its mode under [gates] in .gatewalk/config.toml";
+
+type OnDiff = fn(&Diff) -> Result<Option<Refusal>>;
+
+/// When a gate is asked, and whether the person can waive it.
+struct Definition {
+    gate: Gate,
+    /// Asked about the work of a quick fix, a task or a change, in a conversation and in a run alike.
+    on_diff: Option<OnDiff>,
+    /// What the person does instead, for a gate that is not about a tree and so cannot be waived.
+    instead_of_waiver: Option<&'static str>,
+}
+
+impl Definition {
+    const fn of(gate: Gate) -> Self {
+        Self { gate, on_diff: None, instead_of_waiver: None }
+    }
+}
+
+/// Work that has been done, as the gates see it.
+pub struct Diff<'a> {
+    pub project: &'a Project,
+    pub config: &'a Config,
+    pub pack: &'a Pack,
+    pub owner: Owner,
+    /// The work as a git patch.
+    pub text: &'a str,
+    pub paths: &'a [String],
+    /// Those of `paths` that are new files.
+    pub added: &'a [String],
+    /// Those of `paths` that the owner may not write.
+    pub strays: &'a [String],
+    /// The paths that were named on purpose, and the findings that were let through before.
+    pub meant: &'a BTreeSet<String>,
+}
+
+/// Whose work a diff is.
+#[derive(Clone, Copy)]
+pub enum Owner {
+    /// `lines` is how many it changes, and `None` where the person has lifted the limits.
+    Lane {
+        lines: Option<usize>,
+    },
+    Task(u32),
+    /// What was edited after the last task.
+    Plan,
+}
+
+/// What the gates have against `diff`, whatever their modes.
+pub fn on_diff(diff: &Diff) -> Result<Vec<Refusal>> {
+    ALL.iter().filter_map(|definition| definition.on_diff?(diff).transpose()).collect()
+}
+
+/// What the person can do about a gate that cannot be waived. `None` for one that can.
+pub fn instead_of_waiver(gate: Gate) -> Option<&'static str> {
+    ALL.iter().find(|definition| definition.gate == gate)?.instead_of_waiver
+}
 
 /// The tree shows what changed in a turn, but not who typed it.
 const NOT_YOURS: &str =
@@ -29,11 +113,18 @@ pub struct Refusal {
     pub gate: Gate,
     pub why: String,
     pub step: String,
+    /// The keys of what it found, for a gate that is not to raise a finding again once that was let through.
+    pub findings: Vec<String>,
 }
 
 impl Refusal {
     pub fn new(gate: Gate, why: impl Into<String>, step: impl Into<String>) -> Self {
-        Self { gate, why: why.into(), step: step.into() }
+        Self { gate, why: why.into(), step: step.into(), findings: Vec::new() }
+    }
+
+    /// The first line of `why`.
+    pub fn headline(&self) -> &str {
+        self.why.lines().next().unwrap_or_default()
     }
 
     pub fn as_warning(&self) -> String {
@@ -53,4 +144,16 @@ impl fmt::Display for Refusal {
 /// How a gate stands for the tree as it was last seen: the person's waiver turns it off.
 pub fn mode(gate: Gate, config: &Config, worktree: &WorktreeState) -> Mode {
     if worktree.waiver(gate).is_some() { Mode::Off } else { config.mode(gate) }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::ValueEnum;
+
+    #[test]
+    fn every_gate_is_listed_once() {
+        let mut listed = super::ALL.map(|definition| definition.gate);
+        listed.sort();
+        assert_eq!(listed, super::Gate::value_variants());
+    }
 }

@@ -2,10 +2,12 @@
 
 use gatewalk_sys::text;
 
-use super::{NOT_YOURS, Refusal};
+use super::{Definition, NOT_YOURS, Refusal};
 use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
+
+pub(super) const GATE: Definition = Definition::of(Gate::Plan);
 
 pub const AWAIT_PERSON: &str =
     "Stop, and ask the person to read the plan and type `/gw-approve`. Only they can approve it.";

@@ -1,11 +1,13 @@
 //! The verdict came from a reviewer of the required tier, on this tree.
 
-use super::Refusal;
+use super::{Definition, Refusal};
 use crate::config::{Gate, Tier};
 use crate::work::change::Phase;
 use crate::work::review::{MAX_ROUNDS, Review};
 use crate::work::summary::Summary;
 use crate::work::trees::Tree;
+
+pub(super) const GATE: Definition = Definition::of(Gate::Review);
 
 /// Why a verdict does not count. `started_on` is the tree that the reviewer began with, where that was seen.
 pub fn discount(review: &Review, tier: Tier, started_on: Option<&Tree>, now: &Tree) -> Option<String> {
@@ -30,7 +32,7 @@ pub fn weakened(tier: Tier, asked: &str) -> Refusal {
 pub fn blocked(state: &Summary) -> Option<Refusal> {
     let change = state.change.as_ref().filter(|_| state.phase() == Phase::Implement)?;
     let task = change.task.as_ref().filter(|task| task.blocked)?;
-    if let Some(why) = &task.aside {
+    if let Some(why) = &task.given_up {
         return Some(Refusal::new(
             Gate::Review,
             format!("a run gave up on task {}, because {why}.", task.id),

@@ -1,7 +1,10 @@
 //! Reviewers and the investigator write nothing.
 
-use super::Refusal;
+use super::{Definition, Refusal};
 use crate::config::{Gate, Tier};
+
+pub(super) const GATE: Definition =
+    Definition { instead_of_waiver: Some(super::SET_MODE), ..Definition::of(Gate::Roles) };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

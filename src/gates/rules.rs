@@ -1,14 +1,21 @@
 //! Added lines break none of the pack's checks.
 
+use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::Refusal;
+use super::{Definition, Diff, Refusal};
 use crate::config::Gate;
-use crate::rules::checks::Violation;
+use crate::rules::checks::{self, Violation};
+
+pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Rules) };
 
 const SHOWN: usize = 20;
 
-pub fn added(violations: &[Violation]) -> Option<Refusal> {
+fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
+    Ok(added(&checks::run(diff.pack, diff.text)?))
+}
+
+fn added(violations: &[Violation]) -> Option<Refusal> {
     if violations.is_empty() {
         return None;
     }

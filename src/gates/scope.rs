@@ -1,11 +1,14 @@
 //! Writes stay in the task's files.
 
+use anyhow::Result;
 use gatewalk_sys::{glob, text};
 
-use super::{NOT_YOURS, Refusal};
+use super::{Definition, Diff, NOT_YOURS, Owner, Refusal};
 use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
+
+pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Scope) };
 
 /// `is_folder` for the removal of a whole folder, whose files the tree comparison judges later.
 pub fn write(path: &str, is_folder: bool, state: &Summary) -> Option<Refusal> {
@@ -41,4 +44,9 @@ pub fn changed(strays: &[String], task: Option<u32>) -> Refusal {
 
 fn owner(task: Option<u32>) -> String {
     task.map_or("the plan".into(), |id| format!("task {id}"))
+}
+
+fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
+    let task = if let Owner::Task(id) = diff.owner { Some(id) } else { None };
+    Ok((!diff.strays.is_empty()).then(|| changed(diff.strays, task)))
 }

@@ -1,13 +1,16 @@
 //! No project file is written without a spec that passed, or an open quick lane.
 
+use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::{NOT_YOURS, Refusal};
+use super::{Definition, Diff, NOT_YOURS, Owner, Refusal};
 use crate::config::{Config, Gate};
 use crate::plans::spec_path;
 use crate::work::change::Phase;
 use crate::work::routing;
 use crate::work::summary::Summary;
+
+pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Spec) };
 
 const TO_A_CHANGE: &str = "Run `gatewalk new TITLE`, which keeps the edits, and write its spec.";
 
@@ -46,8 +49,13 @@ pub fn changed(paths: &[String], change: Option<&str>) -> Refusal {
     Refusal::new(Gate::Spec, format!("{} changed {why}.", text::short_list(paths)), format!("{step} {NOT_YOURS}"))
 }
 
-/// Whether the work of a quick lane is still small and harmless.
-pub fn lane(paths: &[String], lines: usize, diff: &str, config: &Config) -> Option<Refusal> {
+/// The work of a quick lane has to stay small and harmless.
+fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
+    let Owner::Lane { lines: Some(lines) } = diff.owner else { return Ok(None) };
+    Ok(lane(diff.paths, lines, diff.text, diff.config))
+}
+
+fn lane(paths: &[String], lines: usize, diff: &str, config: &Config) -> Option<Refusal> {
     let limits = &config.quick;
     let why = routing::sensitivity(paths, diff, &config.review).or_else(|| {
         let (files, most) = (text::count(paths.len(), "file"), text::count(limits.max_files, "file"));

@@ -2,9 +2,11 @@
 
 use gatewalk_sys::text;
 
-use super::Refusal;
+use super::{Definition, Refusal};
 use crate::config::Gate;
 use crate::work::change::Phase;
+
+pub(super) const GATE: Definition = Definition::of(Gate::Verify);
 
 /// A stop is blocked this often in one turn, and then let through.
 pub const MAX_BLOCKS: u8 = 2;

@@ -5,7 +5,8 @@ use gatewalk_sys::project::Project;
 
 use super::Actor;
 use crate::config::{Gate, Mode};
-use crate::flow::{SnapshotCause, Workspace, bounds, checking, lane};
+use crate::flow::evaluate::{self, Evaluation, Evaluator, Policy, Standing, Target};
+use crate::flow::{SnapshotCause, Workspace, bounds, checking, close};
 use crate::gates::{Refusal, verify};
 use crate::hosts::event::Decision;
 use crate::work::change::ChangeEvent;
@@ -55,23 +56,32 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
         let why = "no check has passed since the conflicts were resolved; `gatewalk verify` runs them.";
         return Ok((is_unchecked && work.mode(Gate::Verify) != Mode::Off).then(|| LooseEnd::Stated(why.into())));
     }
-    let out_of_bounds = match work.store.worktree.lane {
-        Some(_) => lane::objections(work)?,
-        None => bounds::strays(work, Some(&paths))?.into_iter().collect(),
+    let is_lane = work.store.worktree.lane.is_some();
+    let lane = is_lane.then(|| Evaluator::new(Policy::ATTENDED).evaluate(work, Target::Lane)).transpose()?;
+    let refusals = match lane.as_ref().map(|evaluation| &evaluation.standing) {
+        Some(Standing::Refused(refusals)) => refusals.clone(),
+        Some(_) => Vec::new(),
+        None => evaluate::by_mode(work, bounds::strays(work, Some(&paths))?).0,
     };
-    if let Some(refusal) = out_of_bounds.into_iter().find(|refusal| work.mode(refusal.gate) == Mode::Enforce) {
+    if let Some(refusal) = refusals.into_iter().next() {
         return Ok(Some(LooseEnd::Fixable(refusal)));
     }
     let worktree = &work.store.worktree;
     let unbuilt = outside(&paths, &work.config.verify.skip);
     if unbuilt.is_empty() || worktree.verified.as_ref() == Some(&work.now.tree) {
-        return lane::close_if_settled(work).map(|()| None);
+        if let Some(Evaluation { standing: Standing::Ready(ready), facts, target }) = lane {
+            close::record_facts(work, target, &facts)?;
+            close::quick_fix(work, ready)?;
+        }
+        return Ok(None);
     }
     let refusal = verify::unchecked(&unbuilt, work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {
         Mode::Off => None,
         _ if worktree.waiver(Gate::Verify).is_some() => Some(LooseEnd::Stated("its checks were waived.".into())),
-        _ if checking::commands(work).is_empty() => Some(LooseEnd::Stated(checking::NONE_CONFIGURED.into())),
+        _ if checking::due(work, Target::current(work)).commands.is_empty() => {
+            Some(LooseEnd::Stated(checking::NONE_CONFIGURED.into()))
+        }
         Mode::Warn => Some(LooseEnd::Stated(refusal.why)),
         Mode::Enforce => Some(LooseEnd::Fixable(refusal)),
     })

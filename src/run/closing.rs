@@ -1,98 +1,77 @@
-//! After the last task: the scan, the review of the whole change, and the final checks.
+//! After the last task: finishing the change, or opening tasks for what stands in its way.
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
 
-use super::{Runner, inspect};
-use crate::agents::prompts;
-use crate::config::run::Role;
-use crate::config::{Gate, Mode, Tier};
-use crate::flow::next::{self, Options};
-use crate::flow::{SnapshotCause, checking, person};
-use crate::hosts::headless;
-use crate::plans::plan::Task;
-use crate::work::brief::bullets;
-use crate::work::change::{ChangeEvent, FixCause, Phase};
-use crate::work::review::Verdict;
+use super::Runner;
+use super::settle::Settled;
+use crate::config::Gate;
+use crate::flow::evaluate::{RedCheck, Target};
+use crate::flow::{close, fixes};
+use crate::gates::Refusal;
 
-/// One run opens at most this many fix tasks.
-const MAX_FIXES: usize = 3;
+/// One run opens fix tasks at most this often, and as often again for the checks of modules.
+const MAX_ROUNDS: usize = 3;
 
 impl Runner<'_> {
-    /// Takes one step toward `done`, by the same gates as `gatewalk next`.
     pub(super) fn close_change(&mut self) -> Result<()> {
-        if self.check_modules()? {
-            return Ok(());
-        }
-        self.excuse_project_checks()?;
-        let blockers = self.scan()?;
-        if !blockers.is_empty() {
-            self.notice(format!("The scan found: {}", blockers.join("; ")));
-            let task = Task {
-                title: "Take out secrets and stray files".into(),
-                done_when: "none of them is left".into(),
-                verify: checking::commands(self.work),
-                steps: bullets(&blockers),
-                ..Task::default()
-            };
-            next::open_fix(self.work, task, FixCause::Check)?;
-            return self.count_fix();
-        }
-        if self.options.no_review && self.work.mode(Gate::Review) == Mode::Enforce {
-            person::waive(self.work, Gate::Review, "the run was started with --no-review")?;
-        }
-        let project = self.work.project.clone();
-        let options = Options { cause: SnapshotCause::Agent, patience: None, unchanged: None };
-        let outcome = self.work.store.unlocked(|| next::next(&project, &options, |_| {}))??;
-        self.work.refresh(SnapshotCause::Agent)?;
-        match self.work.store.phase() {
-            Phase::Done => {
-                outcome.remembered.into_iter().for_each(|remembered| self.notice(remembered));
-                Ok(())
+        match self.settle(Target::Change)? {
+            Settled::Ready(ready) => {
+                close::change(self.work, ready)?.remembered.into_iter().for_each(|remembered| self.notice(remembered));
+                return Ok(());
             }
-            Phase::Implement => {
-                let title = self.step()?.task.title.clone();
-                self.notice(format!("A fix task is open: {title}."));
-                self.count_fix()
+            Settled::Untouched => anyhow::bail!("a change was judged like a task"),
+            Settled::Refused(refusals) => self.fix_refusals(&refusals)?,
+            Settled::Findings(verdicts) => drop(fixes::for_findings(self.work, &verdicts)?),
+            Settled::Red(checks) => {
+                let mut own = Vec::new();
+                for check in checks {
+                    if !self.is_left_to_other_shards(&check)? {
+                        own.push(check);
+                    }
+                }
+                match own.pop_if(|check| check.module.is_none()) {
+                    Some(check) => drop(fixes::for_check(self.work, check)?),
+                    None => return self.fix_modules(own),
+                }
             }
-            _ if self.work.store.summary().reviewer().is_none() => Err(Problem::new(outcome.text).into()),
-            // A final check has rewritten files, so the waiver has to be given for the new tree.
-            _ if self.options.no_review && self.work.mode(Gate::Review) == Mode::Enforce => Ok(()),
-            _ => self.review(),
         }
-    }
-
-    fn count_fix(&mut self) -> Result<()> {
-        self.fixes += 1;
-        if self.fixes > MAX_FIXES {
+        let title = self.step()?.task.title.clone();
+        self.notice(format!("A fix task is open: {title}."));
+        self.fix_rounds += 1;
+        if self.fix_rounds > MAX_ROUNDS {
             let hint = "`gatewalk next` shows what is left, and another run goes on with it";
-            return Err(Problem::new(format!("there are still blockers after {MAX_FIXES} fixes")).hint(hint).into());
+            return Err(Problem::new(format!("there are still blockers after {MAX_ROUNDS} fixes")).hint(hint).into());
         }
         Ok(())
     }
 
-    fn scan(&self) -> Result<Vec<String>> {
-        let (change, now) = (self.work.change()?, &self.work.now.tree);
-        let base = self.work.measure(&change.base)?.base;
-        // A file that the plan names is meant to be there, whatever it is called.
-        let named = change.writable();
-        let added = self
-            .work
-            .trees
-            .deltas(&base, now)?
-            .into_iter()
-            .filter(|delta| delta.old.is_none() && !named.contains(&delta.path));
-        let strays = inspect::stray_files(&added.map(|delta| delta.path).collect::<Vec<_>>());
-        Ok([inspect::secrets(&self.work.trees.diff(&base, now)?), strays].concat())
+    fn fix_refusals(&mut self, refusals: &[Refusal]) -> Result<()> {
+        // No worker can open a picture, and an edit outside the plan's files may be the person's.
+        if let Some(refusal) = refusals.iter().find(|refusal| matches!(refusal.gate, Gate::Screen | Gate::Scope)) {
+            let (gate, why) = (refusal.gate, refusal.headline().trim_end_matches('.'));
+            let hint =
+                format!("finish it in a conversation with `gatewalk next`, or run `gatewalk waive {gate} --why WHY`");
+            return Err(Problem::new(format!("every task is done, but {why}")).hint(hint).into());
+        }
+        for refusal in refusals {
+            self.notice(format!("The {} gate refuses the change: {}", refusal.gate, refusal.why));
+        }
+        fixes::for_refusals(self.work, refusals).map(drop)
     }
 
-    fn review(&mut self) -> Result<()> {
-        let slot = self.required_slot(Role::Reviewer)?;
-        let (name, tree, prompt) =
-            (headless::describe(&slot), self.work.now.tree.clone(), prompts::reviewer(&next::package(self.work)?));
-        let verdict =
-            self.consult(slot, Role::Reviewer, prompt, |review| Verdict::read(review, &name, Tier::Deep, &tree))?;
-        let verdict = verdict.map_err(|why| Problem::new(why).hint("run it again, or pass --no-review"))?;
-        self.work.store.log_change(ChangeEvent::Judged { verdict })
+    fn fix_modules(&mut self, checks: Vec<RedCheck>) -> Result<()> {
+        if checks.is_empty() {
+            return Ok(());
+        }
+        let names = text::short_list(&Vec::from_iter(checks.iter().filter_map(|check| check.module.as_ref())));
+        self.module_rounds += 1;
+        if self.module_rounds > MAX_ROUNDS {
+            let message = format!("modules still fail after {MAX_ROUNDS} rounds: {names}");
+            return Err(Problem::new(message).hint("see `gatewalk report`; another run goes on with them").into());
+        }
+        self.notice(format!("Round {}: a task is open for each of {names}.", self.module_rounds));
+        checks.into_iter().try_for_each(|check| fixes::for_check(self.work, check).map(drop))
     }
 }

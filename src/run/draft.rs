@@ -8,11 +8,10 @@ use gatewalk_sys::project::RULES;
 use gatewalk_sys::text;
 
 use super::Runner;
-use super::event::Event;
+use crate::agents::Order;
 use crate::config::run::Role;
 use crate::flow::next::{self, Options, design};
-use crate::flow::{SnapshotCause, amend, begin};
-use crate::hosts::headless;
+use crate::flow::{SnapshotCause, begin};
 use crate::plans::spec::Form;
 use crate::plans::{plan, plan_path, spec_path};
 use crate::work::brief::{bullets, section};
@@ -24,29 +23,20 @@ const MAX_MODULES: usize = 80;
 impl Runner<'_> {
     /// Returns the plan as the person is to see it.
     pub fn draft(mut self, goal: &str) -> Result<String> {
-        let slot = self.required_slot(Role::Planner)?;
+        let slot = self.caller.required_slot(self.work, Role::Planner)?;
         begin::new(self.work, goal.lines().next().unwrap_or(goal), Form::Feature)?;
         let name = self.work.change()?.name.clone();
         let documents = [spec_path(&name), plan_path(&name)];
         let request = self.request(goal, &documents)?;
         let mut faults = String::new();
         for _ in 0..TRIES {
-            self.wait_for_budget_and_window()?;
-            let order = self.order(
-                slot.clone(),
-                Role::Planner,
-                None,
-                request.clone() + &section("Fix what the last draft lacks", &faults),
-                &documents,
-            )?;
-            (self.tell)(Event::Consulting { task: None, role: Role::Planner, model: headless::describe(&slot) });
-            let before = self.work.now.tree.clone();
-            let (reply, _) = self.call(&order)?;
-            let code = self.work.trees.deltas(&before, &self.work.now.tree)?;
-            if !code.is_empty() {
-                let patch = amend::undo(self.work, &code, "meddling")?;
-                self.notice(format!("Files changed while the plan was drafted. That is undone, and saved as {patch}."));
-            }
+            self.caller.wait_for_budget_and_window(self.work)?;
+            let prompt = request.clone() + &section("Fix what the last draft lacks", &faults);
+            let order = Order {
+                writable: documents.to_vec(),
+                ..self.caller.order(self.work, slot.clone(), Role::Planner, prompt)
+            };
+            let reply = self.caller.call_read_only(self.work, &order)?;
             let (project, options) =
                 (self.work.project.clone(), Options { cause: SnapshotCause::Agent, patience: None, unchanged: None });
             let outcome = self.work.store.unlocked(|| next::next(&project, &options, |_| {}))??;
@@ -59,7 +49,8 @@ impl Runner<'_> {
         Err(Problem::new(message).hint("finish it by hand and run `gatewalk next`, or `gatewalk drop` it").into())
     }
 
-    fn request(&self, goal: &str, [spec, plan]: &[String; 2]) -> Result<String> {
+    fn request(&mut self, goal: &str, [spec, plan]: &[String; 2]) -> Result<String> {
+        let method = self.instructions()?.text("gw-plan")?.to_owned();
         let (config, pack) = (&self.work.config, self.work.pack()?);
         let build_files = ANY_BUILD_FILE.map(|name| format!(":(glob)**/{name}"));
         let modules = Git::at(&self.work.project.root)
@@ -70,9 +61,7 @@ impl Runner<'_> {
         Ok([
             format!(
                 "Write the spec and the plan for the goal below, and no code. Nobody will answer a question, so read the project \
-                 and decide. Fill in {spec}, whose skeleton says what each section needs, and write {plan}. Each task will be \
-                 done by a fresh agent that sees that task alone, so keep tasks small, leave the project building after each, \
-                 and give each a check that fails until it is done.\n"
+                 and decide. Fill in {spec}, whose skeleton says what each section needs, and write {plan}.\n\n{method}\n"
             ),
             section("Goal", &text::fenced("text", goal)),
             section("The plan's format", &text::fenced("markdown", &plan::skeleton("TITLE", &config.verify.commands))),

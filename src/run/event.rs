@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::agents::money::Total;
 use crate::config::run::Role;
+use crate::flow::calling::CallEvent;
 use crate::work::change::TaskState;
-use crate::work::usage::Usage;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -19,19 +18,6 @@ pub enum Event {
         attempt: usize,
         role: Role,
         model: String,
-    },
-    /// A call that is no attempt, such as the judge's.
-    Consulting {
-        task: Option<u32>,
-        role: Role,
-        model: String,
-    },
-    Spent {
-        task: Option<u32>,
-        role: Role,
-        model: String,
-        usage: Usage,
-        total: Total,
     },
     AttemptFailed {
         task: u32,
@@ -47,17 +33,18 @@ pub enum Event {
         why: String,
         patch: Option<String>,
     },
-    Waiting {
-        why: String,
-        until: Timestamp,
-    },
-    Notice {
-        text: String,
-    },
     Drafted {
         text: String,
     },
     Finished(Closing),
+    #[serde(untagged)]
+    Call(CallEvent),
+}
+
+impl From<CallEvent> for Event {
+    fn from(event: CallEvent) -> Self {
+        Self::Call(event)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]

@@ -1,17 +1,15 @@
-//! `gatewalk run`: working through a plan unattended.
+//! `gatewalk run`: working through a plan unattended, by answering the evaluator with agents.
 
-mod assess;
-mod calling;
+mod attempt;
 mod closing;
 mod draft;
 pub mod event;
-mod inspect;
+mod judge;
 mod lessons;
-mod modules;
 mod notify;
 mod parallel;
-pub mod reader;
 mod runner;
+mod settle;
 pub mod shard;
 pub mod source;
 mod task;

@@ -1,16 +1,18 @@
 //! `--jobs`: first attempts at tasks with disjoint files, each in a scratch checkout of its own.
+//!
+//! A job only makes edits. They are brought into the project one task at a time, and judged there like any attempt.
 
-use anyhow::{Context, Result};
-use gatewalk_sys::project::{Project, STATE};
-use gatewalk_sys::supervise::{self, Ending, Terms};
-use gatewalk_sys::text;
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use gatewalk_sys::glob;
 
 use super::Runner;
-use super::calling::Order;
-use crate::checks;
-use crate::flow::SnapshotCause;
+use crate::agents::Order;
+use crate::config::{Gate, Mode};
+use crate::flow::{SnapshotCause, amend};
 use crate::hosts::headless::{End, Reply};
-use crate::work::attempts::{AttemptState, Cause};
+use crate::work::attempts::{AttemptState, Cause, JobWork};
 use crate::work::change::{Change, ChangeEvent, Step};
 use crate::work::trees::{Delta, Tree, Trees};
 
@@ -23,7 +25,7 @@ fn are_disjoint(ours: &[String], theirs: &[String]) -> bool {
 }
 
 fn batch(change: &Change, size: usize) -> Vec<&Step> {
-    let is_fresh = |step: &Step| step.attempts.failures.is_empty() && step.attempts.state == AttemptState::None;
+    let is_fresh = |step: &Step| step.attempts.failures.is_empty() && step.attempts.state == AttemptState::Idle;
     let mut batch: Vec<&Step> = change.step().filter(|step| is_fresh(step)).into_iter().collect();
     for step in change.ready_steps().filter(|step| is_fresh(step)) {
         if (1..size).contains(&batch.len())
@@ -35,66 +37,33 @@ fn batch(change: &Change, size: usize) -> Vec<&Step> {
     batch
 }
 
-struct Job {
-    order: Order,
-    project: Project,
-    trees: Trees,
-    commands: Vec<String>,
-}
-
-struct Delivery {
-    reply: Reply,
-    deltas: Vec<Delta>,
-    red: Option<String>,
-}
-
-impl Job {
-    fn run(&self, base: &Tree, lock: &std::fs::File, limit: std::time::Duration) -> Result<Delivery> {
-        let reply = self.order.place(&self.project.root, lock)?;
-        // Taken before the check, whose own rewrites come again after the merge.
-        let deltas = self.trees.deltas(&self.trees.snapshot()?.tree, base)?;
-        let log = self.project.path(STATE).join("check.log");
-        let terms = Terms { input: "", log: &log, timeout: limit, idle: limit, lock: Some(lock), cancelled: &|| false };
-        for command in self.commands.iter().filter(|_| matches!(reply.end, End::Finished) && !deltas.is_empty()) {
-            let ending = supervise::run(checks::shell(command, &self.project.root), &terms, &mut |_| {})?.ending;
-            // A command that is missing here may well exist in the project's own folder.
-            if !matches!(ending, Ending::Exited(status) if matches!(status.code(), Some(0 | 126 | 127))) {
-                let red = format!(
-                    "the check failed in the scratch checkout: {}\n{}",
-                    text::code(command),
-                    checks::excerpt(&log)?
-                );
-                return Ok(Delivery { reply, deltas, red: Some(red) });
-            }
-        }
-        Ok(Delivery { reply, deltas, red: None })
-    }
-}
-
 impl Runner<'_> {
-    /// False if there are no two tasks to work on at once.
-    pub(super) fn work_side_by_side(&mut self) -> Result<bool> {
+    /// The tasks to work on at once, if there are at least two.
+    pub(super) fn parallel_tasks(&self) -> Result<Option<Vec<u32>>> {
         if self.options.jobs < 2 || self.work.now.head.is_none() || self.work.trees.has_submodules() {
-            return Ok(false);
+            return Ok(None);
         }
         let change = self.work.change()?;
-        let tasks: Vec<_> = batch(change, self.options.jobs).iter().map(|step| step.task.clone()).collect();
-        if tasks.len() < 2 || !self.work.measure(&change.task_base)?.paths.is_empty() {
-            return Ok(false);
-        }
-        let mut jobs = Vec::new();
-        for (at, task) in tasks.into_iter().enumerate() {
-            self.work.store.log_change(ChangeEvent::Selected { task: task.id })?;
+        let tasks: Vec<_> = batch(change, self.options.jobs).iter().map(|step| step.task.id).collect();
+        Ok((tasks.len() >= 2 && self.work.measure(&change.task_base)?.paths.is_empty()).then_some(tasks))
+    }
+
+    /// Puts each job's work and cost on the record before any is judged, so that no failure or pause can lose one.
+    pub(super) fn run_jobs(&mut self, tasks: &[u32]) -> Result<()> {
+        let (mut jobs, name) = (Vec::new(), self.work.change()?.name.clone());
+        for (at, &task) in tasks.iter().enumerate() {
+            self.work.store.log_change(ChangeEvent::Selected { task })?;
             let order = self.prepare()?;
             self.announce(&order)?;
-            let (project, trees) = self.scratches.get(at, &self.work.trees, &self.work.now.tree)?;
-            jobs.push(Job { order, project, trees, commands: task.verify });
+            jobs.push((order, self.scratches.get(at, &self.work.trees, &self.work.now.tree)?));
         }
-        let (base, lock, limit) =
-            (self.work.now.tree.clone(), &self.lock, self.work.config.verify.timeout.unsigned_abs());
-        let results: Vec<_> = self.work.store.unlocked(|| {
+        let (base, lock) = (self.work.now.tree.clone(), self.caller.lock.as_ref());
+        let replies: Vec<_> = self.work.store.unlocked(|| {
             std::thread::scope(|scope| {
-                let threads: Vec<_> = jobs.iter().map(|job| scope.spawn(|| job.run(&base, lock, limit))).collect();
+                let threads: Vec<_> = jobs
+                    .iter()
+                    .map(|(order, (scratch, _))| scope.spawn(|| order.place(&scratch.root, lock, &|| false)))
+                    .collect();
                 threads
                     .into_iter()
                     .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -103,36 +72,60 @@ impl Runner<'_> {
         })?;
         // No agent was in the project itself, so what changed there is the person's.
         self.work.refresh(SnapshotCause::NoAgent)?;
-        let results = results.into_iter().collect::<Result<Vec<_>>>()?;
-        jobs.iter().zip(&results).try_for_each(|(job, result)| self.account(&job.order, &result.reply))?;
-        for (job, result) in jobs.iter().zip(results) {
-            self.merge(&job.order, result, &base)?;
+        self.work.require_active(&name)?;
+        let mut first_error = Ok(());
+        for ((&task, (order, (_, trees))), reply) in tasks.iter().zip(&jobs).zip(replies) {
+            self.work.store.log_change(ChangeEvent::Selected { task })?;
+            first_error = first_error.and(reply.and_then(|reply| self.keep_job_work(order, &reply, trees, &base)));
         }
-        Ok(true)
+        self.work.store.log_change(ChangeEvent::Selected { task: tasks[0] })?;
+        first_error
     }
 
-    /// Brings one job's work into the project, and sees its task through there.
-    fn merge(&mut self, order: &Order, Delivery { reply, mut deltas, red }: Delivery, base: &Tree) -> Result<()> {
-        let task = order.task.context("a job has a task")?;
-        self.work.store.log_change(ChangeEvent::Selected { task })?;
-        let writable = self.work.change()?.writable();
-        let strays: Vec<_> = deltas
-            .extract_if(.., |delta| !gatewalk_sys::glob::matches_any(&writable, &delta.path))
-            .map(|delta| delta.path)
+    fn keep_job_work(&mut self, order: &Order, reply: &Reply, scratch: &Trees, base: &Tree) -> Result<()> {
+        self.caller.account(self.work, order, reply)?;
+        // Such an attempt does not count, and is made again in the project itself.
+        if matches!(reply.end, End::Limited { .. } | End::Unusable(_)) {
+            return Ok(());
+        }
+        let work = JobWork { from: base.clone(), to: scratch.snapshot()?.tree, fault: order.fault(reply) };
+        self.work.store.log_change(ChangeEvent::JobEnded { work })?;
+        self.learn(reply)
+    }
+
+    /// Brings the work of the current task's job into the project, and ends its attempt there.
+    pub(super) fn take_job_work(&mut self, JobWork { from, to, fault }: JobWork) -> Result<()> {
+        // From the job's tree back to its start, so that undoing these deltas makes the job's edits.
+        let mut deltas = self.work.trees.deltas(&to, &from)?;
+        // What would only be undone again is never written over a file of the project.
+        let (writable, is_scoped) = (self.work.change()?.writable(), self.work.mode(Gate::Scope) == Mode::Enforce);
+        let strays: BTreeMap<_, _> = deltas
+            .extract_if(.., |delta| is_scoped && !glob::matches_any(&writable, &delta.path))
+            .map(|delta| (delta.path, delta.old))
             .collect();
-        let changed_since = self.work.trees.changed(base, &self.work.now.tree)?;
-        let collides = deltas.iter().any(|delta| changed_since.binary_search(&delta.path).is_ok());
-        // Such a try is simply made again, in the project itself.
-        if !collides && !matches!(reply.end, End::Limited { .. } | End::Unusable(_)) {
-            self.work.trees.undo(&deltas)?;
-            self.work.refresh(SnapshotCause::Agent)?;
-            let strayed = (!strays.is_empty())
-                .then(|| (Cause::Bounds, format!("it changed {} outside the task's files", text::short_list(&strays))));
-            self.deliver(order, &reply, strayed.or(red.map(|red| (Cause::Check, red))))?;
+        if self.collides(&deltas, &from)? {
+            let (task, patch) = (self.step()?.task.id, amend::save_patch(self.work, &from, &to, "job")?);
+            self.notice(format!(
+                "Files of task {task} changed while its job ran. Its work is saved as {patch}, and made again."
+            ));
+            return self.work.store.log_change(ChangeEvent::JobTaken);
         }
-        while self.work.change()?.step().is_some_and(|step| step.task.id == task && step.blocked.is_none()) {
-            self.work_on_task()?;
+        let mut failure = fault.map(|why| (Cause::Agent, why));
+        if !strays.is_empty() {
+            let patch = amend::save_patch(self.work, &from, &self.work.trees.edit(&from, &strays)?, "strays")?;
+            failure =
+                failure.or(Some((Cause::Bounds, self.report_strays(&Vec::from_iter(strays.into_keys()), &patch))));
         }
-        Ok(())
+        self.work.trees.undo(&deltas)?;
+        self.work.refresh(SnapshotCause::Agent)?;
+        self.work.store.log_change(ChangeEvent::JobTaken)?;
+        self.deliver(failure)
+    }
+
+    /// Whether a job's edits would land on a file that has changed since it began, or that git ignores.
+    fn collides(&self, deltas: &[Delta], base: &Tree) -> Result<bool> {
+        let changed = self.work.trees.changed(base, &self.work.now.tree)?;
+        let is_in_the_way = |delta: &Delta| delta.new.is_none() && self.work.project.path(&delta.path).is_file();
+        Ok(deltas.iter().any(|delta| changed.binary_search(&delta.path).is_ok() || is_in_the_way(delta)))
     }
 }

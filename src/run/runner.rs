@@ -12,14 +12,15 @@ use gatewalk_sys::{fs, process, text};
 use super::event::{Closing, Event, RunEnd, TaskRow};
 use super::{notify, source};
 use crate::agents::money::Total;
-use crate::agents::roles;
 use crate::checks::scratch::ScratchCheckouts;
-use crate::config::Config;
 use crate::config::run::{Role, Slot};
+use crate::flow::calling::{Caller, Limits};
+use crate::flow::evaluate::{Evaluator, Policy};
 use crate::flow::{SnapshotCause, Workspace};
 use crate::plans::lists;
-use crate::work::attempts::{AttemptState, RUN_LOCK};
-use crate::work::change::{ChangeEvent, Phase};
+use crate::skills::prompt::Instructions;
+use crate::work::attempts::RUN_LOCK;
+use crate::work::change::{ChangeEvent, Phase, Step, TaskState};
 use crate::work::trees::Blob;
 
 /// Long enough for the agent of a killed run to be ended.
@@ -27,13 +28,8 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Options {
-    /// For the roles that the config leaves open.
-    pub agent: Slot,
+    pub limits: Limits,
     pub attempts: Option<u32>,
-    pub timeout: Option<Duration>,
-    pub idle: Option<Duration>,
-    pub budget: Option<f64>,
-    pub off_peak: bool,
     pub jobs: usize,
     pub no_review: bool,
 }
@@ -41,19 +37,17 @@ pub struct Options {
 pub struct Runner<'a> {
     pub(super) work: &'a mut Workspace,
     pub(super) options: &'a Options,
-    pub(super) tell: &'a mut dyn FnMut(Event),
-    /// Held for as long as this run, or an agent of it, lives.
-    pub(super) lock: std::fs::File,
-    /// What this run has cost, which is what the budget limits.
-    pub(super) spent: Total,
-    pub(super) fixes: usize,
-    pub(super) modules: super::modules::Rounds,
+    pub(super) caller: Caller<'a, Event>,
+    pub(super) evaluator: Evaluator,
+    /// How often this run has opened fix tasks: for the checks of modules, and for anything else.
+    pub(super) module_rounds: usize,
+    pub(super) fix_rounds: usize,
     /// Why the latest tasks were blocked, as long as none was finished in between.
     pub(super) blocks: Vec<String>,
     pub(super) scratches: ScratchCheckouts,
     /// The files that held uncommitted work when this run began, each as HEAD has it.
     pub(super) uncommitted: BTreeMap<String, Option<Blob>>,
-    cleared: Vec<Slot>,
+    instructions: Option<Instructions>,
     format: Option<lists::Format>,
 }
 
@@ -79,21 +73,18 @@ impl<'a> Runner<'a> {
         lock: std::fs::File,
         tell: &'a mut dyn FnMut(Event),
     ) -> Self {
-        let (spent, modules, blocks, uncommitted, cleared) = Default::default();
-        let scratches = ScratchCheckouts::new(&work.project);
         Self {
+            caller: Caller::new(options.limits.clone(), Some(lock), tell),
+            evaluator: Evaluator::new(Policy::UNATTENDED),
+            module_rounds: 0,
+            fix_rounds: 0,
+            blocks: Vec::new(),
+            scratches: ScratchCheckouts::new(&work.project),
+            uncommitted: BTreeMap::new(),
+            instructions: None,
+            format: None,
             work,
             options,
-            tell,
-            lock,
-            spent,
-            fixes: 0,
-            modules,
-            blocks,
-            scratches,
-            uncommitted,
-            cleared,
-            format: None,
         }
     }
 
@@ -101,37 +92,22 @@ impl<'a> Runner<'a> {
         self.work
     }
 
-    /// The slot as the config has it now, once it is known that its host runs our hooks.
     pub fn slot(&mut self, role: Role) -> Result<Option<Slot>> {
-        self.work.config = Config::of(&self.work.project)?;
-        let slot = roles::slot(role, &self.work.config, &self.options.agent)?;
-        if let Some(slot) = slot.as_ref().filter(|slot| !self.cleared.contains(slot)) {
-            let is_known_host = self.cleared.iter().any(|other| slot.agent.is_some() && other.agent == slot.agent);
-            if !is_known_host {
-                let project = self.work.project.clone();
-                self.work.store.unlocked(|| crate::agents::preflight(slot, &project))??;
-            }
-            self.cleared.push(slot.clone());
-        }
-        Ok(slot)
+        self.caller.slot(self.work, role)
+    }
+
+    pub(super) fn tell(&mut self, event: Event) {
+        (self.caller.tell)(event);
     }
 
     pub(super) fn notice(&mut self, text: String) {
-        (self.tell)(Event::Notice { text });
+        self.caller.notice(text);
     }
 
-    pub(super) fn flag(&mut self, task: Option<u32>, what: &str) -> Result<()> {
-        let what = task.map_or(format!("the review: {what}"), |task| format!("task {task}: {what}"));
-        self.notice(format!("Flagged in {what}"));
-        self.work.store.log_change(ChangeEvent::Flagged { what })
-    }
-
-    pub(super) fn require_active(&self, name: &str) -> Result<()> {
-        if self.work.store.worktree.active.as_deref() == Some(name) {
-            return Ok(());
-        }
-        let hint = format!("go back to its branch, or resume it with `gatewalk switch {name}`");
-        Err(Problem::new(format!("{name} is no longer the active change")).hint(hint).into())
+    /// The skills with the team's overlays, rendered once for the run.
+    pub(super) fn instructions(&mut self) -> Result<&Instructions> {
+        let instructions = self.instructions.take().map_or_else(|| Instructions::of(&self.work.project), Ok)?;
+        Ok(self.instructions.insert(instructions))
     }
 
     /// Works through the approved plan. Whatever stops it early pauses it; nothing is lost.
@@ -151,7 +127,7 @@ impl<'a> Runner<'a> {
         }
         self.work.store.save()?;
         let closing = self.closing(&name, outcome, why)?;
-        let done = closing.tasks.iter().filter(|task| task.state == crate::work::change::TaskState::Done).count();
+        let done = closing.tasks.iter().filter(|task| task.state == TaskState::Done).count();
         let body = format!(
             "{done} of {} done, {}.\n{}",
             text::count(closing.tasks.len(), "task"),
@@ -159,7 +135,7 @@ impl<'a> Runner<'a> {
             closing.why.as_deref().unwrap_or_default()
         );
         self.notify(&format!("{name}: {outcome}"), body.trim_end());
-        (self.tell)(Event::Finished(closing));
+        self.tell(Event::Finished(closing));
         Ok(outcome)
     }
 
@@ -170,7 +146,7 @@ impl<'a> Runner<'a> {
     }
 
     fn work_through(&mut self, name: &str) -> Result<RunEnd> {
-        if self.work.change()?.steps.iter().any(|step| step.blocked.is_some()) {
+        if self.work.change()?.steps.iter().any(Step::is_blocked) {
             self.work.store.log_change(ChangeEvent::Retried)?;
         }
         self.write_back(&source::unmarked(self.work))?;
@@ -180,17 +156,14 @@ impl<'a> Runner<'a> {
             self.uncommitted = deltas.into_iter().map(|delta| (delta.path, delta.old)).collect();
         }
         loop {
-            self.require_active(name)?;
+            self.work.require_active(name)?;
+            // A result that an earlier step collected must not answer for this one.
+            self.evaluator = Evaluator::new(Policy::UNATTENDED);
             match self.work.store.phase() {
                 Phase::Done => return Ok(RunEnd::Done),
-                Phase::Implement if self.work.change()?.step().is_some_and(|step| step.blocked.is_some()) => {
+                Phase::Implement if self.work.change()?.step().is_some_and(Step::is_blocked) => {
                     return Ok(RunEnd::Blocked);
                 }
-                // The person may have moved the plan on during a wait.
-                Phase::Implement
-                    if self.step()?.attempts.state != AttemptState::Delivered
-                        && self.wait_for_budget_and_window()? => {}
-                Phase::Implement if self.work_side_by_side()? => {}
                 Phase::Implement => self.work_on_task()?,
                 Phase::Review | Phase::Verify => self.close_change()?,
                 phase => {
@@ -231,7 +204,7 @@ impl<'a> Runner<'a> {
                 sum.add(&spend.usage);
             }
         }
-        let row = |step: &crate::work::change::Step| TaskRow {
+        let row = |step: &Step| TaskRow {
             id: step.task.id,
             title: step.task.title.clone(),
             state: change.state_of(step, None),

@@ -8,6 +8,7 @@ use super::Runner;
 use super::source::Proposal;
 use crate::checks::trial::Trial;
 use crate::flow::Workspace;
+use crate::flow::evaluate::RedCheck;
 use crate::plans::plan::Task;
 use crate::work::change::ChangeEvent;
 use crate::work::share::{Shard, Share};
@@ -37,37 +38,26 @@ pub fn confine(work: &mut Workspace, share: &Share) -> Result<()> {
 }
 
 impl Runner<'_> {
-    /// Whether this is a shard, and the red `command` is red without its work too. Fixing that would repeat what
-    /// other shards do, and collide with it.
-    pub(super) fn is_left_to_others(&mut self, command: &str) -> Result<bool> {
-        let change = self.work.change()?;
-        let Some(shard) = change.share.as_ref().map(|share| share.shard) else { return Ok(false) };
-        if change.excused.contains(command) {
-            return Ok(true);
-        }
+    /// Excuses a shard from a check of the project or of a module that is red without its work too. Fixing that would
+    /// repeat what other shards do, and collide with it.
+    pub(super) fn is_left_to_other_shards(&mut self, RedCheck { run, module, .. }: &RedCheck) -> Result<bool> {
+        let (change, command) = (self.work.change()?, &run.command);
+        let is_shared = module.is_some() || self.work.config.verify.commands.contains(command);
+        let Some(shard) =
+            change.share.as_ref().map(|share| share.shard).filter(|_| is_shared && !change.excused.contains(command))
+        else {
+            return Ok(false);
+        };
         let (base, logs) = (self.work.measure(&change.base)?.base, change.file("checks/base"));
         let Workspace { project, config, trees, store, .. } = &mut *self.work;
-        let (trial, scratches) = (Trial { project, config, lock: &self.lock }, &mut self.scratches);
-        let failure = store.unlocked(|| trial.run(&trial.enter(scratches, trees, &base, &logs)?, command, &logs))??;
-        if !failure.is_some_and(|failure| failure.is_red) {
+        let (trial, scratches) = (Trial { project, config, lock: self.caller.lock.as_ref() }, &mut self.scratches);
+        let on_base = || trial.run(&trial.enter(scratches, trees, &base, &logs)?, command, &logs, module.is_none());
+        if !store.unlocked(on_base)??.is_some_and(|failure| failure.is_red) {
             return Ok(false);
         }
         let what =
             format!("shard {shard}: {} fails with and without its work, and is not fixed here", text::code(command));
-        self.notice(format!("Flagged in {what}"));
-        self.work.store.log_change(ChangeEvent::Flagged { what })?;
-        self.work.store.log_change(ChangeEvent::Excused { command: command.into() }).map(|()| true)
-    }
-
-    /// Takes out of a shard's final checks those of the config that need the other shards' work.
-    pub(super) fn excuse_project_checks(&mut self) -> Result<()> {
-        for command in self.work.config.verify.commands.clone() {
-            let change = self.work.change()?;
-            let is_due = change.share.is_some() && !change.excused.contains(&command);
-            if is_due && self.check(vec![command.clone()])?.is_err() {
-                self.is_left_to_others(&command)?;
-            }
-        }
-        Ok(())
+        self.caller.flag(self.work, what)?;
+        self.work.store.log_change(ChangeEvent::Excused { command: command.clone() }).map(|()| true)
     }
 }

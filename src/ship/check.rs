@@ -22,7 +22,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(plan: &'a Plan<'a>, lock: &'a std::fs::File) -> Self {
-        let trial = Trial { project: plan.project, config: &plan.options.config, lock };
+        let trial = Trial { project: plan.project, config: &plan.options.config, lock: Some(lock) };
         Self { plan, trial, scratches: ScratchCheckouts::new(plan.project), is_red_on_base: BTreeMap::new() }
     }
 
@@ -34,14 +34,18 @@ impl<'a> Checker<'a> {
             [&format!("task-{}", batch.diffs[0].id), "base"].map(|name| format!("{STATE}/jobs/ship/{name}"));
         let mut scratch = self.enter(&tree, &logs)?;
         for Check { command, result } in checks {
-            let Some(failure) = self.trial.run(&scratch, command, &logs)? else {
+            let is_tasks_own = batch.diffs.iter().any(|diff| diff.verify.contains(command) && !diff.is_fix);
+            // What is left is the check of a module, which may well have no tests.
+            let needs_tests = is_tasks_own || plan.options.config.verify.commands.contains(command);
+            let Some(failure) = self.trial.run(&scratch, command, &logs, needs_tests)? else {
                 *result = Some(Verdict::Passed);
                 continue;
             };
             let may_be_old = failure.is_red && !batch.diffs.iter().any(|diff| diff.verify.contains(command));
             if may_be_old && !self.is_red_on_base.contains_key(command) {
                 let base = self.enter(&plan.base.tree, &base_logs)?;
-                let is_red = self.trial.run(&base, command, &base_logs)?.is_some_and(|failure| failure.is_red);
+                let is_red =
+                    self.trial.run(&base, command, &base_logs, needs_tests)?.is_some_and(|failure| failure.is_red);
                 self.is_red_on_base.insert(command.clone(), is_red);
                 scratch = self.enter(&tree, &logs)?;
             }

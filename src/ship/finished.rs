@@ -6,6 +6,8 @@ use anyhow::Result;
 use gatewalk_sys::{glob, hash};
 use serde::{Deserialize, Serialize};
 
+use crate::flow::evaluate;
+use crate::gates::hygiene;
 use crate::plans::spec::Form;
 use crate::work::change::{Change, Stage, Step};
 use crate::work::report::Report;
@@ -39,6 +41,12 @@ pub struct TaskDiff {
     pub files: BTreeSet<String>,
     /// Markdown bullets.
     pub evidence: String,
+    /// What the `hygiene` gate has let through in the task's files, by the keys of its findings.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub accepted: BTreeSet<String>,
+    /// Whether the final review of its change asks for changes that nobody has been seen to make.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_rejected: bool,
     /// Each with its place in the order of all edits.
     #[serde(skip)]
     pub edits: Vec<(usize, Delta)>,
@@ -65,7 +73,11 @@ impl TaskDiff {
 impl FinishedWork {
     /// `own_checks` are the config's, which every branch gets anyway.
     pub fn of(change: &Change, trees: &Trees, own_checks: &[String]) -> Result<Self> {
-        let (evidence, closing) = Report::in_parts(change);
+        let (evidence, closing) = Report::in_parts(
+            change,
+            evaluate::stored_gap(change, change.phase(change.approved.as_deref().unwrap_or_default())),
+        );
+        let is_rejected = evaluate::findings_stand(change);
         let planned = change.steps.iter().filter(|step| step.fix.is_none());
         let known: BTreeSet<_> = planned.flat_map(|step| &step.task.verify).chain(own_checks).collect();
         let (mut steps, mut diffs, mut namesakes) = (Vec::new(), Vec::new(), BTreeMap::new());
@@ -89,10 +101,18 @@ impl FinishedWork {
                 after: task.after.clone(),
                 verify: verify.cloned().collect(),
                 evidence,
+                is_rejected,
                 ..TaskDiff::default()
             });
         }
         load_edits(change, trees, &steps, &mut diffs)?;
+        let mut meant: BTreeSet<_> =
+            change.planned_paths().into_iter().filter(|path| hygiene::stray_kind(path).is_some()).collect();
+        meant.extend(change.accepted.iter().cloned());
+        for diff in &mut diffs {
+            diff.accepted =
+                meant.iter().filter(|key| diff.files.iter().any(|file| key.starts_with(file))).cloned().collect();
+        }
         let tasks = change.presented.as_ref().map_or(&[][..], |(_, plan)| &plan.tasks);
         Ok(Self {
             title: change.title.clone(),
@@ -111,9 +131,9 @@ fn load_edits(change: &Change, trees: &Trees, steps: &[&Step], diffs: &mut [Task
         steps.iter().enumerate().filter_map(|(at, step)| Some((step.record.span?, at))).collect();
     let Some((&last_span, &last_diff)) = owners.last_key_value() else { return Ok(()) };
     // What was edited after the last task has passed no gate until the change is done.
-    let settled = if change.stage == Stage::Done { change.spans.len() } else { last_span + 1 };
+    let settled = if change.stage == Stage::Done { change.spans().len() } else { last_span + 1 };
     let mut editors: BTreeMap<String, usize> = BTreeMap::new();
-    for (order, span) in change.spans[..settled].iter().enumerate() {
+    for (order, span) in change.spans()[..settled].iter().enumerate() {
         let work = span.from.measure(trees, &span.to)?;
         for delta in trees.deltas(&work.base, &span.to)? {
             let planner =

@@ -8,6 +8,7 @@ mod check;
 mod commit;
 mod deliver;
 mod finished;
+mod objections;
 mod plan;
 mod remote;
 pub mod report;

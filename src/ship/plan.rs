@@ -24,6 +24,7 @@ use crate::config::Config;
 use crate::rules::source::without_credentials;
 use crate::work::change::distinct;
 use crate::work::trees::Trees;
+use crate::work::worktree::WorktreeState;
 
 /// Stands for the key of a ticket that is yet to be made.
 const NEW_TICKET: &str = "TICKET";
@@ -48,7 +49,9 @@ pub struct Options {
     pub level: PublishLevel,
     pub ticket: Ticket,
     pub skip: Vec<u32>,
-    /// A look needs no token.
+    /// The person's waivers are among this state.
+    pub worktree: WorktreeState,
+    /// A dry run only shows the plan, and so needs no token for the forge.
     pub is_dry: bool,
 }
 
@@ -119,7 +122,14 @@ impl<'a> Plan<'a> {
         };
         plan.connect()?;
         let shipped = plan.take_in_earlier()?;
-        let groups = plan.groups(&shipped)?;
+        let mut groups = Vec::new();
+        for group in plan.groups(&shipped)? {
+            let (from, to) = (plan.base.tree.clone(), trees.edit(&plan.base.tree, &group.files)?);
+            match plan.objection(&group.diffs, &from, &to)? {
+                Some(left) => plan.outcome.refused.push(left),
+                None => groups.push(group),
+            }
+        }
         plan.fill(batches::pack(groups, ship.batch.get()))?;
         if !options.is_dry && plan.jobs.iter().any(|job| matches!(job, Job::Make(_))) {
             commit::require_identity(top)?;
@@ -201,9 +211,21 @@ impl<'a> Plan<'a> {
                 pull_request: shipment.pull.clone(),
                 error: None,
             });
-            self.jobs.push(Job::Continue(shipment, diffs));
+            let held = self.objection_to_push(&shipment, &diffs)?;
+            self.jobs.push(if held.is_some() { Job::Leave } else { Job::Continue(shipment, diffs) });
+            self.outcome.refused.extend(held);
         }
         Ok(shipped)
+    }
+
+    /// A branch that an earlier call made is judged again before it leaves the machine.
+    fn objection_to_push(&mut self, shipment: &Shipment, diffs: &[&TaskDiff]) -> Result<Option<Left>> {
+        if shipment.state != State::Created || self.options.level < PublishLevel::Push {
+            return Ok(None);
+        }
+        let [from, to] =
+            [format!("{}^", shipment.commit), shipment.commit.clone()].map(|it| self.trees.project_tree(&it));
+        self.objection(diffs, &from?, &to?)
     }
 
     /// The groups of tasks that can be shipped now.
@@ -252,7 +274,7 @@ impl<'a> Plan<'a> {
         Ok(groups)
     }
 
-    /// Gives the free places to the first batches.
+    /// Plans a branch for each batch in turn, until `max_branches` are open. The other batches are left for later.
     fn fill(&mut self, batches: Vec<Batch<'a>>) -> Result<()> {
         let ticket = self.outcome.ticket.clone().unwrap_or(NEW_TICKET.into());
         let names: Vec<_> = batches.iter().map(|batch| self.templates.branch(batch, &ticket)).collect();

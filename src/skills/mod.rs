@@ -7,6 +7,7 @@ pub mod inspect;
 mod layer;
 mod overlay;
 pub mod package;
+pub mod prompt;
 mod set;
 
 use std::collections::BTreeMap;

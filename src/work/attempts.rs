@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::trees::Tree;
 use super::usage::Usage;
 use crate::config::run::Role;
 
@@ -33,6 +34,8 @@ pub enum Cause {
     Bounds,
     Check,
     Judge,
+    /// A reviewer's findings stand.
+    Review,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,14 +56,24 @@ impl Failure {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum AttemptState {
     #[default]
-    None,
+    Idle,
     Working,
     /// The agent has finished, and its work has yet to be checked.
     Delivered,
 }
 
+/// What an agent did in a scratch checkout, until it is brought into the project.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobWork {
+    pub from: Tree,
+    pub to: Tree,
+    /// Why the agent did not get to its end, if it did not.
+    pub fault: Option<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Attempts {
+    pub job_work: Option<JobWork>,
     pub state: AttemptState,
     /// Since the task was last tried afresh.
     pub failures: Vec<Failure>,
@@ -68,7 +81,7 @@ pub struct Attempts {
     /// The worker of the first attempt, from which failures escalate.
     pub first_worker: Option<Role>,
     /// Why it was given up, once its edits were taken out of the tree.
-    pub aside: Option<String>,
+    pub given_up: Option<String>,
 }
 
 /// One model call.

@@ -32,7 +32,7 @@ pub struct Baseline {
 }
 
 /// What the agent has changed since a baseline.
-pub struct Work {
+pub struct Edits {
     pub base: Tree,
     pub paths: Vec<String>,
     /// Files in which someone else's lines cannot be told from the agent's.
@@ -56,7 +56,19 @@ impl Baseline {
         self.external_edits.len()
     }
 
-    pub fn measure(&self, trees: &Trees, now: &Tree) -> Result<Work> {
+    /// What the agent has changed between this baseline and `now`, with the external edits left out.
+    ///
+    /// Each external edit is replayed onto the baseline's tree, file by file, and the result is compared with `now`.
+    /// Say that the baseline has `a.kt` and `b.kt`. The agent changes line 1 of `a.kt`. Between two turns the person
+    /// changes `b.kt` and line 9 of `a.kt`, which is one external edit:
+    ///
+    /// - `b.kt` was still as in the baseline, so the person's version simply takes its place there.
+    /// - `a.kt` already held the agent's line. The person's edit alone is merged into the baseline's version, which
+    ///   gains line 9 and keeps its old line 1.
+    ///
+    /// The comparison with `now` then shows only line 1 of `a.kt`. Had the person changed line 1 too, the merge would
+    /// conflict: the baseline would keep its version, and `a.kt` would be listed in [`Edits::shared`].
+    pub fn measure(&self, trees: &Trees, now: &Tree) -> Result<Edits> {
         let mut taken: BTreeMap<String, Option<Blob>> = BTreeMap::new();
         let mut shared = BTreeSet::new();
         // The agent's own version stays the agent's when it comes back, as from a stash.
@@ -91,6 +103,6 @@ impl Baseline {
             }
         }
         let base = trees.edit(&self.tree, &taken)?;
-        Ok(Work { paths: trees.changed(&base, now)?, base, shared })
+        Ok(Edits { paths: trees.changed(&base, now)?, base, shared })
     }
 }

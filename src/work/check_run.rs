@@ -16,6 +16,9 @@ pub struct CheckRun {
     /// `None` where an earlier result was reused.
     pub millis: Option<u64>,
     pub log: String,
+    /// Whether it exited with 0, while its test runner said that no test ran.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ran_no_test: bool,
 }
 
 impl CheckRun {
@@ -25,15 +28,17 @@ impl CheckRun {
             ending: Ending::Exited(0),
             millis: None,
             log: format!("{logs}/{}.log", key(command)),
+            ran_no_test: false,
         }
     }
 
     pub fn is_green(&self) -> bool {
-        self.ending == Ending::Exited(0)
+        self.ending == Ending::Exited(0) && !self.ran_no_test
     }
 
     pub fn result(&self) -> String {
         match &self.ending {
+            _ if self.ran_no_test => "exit 0, but it ran no test".into(),
             Ending::Exited(code) => format!("exit {code}"),
             Ending::Signalled => "ended by a signal".into(),
             Ending::TimedOut => "timed out".into(),

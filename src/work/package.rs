@@ -5,7 +5,6 @@ use gatewalk_sys::text;
 
 use super::brief::{self, bullets, section};
 use super::change::{Change, Record};
-use super::review::Ruling;
 use crate::plans::plan::Task;
 use crate::plans::spec::Spec;
 use crate::plans::{plan_path, spec_path};
@@ -52,7 +51,7 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     let runs = records.iter().filter_map(|record| record.checks.as_ref()).flat_map(|(_, runs)| runs);
     page += &section("Checks that Gatewalk ran", &bullets(runs.map(|run| run.describe())));
     page += &section("Look at these too", &bullets(remarks(change, subject, &records)));
-    let last = change.record().review.verdicts.last().filter(|verdict| verdict.ruling == Ruling::Changes);
+    let last = change.record().review.standing_findings();
     page += &section(
         "The last review's findings",
         &last.map(|verdict| text::fenced("text", &verdict.findings)).unwrap_or_default(),

@@ -30,6 +30,24 @@ pub struct Report {
     questions: Vec<String>,
 }
 
+/// Why a change's evidence does not hold.
+pub enum Gap {
+    Unfinished(Phase),
+    /// Some of its work was shown to no reviewer.
+    Unreviewed,
+    ChangedSince(Vec<String>),
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unfinished(phase) => write!(f, "the change is not finished (phase: {phase})"),
+            Self::Unreviewed => f.write_str("no review covered all of the change"),
+            Self::ChangedSince(paths) => write!(f, "{} changed after the final checks", text::short_list(paths)),
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct TaskReport {
     id: u32,
@@ -112,13 +130,8 @@ impl From<&Record> for Evidence {
 }
 
 impl Report {
-    /// `changed_since` lists what differs between the finished tree and `now`.
-    pub fn of(change: &Change, phase: Phase, now: &Tree, changed_since: &[String]) -> Self {
-        let reason = match phase {
-            Phase::Done if changed_since.is_empty() => None,
-            Phase::Done => Some(format!("{} changed after the final checks", text::short_list(changed_since))),
-            _ => Some(format!("the change is not finished (phase: {phase})")),
-        };
+    pub fn of(change: &Change, phase: Phase, now: &Tree, gap: Option<Gap>) -> Self {
+        let reason = gap.map(|gap| gap.to_string());
         let task = |step: &super::change::Step| TaskReport {
             id: step.task.id,
             title: step.task.title.clone(),
@@ -217,9 +230,9 @@ impl fmt::Display for TaskReport {
 
 impl Report {
     /// The bullets of each task and those of the whole change, for pull requests that each hold some of the tasks.
-    pub fn in_parts(change: &Change) -> (Vec<String>, String) {
+    pub fn in_parts(change: &Change, gap: Option<Gap>) -> (Vec<String>, String) {
         let mut report =
-            Self::of(change, change.phase(change.approved.as_deref().unwrap_or_default()), &Tree::default(), &[]);
+            Self::of(change, change.phase(change.approved.as_deref().unwrap_or_default()), &Tree::default(), gap);
         report.closing.files.clear();
         // A large plan has hundreds, which also stand with their tasks. The config's own come last.
         report.closing.checks.drain(..report.closing.checks.len().saturating_sub(5));

@@ -85,6 +85,11 @@ impl Review {
         self.verdicts.iter().rfind(|verdict| verdict.tree == request.tree && verdict.tier >= request.tier)
     }
 
+    /// The latest verdict, if it asks for changes. An edit does not lift it; only another verdict does.
+    pub fn standing_findings(&self) -> Option<&Verdict> {
+        self.verdicts.last().filter(|verdict| verdict.ruling == Ruling::Changes)
+    }
+
     pub fn request_for(&self, tree: &Tree) -> Option<&ReviewRequest> {
         self.request.as_ref().filter(|request| request.tree == *tree)
     }

@@ -53,7 +53,7 @@ pub struct TaskSummary {
     pub of: usize,
     pub blocked: bool,
     /// Why a run gave it up, if that is why it is blocked.
-    pub aside: Option<String>,
+    pub given_up: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -85,8 +85,8 @@ impl ChangeSummary {
                 id: step.task.id,
                 title: step.task.title.clone(),
                 of: change.steps.len(),
-                blocked: step.blocked.is_some(),
-                aside: step.attempts.aside.clone(),
+                blocked: step.is_blocked(),
+                given_up: step.attempts.given_up.clone(),
             }),
             writable: change.writable(),
             review: review.request.as_ref().filter(|_| matches!(phase, Phase::Implement | Phase::Review)).map(
@@ -217,7 +217,7 @@ impl Summary {
             (Phase::Brainstorm, ..) => format!("Fill in the spec at {}, then run `gatewalk next`.", spec_path(name)),
             (Phase::Plan, ..) => format!("Write the plan at {}, then run `gatewalk next`.", plan_path(name)),
             (Phase::Approval, ..) => format!("The person reads {} and types `/gw-approve`.", plan_path(name)),
-            (_, Some(task), _) if task.aside.is_some() => {
+            (_, Some(task), _) if task.given_up.is_some() => {
                 format!("Try task {} again with `gatewalk switch {name}` or `gatewalk run`.", task.id)
             }
             (_, Some(task), _) if task.blocked => format!(

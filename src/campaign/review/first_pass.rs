@@ -8,8 +8,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Remark;
+use crate::config::run::{Role, Slot};
 use crate::flow::Workspace;
-use crate::run::reader::Reader;
+use crate::flow::calling::{CallEvent, Caller};
 use crate::work::brief::section;
 
 /// What one context can take.
@@ -41,7 +42,8 @@ struct Answer {
 /// By their place in `remarks`, the readings that were given, and why the others are missing.
 pub fn read(
     work: &mut Workspace,
-    reader: &mut Reader,
+    caller: &mut Caller<CallEvent>,
+    slot: &Slot,
     remarks: &[Remark],
     files: &[String],
     tell: &dyn Fn(&str),
@@ -51,11 +53,14 @@ pub fn read(
         let mut open = batch.to_vec();
         for _ in 0..TRIES {
             let (threads, among) = (text::count(open.len(), "thread"), text::count(files.len(), "file"));
-            tell(&format!("First pass: {} reads {threads} against {among}.", reader.name()));
-            let mut given = match reader.ask(work, &prompt(&open, files))? {
-                Ok(message) => answers(&message),
-                // The next call would fare no better.
-                Err(why) => return Ok((readings, Some(why))),
+            let order = caller.order(work, slot.clone(), Role::Reviewer, prompt(&open, files));
+            tell(&format!("First pass: {} reads {threads} against {among}.", order.agent()));
+            let reply = caller.call_read_only(work, &order);
+            // After a fault, the next call would fare no better.
+            let mut given = match reply.map(|reply| (order.fault(&reply), reply)) {
+                Ok((None, reply)) => answers(&reply.message),
+                Ok((Some(why), _)) => return Ok((readings, Some(why))),
+                Err(error) => return Ok((readings, Some(format!("{error:#}")))),
             };
             readings.extend(open.iter().filter_map(|(at, _)| Some((*at, given.remove(&(at + 1))?))));
             open.retain(|(at, _)| !readings.contains_key(at));

@@ -16,10 +16,10 @@ use gatewalk_sys::{fs, text};
 use self::first_pass::Reading;
 use self::tasks::Fault;
 use super::{Draft, matching, nameable, require_check, require_room};
-use crate::config::run::Slot;
+use crate::config::run::{Role, Slot};
 use crate::flow::Workspace;
+use crate::flow::calling::{CallEvent, Caller, Limits};
 use crate::plans::Surroundings;
-use crate::run::reader::Reader;
 use crate::work::change::distinct;
 
 const MAX_COMMENT_BYTES: usize = 4000;
@@ -173,19 +173,20 @@ fn read_first(
     tell: &dyn Fn(&str),
     draft: &mut Draft,
 ) -> Result<BTreeMap<usize, Reading>> {
-    let (readings, fault) = match Reader::hire(work, slot) {
-        Ok(mut reader) => {
-            let read = first_pass::read(work, &mut reader, remarks, &Vec::from_iter(files.iter().cloned()), tell)?;
-            let undone = |patch| format!("files changed during the first pass; that is undone, and saved as {patch}");
-            draft.skipped.extend(reader.undone.iter().map(undone));
-            draft.spent = reader.spent;
-            read
-        }
+    let mut on_event = |event| match event {
+        CallEvent::Notice { text } => draft.skipped.push(text),
+        CallEvent::Waiting { why, until } => tell(&format!("Waiting {why} until {until:.0}.")),
+        CallEvent::Consulting { .. } | CallEvent::Spent { .. } => {}
+    };
+    let mut caller = Caller::new(Limits { agent: slot.clone(), ..Limits::default() }, None, &mut on_event);
+    let (readings, fault) = match caller.required_slot(work, Role::Reviewer) {
+        Ok(slot) => first_pass::read(work, &mut caller, &slot, remarks, &Vec::from_iter(files.iter().cloned()), tell)?,
         Err(error) => {
             let hint = Problem::hint_of(&error).map(|hint| format!("; {hint}")).unwrap_or_default();
             (BTreeMap::new(), Some(format!("{error:#}{hint}")))
         }
     };
+    draft.spent = caller.spends;
     draft.skipped.extend(fault.map(|why| {
         let unread = text::count(remarks.len() - readings.len(), "thread");
         format!("{unread} had no first pass, so the search is left to tasks over all files of the pull request: {why}")

@@ -15,6 +15,7 @@ use super::shard::Sharding;
 use crate::agents::money::Windows;
 use crate::cli::Cx;
 use crate::config::run::{Agent, Role, Slot};
+use crate::flow::calling::Limits;
 use crate::flow::{SnapshotCause, Workspace};
 use crate::hosts::headless;
 use crate::run;
@@ -94,7 +95,8 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     } = args;
     let mut sharding = args.sharding;
     let agent = Slot { agent, command: agent_command, ..Slot::default() };
-    let options = Options { agent, attempts, timeout, idle, budget, off_peak, jobs: jobs.into(), no_review };
+    let options =
+        Options { limits: Limits { agent, timeout, idle, budget, off_peak }, attempts, jobs: jobs.into(), no_review };
     let project = cx.project()?;
     let lock = run::exclusive(&project)?;
     let mut view = View::new(cx.ui);
@@ -178,9 +180,9 @@ fn summary(proposal: &Proposal, runner: &mut Runner, options: &Options) -> Resul
     lines.push(format!(
         "Limits: {} a task, {:#} an attempt, {:#} of silence, {}. Nothing is committed.",
         text::count(options.attempts.unwrap_or(limits.attempts) as usize, "attempt"),
-        time(options.timeout, limits.timeout),
-        time(options.idle, limits.idle),
-        options.budget.map_or("no budget".into(), |budget| format!("${budget:.2}")),
+        time(options.limits.timeout, limits.timeout),
+        time(options.limits.idle, limits.idle),
+        options.limits.budget.map_or("no budget".into(), |budget| format!("${budget:.2}")),
     ));
     lines.extend(proposal.warnings.iter().map(|warning| format!("warning: {warning}")));
     Ok(lines.join("\n"))

@@ -8,6 +8,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::agents::money::Total;
 use crate::cli::ui::Ui;
+use crate::flow::calling::CallEvent;
 use crate::run::event::{Closing, Event};
 
 pub struct View {
@@ -33,11 +34,13 @@ impl View {
                     format!("task {task}, attempt {attempt}, {role} ({model}): {}", text::one_line(title)),
                 );
             }
-            Event::Consulting { task: Some(task), role, model } => {
+            Event::Call(CallEvent::Consulting { task: Some(task), role, model }) => {
                 self.begin(Some(*task), format!("task {task}: asking the {role} ({model})"))
             }
-            Event::Consulting { task: None, role, model } => self.begin(None, format!("asking the {role} ({model})")),
-            Event::Waiting { why, until } => {
+            Event::Call(CallEvent::Consulting { task: None, role, model }) => {
+                self.begin(None, format!("asking the {role} ({model})"))
+            }
+            Event::Call(CallEvent::Waiting { why, until }) => {
                 self.begin(
                     None,
                     format!(
@@ -46,7 +49,7 @@ impl View {
                     ),
                 );
             }
-            Event::Spent { role, model, usage, total, .. } => {
+            Event::Call(CallEvent::Spent { role, model, usage, total, .. }) => {
                 self.live.cost = total.to_string();
                 if usage.tokens.is_some() {
                     let mut call = Total::default();
@@ -67,7 +70,7 @@ impl View {
                     patch.as_ref().map(|patch| format!("\n  its edits are saved as {patch}")).unwrap_or_default();
                 self.line(format!("task {task} blocked, because {why}{saved}"));
             }
-            Event::Notice { text } => self.line(text.clone()),
+            Event::Call(CallEvent::Notice { text }) => self.line(text.clone()),
             Event::Drafted { text } => self.end(text),
             Event::Finished(closing) => self.end(&table(closing)),
         }

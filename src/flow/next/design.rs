@@ -4,9 +4,10 @@ use anyhow::Result;
 use gatewalk_sys::error::{Exit, Fault};
 use gatewalk_sys::{fs, text};
 
-use super::{Then, Walk};
+use super::{AfterStep, Reply};
 use crate::config::{Gate, Mode};
-use crate::flow::{Workspace, bounds, evidence, remember};
+use crate::flow::evaluate::Excuse;
+use crate::flow::{Workspace, bounds, close, evidence, remember};
 use crate::gates::plan::AWAIT_PERSON;
 use crate::plans::spec::{self, Spec};
 use crate::plans::{Surroundings, plan, plan_path, spec_path};
@@ -14,7 +15,7 @@ use crate::work::change::{ChangeEvent, Phase};
 
 const MAX_FAULTS_SHOWN: usize = 60;
 
-pub(super) fn read_spec(work: &Workspace) -> Result<(Spec, Vec<Fault>)> {
+pub fn read_spec(work: &Workspace) -> Result<(Spec, Vec<Fault>)> {
     let change = work.change()?;
     let around = Surroundings { root: &work.project.root, pack: &work.pack()? };
     Ok(spec::read(&work.store.documents.spec, &spec_path(&change.name), change.form, &around))
@@ -25,60 +26,60 @@ fn list(faults: &[Fault]) -> String {
     format!("{} to fix:\n{}", text::count(faults.len(), "fault"), shown.join("\n"))
 }
 
-fn refuse(walk: &mut Walk, faults: &str) -> Then {
-    walk.end(Exit::Refused, format!("{faults}\nNext: fix them all, then run `gatewalk next`."))
+fn refuse(reply: &mut Reply, faults: &str) -> AfterStep {
+    reply.end(Exit::Refused, format!("{faults}\nNext: fix them all, then run `gatewalk next`."))
 }
 
-pub(super) fn spec_step(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
+pub(super) fn spec_step(reply: &mut Reply, work: &mut Workspace) -> Result<AfterStep> {
     let (spec, faults) = read_spec(work)?;
     let objections = [bounds::strays(work, None)?, evidence::examine(work, &spec.apis)?];
-    let in_bounds = walk.passes(work, objections.into_iter().flatten())?;
+    let in_bounds = reply.passes(work, objections.into_iter().flatten())?;
     if !faults.is_empty() {
-        walk.refused.push(Gate::Spec);
-        return Ok(refuse(walk, &format!("The spec has {}", list(&faults))));
+        reply.refused.push(Gate::Spec);
+        return Ok(refuse(reply, &format!("The spec has {}", list(&faults))));
     }
     if !in_bounds {
-        return Ok(Then::End(Exit::Refused));
+        return Ok(AfterStep::End(Exit::Refused));
     }
     work.store.log_change(ChangeEvent::SpecPassed { decision: spec.decision() })?;
-    walk.say("The spec passed.".into());
-    remember::rejected_before(work, &spec)?.into_iter().for_each(|warning| walk.say(warning));
+    reply.say("The spec passed.".into());
+    remember::rejected_before(work, &spec)?.into_iter().for_each(|warning| reply.say(warning));
     if !work.store.documents.plan.trim().is_empty() {
-        return Ok(Then::Again);
+        return Ok(AfterStep::Again);
     }
     let change = work.change()?;
     let file = plan_path(&change.name);
     fs::write_atomic(&work.project.path(&file), plan::skeleton(&change.title, &work.config.verify.commands))?;
     work.store.read_documents()?;
-    Ok(walk
+    Ok(reply
         .end(Exit::Done, format!("Next: write the plan at {file} with the gw-plan skill, then run `gatewalk next`.")))
 }
 
-pub(super) fn plan_step(walk: &mut Walk, work: &mut Workspace) -> Result<Then> {
+pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<AfterStep> {
     let is_first = work.store.phase() == Phase::Plan;
     let is_started = work.change()?.approved.is_some();
-    if !is_started && !walk.passes(work, bounds::strays(work, None)?)? {
-        return Ok(Then::End(Exit::Refused));
+    if !is_started && !reply.passes(work, bounds::strays(work, None)?)? {
+        return Ok(AfterStep::End(Exit::Refused));
     }
     if !is_presented(work)?
         && let Err(faults) = present(work)?
     {
-        walk.refused.push(Gate::Plan);
-        return Ok(refuse(walk, &format!("There is no plan to approve yet. {faults}")));
+        reply.refused.push(Gate::Plan);
+        return Ok(refuse(reply, &format!("There is no plan to approve yet. {faults}")));
     }
-    walk.refused.extend((!is_first).then_some(Gate::Plan));
+    reply.refused.extend((!is_first).then_some(Gate::Plan));
     let shown = presentation(work)?;
     let show = "Show the person the Verify lines exactly as they stand here.";
     Ok(match (is_first, is_started) {
-        (true, _) => walk.end(
+        (true, _) => reply.end(
             Exit::Done,
             format!(
                 "The plan passed, and progress is saved.\n\
                  Next: stop here. {show} Tell them to read the plan, then type `/clear`, then `/gw-approve`.\n\n{shown}"
             ),
         ),
-        (false, false) => walk.end(Exit::Refused, format!("The plan is not approved yet.\nNext: {AWAIT_PERSON} {show}\n\n{shown}")),
-        (false, true) => walk.end(
+        (false, false) => reply.end(Exit::Refused, format!("The plan is not approved yet.\nNext: {AWAIT_PERSON} {show}\n\n{shown}")),
+        (false, true) => reply.end(
             Exit::Refused,
             format!("The spec or the plan has changed since its approval; finished tasks stay finished.\nNext: {AWAIT_PERSON} {show}\n\n{shown}"),
         ),
@@ -103,7 +104,7 @@ pub fn present(work: &mut Workspace) -> Result<Result<(), String>> {
         Some(refusal) if work.mode(Gate::Api) == Mode::Enforce => {
             return Ok(Err(format!("In the spec, {}", refusal.why)));
         }
-        Some(refusal) => super::excuse(work, Gate::Api, refusal.why.lines().next().unwrap_or_default())?,
+        Some(refusal) => close::excuse(work, &Excuse::Refusal(refusal))?,
         None => {}
     }
     work.store.log_change(ChangeEvent::Presented { digest: work.store.digest.clone(), plan }).map(Ok)

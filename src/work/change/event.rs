@@ -9,7 +9,7 @@ use crate::config::Gate;
 use crate::config::run::Role;
 use crate::plans::plan::{Plan, Task};
 use crate::plans::spec::Form;
-use crate::work::attempts::{Failure, Source, Spend};
+use crate::work::attempts::{Failure, JobWork, Source, Spend};
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::check_run::CheckRun;
 use crate::work::review::{ReviewRequest, Verdict};
@@ -102,6 +102,12 @@ pub enum ChangeEvent {
     AttemptBegan {
         role: Role,
     },
+    /// The attempt was made in a scratch checkout, and its work waits to be brought in.
+    JobEnded {
+        work: JobWork,
+    },
+    /// The waiting work was brought in, or saved as a patch.
+    JobTaken,
     AttemptDelivered,
     AttemptFailed {
         failure: Failure,
@@ -138,6 +144,10 @@ pub enum ChangeEvent {
     Overlooked {
         gate: Gate,
         what: String,
+    },
+    /// These findings of the `hygiene` gate were let through, and are not raised again.
+    Accepted {
+        findings: Vec<String>,
     },
     Unconfirmed {
         what: String,

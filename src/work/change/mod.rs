@@ -1,5 +1,6 @@
 //! One change, as its log tells it.
 
+mod coverage;
 mod event;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,11 +10,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use self::coverage::Coverage;
+pub use self::coverage::TaskSpan;
 pub use self::event::ChangeEvent;
 use super::attempts::{AttemptState, Attempts, Source, Spend};
 use super::baseline::{Baseline, ExternalEdit};
 use super::journal::Entry;
-use super::review::{Review, Verdict};
+use super::review::{Review, Ruling, Verdict};
 use super::share::Share;
 use super::trees::Tree;
 use super::worktree::Waiver;
@@ -90,11 +93,27 @@ pub struct Record {
     pub span: Option<usize>,
 }
 
-/// The work of one task, or what was edited after the last one.
-#[derive(Clone, Debug)]
-pub struct TaskSpan {
-    pub from: Baseline,
-    pub to: Tree,
+impl Record {
+    /// The paths that `gatewalk widen` added.
+    pub fn widened(&self) -> impl Iterator<Item = String> {
+        self.widenings.iter().flat_map(|widening| widening.paths.clone())
+    }
+
+    /// Whether `tree` was approved, or went without a review by the person's leave.
+    fn settles_review(&self, tree: &Tree) -> bool {
+        self.review.answer().is_some_and(|verdict| verdict.tree == *tree && verdict.ruling == Ruling::Approve)
+            || self.waivers.iter().any(|waiver| waiver.gate == Gate::Review && waiver.tree == *tree)
+            || self.overlooked.iter().any(|(gate, _)| *gate == Gate::Review)
+    }
+}
+
+/// Why no work is done on a task for now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocked {
+    /// Its reviewer asked for changes too often. The person had sent this many prompts by then.
+    ByReviews { prompts: u64 },
+    /// A run gave it up.
+    ByRun,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -102,13 +121,16 @@ pub struct Step {
     pub task: Task,
     pub fix: Option<FixCause>,
     pub done: bool,
-    /// How many prompts the person had sent when it was blocked.
-    pub blocked: Option<u64>,
+    pub blocked: Option<Blocked>,
     pub record: Record,
     pub attempts: Attempts,
 }
 
 impl Step {
+    pub fn is_blocked(&self) -> bool {
+        self.blocked.is_some()
+    }
+
     /// Whether its check was seen to fail, so that a green one proves it even if another task made the edit.
     pub fn was_red(&self) -> bool {
         self.fix == Some(FixCause::Module) || self.task.verify.iter().any(|command| command.starts_with(GOAL_CHECK))
@@ -137,8 +159,7 @@ pub struct Change {
     current: Option<usize>,
     /// What belongs to no task: the time before approval, the final review and the final checks.
     pub whole: Record,
-    /// The tree up to which reviews of tasks have covered the whole change.
-    pub covered: Option<Tree>,
+    coverage: Coverage,
     /// The tree that passed the final review.
     pub reviewed: Option<Tree>,
     pub second_opinion: Option<Verdict>,
@@ -154,8 +175,8 @@ pub struct Change {
     /// What the person should look at, such as a test that was disabled.
     pub flags: BTreeSet<String>,
     pub questions: Vec<String>,
-    /// The work so far, in the order in which it was done.
-    pub spans: Vec<TaskSpan>,
+    /// The findings of the `hygiene` gate that were let through.
+    pub accepted: BTreeSet<String>,
     pub share: Option<Share>,
     /// The checks that a shard need not pass.
     pub excused: BTreeSet<String>,
@@ -218,14 +239,17 @@ impl Change {
 
     /// What may be written now: the task's files, or after the last task those of the whole plan.
     pub fn writable(&self) -> Vec<String> {
-        let widened =
-            |record: &Record| record.widenings.iter().flat_map(|widening| widening.paths.clone()).collect::<Vec<_>>();
         match self.step() {
-            Some(step) => distinct(step.task.files.iter().cloned().chain(widened(&step.record))),
-            None => distinct(
-                self.steps.iter().flat_map(|step| step.task.files.clone()).chain(self.records().flat_map(widened)),
-            ),
+            Some(step) => distinct(step.task.files.iter().cloned().chain(step.record.widened())),
+            None => self.planned_paths(),
         }
+    }
+
+    /// The files and globs of all tasks, with what they were widened to.
+    pub fn planned_paths(&self) -> Vec<String> {
+        distinct(
+            self.steps.iter().flat_map(|step| step.task.files.clone()).chain(self.records().flat_map(Record::widened)),
+        )
     }
 
     pub fn state_of(&self, step: &Step, now: Option<&Tree>) -> TaskState {
@@ -273,15 +297,21 @@ impl Change {
             }
             ChangeEvent::ReviewRequested { request } => {
                 if self.current.is_none() {
-                    self.end_span(&request.tree);
+                    self.end_span(&request.tree, false);
                     self.reviewed = None;
                 }
                 self.record_mut().review.request = Some(request);
+                self.take_in_final_verdict();
             }
-            ChangeEvent::Judged { verdict } => self.record_mut().review.add(verdict),
+            ChangeEvent::Judged { verdict } => {
+                self.record_mut().review.add(verdict);
+                self.take_in_final_verdict();
+            }
             ChangeEvent::Disregarded { why } => self.record_mut().review.disregarded = Some(why),
             ChangeEvent::SecondOpinion { verdict } => self.second_opinion = Some(verdict),
-            ChangeEvent::Blocked { prompts } => self.with_step(|step| step.blocked = Some(prompts)),
+            ChangeEvent::Blocked { prompts } => {
+                self.with_step(|step| step.blocked = Some(Blocked::ByReviews { prompts }))
+            }
             ChangeEvent::Retried => {
                 for step in self.steps.iter_mut().filter(|step| step.blocked.is_some()) {
                     (step.blocked, step.record.review.rounds) = (None, 0);
@@ -301,27 +331,31 @@ impl Change {
                 (attempts.state, attempts.count) = (AttemptState::Working, attempts.count + 1);
                 attempts.first_worker.get_or_insert(role);
             }),
+            ChangeEvent::JobEnded { work } => self.with_step(|step| step.attempts.job_work = Some(work)),
+            ChangeEvent::JobTaken => self.with_step(|step| step.attempts.job_work = None),
             ChangeEvent::AttemptDelivered => self.with_step(|step| step.attempts.state = AttemptState::Delivered),
             ChangeEvent::AttemptFailed { failure } => self.with_step(|Step { attempts, .. }| {
-                attempts.state = AttemptState::None;
+                attempts.state = AttemptState::Idle;
                 attempts.failures.push(failure);
             }),
             ChangeEvent::SetAside { why, patch } => {
                 let saved = patch.map(|patch| format!(" Its edits are saved as {patch}.")).unwrap_or_default();
                 self.decisions
                     .extend(self.step().map(|step| format!("Task {} is blocked, because {why}.{saved}", step.task.id)));
-                self.with_step(|step| (step.blocked, step.attempts.aside) = (Some(0), Some(why)));
+                self.with_step(|step| (step.blocked, step.attempts.given_up) = (Some(Blocked::ByRun), Some(why)));
                 self.choose_step();
             }
             ChangeEvent::Spent { spend } => self.spent.push(spend),
             ChangeEvent::Flagged { what } => drop(self.flags.insert(what)),
             ChangeEvent::Asked { question } => self.questions.push(question),
-            ChangeEvent::TaskClosed { tree, files, unattended } => {
-                let follows_review = |step: &Step| matches!(step.fix, Some(FixCause::Review | FixCause::Check));
-                let covers_all = self.steps.len() == 1 || self.step().is_some_and(follows_review);
-                self.covered = (covers_all && !unattended).then(|| tree.clone());
-                self.record_mut().span = Some(self.spans.len());
-                self.end_span(&tree);
+            ChangeEvent::TaskClosed { tree, files, .. } => {
+                let (span, is_settled) = (self.spans().len(), self.record().settles_review(&tree));
+                self.record_mut().span = Some(span);
+                self.end_span(&tree, is_settled);
+                // The diff of a plan's only task is the whole change.
+                if is_settled && span == 0 && self.steps.len() == 1 {
+                    self.coverage.mark_read_whole();
+                }
                 self.carried.clear();
                 self.with_step(|step| {
                     (step.done, step.blocked, step.record.closed) = (true, None, Some((tree, files)))
@@ -329,12 +363,20 @@ impl Change {
                 self.choose_step();
             }
             ChangeEvent::Reviewed { tree } => {
-                self.end_span(&tree);
+                let is_settled = self.reviewed_up_to() == Some(&tree) || self.whole.settles_review(&tree);
+                self.end_span(&tree, is_settled);
+                if is_settled {
+                    self.coverage.mark_read_whole();
+                }
                 self.reviewed = Some(tree);
             }
             ChangeEvent::FixOpened { task, cause } => {
                 self.second_opinion_merged = self.second_opinion.is_some();
-                (self.whole.review.request, self.covered, self.reviewed) = (None, None, None);
+                // The final reviewer has read it all, and the fix's reviewer will hold the fix against the findings.
+                if cause == FixCause::Review && self.whole.review.answer().is_some() {
+                    self.coverage.mark_read_whole();
+                }
+                (self.whole.review.request, self.reviewed) = (None, None);
                 let record = Record { rewritten: self.whole.rewritten.clone(), ..Record::default() };
                 self.steps.push(Step { task, fix: Some(cause), record, ..Step::default() });
                 self.choose_step();
@@ -347,6 +389,7 @@ impl Change {
                 self.record_mut().waivers.push(waiver);
             }
             ChangeEvent::Overlooked { gate, what } => drop(self.record_mut().overlooked.insert((gate, what))),
+            ChangeEvent::Accepted { findings } => self.accepted.extend(findings),
             ChangeEvent::Unconfirmed { what } => drop(self.unconfirmed.insert(what)),
             ChangeEvent::Noted { text } => {
                 self.record_mut().notes.push(text.clone());
@@ -363,9 +406,27 @@ impl Change {
         }
     }
 
-    fn end_span(&mut self, tree: &Tree) {
+    /// The work so far, in the order in which it was done.
+    pub fn spans(&self) -> &[TaskSpan] {
+        self.coverage.spans()
+    }
+
+    /// The tree up to which verdicts cover all of the change's work. There is none while a task is open.
+    pub fn reviewed_up_to(&self) -> Option<&Tree> {
+        self.coverage.reviewed_up_to().filter(|_| self.current.is_none())
+    }
+
+    fn end_span(&mut self, tree: &Tree, is_settled: bool) {
         let from = std::mem::replace(&mut self.task_base, Baseline::at(tree));
-        self.spans.push(TaskSpan { from, to: tree.clone() });
+        self.coverage.push(TaskSpan { from, to: tree.clone(), is_settled });
+    }
+
+    fn take_in_final_verdict(&mut self) {
+        match self.whole.review.answer().filter(|_| self.current.is_none()).map(|verdict| verdict.ruling) {
+            Some(Ruling::Approve) => self.coverage.mark_read_whole(),
+            Some(Ruling::Changes) => self.coverage.forget_read_whole(),
+            None => {}
+        }
     }
 
     fn keep_to_share(&mut self) {
@@ -385,7 +446,8 @@ impl Change {
         [&mut self.base, &mut self.task_base, &mut self.held].into_iter().for_each(|base| base.add_external_edit(edit));
     }
 
-    /// The steps that the presented plan would have. A task is known again by its title, or by all else.
+    /// The steps that the presented plan would have. A task keeps its record if it has the same title as
+    /// before, or else the same number, files and checks.
     pub fn proposed_steps(&self) -> Vec<Step> {
         let Some((_, plan)) = &self.presented else { return self.steps.clone() };
         let mut earlier: BTreeMap<String, Vec<&Step>> = BTreeMap::new();
@@ -422,7 +484,8 @@ impl Change {
             steps.push(fix);
         }
         (self.steps, self.preamble, self.approved) = (steps, plan.preamble, Some(digest));
-        (self.covered, self.reviewed, self.whole.review) = (None, None, Review::default());
+        (self.reviewed, self.whole.review) = (None, Review::default());
+        self.coverage.forget_read_whole();
         self.keep_to_share();
     }
 
@@ -435,7 +498,11 @@ impl Change {
     }
 
     fn choose_step(&mut self) {
-        let next = self.ready_steps().next().or_else(|| self.steps.iter().find(|step| step.blocked.is_some()));
+        // Work that waits in a scratch tree goes first, before another task can come to collide with it.
+        let waiting = self.ready_steps().find(|step| step.attempts.job_work.is_some());
+        let next = waiting
+            .or_else(|| self.ready_steps().next())
+            .or_else(|| self.steps.iter().find(|step| step.blocked.is_some()));
         self.current = next.and_then(|next| self.steps.iter().position(|step| step.task.id == next.task.id));
     }
 }

@@ -1,6 +1,5 @@
-use gatewalk_sys::secrets::secret_in;
-
-use super::*;
+use super::runners::ran_no_tests;
+use super::weakened_tests;
 
 /// A report of no tests, and one of some, for each runner.
 const REPORTS: [(&str, &str); 15] = [
@@ -80,27 +79,4 @@ fn moving_and_renaming_weaken_nothing() {
     ] {
         assert_eq!(weakened_tests(&patch), [""; 0], "{patch}");
     }
-}
-
-#[test]
-fn secrets_on_added_lines_are_placed_but_not_shown() {
-    let token = format!("ghp_{}", "a1B".repeat(12));
-    let patch = edit("a.kt", &format!("-old = {token}\n kept = {token}\n+ключ = \"{token}\""));
-    assert_eq!(secrets(&patch), ["a.kt:2 holds a GitHub token"]);
-    assert_eq!(secret_in(&format!("a\n-----BEGIN RSA {} KEY-----\nb", "PRIVATE")), Some("a private key"));
-    assert_eq!(secret_in(&format!("/bot123456789:AA{}/", "b2".repeat(17))), Some("a Telegram bot token"));
-    for harmless in ["AKIAIOSFODNN7EXAMPLE", "task-ant-colony", "pem.replace(\"-----BEGIN PRIVATE KEY-----\", \"\")"] {
-        assert_eq!(secret_in(harmless), None, "{harmless}");
-    }
-}
-
-#[test]
-fn litter_is_told_from_work() {
-    let found = |paths: &str| stray_files(&paths.split(' ').map(String::from).collect::<Vec<_>>());
-    let litter =
-        "a.kt.bak a.rs~ run.log api/.env .env.local NOTES.md FIX_SUMMARY.md tmp/a app/build/outputs/a.txt a.pyc";
-    assert_eq!(found(litter).len(), 10);
-    assert_eq!(found("run.log"), ["run.log looks like a log"]);
-    let work = ".env.example docs/notes.md src/build/mod.rs tests/fixtures/a.log src/log.rs res/xml/data_backup.xml src/debug.py";
-    assert_eq!(found(work), [""; 0]);
 }

@@ -1,0 +1,91 @@
+//! The one writer of "checked", "closed", "reviewed" and "finished". It writes only what the evaluator has found.
+
+use anyhow::{Context, Result};
+
+use super::evaluate::{Evaluation, Excuse, Facts, Policy, Ready, Target};
+use super::next::design;
+use super::{Workspace, lane, remember};
+use crate::work::change::ChangeEvent;
+use crate::work::check_run::CheckRun;
+use crate::work::trees::Tree;
+use crate::work::worktree::WorktreeEvent;
+
+/// Puts on the record what an evaluation established, so that the review package and the report show it.
+pub fn record(work: &mut Workspace, evaluation: &Evaluation) -> Result<()> {
+    record_facts(work, evaluation.target, &evaluation.facts)
+}
+
+pub fn record_facts(work: &mut Workspace, target: Target, facts: &Facts) -> Result<()> {
+    facts.excuses.iter().try_for_each(|excused| excuse(work, excused))?;
+    let tree = work.now.tree.clone();
+    if facts.is_reviewed && work.change()?.reviewed.as_ref() != Some(&tree) {
+        work.store.log_change(ChangeEvent::Reviewed { tree })?;
+    }
+    facts.runs.iter().try_for_each(|runs| record_runs(work, target, runs))?;
+    facts.unconfirmed.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Unconfirmed { what: what.clone() }))
+}
+
+/// Notes on the current record that a gate was passed by a waiver or by its mode.
+pub fn excuse(work: &mut Workspace, excuse: &Excuse) -> Result<()> {
+    let Some(change) = work.store.open_change() else { return Ok(()) };
+    let (gate, record) = (excuse.gate(), change.record());
+    let (what, mut findings) = match excuse {
+        Excuse::Refusal(refusal) => (refusal.headline(), refusal.findings.clone()),
+        Excuse::NoChecks => ("no check was run", Vec::new()),
+        Excuse::NoReview => ("no review was required", Vec::new()),
+    };
+    let passed = match work.store.worktree.waiver(gate) {
+        Some(waiver) => (!record.waivers.contains(waiver)).then(|| ChangeEvent::Waived { waiver: waiver.clone() }),
+        None => (!record.overlooked.contains(&(gate, what.into())))
+            .then(|| ChangeEvent::Overlooked { gate, what: what.into() }),
+    };
+    findings.retain(|finding| !change.accepted.contains(finding));
+    let accepted = (!findings.is_empty()).then_some(ChangeEvent::Accepted { findings });
+    passed.into_iter().chain(accepted).try_for_each(|event| work.store.log_change(event))
+}
+
+fn record_runs(work: &mut Workspace, target: Target, runs: &[CheckRun]) -> Result<()> {
+    let tree = work.now.tree.clone();
+    let essence = |runs: &[CheckRun]| Vec::from_iter(runs.iter().map(|run| (run.command.clone(), run.result())));
+    let is_same = |(checked, old): &(Tree, Vec<CheckRun>)| *checked == tree && essence(old) == essence(runs);
+    let change = work.store.open_change().filter(|_| target != Target::Lane);
+    if change.is_some_and(|change| !change.record().checks.as_ref().is_some_and(is_same)) {
+        work.store.log_change(ChangeEvent::Checked { tree: tree.clone(), runs: runs.to_vec() })?;
+    }
+    if runs.iter().all(CheckRun::is_green) && work.store.worktree.verified.as_ref() != Some(&tree) {
+        work.store.log(WorktreeEvent::Verified { tree })?;
+    }
+    Ok(())
+}
+
+/// Closes the quick lane, and returns what the person should look at.
+pub fn quick_fix(work: &mut Workspace, ready: Ready) -> Result<Vec<String>> {
+    let (_, _, flags) = ready.into_parts();
+    lane::close(work).map(|()| flags)
+}
+
+/// Closes the current task, and returns what it has flagged for the person and the final reviewer.
+pub fn task(work: &mut Workspace, ready: Ready, policy: Policy) -> Result<Vec<String>> {
+    let (tree, files, flags) = ready.into_parts();
+    let id = work.change()?.step().context("there is no task to close")?.task.id;
+    let flags: Vec<_> = flags.iter().map(|what| format!("task {id}: {what}")).collect();
+    flags.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Flagged { what: what.clone() }))?;
+    work.store.log_change(ChangeEvent::TaskClosed { tree, files, unattended: policy == Policy::UNATTENDED })?;
+    Ok(flags)
+}
+
+pub struct FinishedChange {
+    pub name: String,
+    pub files: usize,
+    /// What the change left in the project's memory.
+    pub remembered: Option<String>,
+}
+
+pub fn change(work: &mut Workspace, ready: Ready) -> Result<FinishedChange> {
+    let (tree, files, _) = ready.into_parts();
+    let (name, count) = (work.change()?.name.clone(), files.len());
+    let drafts = remember::drafts(work, &design::read_spec(work)?.0, &files)?;
+    work.store.log_change(ChangeEvent::Finished { tree, files })?;
+    work.store.log(WorktreeEvent::Finished)?;
+    Ok(FinishedChange { name, files: count, remembered: remember::capture(work, drafts)? })
+}

@@ -1,0 +1,169 @@
+//! The stages and the look-ups that a quick fix, a task and a change have in common.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::process::Ending;
+use gatewalk_sys::{glob, text};
+
+use super::{Excuse, Inspection, Pass, Ready, RedCheck, Standing, Target};
+use crate::checks;
+use crate::config::Gate;
+use crate::flow::checking::{self, Known};
+use crate::flow::screen::{self, Evidence};
+use crate::flow::{Workspace, bounds};
+use crate::gates::{self, Owner, Refusal};
+use crate::work::baseline::Baseline;
+use crate::work::check_run::CheckRun;
+
+impl Pass<'_> {
+    /// The work that the gates have yet to pass: the lane's, the task's, or what was edited after the last task.
+    pub fn latest(&mut self) -> Result<Rc<Inspection>> {
+        let work = self.work;
+        match self.target {
+            Target::Lane => {
+                self.inspect(&work.store.worktree.lane.as_ref().context("no quick lane is open")?.base, true)
+            }
+            Target::Task | Target::Change => self.inspect(&work.change()?.task_base, true),
+        }
+    }
+
+    /// All of the target's work.
+    pub fn whole(&mut self) -> Result<Rc<Inspection>> {
+        let work = self.work;
+        if self.target == Target::Change { self.inspect(&work.change()?.base, false) } else { self.latest() }
+    }
+
+    fn inspect(&mut self, base: &Baseline, asks_gates: bool) -> Result<Rc<Inspection>> {
+        let (work, key) = (self.work, (self.target, asks_gates, base.clone(), self.work.now.tree.clone()));
+        self.evaluator.inspected.retain(|earlier| earlier.key.3 == work.now.tree);
+        if let Some(earlier) = self.evaluator.inspected.iter().find(|earlier| earlier.key == key) {
+            return Ok(earlier.clone());
+        }
+        let edits = work.measure(base)?;
+        let deltas = work.trees.deltas(&edits.base, &work.now.tree)?;
+        let patch = if deltas.is_empty() { String::new() } else { work.trees.diff(&edits.base, &work.now.tree)? };
+        let added = deltas.into_iter().filter(|delta| delta.old.is_none()).map(|delta| delta.path).collect();
+        let mut inspection = Inspection { key, edits, patch, added, refusals: Vec::new() };
+        if asks_gates {
+            inspection.refusals = self.ask_gates(&inspection)?;
+        }
+        let inspection = Rc::new(inspection);
+        self.evaluator.inspected.push(inspection.clone());
+        Ok(inspection)
+    }
+
+    fn ask_gates(&self, Inspection { edits, patch, added, .. }: &Inspection) -> Result<Vec<Refusal>> {
+        let work = self.work;
+        let (owner, strays, meant) = match work.store.worktree.lane.as_ref().filter(|_| self.target == Target::Lane) {
+            Some(lane) => {
+                let lines = (!lane.unlimited).then(|| work.trees.changed_lines(&edits.base, &work.now.tree));
+                let named = added.iter().filter(|path| lane.why.contains(*path)).cloned().collect();
+                (Owner::Lane { lines: lines.transpose()? }, Vec::new(), named)
+            }
+            None => {
+                let change = work.change()?;
+                let owner = change.step().map_or(Owner::Plan, |step| Owner::Task(step.task.id));
+                let meant: BTreeSet<_> = change.writable().into_iter().chain(change.accepted.clone()).collect();
+                (owner, bounds::stray_paths(work, edits), meant)
+            }
+        };
+        let (project, config, pack, paths) = (&work.project, &work.config, &work.pack()?, &edits.paths);
+        gates::on_diff(&gates::Diff {
+            project,
+            config,
+            pack,
+            owner,
+            text: patch,
+            paths,
+            added,
+            strays: &strays,
+            meant: &meant,
+        })
+    }
+
+    /// Applies the gates' modes and the person's waivers to `refusals`.
+    pub fn weigh(&mut self, refusals: impl IntoIterator<Item = Refusal>) -> Option<Standing> {
+        let (enforced, excuses) = super::by_mode(self.work, refusals);
+        self.facts.excuses.extend(excuses);
+        (!enforced.is_empty()).then_some(Standing::Refused(enforced))
+    }
+
+    /// `cause` says why the work needs a picture of the screen.
+    pub fn picture(&mut self, cause: &str) -> Option<Standing> {
+        match screen::evidence(self.work, cause) {
+            Evidence::Seen => {}
+            Evidence::Unconfirmed(what) => self.facts.unconfirmed.push(what),
+            Evidence::Missing(refusal) => return self.weigh([refusal]),
+        }
+        None
+    }
+
+    pub fn are_checks_waived(&self) -> bool {
+        self.work.store.worktree.waiver(Gate::Verify).is_some()
+    }
+
+    pub fn ready(&mut self) -> Result<Ready> {
+        let whole = self.whole()?;
+        // A change's flags were raised task by task.
+        let flags = if self.target == Target::Change { Vec::new() } else { checks::weakened_tests(&whole.patch) };
+        Ok(Ready { tree: self.work.now.tree.clone(), files: whole.edits.paths.clone(), flags })
+    }
+}
+
+pub fn gates(pass: &mut Pass) -> Result<Option<Standing>> {
+    let refusals = pass.latest()?.refusals.clone();
+    Ok(pass.weigh(refusals))
+}
+
+pub fn checks(pass: &mut Pass) -> Result<Option<Standing>> {
+    if pass.are_checks_waived() {
+        pass.facts.excuses.push(Excuse::NoChecks);
+        return Ok(None);
+    }
+    run_checks(pass)
+}
+
+pub fn run_checks(pass: &mut Pass) -> Result<Option<Standing>> {
+    let due = checking::due(pass.work, pass.target);
+    let Known::Ran(runs) = pass.evaluator.checker.known(pass.work, &due.commands) else {
+        return Ok(Some(Standing::NeedsChecks(due)));
+    };
+    let failed = runs.last().filter(|run| !run.is_green()).cloned();
+    pass.facts.runs = Some(runs);
+    failed.map(|run| failure(pass, run, None)).transpose()
+}
+
+/// What a check that did not pass means for the work.
+pub fn failure(pass: &Pass, run: CheckRun, module: Option<String>) -> Result<Standing> {
+    if let Ending::NotStarted(why) = &run.ending
+        && !(pass.target == Target::Task && blames_own_script(pass.work, &run.command, why)?)
+    {
+        return Ok(Standing::EnvironmentFault(environment_fault(&run, why)));
+    }
+    let excerpt = checks::excerpt(&pass.work.project.path(&run.log))?;
+    let report = format!("{}\n{excerpt}All of its output: {}", run.describe(), run.log);
+    Ok(Standing::Red(vec![RedCheck { run, report, module }]))
+}
+
+/// Whether the shell's complaint names a script that the command runs and that is the task's own to write.
+fn blames_own_script(work: &Workspace, command: &str, complaint: &str) -> Result<bool> {
+    let writable = work.change()?.writable();
+    Ok(complaint.split(": ").any(|path| {
+        path.contains('/')
+            && !path.starts_with('/')
+            && command.contains(path)
+            && glob::matches_any(&writable, path.trim_start_matches("./"))
+    }))
+}
+
+/// The error for a check that could not start.
+fn environment_fault(run: &CheckRun, why: &str) -> Problem {
+    let command = text::code(&run.command);
+    Problem::new(format!("{command} could not start, which is a fault of the environment and no red check: {why}")).hint(
+        "if the command is wrong, fix it in the plan; else tell the person what is missing. In a sandbox, run `gatewalk` \
+         on its own, with no pipe or prefix",
+    )
+}

@@ -1,0 +1,20 @@
+//! The deliberate differences between work in a conversation and work that runs unattended.
+
+/// Everything that is not named here is judged the same way in both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// Whether each task gets a review. Otherwise only a task with standing findings does, and the final review covers
+    /// the rest.
+    pub reviews_each_task: bool,
+    /// Whether a `Kind: ui` task needs its picture at once. Otherwise one is needed at the end of the change.
+    pub pictures_each_task: bool,
+    /// Whether a task that was seen to fail its check may close with no edit of its own, once that check passes. In a
+    /// conversation the agent gives a reason instead, with `gatewalk next --unchanged`.
+    pub green_excuses_no_edit: bool,
+}
+
+impl Policy {
+    pub const ATTENDED: Self = Self { reviews_each_task: true, pictures_each_task: true, green_excuses_no_edit: false };
+    pub const UNATTENDED: Self =
+        Self { reviews_each_task: false, pictures_each_task: false, green_excuses_no_edit: true };
+}

@@ -1,0 +1,80 @@
+//! What a task has to pass.
+
+use anyhow::{Context, Result};
+
+use super::{Excuse, Pass, Stage, Standing, common};
+use crate::config::{Gate, Mode, Tier};
+use crate::gates::review;
+use crate::plans::plan::Kind;
+use crate::work::change::{FixCause, Step};
+use crate::work::review::{ReviewRequest, Ruling};
+use crate::work::{package, routing};
+
+pub const STAGES: &[Stage] = &[blocked, untouched, common::gates, common::checks, picture, review];
+
+fn step<'a>(pass: &Pass<'a>) -> Result<&'a Step> {
+    pass.work.change()?.step().context("there is no task to do")
+}
+
+fn blocked(pass: &mut Pass) -> Result<Option<Standing>> {
+    let refusal = step(pass)?.is_blocked().then(|| review::blocked(&pass.work.store.summary()));
+    Ok(pass.weigh(refusal.flatten()))
+}
+
+/// The agent's reason for a task that has changed nothing: given just now, or when its review was asked for.
+fn reason_for_no_edit(pass: &mut Pass) -> Result<Option<String>> {
+    let earlier =
+        step(pass)?.record.review.request_for(&pass.work.now.tree).and_then(|request| request.unchanged.clone());
+    let is_empty = pass.latest()?.edits.paths.is_empty();
+    Ok(pass.evaluator.unchanged.clone().or(earlier).filter(|_| is_empty))
+}
+
+fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
+    let step = step(pass)?;
+    // A waiver is the person's word that the task can close as it stands.
+    let is_waived = step.record.waivers.iter().any(|waiver| waiver.tree == pass.work.now.tree);
+    let is_excused = is_waived
+        || (pass.evaluator.policy.green_excuses_no_edit && step.was_red())
+        || reason_for_no_edit(pass)?.is_some();
+    Ok((pass.latest()?.edits.paths.is_empty() && !is_excused).then_some(Standing::Untouched))
+}
+
+fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
+    let task = &step(pass)?.task;
+    let is_due = pass.evaluator.policy.pictures_each_task && task.kind == Some(Kind::Ui);
+    Ok(is_due.then(|| pass.picture(&format!("task {} is a `Kind: ui` task", task.id))).flatten())
+}
+
+fn review(pass: &mut Pass) -> Result<Option<Standing>> {
+    let review = &step(pass)?.record.review;
+    if !pass.evaluator.policy.reviews_each_task && review.standing_findings().is_none() {
+        return Ok(None);
+    }
+    if pass.work.mode(Gate::Review) != Mode::Enforce {
+        pass.facts.excuses.push(Excuse::NoReview);
+        return Ok(None);
+    }
+    let request = request(pass)?;
+    Ok(match review.answer().filter(|_| review.request.as_ref() == Some(&request)) {
+        None => Some(Standing::NeedsReview(Some(request))),
+        Some(verdict) if verdict.ruling == Ruling::Changes => Some(Standing::Findings(vec![verdict.clone()])),
+        Some(_) => None,
+    })
+}
+
+/// The review that the task's diff calls for.
+fn request(pass: &mut Pass) -> Result<ReviewRequest> {
+    let (work, step, diff, unchanged) = (pass.work, step(pass)?, pass.latest()?, reason_for_no_edit(pass)?);
+    let widened: Vec<_> = step.record.widened().collect();
+    let measured = routing::Diff {
+        paths: &[diff.edits.paths.clone(), widened.clone()].concat(),
+        text: &diff.patch,
+        lines: work.trees.changed_lines(&diff.edits.base, &work.now.tree)?,
+        mechanical: step.task.kind == Some(Kind::Mechanical) && widened.is_empty() && unchanged.is_none(),
+    };
+    let (tier, reason) = match step.fix {
+        Some(FixCause::Review) if diff.edits.paths.is_empty() => (Tier::Deep, "it disputes the final review".into()),
+        _ => routing::route(&measured, &work.config.review),
+    };
+    Ok(ReviewRequest { tree: work.now.tree.clone(), tier, reason, package: package::path(work.change()?), unchanged })
+}

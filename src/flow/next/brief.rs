@@ -1,0 +1,47 @@
+//! Handing a task to the agent.
+
+use anyhow::{Context, Result};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::fs;
+
+use super::{AfterStep, Reply, design};
+use crate::flow::{Workspace, remember};
+use crate::memory::{Note, recall};
+use crate::work::brief;
+
+/// A longer brief could be cut by the host, so it is only pointed to.
+const MAX_PRINTED_BRIEF_BYTES: usize = 24_000;
+
+/// Writes the current task's brief, and returns its place and its text.
+pub fn write_brief(work: &Workspace) -> Result<Option<(String, String)>> {
+    write_with(work, &remember::for_task(work, work.change()?))
+}
+
+fn write_with(work: &Workspace, notes: &[Note]) -> Result<Option<(String, String)>> {
+    let change = work.change()?;
+    let Some(step) = change.step() else { return Ok(None) };
+    let text = brief::render(change, step, &design::read_spec(work)?.0, &work.pack()?)? + &remembered(notes);
+    let file = brief::path(&change.name, step.task.id);
+    fs::write_atomic(&work.project.path(&file), &text)?;
+    Ok(Some((file, text)))
+}
+
+fn remembered(notes: &[Note]) -> String {
+    brief::section("Memory", &recall::render(recall::HEADING, notes))
+}
+
+/// Ends the reply with the current task's brief.
+pub(super) fn hand_out(reply: &mut Reply, work: &mut Workspace, exit: Exit) -> Result<AfterStep> {
+    let notes = remember::for_task(work, work.change()?);
+    let (file, mut brief) = write_with(work, &notes)?.context("there is no task to do")?;
+    // The file is for a fresh context too, while this conversation may have had the notes already.
+    brief.truncate(brief.len() - remembered(&notes).len());
+    brief += &remembered(&remember::news(work, None, &notes)?);
+    let step = "Next: do this task, or start the `gw-implementer` subagent, which is handed the brief. Then run `gatewalk next`.";
+    let shown = if brief.len() <= MAX_PRINTED_BRIEF_BYTES {
+        brief
+    } else {
+        "The brief is long: read that file in full.".into()
+    };
+    Ok(reply.end(exit, format!("{step}\nBrief: {file}\n\n{}", shown.trim_end())))
+}

@@ -1,0 +1,151 @@
+//! The evaluator's answer in words, for a quick fix, a task and a change.
+
+use anyhow::{Context, Result};
+use gatewalk_sys::error::Exit;
+use gatewalk_sys::text;
+
+use super::{AfterStep, Reply, brief};
+use crate::config::Gate;
+use crate::flow::evaluate::{Evaluation, Facts, Ready, RedCheck, Standing, Target};
+use crate::flow::opinion::Opinion;
+use crate::flow::reviewing::{self, Request};
+use crate::flow::{Workspace, checking, close, fixes, opinion};
+use crate::work::job::Slot;
+use crate::work::review::{ReviewRequest, Verdict};
+use crate::work::trees::outside;
+
+pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> Result<AfterStep> {
+    let evaluation = reply.evaluator.evaluate(work, target)?;
+    close::record(work, &evaluation)?;
+    let Evaluation { standing, facts, .. } = evaluation;
+    reply.tell_facts(work, &facts);
+    match standing {
+        Standing::Untouched => {
+            let id = work.change()?.step().context("there is no task to do")?.task.id;
+            reply.say(format!(
+                "Task {id} has changed nothing yet. If it needs no edit, run `gatewalk next --unchanged WHY`."
+            ));
+            brief::hand_out(reply, work, Exit::Done)
+        }
+        Standing::Refused(refusals) => {
+            reply.refuse(&refusals);
+            if refusals.iter().any(|refusal| refusal.gate == Gate::Review) {
+                let findings = work.change()?.record().review.standing_findings();
+                findings.into_iter().for_each(|verdict| reply.say(format!("\n{}", verdict.findings)));
+            }
+            Ok(AfterStep::End(Exit::Refused))
+        }
+        Standing::NeedsChecks(due) => reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(Slot::Checks)),
+        Standing::EnvironmentFault(problem) => Err(problem.into()),
+        Standing::Red(checks) => red(reply, work, target, checks),
+        Standing::NeedsReview(request) => review(reply, work, target, request),
+        Standing::Findings(verdicts) => findings(reply, work, target, &verdicts),
+        Standing::Ready(ready) => match target {
+            Target::Lane => finish_quick_fix(reply, work, ready, &facts),
+            Target::Task => finish_task(reply, work, ready),
+            Target::Change => finish_change(reply, work, ready),
+        },
+    }
+}
+
+const NO_TEST_RAN: &str = "Make it run a test, then run `gatewalk next`. If there is rightly none, the person can change \
+    the command, or type `/gw-waive verify WHY`.";
+
+fn red(reply: &mut Reply, work: &mut Workspace, target: Target, checks: Vec<RedCheck>) -> Result<AfterStep> {
+    reply.refused.push(Gate::Verify);
+    let is_empty = checks.iter().all(|check| check.run.ran_no_test);
+    if target != Target::Change {
+        let reports: Vec<_> = checks.iter().map(|check| check.report.as_str()).collect();
+        let opening = match is_empty {
+            true => format!("A check ran no test, so it proves nothing.\nNext: {NO_TEST_RAN}"),
+            false => "A check failed.\nNext: fix the cause, then run `gatewalk next`.".into(),
+        };
+        return Ok(reply.end(Exit::Refused, format!("{opening}\n\n{}", reports.join("\n\n"))));
+    }
+    for check in checks {
+        let (failed, files) = match &check.module {
+            Some(module) => (format!("The check of the module {module} failed"), "that module"),
+            None if is_empty => ("A final check ran no test".into(), "all of the plan's files"),
+            None => ("A final check failed".into(), "all of the plan's files"),
+        };
+        let id = fixes::for_check(work, check)?;
+        reply.say(format!("{failed}, so task {id} is open over {files}. It needs no new approval."));
+    }
+    if is_empty {
+        reply.say("If there is rightly no test, the person can type `/gw-waive verify WHY`.".into());
+    }
+    brief::hand_out(reply, work, Exit::Refused)
+}
+
+fn review(
+    reply: &mut Reply,
+    work: &mut Workspace,
+    target: Target,
+    request: Option<ReviewRequest>,
+) -> Result<AfterStep> {
+    let asked = request.as_ref().map(|request| reviewing::request(work, request)).transpose()?;
+    // The second opinion is started at once, so that both reviewers read at the same time.
+    let has_opinion = target != Target::Change || opinion::obtain(work)? == Opinion::Settled;
+    let Some((ReviewRequest { tier, reason, package, .. }, Request::Open)) = request.zip(asked) else {
+        return Ok(if has_opinion { AfterStep::Again } else { AfterStep::Wait(Slot::Opinion) });
+    };
+    work.change()?.record().review.disregarded.iter().for_each(|why| reply.say(why.clone()));
+    let step = format!(
+        "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", and change nothing until it has answered. \
+         Then run `gatewalk next`.",
+        tier.reviewer(),
+    );
+    Ok(reply.end(Exit::Done, step))
+}
+
+fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &[Verdict]) -> Result<AfterStep> {
+    reply.refused.push(Gate::Review);
+    if target == Target::Change {
+        let id = fixes::for_findings(work, verdicts)?;
+        reply.say(format!(
+            "The final review asks for changes, so task {id} is open over all of the plan's files. It needs no new approval."
+        ));
+        return brief::hand_out(reply, work, Exit::Refused);
+    }
+    // The agent may dispute the findings, and the reviewer that it then starts reads this package.
+    reviewing::refresh_package(work)?;
+    let step = "Next: check each finding, fix those that hold, then run `gatewalk next`. \
+                If none holds, say why with `gatewalk note` and start the reviewer again.";
+    for Verdict { reviewer, findings, .. } in verdicts {
+        reply.say(format!("`{reviewer}` asks for changes.\n{step}\n\n{findings}"));
+    }
+    Ok(AfterStep::End(Exit::Refused))
+}
+
+fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &Facts) -> Result<AfterStep> {
+    let how = match facts.runs {
+        None if outside(ready.files(), &work.config.verify.skip).is_empty() => {
+            "; nothing that changed needs a build.".into()
+        }
+        None if work.config.verify.commands.is_empty() => format!(", but unverified: {}", checking::NONE_CONFIGURED),
+        _ => ".".into(),
+    };
+    close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
+    let text = format!("The quick fix is finished{how}\nNext: tell the person what changed. Nothing is committed.");
+    Ok(reply.end(Exit::Done, text))
+}
+
+fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
+    let task = &work.change()?.step().context("there is no task to do")?.task;
+    reply.say(format!("Task {} is done: {}.", task.id, text::one_line(&task.title)));
+    close::task(work, ready, reply.evaluator.policy)?.iter().for_each(|flag| reply.say(format!("Flagged in {flag}.")));
+    reply.evaluator.unchanged = None;
+    if work.change()?.step().is_some() { brief::hand_out(reply, work, Exit::Done) } else { Ok(AfterStep::Again) }
+}
+
+fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
+    let finished = close::change(work, ready)?;
+    reply.say(format!(
+        "The change {} is done: {} changed, and nothing is committed.\n\
+         Next: tell the person what was built and checked. `gatewalk report` prints the evidence for a pull request.",
+        finished.name,
+        text::count(finished.files, "file"),
+    ));
+    finished.remembered.into_iter().for_each(|remembered| reply.say(remembered));
+    Ok(AfterStep::End(Exit::Done))
+}

@@ -1,0 +1,100 @@
+//! Giving the evaluator the checks and reviews that it asks for, until its answer calls for an edit or for nothing.
+
+use anyhow::Result;
+use gatewalk_sys::text;
+
+use super::Runner;
+use crate::agents::prompts;
+use crate::checks::{self, JobResult};
+use crate::config::Gate;
+use crate::config::run::Role;
+use crate::flow::evaluate::{Ready, RedCheck, Standing, Target};
+use crate::flow::opinion::{self, Opinion};
+use crate::flow::reviewing::{self, Request};
+use crate::flow::{SnapshotCause, close, person};
+use crate::gates::Refusal;
+use crate::hosts::headless;
+use crate::work::change::ChangeEvent;
+use crate::work::job::{Job, Slot, State};
+use crate::work::review::{ReviewRequest, Verdict};
+
+/// The evaluator's answers that no check and no review can move on.
+pub enum Settled {
+    Untouched,
+    Refused(Vec<Refusal>),
+    Red(Vec<RedCheck>),
+    Findings(Vec<Verdict>),
+    Ready(Ready),
+}
+
+impl Runner<'_> {
+    /// A fault of the environment is an error, which pauses the run.
+    pub(super) fn settle(&mut self, target: Target) -> Result<Settled> {
+        loop {
+            if !self.evaluator.checker.collect(self.work)? {
+                self.wait_for_checks()?;
+                continue;
+            }
+            let evaluation = self.evaluator.evaluate(self.work, target)?;
+            close::record(self.work, &evaluation)?;
+            match evaluation.standing {
+                Standing::NeedsChecks(due) => {
+                    if let Some(module) = &due.module {
+                        self.notice(format!(
+                            "Checking the module {module}: {}",
+                            text::one_line(&due.commands.concat())
+                        ));
+                    }
+                    self.evaluator.checker.start(self.work, due)?;
+                    self.wait_for_checks()?;
+                }
+                Standing::NeedsReview(request) => self.review(target, request)?,
+                Standing::EnvironmentFault(problem) => return Err(problem.into()),
+                Standing::Untouched => return Ok(Settled::Untouched),
+                Standing::Refused(refusals) => return Ok(Settled::Refused(refusals)),
+                Standing::Red(checks) => return Ok(Settled::Red(checks)),
+                Standing::Findings(verdicts) => return Ok(Settled::Findings(verdicts)),
+                Standing::Ready(ready) => return Ok(Settled::Ready(ready)),
+            }
+        }
+    }
+
+    fn wait_for_checks(&mut self) -> Result<()> {
+        let (job, name) = (Job::of(&self.work.project, Slot::Checks), self.work.change()?.name.clone());
+        self.work.store.unlocked(|| job.wait(None))??;
+        // The job has just taken a snapshot itself, so another is needed only if that one differs.
+        let state = job.state::<checks::Request, JobResult>()?;
+        if !matches!(state, State::Finished(_, JobResult::Ran { tree, .. }) if tree == self.work.now.tree) {
+            self.work.refresh(SnapshotCause::Agent)?;
+        }
+        self.work.require_active(&name)
+    }
+
+    /// With no `request`, only the second opinion is missing.
+    fn review(&mut self, target: Target, request: Option<ReviewRequest>) -> Result<()> {
+        if self.options.no_review {
+            return person::waive(self.work, Gate::Review, "the run was started with --no-review").map(drop);
+        }
+        let asked = request.as_ref().map(|request| reviewing::request(self.work, request)).transpose()?;
+        let is_waiting = target == Target::Change && opinion::obtain(self.work)? == Opinion::Running;
+        match request.zip(asked) {
+            Some((request, Request::Open)) => self.ask_reviewer(&request),
+            None if is_waiting => {
+                let job = Job::of(&self.work.project, Slot::Opinion);
+                self.work.store.unlocked(|| job.wait(None))??;
+                self.work.refresh(SnapshotCause::Agent)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn ask_reviewer(&mut self, ReviewRequest { tree, tier, unchanged, .. }: &ReviewRequest) -> Result<()> {
+        let slot = self.caller.required_slot(self.work, Role::Reviewer)?;
+        let (name, package) = (headless::describe(&slot), reviewing::package(self.work, unchanged.as_deref())?);
+        let prompt = prompts::reviewer(self.instructions()?, *tier, &package)?;
+        let read = |review: &str| Verdict::read(review, &name, *tier, tree);
+        let verdict = self.caller.consult(self.work, slot, Role::Reviewer, prompt, read)?.required();
+        let verdict = verdict.map_err(|problem| problem.hint("run it again, or pass --no-review"))?;
+        self.work.store.log_change(ChangeEvent::Judged { verdict })
+    }
+}
