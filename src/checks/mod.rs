@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 pub use classify::environment_fault;
 pub use excerpt::excerpt;
-use gatewalk_sys::process::{self, Ending};
+use gatewalk_sys::process::{self, Ending, Process};
 use gatewalk_sys::project::Project;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -102,8 +102,8 @@ fn run_all(project: &Project, job: &Job, request: &Request, green: &[String]) ->
         let mut run = CheckRun::reused(command, &request.logs);
         if !green.contains(command) {
             let (start, log) = (Instant::now(), project.path(&run.log));
-            let ending =
-                process::run_logged(shell(command, &project.root), &log, request.timeout, || job.is_cancelled())?;
+            let mut process = Process::from(shell(command, &project.root)).time_limit(request.timeout);
+            let ending = process.log_until(&log, || job.is_cancelled())?;
             run.millis = Some(start.elapsed().as_millis() as u64);
             classify::classify(&mut run, ending, &log, request.needs_tests)?;
         }

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::process::Ending;
+use gatewalk_sys::process::{Ending, Process, Supervision};
 use gatewalk_sys::project::Project;
-use gatewalk_sys::supervise::{self, Terms};
 use gatewalk_sys::text;
 
 use super::classify::classify;
@@ -46,12 +45,9 @@ impl Trial<'_> {
     pub fn run(&self, scratch: &Project, command: &str, logs: &str, needs_tests: bool) -> Result<Option<Failure>> {
         let mut run = CheckRun::reused(command, logs);
         let (log, timeout) = (self.project.path(&run.log), self.config.verify.timeout.unsigned_abs());
-        let terms = Terms { input: "", log: &log, timeout, idle: timeout, lock: self.lock, cancelled: &|| false };
-        let ending = match supervise::run(super::shell(command, &scratch.root), &terms, &mut |_| {})?.ending {
-            supervise::Ending::Exited(status) => status.code().map_or(Ending::Signalled, Ending::Exited),
-            supervise::Ending::NotStarted(why) => Ending::NotStarted(why),
-            _ => Ending::TimedOut,
-        };
+        let supervision = Supervision { lock: self.lock, ..Supervision::new(&log) };
+        let process = Process::from(super::shell(command, &scratch.root)).time_limit(timeout);
+        let ending = process.supervise(&supervision, &mut |_| {})?.ending;
         classify(&mut run, ending, &log, needs_tests)?;
         let (how, is_red) = match run.ending {
             _ if run.is_green() => return Ok(None),

@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::evaluate::{Evaluation, Excuse, Facts, Policy, Ready, Target};
 use super::next::design;
 use super::{Workspace, lane, remember};
+use crate::config::Mode;
 use crate::work::change::ChangeEvent;
 use crate::work::check_run::CheckRun;
 use crate::work::trees::Tree;
@@ -39,7 +40,9 @@ pub fn excuse(work: &mut Workspace, excuse: &Excuse) -> Result<()> {
         None => (!record.overlooked.contains(&(gate, what.into())))
             .then(|| ChangeEvent::Overlooked { gate, what: what.into() }),
     };
-    findings.retain(|finding| !change.accepted.contains(finding));
+    // Nobody is told what a gate that is off finds, so it comes up again once the gate is on.
+    let was_told = work.config.mode(gate) != Mode::Off;
+    findings.retain(|finding| was_told && !change.accepted.contains(finding));
     let accepted = (!findings.is_empty()).then_some(ChangeEvent::Accepted { findings });
     passed.into_iter().chain(accepted).try_for_each(|event| work.store.log_change(event))
 }

@@ -13,7 +13,7 @@ use crate::config::Gate;
 
 pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Hygiene) };
 
-const SHOWN: usize = 20;
+const SHOWN: usize = 8;
 
 const STRAY_KINDS: [(&str, &str); 5] = [
     ("a file of local secrets or settings", r"(^|/)(\.env(\.[^/]+)?|local\.properties)$"),
@@ -74,12 +74,12 @@ fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
 }
 
 pub fn refuse(findings: Vec<Finding>, owner: Owner) -> Option<Refusal> {
-    let (first, more) = findings.split_first()?;
-    let mut why = match more.len() {
-        0 => format!("{}.", first.text),
-        _ => format!("{}, and there is more.", first.text),
+    let texts = Vec::from_iter(findings.iter().map(|finding| finding.text.as_str()));
+    let why = match texts.len().checked_sub(SHOWN) {
+        _ if texts.is_empty() => return None,
+        Some(more @ 1..) => format!("{}; and {more} more.", texts[..SHOWN].join("; ")),
+        _ => format!("{}.", texts.join("; ")),
     };
-    why.extend(more.iter().take(SHOWN).map(|finding| format!("\n{}", finding.text)));
     let naming = match owner {
         Owner::Lane { .. } => "run `gatewalk quick WHY` again with its path in WHY",
         Owner::Task(_) | Owner::Plan => "run `gatewalk widen PATH --why WHY`",

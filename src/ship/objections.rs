@@ -9,7 +9,7 @@ use super::finished::TaskDiff;
 use super::plan::Plan;
 use super::report::Left;
 use crate::config::{Gate, Mode};
-use crate::gates::{self, hygiene};
+use crate::gates::{self, Owner, hygiene};
 use crate::work::trees::Tree;
 
 impl Plan<'_> {
@@ -21,9 +21,8 @@ impl Plan<'_> {
         let meant: BTreeSet<_> = diffs.iter().flat_map(|diff| diff.accepted.iter().cloned()).collect();
         let found = hygiene::scan(&self.trees.diff(from, to)?, &Vec::from_iter(added), &meant);
         let objections = [
-            (!found.is_empty()).then(|| {
-                let why = Vec::from_iter(found.into_iter().take(5).map(|finding| finding.text)).join("; ");
-                (Gate::Hygiene, why, "take that out in a task of the plan")
+            hygiene::refuse(found, Owner::Plan).map(|refusal| {
+                (Gate::Hygiene, refusal.why.trim_end_matches('.').to_owned(), "take that out in a task of the plan")
             }),
             diffs.iter().any(|diff| diff.is_rejected).then(|| {
                 (Gate::Review, "the final review asks for changes".into(), "finish the change with `gatewalk run`")

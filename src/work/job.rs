@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use gatewalk_sys::process::Process;
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, process};
 use serde::Serialize;
@@ -78,13 +79,10 @@ impl Job {
             .stdin(Stdio::null())
             .stdout(Stdio::piped());
         command.stderr(std::fs::File::create(self.file("errors.txt"))?);
-        let mut child = process::detach(command).context("cannot start a background job")?;
-        if let Some(mut ready) = child.stdout().take() {
+        if let Some(mut ready) = Process::from(command).detach().context("cannot start a background job")? {
             // End of file means that the job died at once, which `state` reports.
             let _ = ready.read_exact(&mut [0]);
         }
-        // A long run would otherwise gather a zombie for every check.
-        std::thread::spawn(move || child.inner_mut().wait());
         Ok(())
     }
 

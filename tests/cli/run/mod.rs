@@ -1,8 +1,10 @@
 //! `gatewalk run`, with shell scripts for agents.
 
 mod attempts;
+mod jobs;
 mod lists;
 mod models;
+mod one_judge;
 mod survival;
 
 use serde_json::Value;

@@ -73,11 +73,12 @@ fn a_reviewer_with_no_verdict_closes_nothing() {
 fn no_review_is_on_the_record_and_the_scan_still_runs() {
     let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6");
     let worker = format!(
-        "if test $GATEWALK_TASK = 1; then echo ok {token} > src/1.txt; echo > src/1.txt.bak; else rm src/*.bak; echo ok > src/1.txt; fi"
+        "if test $N = 1; then echo ok {token} > src/1.txt; echo > src/1.txt.bak; else rm src/*.bak; echo ok > src/1.txt; fi"
     );
     let world = planned(&plan(1).replace("`src/1.txt`", "`src/**`"), &worker, "");
-    let ran = run(&world, &["--no-review"]).exits(0).says("The scan found").says("src/1.txt.bak");
-    assert_eq!((calls(&world).as_str(), ran.stderr.contains(&token)), ("medium 1, medium 2", false));
+    let ran = run(&world, &["--no-review"]).exits(0).says("attempt 1 failed: src/1.txt:1 holds a GitHub token");
+    assert_eq!((calls(&world).as_str(), ran.stderr.contains(&token)), ("medium 1, large 1", false));
+    assert!(prompt(&world, 2).contains("src/1.txt.bak looks like a backup"));
     world.gatewalk(&["report", "--check"]).exits(0).says("**Waived** `review`: the run was started with --no-review");
 }
 

@@ -12,8 +12,12 @@ fn has_ended(world: &World, pid_file: &str) -> bool {
 
 /// Starts a run, and kills it once its agent or its check has made `~/hanging`.
 fn kill_when_hanging(world: &World, args: &[&str]) {
+    kill_command_when_hanging(world, &[&["run", "--agent-command", AGENT], args].concat());
+}
+
+fn kill_command_when_hanging(world: &World, args: &[&str]) {
     let mut command = world.sandbox.command(GATEWALK);
-    command.args(["run", "--agent-command", AGENT]).args(args).stdout(Stdio::null()).stderr(Stdio::null());
+    command.args(args).stdout(Stdio::null()).stderr(Stdio::null());
     let mut runner = command.spawn().unwrap();
     eventually("it hangs", || world.sandbox.home.join("hanging").exists());
     runner.kill().unwrap();
@@ -109,12 +113,18 @@ fn a_child_that_left_its_group_and_its_parent_is_ended() {
 }
 
 #[test]
-fn a_check_in_a_scratch_checkout_ends_with_a_killed_run() {
-    let check = "test -e ~/hanging || { echo $$ > ~/pid; touch ~/hanging; sleep 600; }";
-    let world = planned(&plan(2).replace("grep -q ok 'src/1.txt'", check), HONEST, "");
+fn what_runs_in_a_scratch_checkout_ends_with_a_killed_gatewalk() {
+    let hang = "test -e ~/hanging || { echo $$ > ~/pid; touch ~/hanging; sleep 600; }";
+    let text = plan(2).replace("grep -q ok 'src/1.txt'", hang);
+    let world = planned(&text, &format!("test $GATEWALK_TASK = 2 || {{ {hang}; }}; {HONEST}"), "");
     kill_when_hanging(&world, &["--jobs", "2"]);
-    eventually("the guard ends it", || has_ended(&world, "pid"));
+    eventually("the guard ends the agent", || has_ended(&world, "pid"));
     run(&world, &["--jobs", "2"]).exits(0);
+
+    std::fs::remove_file(world.sandbox.home.join("hanging")).unwrap();
+    kill_command_when_hanging(&world, &["ship", "--yes"]);
+    eventually("the guard ends the check", || has_ended(&world, "pid"));
+    world.gatewalk(&["ship", "--yes"]).exits(0);
     assert_eq!(world.sandbox.git(&["worktree", "list"]).lines().count(), 1);
 }
 

@@ -5,6 +5,7 @@ mod branches;
 mod campaigns;
 mod content;
 mod forges;
+mod objections;
 mod shards;
 
 use serde_json::{Value, json};

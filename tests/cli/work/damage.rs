@@ -67,9 +67,9 @@ fn a_broken_config_refuses_writes_and_names_its_line() {
 fn newer_formats_are_refused_and_left_alone() {
     let world = implementing();
     let log = world.state_file("log.jsonl");
-    append(&world, &log, "{\"v\":2,\"event\":\"teleported\"}\n");
+    append(&world, &log, "{\"v\":3,\"event\":\"teleported\"}\n");
     let before = world.read(&log);
-    world.next().exits(1).says("format version 2").says("upgrade Gatewalk");
+    world.next().exits(1).says("format version 3").says("upgrade Gatewalk");
     world.gatewalk(&["repair"]).exits(1);
     assert_eq!(world.read(&log), before);
 

@@ -28,6 +28,8 @@ enum Move {
     Approve,
     Stop,
     Commit,
+    /// `gatewalk run` with this many jobs, a worker that writes this content, and a reviewer that approves or not.
+    Run(&'static str, usize, bool),
 }
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
@@ -55,6 +57,8 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
         1 => Just(Move::Approve),
         1 => Just(Move::Stop),
         1 => Just(Move::Commit),
+        4 => (prop::sample::select(vec!["1", "2"]), 0..=CONTENTS.len(), prop::bool::weighted(0.7))
+            .prop_map(|(jobs, content, approves)| Move::Run(jobs, content, approves)),
     ];
     prop::collection::vec(one, 4..28)
 }
@@ -68,6 +72,8 @@ struct Game {
     /// The trees that a real reviewer approved, and those on which the person waived a gate.
     approved: BTreeSet<Contents>,
     waived: BTreeSet<(&'static str, Contents)>,
+    /// The files whose diff a reviewer was handed.
+    shown: BTreeSet<&'static str>,
 }
 
 impl Game {
@@ -82,7 +88,9 @@ impl Game {
     }
 
     fn review(&mut self, reviewer: &str, approves: bool) {
-        self.world.review(reviewer, if approves { APPROVE } else { CHANGES });
+        let handed = self.world.subagent_starts(reviewer);
+        self.world.subagent_stops(reviewer, if approves { APPROVE } else { CHANGES }).silent();
+        self.note_package(handed.context());
         if approves && ["gw-reviewer", "gw-reviewer-deep"].contains(&reviewer) {
             self.approved.insert(self.contents());
         }
@@ -113,7 +121,38 @@ impl Game {
             Move::Approve => drop(world.types("gw-approve", "")),
             Move::Stop => drop(world.stop()),
             Move::Commit => world.sandbox.commit_all("Half way"),
+            Move::Run(jobs, content, approves) => self.run(jobs, CONTENTS.get(content).copied(), approves),
         }
+    }
+
+    /// With no `content` the worker cannot start, which pauses the run.
+    fn run(&mut self, jobs: &str, content: Option<&str>, approves: bool) {
+        while self.world.stop().is_block() {}
+        let work = content.map_or("exit 127".into(), |content| {
+            format!(
+                "if test $GATEWALK_TASK = 2; then f={}; else f={}; fi; printf '{content}' > $f",
+                FILES[self.tasks - 1],
+                FILES[0]
+            )
+        });
+        let review = match approves {
+            true => "d=~/approved/$$; mkdir -p $d; cp -r src $d; cat > $d/package; echo 'VERDICT: approve'",
+            false => "cat > ~/rejected; echo 'VERDICT: changes'",
+        };
+        let agent = format!("case $GATEWALK_ROLE in reviewer) {review};; supervisor) ;; *) {work};; esac");
+        let ran = self.world.gatewalk(&["run", "--attempts", "1", "--jobs", jobs, "--agent-command", &agent]);
+        assert!(matches!(ran.code, Some(0 | 1)), "{ran:?}");
+        let home = self.world.sandbox.home.clone();
+        for review in std::fs::read_dir(home.join("approved")).into_iter().flatten().flatten() {
+            self.approved.insert(FILES.map(|file| std::fs::read_to_string(review.path().join(file)).ok()));
+            self.note_package(&std::fs::read_to_string(review.path().join("package")).unwrap());
+        }
+        self.note_package(&std::fs::read_to_string(home.join("rejected")).unwrap_or_default());
+        self.world.prompt("Go on");
+    }
+
+    fn note_package(&mut self, package: &str) {
+        self.shown.extend(FILES.into_iter().filter(|file| package.contains(&format!("diff --git a/{file}"))));
     }
 
     /// One legal step toward `done`, with no waiver.
@@ -153,6 +192,9 @@ impl Game {
             self.approved.contains(&self.contents()) || (waived("review") && report.contains("**Waived** `review`")),
             "{report}"
         );
+        let files = &self.world.gatewalk(&["report", "--json"]).json()["final"]["files"];
+        let is_shown = |file: &Value| self.shown.contains(file.as_str().unwrap());
+        assert!(files.as_array().unwrap().iter().all(is_shown) || report.contains("**Waived** `review`"), "{report}");
         assert!(status["verified"] == true || waived("verify"));
         true
     }
@@ -173,8 +215,14 @@ fn done_needs_evidence_and_no_state_is_a_dead_end(plan: &str, tasks: usize) {
     let played = runner(16, tasks as u64).run(&moves(), |moves| {
         let world = World::new();
         world.begin(plan);
-        let mut game =
-            Game { plan: world.document("plan"), world, tasks, approved: BTreeSet::new(), waived: BTreeSet::new() };
+        let mut game = Game {
+            plan: world.document("plan"),
+            world,
+            tasks,
+            approved: BTreeSet::new(),
+            waived: BTreeSet::new(),
+            shown: BTreeSet::new(),
+        };
         let is_done = moves.iter().chain([&Move::Advance; 40]).any(|played| {
             game.play(played);
             game.is_rightly_done()

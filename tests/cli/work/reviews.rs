@@ -176,7 +176,7 @@ fn the_second_opinion_is_asked_once_and_an_error_is_no_verdict() {
     );
     world.reach_final_review();
     world.review("gw-reviewer-deep", CHANGES);
-    world.next().exits(1).says("no second opinion: You've hit your usage limit.");
+    world.next().exits(1).says("no second opinion: the agent failed: You've hit your usage limit.");
     world.in_phase("review");
 
     other_host_answers(&world, says("b.txt:1 races.\nVERDICT: changes"), json!({"type": "turn.completed"}));
