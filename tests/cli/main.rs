@@ -10,6 +10,7 @@ mod forge;
 mod install;
 mod mcp;
 mod memory;
+mod released;
 mod rules;
 mod run;
 mod ship;

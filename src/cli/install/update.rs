@@ -64,7 +64,7 @@ pub fn repair(cx: &Cx, dry_run: DryRun) -> Result<Exit> {
         (false, _) => format!("Repaired ({}).", report.tally()),
     };
     let list = fixed.iter().map(|line| format!("  - {line}\n")).collect();
-    cx.ui.result(&report.json(json!({"fixed": fixed})), paragraphs([report.text(done), list]))?;
+    cx.ui.result(&report.json(json!({"mended": fixed})), paragraphs([report.text(done), list]))?;
     Ok(if outcome.withheld.is_empty() { Exit::Done } else { Exit::Refused })
 }
 
