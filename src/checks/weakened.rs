@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use gatewalk_sys::{diff, text};
+use gatewalk_sys::diff::{self, DiffLine, LineKind};
+use gatewalk_sys::text;
 use regex::Regex;
 
 use super::any_of;
@@ -40,18 +41,10 @@ static DISABLED: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-#[derive(Default)]
-struct File<'a> {
-    old: String,
-    /// `None` if the file was deleted.
-    new: Option<String>,
-    hunks: Vec<Vec<&'a str>>,
-}
-
 /// Deleted test files, removed test cases and newly disabled ones. Moving or renaming is none of these.
 pub fn weakened_tests(unified_diff: &str) -> Vec<String> {
-    let mut files = files(unified_diff);
-    files.retain(|file| !is_prose(&file.old));
+    let mut files = diff::read(unified_diff);
+    files.retain(|file| ![&file.old, &file.new].into_iter().flatten().all(|path| is_prose(path)));
     let changes: Vec<Vec<_>> =
         files.iter().map(|file| file.hunks.iter().map(|hunk| changed_cases(hunk)).collect()).collect();
     let mut arrived = tally(changes.iter().flatten().flat_map(|(_, fresh)| fresh.iter().copied()));
@@ -65,9 +58,11 @@ pub fn weakened_tests(unified_diff: &str) -> Vec<String> {
             let unmoved: Vec<_> = gone.iter().copied().filter(|name| !take(&mut arrived, name)).collect();
             lost.extend(unmoved.into_iter().skip(renamed));
         }
-        let (path, was_test) = (&file.old, TEST_FILE.is_match(&file.old));
+        let Some(path) = file.old.as_deref() else { continue };
+        let was_test = TEST_FILE.is_match(path);
+        let had_unknown_cases = was_test && !hunks.is_empty() && hunks.iter().all(|(gone, _)| gone.is_empty());
         match &file.new {
-            None if !lost.is_empty() || was_test && hunks.iter().all(|(gone, _)| gone.is_empty()) => {
+            None if !lost.is_empty() || had_unknown_cases => {
                 found.push(format!("{path}: the test file was deleted"));
             }
             Some(new) if was_test && new.starts_with(path) && !TEST_FILE.is_match(new) => {
@@ -79,14 +74,14 @@ pub fn weakened_tests(unified_diff: &str) -> Vec<String> {
             }
         }
     }
-    let removed = files.iter().flat_map(|file| file.hunks.iter().flatten()).filter_map(|line| line.strip_prefix('-'));
-    let mut were_off = tally(removed.map(str::trim).filter(|line| DISABLED.is_match(line)));
-    for file in diff::additions(unified_diff).iter().filter(|file| !is_prose(&file.path)) {
+    let removed = files.iter().flat_map(|file| file.lines(LineKind::Removed)).map(|line| line.text.trim());
+    let mut were_off = tally(removed.filter(|line| DISABLED.is_match(line)));
+    for file in &files {
         // Room has an `@Ignore` too.
-        let is_test_code = file.path.to_lowercase().contains("test") || TEST_FILE.is_match(&file.path);
-        for (number, line) in file.lines.iter().map(|(number, line)| (number, line.trim())) {
+        let is_test_code = file.path().to_lowercase().contains("test") || TEST_FILE.is_match(file.path());
+        for (number, line) in file.lines(LineKind::Added).map(|line| (line.number, line.text.trim())) {
             if DISABLED.is_match(line) && (is_test_code || !line.starts_with("@Ignore")) && !take(&mut were_off, line) {
-                found.push(format!("{}:{number}: a test was disabled", file.path));
+                found.push(format!("{}:{number}: a test was disabled", file.path()));
             }
         }
     }
@@ -97,34 +92,9 @@ fn is_prose(path: &str) -> bool {
     [".md", ".mdx", ".txt", ".rst"].iter().any(|ending| path.ends_with(ending))
 }
 
-fn files(diff: &str) -> Vec<File<'_>> {
-    let name = |name: &str| name.trim_end_matches('\t').trim_matches('"').to_owned();
-    let mut files: Vec<File> = Vec::new();
-    for line in diff.lines() {
-        if line.starts_with("diff --git ") {
-            files.push(File::default());
-        }
-        let Some(file) = files.last_mut() else { continue };
-        if line.starts_with("@@ ") {
-            file.hunks.push(Vec::new());
-        } else if let Some(hunk) = file.hunks.last_mut() {
-            hunk.push(line);
-        } else if let Some(old) = line.strip_prefix("--- ").map(name) {
-            file.old = old.strip_prefix("a/").unwrap_or(&old).into();
-        } else if let Some(new) = line.strip_prefix("+++ ").map(name) {
-            file.new = (new != "/dev/null").then(|| new.strip_prefix("b/").unwrap_or(&new).into());
-        } else if let Some(old) = line.strip_prefix("rename from ") {
-            file.old = name(old);
-        } else if let Some(new) = line.strip_prefix("rename to ") {
-            file.new = Some(name(new));
-        }
-    }
-    files
-}
-
 /// The names of the cases that only the old side of `hunk` has, and of those that only the new side has.
-fn changed_cases<'a>(hunk: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
-    let (old, new) = (cases(hunk, '-'), cases(hunk, '+'));
+fn changed_cases<'a>(hunk: &[DiffLine<'a>]) -> (Vec<&'a str>, Vec<&'a str>) {
+    let (old, new) = (cases(hunk, LineKind::Removed), cases(hunk, LineKind::Added));
     let only = |these: &[&'a str], those: &[&'a str]| {
         let mut those = tally(those.iter().copied());
         these.iter().copied().filter(|name| !take(&mut those, name)).collect()
@@ -132,11 +102,11 @@ fn changed_cases<'a>(hunk: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
     (only(&old, &new), only(&new, &old))
 }
 
-fn cases<'a>(hunk: &[&'a str], side: char) -> Vec<&'a str> {
+fn cases<'a>(hunk: &[DiffLine<'a>], side: LineKind) -> Vec<&'a str> {
     const UNNAMED: &str = "(name not shown)";
     let name = |found: regex::Captures<'a>| found.iter().skip(1).flatten().next().map_or(UNNAMED, |name| name.as_str());
     let (mut names, mut annotated) = (Vec::new(), false);
-    for line in hunk.iter().filter_map(|line| line.strip_prefix([side, ' '])).map(str::trim) {
+    for line in hunk.iter().filter(|line| [side, LineKind::Context].contains(&line.kind)).map(|line| line.text.trim()) {
         annotated |= ANNOTATION.is_match(line);
         if let Some(found) = if annotated { FUNCTION.captures(line) } else { NAMED.captures(line) } {
             names.push(name(found));

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use anyhow::Result;
+use gatewalk_sys::diff::{self, DiffLine, LineKind};
 use gatewalk_sys::error::{Fault, Problem};
-use gatewalk_sys::{diff, glob, project};
+use gatewalk_sys::{glob, project};
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
@@ -18,7 +19,7 @@ const MAX_SHOWN_CHARS: usize = 200;
 pub struct Check {
     pub id: String,
     pub pattern: String,
-    /// With none, every file is checked.
+    /// An empty list covers every file.
     pub paths: Vec<String>,
     pub exclude: Vec<String>,
     pub message: String,
@@ -70,21 +71,21 @@ impl Check {
 
 /// The checks that the added lines of a git patch break, in the patch's order. Its paths are project-relative.
 pub fn run(pack: &Pack, unified_diff: &str) -> Result<Vec<Violation>> {
-    let mut files = diff::additions(unified_diff);
-    files.retain(|file| !glob::matches(project::DIR, &file.path));
+    let mut files = diff::read(unified_diff);
+    files.retain(|file| !glob::matches(project::DIR, file.path()) && file.lines(LineKind::Added).next().is_some());
     let mut compiled = Vec::new();
-    for check in pack.checks().iter().filter(|check| files.iter().any(|file| check.covers(&file.path))) {
+    for check in pack.checks().iter().filter(|check| files.iter().any(|file| check.covers(file.path()))) {
         let damaged = |fault: Fault| Problem::new(fault.message).hint("run `gatewalk repair` to restore the pack");
         compiled.push((check, check.compile().map_err(damaged)?));
     }
     let mut violations = Vec::new();
     for file in &files {
-        let covering: Vec<_> = compiled.iter().filter(|(check, _)| check.covers(&file.path)).collect();
-        for &(line, text) in &file.lines {
+        let covering: Vec<_> = compiled.iter().filter(|(check, _)| check.covers(file.path())).collect();
+        for &DiffLine { number, text, .. } in file.lines(LineKind::Added) {
             violations.extend(covering.iter().filter(|(_, regex)| regex.is_match(text)).map(|(check, _)| Violation {
                 id: check.id.clone(),
-                path: file.path.clone(),
-                line,
+                path: file.path().into(),
+                line: number,
                 text: text.trim().chars().take(MAX_SHOWN_CHARS).collect(),
                 message: check.message.clone(),
             }));

@@ -1,5 +1,6 @@
 //! Which reviewer a diff calls for, and what counts as sensitive code.
 
+use gatewalk_sys::diff::{self, FileDiff};
 use gatewalk_sys::glob;
 
 use crate::config::{self, Tier};
@@ -106,20 +107,12 @@ pub fn sensitivity(paths: &[String], diff: &str, config: &config::Review) -> Opt
     if let Some(path) = paths.iter().find(|path| is_sensitive_path(path, config)) {
         return Some(format!("`{path}` is sensitive code"));
     }
-    let (mut in_prose, mut in_hunk) = (false, false);
-    for line in diff.lines() {
-        if line.starts_with("diff --git ") {
-            (in_prose, in_hunk) = (is_prose(line.trim_end_matches('"')), false);
-        }
-        in_hunk |= line.starts_with("@@");
-        if in_hunk && !in_prose && line.starts_with(['+', '-']) {
-            let own = config.sensitive.iter().map(String::as_str).filter(|name| is_api_name(name));
-            if let Some(name) = API_NAMES.into_iter().chain(own).find(|name| mentions(line, name)) {
-                return Some(format!("it touches the sensitive API `{name}`"));
-            }
-        }
-    }
-    None
+    let own = config.sensitive.iter().map(String::as_str).filter(|name| is_api_name(name));
+    let names: Vec<&str> = API_NAMES.into_iter().chain(own).collect();
+    let files = diff::read(diff);
+    let mut lines = files.iter().filter(|file| !is_prose(file.path())).flat_map(FileDiff::changed_lines);
+    let name = lines.find_map(|line| names.iter().find(|name| mentions(line.text, name)))?;
+    Some(format!("it touches the sensitive API `{name}`"))
 }
 
 fn is_api_name(entry: &str) -> bool {
@@ -190,5 +183,6 @@ mod tests {
         assert_eq!(tier(&hunk("-val c = Cipher.getInstance(x)"), 1, true), Tier::Deep);
         assert_eq!(tier(&hunk(" val c = Cipher.getInstance(x)"), 1, false), Tier::Standard);
         assert_eq!(tier(&hunk("+fun deCipher() = Ciphers"), 1, false), Tier::Standard);
+        assert_eq!(tier(&hunk("+Cipher").replace("A.kt", "A.md"), 1, false), Tier::Standard);
     }
 }

@@ -1,43 +1,16 @@
-//! Tokens to a tree: by brush-parser's grammar, or else by a scan for words in command position.
+//! Turns tokens into a tree by bash's grammar, or else by a scan for words in command position.
 
 use std::rc::Rc;
-
-use brush_parser::{ParserOptions, SourceSpan, ast};
 
 use super::HOLE;
 use super::syntax::{Node, Redirect, Token, Word};
 
-/// The most tokens that are given to the grammar.
+/// A longer line is scanned, because the walk could run out of fuel before it enters the line's functions.
 const MAX_TOKENS: usize = 10_000;
 
 pub fn tree(tokens: Vec<Token>) -> Node {
-    if tokens.len() <= MAX_TOKENS
-        && let Ok(program) = brush_parser::parse_tokens(&outline(&tokens), &ParserOptions::default())
-    {
-        let mut builder = Builder(tokens.into_iter().map(Some).collect());
-        return sequence(program.complete_commands.iter().map(|list| builder.list(list)).collect());
-    }
-    scan(tokens)
-}
-
-/// The tokens as brush-parser takes them. Each word is replaced by its index, so no user text reaches it.
-fn outline(tokens: &[Token]) -> Vec<brush_parser::Token> {
-    let operator = |text: &str| brush_parser::Token::Operator(text.into(), SourceSpan::default());
-    let word = |text: String| brush_parser::Token::Word(text, SourceSpan::default());
-    let mut outline = Vec::with_capacity(tokens.len());
-    for (index, token) in tokens.iter().enumerate() {
-        match token {
-            // Arithmetic is already lifted out, but the grammar would take `( (` for it.
-            Token::Operator("(") if matches!(tokens.get(index + 1), Some(Token::Operator("("))) => {
-                outline.extend([operator("("), operator("\n")]);
-            }
-            Token::Operator(text) => outline.push(operator(text)),
-            Token::Keyword(text) => outline.push(word((*text).into())),
-            Token::Word(_) | Token::Data(_) => outline.push(word(format!("#{index}"))),
-            Token::Redirect(_) => outline.extend([operator("<<<"), word(format!("#{index}"))]),
-        }
-    }
-    outline
+    let parsed = (tokens.len() <= MAX_TOKENS).then(|| Parser { rest: &tokens }.program());
+    parsed.flatten().unwrap_or_else(|| scan(tokens))
 }
 
 fn sequence(nodes: Vec<Node>) -> Node {
@@ -48,119 +21,201 @@ fn maybe(node: Node) -> Node {
     Node::Maybe(Box::new(node))
 }
 
-/// Moves the real tokens into the shape that brush-parser found for their outline.
-struct Builder(Vec<Option<Token>>);
+/// A recursive descent that never goes back, in which `None` means a syntax error.
+/// The lexer has limited the nesting, and has lifted out arithmetic, `[[ ]]`, `!` and `time`.
+struct Parser<'a> {
+    rest: &'a [Token],
+}
 
-impl Builder {
-    fn token(&mut self, index: &str) -> Option<Token> {
-        self.0.get_mut(index.strip_prefix('#')?.parse::<usize>().ok()?)?.take()
+impl<'a> Parser<'a> {
+    /// Takes the next token if `read` makes something of it.
+    fn take<T>(&mut self, read: impl FnOnce(&'a Token) -> Option<T>) -> Option<T> {
+        let (next, rest) = self.rest.split_first()?;
+        read(next).inspect(|_| self.rest = rest)
     }
 
-    fn word(&mut self, index: &str) -> Word {
-        match self.token(index) {
-            Some(Token::Word(word) | Token::Data(word)) => word,
-            _ => Word::bare(HOLE),
+    /// The next token, if it is an operator or a keyword.
+    fn symbol(&self) -> Option<&'static str> {
+        match self.rest.first()? {
+            Token::Operator(symbol) | Token::Keyword(symbol) => Some(symbol),
+            _ => None,
         }
     }
 
-    fn words(&mut self, words: &[ast::Word]) -> Vec<Word> {
-        words.iter().map(|word| self.word(&word.value)).collect()
+    fn expect(&mut self, symbol: &str) -> Option<()> {
+        (self.symbol() == Some(symbol)).then(|| self.rest = &self.rest[1..])
     }
 
-    fn name(&mut self, index: &str) -> String {
-        self.word(index).plain().unwrap_or_default().into()
+    fn eat(&mut self, symbol: &str) -> bool {
+        self.expect(symbol).is_some()
     }
 
-    fn redirect(&mut self, redirect: &ast::IoRedirect) -> Option<Redirect> {
-        let ast::IoRedirect::HereString(_, index) = redirect else { return None };
-        let Token::Redirect(redirect) = self.token(&index.value)? else { return None };
-        Some(redirect)
+    /// Skips line ends, and says whether there were any.
+    fn line_ends(&mut self) -> bool {
+        let before = self.rest.len();
+        while self.eat("\n") {}
+        self.rest.len() < before
     }
 
-    fn list(&mut self, list: &ast::CompoundList) -> Node {
-        let items = list.0.iter().map(|ast::CompoundListItem(chain, separator)| {
-            let mut nodes = vec![self.pipeline(&chain.first)];
-            nodes.extend(chain.additional.iter().map(|link| match link {
-                ast::AndOr::And(pipeline) => self.pipeline(pipeline),
-                ast::AndOr::Or(pipeline) => maybe(self.pipeline(pipeline)),
-            }));
-            match separator {
-                ast::SeparatorOperator::Async => Node::Subshell(Box::new(sequence(nodes))),
-                ast::SeparatorOperator::Sequence => sequence(nodes),
+    fn word(&mut self) -> Option<Word> {
+        self.take(|token| match token {
+            Token::Word(word) | Token::Data(word) => Some(word.clone()),
+            _ => None,
+        })
+    }
+
+    fn name(&mut self) -> Option<String> {
+        Some(self.word()?.plain().unwrap_or_default().into())
+    }
+
+    fn redirect(&mut self) -> Option<Redirect> {
+        self.take(|token| if let Token::Redirect(redirect) = token { Some(redirect.clone()) } else { None })
+    }
+
+    fn starts_command(&self) -> bool {
+        let opens = |symbol| ["(", "{", "if", "for", "while", "until", "case", "function"].contains(&symbol);
+        !self.rest.is_empty() && self.symbol().is_none_or(opens)
+    }
+
+    fn program(&mut self) -> Option<Node> {
+        let nodes = self.commands()?;
+        self.rest.is_empty().then(|| sequence(nodes))
+    }
+
+    /// Reads chains up to the first token that starts none, which the caller checks.
+    fn commands(&mut self) -> Option<Vec<Node>> {
+        let mut nodes = Vec::new();
+        self.line_ends();
+        while self.starts_command() {
+            let (chain, is_background) = (self.chain()?, self.eat("&"));
+            nodes.push(if is_background { Node::Subshell(Box::new(chain)) } else { chain });
+            let is_separated = is_background || self.eat(";");
+            if !self.line_ends() && !is_separated {
+                break;
             }
-        });
-        sequence(items.collect())
+        }
+        Some(nodes)
     }
 
-    fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Node {
-        let stages: Vec<_> = pipeline.seq.iter().map(|command| self.command(command)).collect();
-        <[Node; 1]>::try_from(stages).map_or_else(Node::Pipe, |[only]| only)
+    /// Reads at least one command.
+    fn list(&mut self) -> Option<Node> {
+        self.commands().filter(|nodes| !nodes.is_empty()).map(sequence)
     }
 
-    fn command(&mut self, command: &ast::Command) -> Node {
-        match command {
-            ast::Command::Simple(simple) => self.simple(simple),
-            ast::Command::Compound(compound, redirects) => self.redirected(compound, redirects.as_ref()),
-            ast::Command::Function(ast::FunctionDefinition { fname, body }) => {
-                Node::Function(self.name(&fname.value), Rc::new(self.redirected(&body.0, body.1.as_ref())))
-            }
-            // Never in an outline.
-            ast::Command::ExtendedTest(..) => Node::Data(Vec::new()),
+    fn list_through(&mut self, end: &str) -> Option<Node> {
+        let list = self.list()?;
+        self.expect(end).map(|()| list)
+    }
+
+    /// Reads pipelines joined by `&&` and `||`. A command is taken to succeed, so only what follows `||` may not run.
+    fn chain(&mut self) -> Option<Node> {
+        let mut nodes = vec![self.pipeline()?];
+        while let Some(link @ ("&&" | "||")) = self.symbol() {
+            self.expect(link)?;
+            self.line_ends();
+            let next = self.pipeline()?;
+            nodes.push(if link == "||" { maybe(next) } else { next });
+        }
+        Some(sequence(nodes))
+    }
+
+    fn pipeline(&mut self) -> Option<Node> {
+        let mut stages = vec![self.command()?];
+        while self.eat("|") {
+            self.line_ends();
+            stages.push(self.command()?);
+        }
+        Some(<[Node; 1]>::try_from(stages).map_or_else(Node::Pipe, |[only]| only))
+    }
+
+    fn command(&mut self) -> Option<Node> {
+        match self.rest {
+            [Token::Keyword("function"), ..] | [Token::Word(_), Token::Operator("("), ..] => self.function(),
+            [Token::Keyword(_) | Token::Operator(_), ..] => self.compound(),
+            [_, ..] => Some(self.simple()),
+            [] => None,
         }
     }
 
-    fn simple(&mut self, simple: &ast::SimpleCommand) -> Node {
-        let mut words = self.words(simple.word_or_name.as_slice());
-        let mut redirects = Vec::new();
-        let before = simple.prefix.iter().flat_map(|prefix| &prefix.0);
-        for item in before.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
-            match item {
-                ast::CommandPrefixOrSuffixItem::Word(word) => words.push(self.word(&word.value)),
-                ast::CommandPrefixOrSuffixItem::IoRedirect(redirect) => redirects.extend(self.redirect(redirect)),
-                _ => {}
-            }
+    fn simple(&mut self) -> Node {
+        let (mut words, mut redirects) = (Vec::new(), Vec::new());
+        while !self.rest.is_empty() && self.symbol().is_none() {
+            words.extend(self.word());
+            redirects.extend(self.redirect());
         }
         Node::Command(words, redirects)
     }
 
-    fn redirected(&mut self, compound: &ast::CompoundCommand, redirects: Option<&ast::RedirectList>) -> Node {
-        let node = self.compound(compound);
-        let Some(redirects) = redirects else { return node };
-        Node::Redirected(Box::new(node), redirects.0.iter().filter_map(|it| self.redirect(it)).collect())
+    fn function(&mut self) -> Option<Node> {
+        let (has_keyword, name) = (self.eat("function"), self.name()?);
+        match self.rest {
+            [Token::Operator("("), Token::Operator(")"), rest @ ..] => self.rest = rest,
+            _ if has_keyword => {}
+            _ => return None,
+        }
+        self.line_ends();
+        Some(Node::Function(name, Rc::new(self.compound()?)))
     }
 
-    fn compound(&mut self, compound: &ast::CompoundCommand) -> Node {
-        use ast::CompoundCommand as Kind;
-        match compound {
-            Kind::BraceGroup(group) => self.list(&group.list),
-            Kind::Subshell(subshell) => Node::Subshell(Box::new(self.list(&subshell.list))),
-            Kind::ForClause(clause) => Node::For {
-                name: self.name(&clause.variable_name),
-                values: clause.values.as_ref().map(|values| self.words(values)),
-                body: Box::new(self.list(&clause.body.list)),
-            },
-            Kind::WhileClause(clause) | Kind::UntilClause(clause) => {
-                Node::Sequence(vec![self.list(&clause.0), maybe(self.list(&clause.1.list))])
-            }
-            Kind::IfClause(clause) => {
-                let mut nodes = vec![self.list(&clause.condition), maybe(self.list(&clause.then))];
-                for branch in clause.elses.iter().flatten() {
-                    let lists = branch.condition.iter().chain([&branch.body]);
-                    nodes.push(maybe(sequence(lists.map(|list| self.list(list)).collect())));
-                }
-                Node::Sequence(nodes)
-            }
-            Kind::CaseClause(clause) => {
-                let mut nodes = vec![Node::Data(vec![self.word(&clause.value.value)])];
-                for case in &clause.cases {
-                    nodes.push(Node::Data(self.words(&case.patterns)));
-                    nodes.extend(case.cmd.as_ref().map(|list| maybe(self.list(list))));
-                }
-                Node::Sequence(nodes)
-            }
-            // Never in an outline.
-            Kind::Arithmetic(_) | Kind::ArithmeticForClause(_) | Kind::Coprocess(_) => Node::Data(Vec::new()),
+    fn compound(&mut self) -> Option<Node> {
+        let opener = self.symbol()?;
+        self.expect(opener)?;
+        let node = match opener {
+            "{" => self.list_through("}")?,
+            "(" => Node::Subshell(Box::new(self.list_through(")")?)),
+            "while" | "until" => Node::Sequence(vec![self.list_through("do")?, maybe(self.list_through("done")?)]),
+            "if" => self.conditional()?,
+            "for" => self.for_loop()?,
+            "case" => self.case()?,
+            _ => return None,
+        };
+        let redirects: Vec<_> = std::iter::from_fn(|| self.redirect()).collect();
+        Some(if redirects.is_empty() { node } else { Node::Redirected(Box::new(node), redirects) })
+    }
+
+    fn conditional(&mut self) -> Option<Node> {
+        let mut nodes = vec![self.list_through("then")?, maybe(self.list()?)];
+        while self.eat("elif") {
+            nodes.push(maybe(Node::Sequence(vec![self.list_through("then")?, self.list()?])));
         }
+        if self.eat("else") {
+            nodes.push(maybe(self.list()?));
+        }
+        self.expect("fi").map(|()| Node::Sequence(nodes))
+    }
+
+    fn for_loop(&mut self) -> Option<Node> {
+        let name = self.name()?;
+        self.line_ends();
+        let values: Vec<_> = if self.eat("in") { std::iter::from_fn(|| self.word()).collect() } else { Vec::new() };
+        self.eat(";");
+        self.line_ends();
+        self.expect("do")?;
+        let body = Box::new(self.list_through("done")?);
+        Some(Node::For { name, values: (!values.is_empty()).then_some(values), body })
+    }
+
+    fn case(&mut self) -> Option<Node> {
+        let mut nodes = vec![Node::Data(vec![self.word()?])];
+        self.line_ends();
+        self.expect("in")?;
+        self.line_ends();
+        while self.symbol() != Some("esac") {
+            self.eat("(");
+            let mut patterns = vec![self.word()?];
+            while self.eat("|") {
+                patterns.push(self.word()?);
+            }
+            self.expect(")")?;
+            nodes.push(Node::Data(patterns));
+            let body = self.commands()?;
+            nodes.extend((!body.is_empty()).then(|| maybe(sequence(body))));
+            if !(self.eat(";;") || self.eat(";&") || self.eat(";;&")) {
+                break;
+            }
+            self.line_ends();
+        }
+        self.expect("esac").map(|()| Node::Sequence(nodes))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Splits a command line into tokens in one pass, lifting out heredocs and substitutions.
 //!
-//! brush-parser's own tokenizer and word parser are not used: they recurse without a limit and backtrack
-//! exponentially on nested expansions. The scan of a line that the grammar rejects needs these tokens too.
+//! The nesting is limited here, so that neither the grammar nor the walk can overflow the stack.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -11,7 +10,7 @@ use super::syntax::{Node, Part, Redirect, Token, Word};
 
 /// How deep groups, loops, conditionals and expansions may nest, all counted together.
 const MAX_NESTING: usize = 24;
-/// The grammar may read a `case` body twice, which doubles with each level.
+/// A line with more levels of `case` than this is scanned.
 const MAX_CASE_NESTING: usize = 4;
 
 const OPERATORS: [&str; 12] = ["\n", "&&", "||", "|&", "|", ";;&", ";;", ";&", ";", "&", "(", ")"];

@@ -1,45 +1,46 @@
 //! The files that a patch changes: unified diffs, and the `*** Begin Patch` format of `apply_patch`.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::rc::Rc;
 
+use gatewalk_sys::diff;
 use gatewalk_sys::fs::normalize;
 
 use super::call::Call;
 use super::options::Options;
 use super::{Effect, disk};
 
-#[derive(PartialEq)]
-enum Change<'a> {
-    Write(&'a str),
-    Remove(&'a str),
+enum FileChange<'a> {
+    Write(Cow<'a, str>),
+    Remove(Cow<'a, str>),
 }
 
 /// What a patch in the format of `apply_patch` does, when applied in `cwd`.
 pub fn patch_effects(patch: &str, cwd: &Path) -> Vec<Effect> {
     let effect = |change| match change {
-        Change::Write(file) => Effect::Write(normalize(&cwd.join(file))),
-        Change::Remove(file) => Effect::Remove(normalize(&cwd.join(file))),
+        FileChange::Write(file) => Effect::Write(normalize(&cwd.join(&*file))),
+        FileChange::Remove(file) => Effect::Remove(normalize(&cwd.join(&*file))),
     };
     envelope_changes(patch).into_iter().map(effect).collect()
 }
 
-fn envelope_changes(patch: &str) -> Vec<Change<'_>> {
+fn envelope_changes(patch: &str) -> Vec<FileChange<'_>> {
     let mut changes = Vec::new();
     let mut is_updating = false;
     for line in patch.lines() {
         // A header may be indented, except inside an update, where a leading space marks a context line.
         let line = if is_updating { line } else { line.trim_start() };
         let Some((header, file)) = line.strip_prefix("*** ").and_then(|rest| rest.split_once(": ")) else { continue };
-        let file = file.trim();
+        let file = Cow::from(file.trim());
         match header {
-            "Add File" | "Update File" => changes.push(Change::Write(file)),
-            "Delete File" => changes.push(Change::Remove(file)),
+            "Add File" | "Update File" => changes.push(FileChange::Write(file)),
+            "Delete File" => changes.push(FileChange::Remove(file)),
             "Move to" => {
-                if let Some(last @ &mut Change::Write(old)) = changes.last_mut() {
-                    *last = Change::Remove(old);
+                if let Some(FileChange::Write(old)) = changes.pop_if(|last| matches!(last, FileChange::Write(_))) {
+                    changes.push(FileChange::Remove(old));
                 }
-                changes.push(Change::Write(file));
+                changes.push(FileChange::Write(file));
             }
             _ => continue,
         }
@@ -96,37 +97,22 @@ fn text_of(call: &mut Call, file: Option<&str>) -> Option<String> {
     }
 }
 
-fn record(call: &mut Call, changes: &[Change]) {
+fn record(call: &mut Call, changes: &[FileChange]) {
     call.unknown_unless(!changes.is_empty());
     for change in changes {
         match change {
-            Change::Write(file) => call.write(file),
-            Change::Remove(file) => call.remove(file),
+            FileChange::Write(file) => call.write(file),
+            FileChange::Remove(file) => call.remove(file),
         }
     }
 }
 
-fn diff_changes<'a>(diff: &'a str, strip: usize, is_reversed: bool) -> Vec<Change<'a>> {
-    let name = |header: &'a str, strip: usize| match header.split('\t').next().unwrap_or(header).trim_end() {
-        "/dev/null" => None,
-        // A quoted name holds octal escapes.
-        quoted if quoted.starts_with('"') => Some(super::HOLE),
-        path => Some(path.splitn(strip.saturating_add(1), '/').last().unwrap_or(path)),
-    };
+fn diff_changes(patch: &str, strip: usize, is_reversed: bool) -> Vec<FileChange<'_>> {
     let mut changes = Vec::new();
-    let (mut second_last, mut last) = ("", "");
-    for line in diff.lines() {
-        let renamed = last.strip_prefix("rename from ").zip(line.strip_prefix("rename to "));
-        // Requiring the hunk keeps a removed `-- a` and an added `++ b` from passing for a header.
-        let edited = second_last.strip_prefix("--- ").zip(last.strip_prefix("+++ ")).filter(|_| line.starts_with("@@"));
-        (second_last, last) = (last, line);
-        let Some((old, new)) = renamed.or(edited) else { continue };
-        let (old, new) = if is_reversed { (new, old) } else { (old, new) };
-        let strip = if renamed.is_some() { strip.saturating_sub(1) } else { strip };
-        let (old, new) = (name(old, strip), name(new, strip));
-        changes.extend(old.filter(|_| renamed.is_some() || new.is_none()).map(Change::Remove));
-        changes.extend(new.map(Change::Write));
+    for file in diff::read_stripped(patch, strip) {
+        let (old, new) = if is_reversed { (file.new, file.old) } else { (file.old, file.new) };
+        changes.extend(old.filter(|_| file.is_renamed || new.is_none()).map(FileChange::Remove));
+        changes.extend(new.map(FileChange::Write));
     }
-    changes.dedup();
     changes
 }

@@ -12,9 +12,11 @@ pub enum Token {
     Redirect(Redirect),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Word(pub Vec<Part>);
 
+/// A nested command is shared, so that copying a word never copies a tree.
+#[derive(Clone)]
 pub enum Part {
     /// Unquoted text, in which wildcards, braces and `~` count.
     Bare(String),
@@ -25,15 +27,16 @@ pub enum Part {
     },
     /// `$( )` or backticks.
     Output {
-        of: Node,
+        of: Rc<Node>,
         quoted: bool,
     },
     /// `<( )` or `>( )`.
-    Process(Node),
+    Process(Rc<Node>),
     /// Arithmetic, an array or `${a:-b}`: the value is not followed, but substitutions inside still run.
     Opaque(Word),
 }
 
+#[derive(Clone)]
 pub enum Redirect {
     Read(Word),
     Write {

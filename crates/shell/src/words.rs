@@ -32,7 +32,7 @@ impl<'a> Lexer<'a> {
             } else if self.rest.starts_with(['$', '`']) {
                 self.expansion(&mut word, false)?;
             } else if self.eat("<(") || self.eat(">(") {
-                word.0.push(Part::Process(self.nested(|lexer| lexer.commands(true))?));
+                word.0.push(Part::Process(self.nested(|lexer| lexer.commands(true))?.into()));
             } else if text.ends_with(['=', '@', '!', '?', '+', '*']) && self.eat("(") {
                 // An array or an extended glob.
                 word.0.append(&mut self.words_through(")")?.0);
@@ -128,11 +128,11 @@ impl<'a> Lexer<'a> {
         if self.character() == "`" {
             let text = self.backticks();
             let of = self.nested(|outer| Lexer::new(&text, outer.depth).commands(false))?;
-            word.0.push(Part::Output { of, quoted });
+            word.0.push(Part::Output { of: of.into(), quoted });
         } else if let Some(mut sum) = self.arithmetic()? {
             word.0.append(&mut sum.0);
         } else if self.eat("(") {
-            word.0.push(Part::Output { of: self.nested(|lexer| lexer.commands(true))?, quoted });
+            word.0.push(Part::Output { of: self.nested(|lexer| lexer.commands(true))?.into(), quoted });
         } else if self.eat("{") {
             let name = self.take_until(|byte| !is_name_byte(byte) && byte != b'@');
             word.0.push(if self.eat("}") {

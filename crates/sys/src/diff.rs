@@ -1,60 +1,181 @@
-//! The lines that a git patch adds.
+//! The one reader of unified diffs, as git and `diff -u` write them. It makes one pass and borrows from the text.
+
+use std::borrow::Cow;
+use std::iter::Peekable;
+use std::str::Lines;
+
+/// What a patch does to one file.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct FileDiff<'a> {
+    /// This is `None` if the patch creates the file.
+    pub old: Option<Cow<'a, str>>,
+    /// This is `None` if the patch deletes the file.
+    pub new: Option<Cow<'a, str>>,
+    /// Two paths alone do not show a rename: a copy and `diff -u a.orig a` have two as well.
+    pub is_renamed: bool,
+    /// A binary file, an empty one and a bare rename have no hunks.
+    pub hunks: Vec<Hunk<'a>>,
+}
+
+pub type Hunk<'a> = Vec<DiffLine<'a>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DiffLine<'a> {
+    pub kind: LineKind,
+    /// A removed line is numbered in the old file, and any other in the new one.
+    pub number: usize,
+    /// The text has no sign, BOM or line end.
+    pub text: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    Context,
+    Added,
+    Removed,
+}
+
+impl<'a> FileDiff<'a> {
+    /// The new path, or the old one of a deleted file.
+    pub fn path(&self) -> &str {
+        self.new.as_deref().or(self.old.as_deref()).unwrap_or_default()
+    }
+
+    pub fn lines(&self, kind: LineKind) -> impl Iterator<Item = &DiffLine<'a>> {
+        self.hunks.iter().flatten().filter(move |line| line.kind == kind)
+    }
+
+    /// The added and the removed lines.
+    pub fn changed_lines(&self) -> impl Iterator<Item = &DiffLine<'a>> {
+        self.hunks.iter().flatten().filter(|line| line.kind != LineKind::Context)
+    }
+}
+
+/// The files of a patch whose paths start with one folder of git's own, such as `a/` and `b/`.
+pub fn read(patch: &str) -> Vec<FileDiff<'_>> {
+    read_stripped(patch, 1)
+}
+
+/// The files of a patch, with `strip` folders taken off each path as `patch -p` does.
+pub fn read_stripped(patch: &str, strip: usize) -> Vec<FileDiff<'_>> {
+    let mut lines = patch.lines().peekable();
+    let mut files = Vec::new();
+    while let Some(line) = lines.next() {
+        let git_names = line.strip_prefix("diff --git ");
+        let mut file = FileDiff::default();
+        if let Some(names) = git_names {
+            read_git_header(&mut file, names, &mut lines, strip);
+            if let Some(old) = next_after(&mut lines, "--- ") {
+                file.old = path(old, strip);
+            }
+        } else if let Some(old) = line.strip_prefix("--- ") {
+            file.old = path(old, strip);
+        } else {
+            continue;
+        }
+        if let Some(new) = next_after(&mut lines, "+++ ") {
+            file.new = path(new, strip);
+        }
+        while let Some(header) = lines.next_if(|line| line.starts_with("@@ ")) {
+            file.hunks.extend(ranges(header).map(|(old, new)| read_hunk(&mut lines, old, new)));
+        }
+        // Without git's header or a hunk, a line of dashes is only prose around the patch.
+        if git_names.is_some() || !file.hunks.is_empty() {
+            files.push(file);
+        }
+    }
+    files
+}
+
+fn next_after<'a>(lines: &mut Peekable<Lines<'a>>, prefix: &str) -> Option<&'a str> {
+    lines.next_if(|line| line.starts_with(prefix))?.strip_prefix(prefix)
+}
+
+/// Reads `diff --git NAMES` and the lines below it, which are all that a file without hunks has.
+fn read_git_header<'a>(file: &mut FileDiff<'a>, names: &'a str, lines: &mut Peekable<Lines<'a>>, strip: usize) {
+    // Names may hold spaces. They are equally long unless a rename or a copy names them again.
+    let second = names.get(names.len() / 2..).and_then(|half| half.strip_prefix(' '));
+    file.new = second.and_then(|name| path(name, strip));
+    file.old = file.new.clone();
+    let is_extended = |line: &&str| {
+        let word = line.split(' ').next().unwrap_or_default();
+        ["old", "new", "deleted", "copy", "rename", "similarity", "dissimilarity", "index"].contains(&word)
+    };
+    while let Some(line) = lines.next_if(is_extended) {
+        // These names come without the `a/` or `b/`.
+        let named = |name| path(name, strip.saturating_sub(1));
+        let mut words = line.splitn(3, ' ');
+        match (words.next(), words.next(), words.next()) {
+            (Some("new"), Some("file"), _) => file.old = None,
+            (Some("deleted"), Some("file"), _) => file.new = None,
+            (Some(verb), Some("from"), Some(name)) => (file.old, file.is_renamed) = (named(name), verb == "rename"),
+            (_, Some("to"), Some(name)) => file.new = named(name),
+            _ => {}
+        }
+    }
+}
+
+/// A header's path, or `None` for `/dev/null`. A tab ends it, and `diff -u` puts a date after that.
+fn path(header: &str, strip: usize) -> Option<Cow<'_, str>> {
+    fn stripped(path: &str, strip: usize) -> &str {
+        path.splitn(strip.saturating_add(1), '/').last().unwrap_or(path)
+    }
+    let name = header.split('\t').next().filter(|name| name.trim_end() != "/dev/null")?;
+    Some(match gix_quote::ansi_c::undo(name.into()) {
+        Ok((Cow::Owned(bytes), _)) => stripped(&String::from_utf8_lossy(&bytes), strip).to_owned().into(),
+        _ => stripped(name, strip).into(),
+    })
+}
+
+type LineNumbers = std::ops::Range<usize>;
+
+/// The old and the new line numbers of `@@ -1,2 +3,4 @@`.
+fn ranges(header: &str) -> Option<(LineNumbers, LineNumbers)> {
+    let mut words = header.split(' ').skip(1);
+    let mut range = |sign| {
+        let word = words.next()?.strip_prefix(sign)?;
+        let (start, length) = word.split_once(',').unwrap_or((word, "1"));
+        let start: usize = start.parse().ok()?;
+        Some(start..start.checked_add(length.parse().ok()?)?)
+    };
+    Some((range('-')?, range('+')?))
+}
+
+/// The hunk's own counts say where it ends, so content that looks like a header stays content.
+fn read_hunk<'a>(lines: &mut Peekable<Lines<'a>>, mut old: LineNumbers, mut new: LineNumbers) -> Hunk<'a> {
+    let mut hunk = Hunk::new();
+    loop {
+        // This skips git's "\ No newline at end of file".
+        while lines.next_if(|line| line.starts_with('\\')).is_some() {}
+        let Some(line) = lines.peek() else { return hunk };
+        let (kind, number) = match line.bytes().next() {
+            Some(b'+') => (LineKind::Added, new.next()),
+            Some(b'-') => (LineKind::Removed, old.next()),
+            // Editors and mail take the space off an empty context line.
+            Some(b' ') | None => (LineKind::Context, old.next().and(new.next())),
+            Some(_) => return hunk,
+        };
+        let Some(number) = number else { return hunk };
+        let text = line.get(1..).unwrap_or_default().trim_start_matches('\u{feff}').trim_end_matches('\r');
+        hunk.push(DiffLine { kind, number, text });
+        lines.next();
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Addition<'a> {
     pub path: String,
-    /// Each with its number in the new file.
+    /// Each line comes with its number in the new file.
     pub lines: Vec<(usize, &'a str)>,
 }
 
-/// A hunk's own count says where it ends, so content that looks like a header stays content.
+/// The files to which a git patch adds lines, with those lines.
 pub fn additions(patch: &str) -> Vec<Addition<'_>> {
-    let mut files: Vec<Addition> = Vec::new();
-    let (mut number, mut left) = (0, 0);
-    for line in patch.lines() {
-        if left == 0 {
-            if let Some(name) = line.strip_prefix("+++ ") {
-                files.push(Addition { path: path_of(name), lines: Vec::new() });
-            } else if let Some(range) = new_range(line) {
-                (number, left) = range;
-            }
-        } else if !line.starts_with(['-', '\\']) {
-            if let (Some(text), Some(file)) = (line.strip_prefix('+'), files.last_mut()) {
-                file.lines.push((number, text.trim_start_matches('\u{feff}').trim_end_matches('\r')));
-            }
-            (number, left) = (number + 1, left - 1);
-        }
-    }
-    files.retain(|file| !file.lines.is_empty());
-    files
-}
-
-/// The start and the length after the `+` of `@@ -1,2 +3,4 @@`.
-fn new_range(line: &str) -> Option<(usize, usize)> {
-    let range = line.strip_prefix("@@ -")?.split(' ').nth(1)?.strip_prefix('+')?;
-    let (start, length) = range.split_once(',').unwrap_or((range, "1"));
-    Some((start.parse().ok()?, length.parse().ok()?))
-}
-
-fn path_of(name: &str) -> String {
-    let name = name.trim_end_matches('\t');
-    let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).map_or_else(|| name.to_owned(), unquote);
-    name.strip_prefix("b/").unwrap_or(&name).to_owned()
-}
-
-/// Undoes git's C-style quoting.
-fn unquote(quoted: &str) -> String {
-    let mut bytes = quoted.bytes();
-    let mut plain = Vec::new();
-    while let Some(byte) = bytes.next() {
-        let escaped = if byte == b'\\' { bytes.next() } else { None };
-        plain.push(match escaped {
-            None => byte,
-            Some(first @ b'0'..=b'3') => bytes.by_ref().take(2).fold(first & 7, |sum, digit| sum << 3 | digit & 7),
-            Some(letter) => b"abtnvfr".iter().position(|known| *known == letter).map_or(letter, |at| at as u8 + 7),
-        });
-    }
-    String::from_utf8_lossy(&plain).into_owned()
+    let files = read(patch).into_iter().map(|file| Addition {
+        path: file.path().into(),
+        lines: file.lines(LineKind::Added).map(|line| (line.number, line.text)).collect(),
+    });
+    files.filter(|file| !file.lines.is_empty()).collect()
 }
 
 #[cfg(test)]
@@ -81,8 +202,48 @@ mod tests {
             (r#""b/\321\217 \"q\"\t\\.kt""#, "я \"q\"\t\\.kt"),
             ("b/b/файл.kt", "b/файл.kt"),
         ] {
-            let patch = format!("+++ {header}\n@@ -0,0 +1,2 @@\n+\u{feff}one\r\n+two\r\n");
+            let patch = format!("--- /dev/null\n+++ {header}\n@@ -0,0 +1,2 @@\n+\u{feff}one\r\n+two\r\n");
             assert_eq!(added(&patch), [format!("{path}:1:one"), format!("{path}:2:two")]);
         }
+    }
+
+    #[test]
+    fn files_without_hunks_keep_their_paths() {
+        let patch = "--- a note above the patch\n\
+            diff --git a/a b.png b/a b.png\nnew file mode 100644\nBinary files /dev/null and b/a b.png differ\n\
+            diff --git \"a/\\321\\217\" \"b/\\321\\217\"\ndeleted file mode 100644\nindex e69de29..0000000\n\
+            diff --git a/run b/run\nold mode 100644\nnew mode 100755\n\
+            diff --git a/x/one b/to two\nsimilarity index 100%\nrename from x/one\nrename to to two\n\
+            diff --git a/c b/d\ncopy from c\ncopy to d\n";
+        let files = read(patch);
+        let found: Vec<_> =
+            files.iter().map(|file| (file.old.as_deref(), file.new.as_deref(), file.is_renamed)).collect();
+        let expected = [
+            (None, Some("a b.png"), false),
+            (Some("я"), None, false),
+            (Some("run"), Some("run"), false),
+            (Some("x/one"), Some("to two"), true),
+            (Some("c"), Some("d"), false),
+        ];
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn lines_are_numbered_on_their_own_side() {
+        let patch = "--- x/y/a.orig\t2026-01-01\n+++ x/y/a\t2026-01-02\n@@ -7,2 +9,2 @@\n kept\n-old\n+new\n\
+            @@ -20,2 +21,0 @@\n--- a/b\n-\n";
+        let [file] = &read_stripped(patch, 2)[..] else { panic!("one file") };
+        assert_eq!((file.old.as_deref(), file.path(), file.hunks.len()), (Some("a.orig"), "a", 2));
+        let lines = |kind| file.lines(kind).map(|line| (line.number, line.text)).collect::<Vec<_>>();
+        assert_eq!(lines(LineKind::Context), [(9, "kept")]);
+        assert_eq!(lines(LineKind::Added), [(10, "new")]);
+        assert_eq!(lines(LineKind::Removed), [(8, "old"), (20, "-- a/b"), (21, "")]);
+    }
+
+    #[test]
+    fn a_hunk_that_is_cut_short_does_not_hide_the_next_file() {
+        let patch =
+            "--- a/a\n+++ b/a\n@@ -1,9 +1,9 @@\n+one\ndiff --git a/b b/b\n--- a/b\n+++ b/b\n@@ -0,0 +1 @@\n+two";
+        assert_eq!(added(patch), ["a:1:one", "b:1:two"]);
     }
 }

@@ -179,6 +179,8 @@ fn plain_writes_name_their_files() {
         ("patch src/B.kt fix.patch", "write src/B.kt"),
         ("cd app && git apply ../fix.patch", "write src/A.kt"),
         ("cat <<'EOF' | git apply\n--- a/old.kt\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\nEOF", "remove old.kt"),
+        ("git apply <<'EOF'\n--- /dev/null\n+++ \"b/\\321\\217\"\n@@ -0,0 +1 @@\n+x\nEOF", "write я"),
+        ("git apply <<'EOF'\ndiff --git a/a.png b/a.png\ndeleted file mode 100644\nEOF", "remove a.png"),
         ("git apply <<'EOF'\ndiff --git a/a b/b\nrename from a\nrename to b\nEOF", "remove a, write b"),
         (
             "cd app && apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: N.kt\n+git commit\n*** End Patch\nEOF",

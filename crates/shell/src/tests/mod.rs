@@ -1,6 +1,7 @@
 //! Command lines are only analysed here; none is run.
 
 mod acting;
+mod grammar;
 mod harmless;
 mod limits;
 mod lookups;
