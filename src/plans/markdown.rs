@@ -1,46 +1,68 @@
-//! Markdown by the line, since faults name lines and labels come in every dress.
+//! Reads Markdown line by line, because faults name lines and models format labels in many ways.
 
 use std::borrow::Cow;
 
 use gatewalk_sys::error::Fault;
+use itertools::Itertools;
 
 const DASHES: [char; 6] = ['-', '–', '—', '−', '‑', '―'];
 const BOXES: [&str; 4] = ["[ ]", "[x]", "[X]", "[/]"];
 
 pub struct Line<'a> {
     pub number: usize,
-    /// Without HTML comments.
+    /// The byte of the document at which the line starts.
+    pub start: usize,
+    /// The line as it is written, without its line end.
+    pub raw: &'a str,
+    /// The line without HTML comments.
     pub text: Cow<'a, str>,
-    pub place: Place,
+    pub region: Region,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum Region {
     Prose,
     Fence,
     Code,
 }
 
+/// Where an HTML comment may start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comments {
+    Anywhere,
+    OpeningALine,
+}
+
 /// The lines of `text`. A fence or comment left open would hide the rest, so it is a fault.
 pub fn lines<'a>(text: &'a str, file: &str, faults: &mut Vec<Fault>) -> Vec<Line<'a>> {
+    lines_with(text, file, Comments::Anywhere, faults)
+}
+
+pub fn lines_with<'a>(text: &'a str, file: &str, comments: Comments, faults: &mut Vec<Fault>) -> Vec<Line<'a>> {
     let mut fence: Option<(usize, &str)> = None;
     let mut comment: Option<usize> = None;
     let mut lines = Vec::new();
-    for (number, text) in (1..).zip(text.lines()) {
-        let marker = fence_marker(text).filter(|_| comment.is_none());
-        let (text, place) = match (fence, marker) {
-            (Some((_, open)), Some(close)) if close.starts_with(open) && close == text.trim() => {
+    let mut start = 0;
+    for (number, ended) in (1..).zip(text.split_inclusive('\n')) {
+        let raw = ended.lines().next().unwrap_or_default();
+        let marker = fence_marker(raw).filter(|_| comment.is_none());
+        let (text, region) = match (fence, marker) {
+            (Some((_, open)), Some(close)) if close.starts_with(open) && close == raw.trim() => {
                 fence = None;
-                (text.into(), Place::Fence)
+                (raw.into(), Region::Fence)
             }
-            (Some(_), _) => (text.into(), Place::Code),
+            (Some(_), _) => (raw.into(), Region::Code),
             (None, Some(open)) => {
                 fence = Some((number, open));
-                (text.into(), Place::Fence)
+                (raw.into(), Region::Fence)
             }
-            (None, None) => (without_comments(text, number, &mut comment), Place::Prose),
+            (None, None) if comments == Comments::OpeningALine && comment.is_none() && !opens_comment(raw) => {
+                (raw.into(), Region::Prose)
+            }
+            (None, None) => (without_comments(raw, number, &mut comment), Region::Prose),
         };
-        lines.push(Line { number, text, place });
+        lines.push(Line { number, start, raw, text, region });
+        start += ended.len();
     }
     if let Some((number, open)) = fence {
         faults.push(Fault::new(file, number, "this code block is never closed", format!("end it with {open}")));
@@ -51,12 +73,21 @@ pub fn lines<'a>(text: &'a str, file: &str, faults: &mut Vec<Fault>) -> Vec<Line
     lines
 }
 
+/// The lines of a text whose faults are reported elsewhere, or are nobody's to fix.
+pub fn lines_of(text: &str) -> Vec<Line<'_>> {
+    lines(text, "", &mut Vec::new())
+}
+
 fn fence_marker(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let rest = line.trim_start_matches(mark);
     let marker = &line[..line.len() - rest.len()];
     (marker.len() >= 3 && !rest.contains('`')).then_some(marker)
+}
+
+fn opens_comment(line: &str) -> bool {
+    line.trim_start().starts_with("<!--")
 }
 
 fn without_comments<'a>(line: &'a str, number: usize, open: &mut Option<usize>) -> Cow<'a, str> {
@@ -112,7 +143,7 @@ impl Line<'_> {
     }
 
     fn prose(&self) -> Option<&str> {
-        (self.place == Place::Prose).then_some(&self.text)
+        (self.region == Region::Prose).then_some(&self.text)
     }
 }
 
@@ -230,5 +261,5 @@ pub fn unticked(line: &str) -> Cow<'_, str> {
 }
 
 pub fn join<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
-    lines.into_iter().map(|line| line.text.trim_end()).collect::<Vec<_>>().join("\n").trim().to_owned()
+    lines.into_iter().map(|line| line.text.trim_end()).join("\n").trim().to_owned()
 }

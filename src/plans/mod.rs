@@ -1,6 +1,7 @@
 //! The spec and the plan: reading them as models write them, and finding their faults.
 
 mod citation;
+pub mod heading;
 pub mod lists;
 pub mod markdown;
 pub mod plan;

@@ -6,10 +6,12 @@ use std::path::Path;
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::project::DIR;
 use gatewalk_sys::{fs, glob};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
-use super::markdown::{self, Line, Place};
+use super::heading::{TaskHeading, task_id};
+use super::markdown::{self, Line, Region};
 use super::{Citation, Surroundings, citation, verify_line};
 
 pub const MAX_TASKS: usize = 2000;
@@ -59,51 +61,83 @@ pub fn skeleton(title: &str, verify: &[String]) -> String {
     )
 }
 
-/// Reads what can be read, and lists every fault in line order.
-pub fn read(text: &str, file: &str, around: &Surroundings) -> (Plan, Vec<Fault>) {
-    let mut faults = Vec::new();
-    let lines = markdown::lines(text, file, &mut faults);
-    let headings: Vec<_> = lines.iter().enumerate().filter_map(|(at, line)| Some((at, task_heading(line)?))).collect();
-    let Some(&(first, _)) = headings.first() else {
-        faults.push(Fault::new(file, 1, "the plan has no task", "add a heading like `### Task 1: Add the repository`"));
-        return (Plan::default(), faults);
-    };
-    if let Some(&(at, _)) = headings.get(MAX_TASKS) {
-        let message = format!("the plan has more than {MAX_TASKS} tasks");
-        return (Plan::default(), vec![Fault::new(file, at + 1, message, "split it into several changes")]);
-    }
-    let is_title = |line: &&Line| line.heading().is_some_and(|(level, _)| level == 1);
-    let mut general: Vec<&Line> = lines[..first].iter().filter(|line| !is_title(line)).collect();
-    let mut plan = Plan::default();
-    let mut reader = Reader { file, around, faults };
-    reader.outside_tasks(&lines[..first]);
-    let ends = headings.iter().skip(1).map(|(at, _)| *at).chain([lines.len()]);
-    for (&(at, (id, title)), end) in headings.iter().zip(ends) {
-        let level = lines[at].heading().map_or(0, |(level, _)| level.min(6));
-        let opens_section =
-            |line: &Line| field(line).is_none() && line.heading().is_some_and(|(other, _)| other <= level);
-        let body = &lines[at + 1..end];
-        let (body, section) = body.split_at(body.iter().position(opens_section).unwrap_or(body.len()));
-        plan.tasks.push(reader.task(Task { id, title: title.into(), ..Task::default() }, at + 1, body));
-        reader.outside_tasks(section);
-        // A heading with nothing below it only groups the tasks.
-        if section.iter().any(|line| !line.is_blank() && line.heading().is_none()) {
-            general.extend(section);
-        }
-    }
-    plan.preamble = markdown::join(general);
-    reader.order(&plan.tasks, headings.iter().map(|(at, _)| at + 1));
-    reader.faults.sort_by_key(|fault| fault.line);
-    (plan, reader.faults)
+/// Whether a task has to give `Files`, `Done when`, `Verify` and, in a layer, `Conforms to`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Labels {
+    Required,
+    /// A run fills in what a task list leaves out.
+    Optional,
 }
 
-fn task_heading<'a>(line: &'a Line) -> Option<(u32, &'a str)> {
-    let words = line.heading()?.1.trim_start_matches(|c: char| !c.is_alphabetic());
-    // A ticked box may stand before the word.
-    let words = markdown::after_word(words, "x]").unwrap_or(words).trim_start();
-    let numbered = markdown::after_word(words, "task")?.trim_start().trim_start_matches('#');
-    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-    Some((numbered[..numbered.len() - rest.len()].parse().ok()?, markdown::after_separator(rest)))
+/// The lines from one task's heading up to the next one.
+pub(super) struct TaskSection<'a> {
+    pub id: u32,
+    title: &'a str,
+    /// The heading and the task's own lines.
+    pub lines: &'a [Line<'a>],
+    /// The lines from the heading that ended the task, which belong to no task.
+    trailing: &'a [Line<'a>],
+}
+
+/// The lines above the first task, and the tasks.
+pub(super) fn sections<'a>(lines: &'a [Line<'a>]) -> (&'a [Line<'a>], Vec<TaskSection<'a>>) {
+    let (mut above, mut tasks) = (&lines[..0], Vec::new());
+    for chunk in lines.chunk_by(|_, next| task_id(next).is_none()) {
+        let Some((id, heading)) = TaskHeading::of(&chunk[0]).and_then(|heading| Some((heading.id()?, heading))) else {
+            above = chunk;
+            continue;
+        };
+        let stays = |line: &&Line| {
+            field(line).is_some() || line.heading().is_none_or(|(level, _)| level > heading.level.min(6))
+        };
+        let (lines, trailing) = chunk.split_at(1 + chunk[1..].iter().take_while(stays).count());
+        tasks.push(TaskSection { id, title: heading.title, lines, trailing });
+    }
+    (above, tasks)
+}
+
+/// Reads what can be read, and lists every fault in line order.
+pub fn read(text: &str, file: &str, around: &Surroundings) -> (Plan, Vec<Fault>) {
+    let (preamble, tasks, faults) = read_with(text, file, around, Labels::Required, |_, task| task);
+    (Plan { preamble, tasks }, faults)
+}
+
+/// The preamble, what `make` returns for each task and its lines, and the faults in line order.
+pub(super) fn read_with<T>(
+    text: &str,
+    file: &str,
+    around: &Surroundings,
+    labels: Labels,
+    make: impl Fn(&TaskSection, Task) -> T,
+) -> (String, Vec<T>, Vec<Fault>) {
+    let mut faults = Vec::new();
+    let lines = markdown::lines(text, file, &mut faults);
+    let (above, sections) = sections(&lines);
+    if sections.is_empty() {
+        faults.push(Fault::new(file, 1, "the plan has no task", "add a heading like `### Task 1: Add the repository`"));
+        return (String::new(), Vec::new(), faults);
+    }
+    if let Some(extra) = sections.get(MAX_TASKS) {
+        let message = format!("the plan has more than {MAX_TASKS} tasks");
+        let fault = Fault::new(file, extra.lines[0].number, message, "split it into several changes");
+        return (String::new(), Vec::new(), vec![fault]);
+    }
+    let is_title = |line: &&Line| line.heading().is_some_and(|(level, _)| level == 1);
+    let mut general: Vec<&Line> = above.iter().filter(|line| !is_title(line)).collect();
+    let mut reader = TaskReader { file, around, labels, faults };
+    reader.outside_tasks(above);
+    let mut tasks = Vec::new();
+    for section in &sections {
+        tasks.push((section, reader.task(section)));
+        reader.outside_tasks(section.trailing);
+        // A heading with nothing below it only groups the tasks.
+        if section.trailing.iter().any(|line| !line.is_blank() && line.heading().is_none()) {
+            general.extend(section.trailing);
+        }
+    }
+    reader.order(&tasks);
+    reader.faults.sort_by_key(|fault| fault.line);
+    (markdown::join(general), tasks.into_iter().map(|(section, task)| make(section, task)).collect(), reader.faults)
 }
 
 const LABELS: [&str; 6] = ["files", "file", "done when", "verify", "kind", "after"];
@@ -119,12 +153,12 @@ fn field<'a>(line: &'a Line) -> Option<(&'static str, &'a str)> {
 fn values_below<'a>(lines: &'a [Line]) -> (Vec<String>, usize) {
     let gap = lines.iter().take_while(|line| line.is_blank()).count();
     let rest = &lines[gap..];
-    if rest.first().is_some_and(|line| line.place == Place::Fence) {
-        let code: Vec<&'a Line> = rest[1..].iter().take_while(|line| line.place == Place::Code).collect();
+    if rest.first().is_some_and(|line| line.region == Region::Fence) {
+        let code: Vec<&'a Line> = rest[1..].iter().take_while(|line| line.region == Region::Code).collect();
         let script = markdown::join(code.iter().copied()).replace("\\\n", " ");
         let commands = script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
         // One shell runs them all, so that a `cd` holds for the lines after it.
-        let chain = commands.map(|line| format!("`` {line} ``")).collect::<Vec<_>>().join(" && ");
+        let chain = commands.map(|line| format!("`` {line} ``")).join(" && ");
         return (vec![chain], (gap + code.len() + 2).min(lines.len()));
     }
     let is_value = |line: &&Line| {
@@ -143,18 +177,21 @@ fn task_numbers(value: &str) -> Option<Vec<u32>> {
     words.map(|id| id.parse().ok()).collect::<Option<Vec<_>>>().filter(|ids| !ids.is_empty())
 }
 
-struct Reader<'a> {
+struct TaskReader<'a> {
     file: &'a str,
     around: &'a Surroundings<'a>,
+    labels: Labels,
     faults: Vec<Fault>,
 }
 
-impl Reader<'_> {
+impl TaskReader<'_> {
     fn fault(&mut self, line: usize, message: impl Into<String>, fix: impl Into<String>) {
         self.faults.push(Fault::new(self.file, line, message, fix));
     }
 
-    fn task(&mut self, mut task: Task, number: usize, mut body: &[Line]) -> Task {
+    fn task(&mut self, section: &TaskSection) -> Task {
+        let mut task = Task { id: section.id, title: section.title.into(), ..Task::default() };
+        let (number, mut body) = (section.lines[0].number, &section.lines[1..]);
         let mut steps: Vec<&Line> = Vec::new();
         let mut given = BTreeSet::new();
         while let Some((line, rest)) = body.split_first() {
@@ -265,7 +302,7 @@ impl Reader<'_> {
             ("Done when", "add `Done when:` with what can be seen to hold"),
             ("Verify", "add Verify: `command` with a check that fails until it is done"),
         ] {
-            if !given.contains(&*label.to_lowercase()) {
+            if self.labels == Labels::Required && !given.contains(&*label.to_lowercase()) {
                 self.fault(line, format!("task {id} has no `{label}`"), fix);
             }
         }
@@ -274,7 +311,7 @@ impl Reader<'_> {
         }
         let pack = self.around.pack;
         let layered = task.files.iter().find_map(|file| Some((file, pack.layer_of(file)?)));
-        if let Some((file, layer)) = layered.filter(|_| task.conforms.is_empty()) {
+        if let Some((file, layer)) = layered.filter(|_| self.labels == Labels::Required && task.conforms.is_empty()) {
             let fix = match pack.examples_for(layer, file).first() {
                 Some(example) => {
                     format!("read {}/{example}, then add Conforms to: `{example}`", gatewalk_sys::project::RULES)
@@ -290,8 +327,9 @@ impl Reader<'_> {
     }
 
     /// Numbers are unique, and `After` leads only to tasks that can be finished first.
-    fn order(&mut self, tasks: &[Task], lines: impl Iterator<Item = usize>) {
-        let lines: Vec<usize> = lines.collect();
+    fn order(&mut self, placed: &[(&TaskSection, Task)]) {
+        let (lines, tasks): (Vec<_>, Vec<_>) =
+            placed.iter().map(|(section, task)| (section.lines[0].number, task)).unzip();
         let mut index = BTreeMap::new();
         for (at, task) in tasks.iter().enumerate() {
             if index.insert(task.id, at).is_some() {

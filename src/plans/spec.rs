@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::text::without_bold;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::markdown::{self, Line, Place};
+use super::markdown::{self, Line, Region};
 use super::{Citation, Surroundings, citation};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,7 +119,7 @@ pub fn skeleton(title: &str, form: Form) -> String {
 pub fn read(text: &str, file: &str, form: Form, around: &Surroundings) -> (Spec, Vec<Fault>) {
     let mut faults = Vec::new();
     let lines = markdown::lines(text, file, &mut faults);
-    let mut reader = Reader { file, around, spec: Spec::default(), faults };
+    let mut reader = SpecReader { file, around, spec: Spec::default(), faults };
     let starts: Vec<_> = Part::of(form).iter().map(|&part| (part, find_heading(&lines, part))).collect();
     for &(part, start) in &starts {
         let (heading, what) = part.describe();
@@ -156,14 +157,14 @@ fn find_heading(lines: &[Line], part: Part) -> Option<(usize, usize)> {
     candidates.min().map(|(_, found)| found)
 }
 
-struct Reader<'a> {
+struct SpecReader<'a> {
     file: &'a str,
     around: &'a Surroundings<'a>,
     spec: Spec,
     faults: Vec<Fault>,
 }
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     fn fault(&mut self, line: usize, message: impl Into<String>, fix: impl Into<String>) {
         self.faults.push(Fault::new(self.file, line, message, fix));
     }
@@ -249,13 +250,13 @@ fn options(body: &[Line], label: &str) -> Vec<String> {
             let is_below = !line.is_blank() && (line.indent() > first.indent() || line.item().is_none());
             !is_option(line) && line.heading().is_none() && (is_headed || is_below)
         };
-        let more =
+        let mut more =
             body[at + 1..].iter().take_while(belongs).map(|line| line.text.trim()).filter(|text| !text.is_empty());
-        let more = more.collect::<Vec<_>>().join(" ");
+        let more = more.join(" ");
         let joint = if is_headed && !more.is_empty() { " -" } else { "" };
         Some(without_bold(format!("{value}{joint} {more}").trim_end()))
     };
-    let others = body.iter().filter(|line| line.place == Place::Prose && !is_option(line));
+    let others = body.iter().filter(|line| line.region == Region::Prose && !is_option(line));
     let others: Vec<_> = others.map(|line| without_bold(line.text.trim_start_matches(['#', '-', '*', ' ']))).collect();
     let listed: HashMap<_, _> =
         others.iter().rev().filter_map(|line| lettered(line)).filter(|(_, text)| !text.is_empty()).collect();
@@ -300,7 +301,7 @@ fn points_somewhere(text: &str, words: &[&str]) -> bool {
 
 /// A section's list items with what is indented below them, or else its plain lines.
 fn entries(body: &[Line]) -> Vec<(usize, String)> {
-    let prose: Vec<_> = body.iter().filter(|line| line.place == Place::Prose && !line.is_blank()).collect();
+    let prose: Vec<_> = body.iter().filter(|line| line.region == Region::Prose && !line.is_blank()).collect();
     let Some(depth) = prose.iter().filter(|line| line.item().is_some()).map(|line| line.indent()).min() else {
         return prose.iter().map(|line| (line.number, line.text.trim().to_owned())).collect();
     };

@@ -5,7 +5,38 @@ use std::collections::HashSet;
 use gatewalk_sys::error::{Fault, nearest};
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::Serialize;
+
+/// Other tools read these files too, so none of the parser's extensions is allowed.
+const PLAIN_JSON: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// The document in `text`, in which every value knows its place.
+pub fn parse<'a>(text: &'a str, file: &str) -> Result<Value<'a>, Fault> {
+    let fault = |line, why: &str, fix: &str| Fault::new(file, line, format!("this is not JSON: {why}"), fix);
+    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &PLAIN_JSON) {
+        Ok(parsed) => parsed.value.ok_or_else(|| fault(1, "the file is empty", "write an object in { }")),
+        Err(error) if matches!(error.kind(), ParseErrorKind::NestingDepthExceeded) => {
+            Err(fault(error.line_display(), "it nests past the recursion limit", "close each [ and {"))
+        }
+        Err(error) => {
+            let fix = "write plain JSON: no comments, no trailing commas, and every backslash doubled";
+            Err(fault(error.line_display(), &error.to_string(), fix))
+        }
+    }
+}
 
 /// What is wrong with a pack. Faults refuse it; warnings do not.
 #[derive(Debug, Default, Serialize)]
@@ -47,19 +78,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn document(&mut self) -> Option<Value<'a>> {
-        // serde_json judges the syntax and the depth; the other parser is lenient, but knows places.
-        if let Err(error) = serde_json::from_str::<serde_json::Value>(self.text) {
-            let fix = "write plain JSON: no comments, no trailing commas, and every backslash doubled";
-            self.fault(error.line().max(1), format!("this is not JSON: {error}"), fix);
-            return None;
-        }
-        match jsonc_parser::parse_to_ast(self.text, &Default::default(), &Default::default()) {
-            Ok(parsed) => parsed.value,
-            Err(error) => {
-                self.fault(error.line_display(), error.to_string(), "fix that line");
-                None
-            }
-        }
+        parse(self.text, self.file).map_err(|fault| self.findings.faults.push(fault)).ok()
     }
 
     pub fn line(&self, value: &Value) -> usize {

@@ -5,7 +5,7 @@ mod cache;
 pub mod changes;
 pub mod checks;
 mod files;
-mod json;
+pub mod json;
 mod layer;
 mod lock;
 mod machine;

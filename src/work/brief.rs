@@ -3,9 +3,11 @@
 use anyhow::Result;
 use gatewalk_sys::project::{RULES, STATE};
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::change::{Change, Step, distinct};
 use crate::plans::Citation;
+use crate::plans::markdown::{self, Line, Region};
 use crate::plans::plan::Task;
 use crate::plans::spec::{Api, Spec};
 use crate::rules::{Layer, Pack};
@@ -114,11 +116,19 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
 }
 
 /// Markdown whose headings fit below a second-level one.
-fn demoted(markdown: &str) -> String {
-    let mut in_code = false;
-    let demote = |line: &str| {
-        in_code ^= line.trim_start().starts_with("```");
-        if line.starts_with('#') && !in_code { format!("##{line}") } else { line.to_owned() }
-    };
-    markdown.trim().lines().map(demote).collect::<Vec<_>>().join("\n")
+fn demoted(rules: &str) -> String {
+    let is_heading = |line: &Line| line.region == Region::Prose && line.raw.starts_with('#');
+    let demote = |line: &Line| format!("{}{}", if is_heading(line) { "##" } else { "" }, line.raw);
+    markdown::lines_of(rules.trim()).iter().map(demote).join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_headings_outside_code_are_demoted() {
+        let code = "~~~sh\n# a comment\n~~~\n````\n```\n# nested\n````";
+        assert_eq!(demoted(&format!("# A\n{code}\n## B\n")), format!("### A\n{code}\n#### B"));
+    }
 }

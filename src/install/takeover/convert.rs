@@ -3,13 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use gatewalk_sys::text;
+use itertools::Itertools;
 use regex::Regex;
+
+use crate::plans::heading::task_id;
+use crate::plans::markdown::{self, Region};
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
 }
 
-static TASK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^#+\s*\**Task\s+(\d+)"));
 static RUN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s*-]*Run\**:\**\s*(?:`([^`]+)`|([^`]+)$)"));
 static EXPECTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s*-]*Expected\**:\**\s*(.+)"));
 static FAILS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*(build |compilation |tests? )?fail"));
@@ -19,35 +23,29 @@ static DONE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^[\s*`]*(✅|✓|\[x\]|(done|done_with_concerns|completed?)[*`]*\s*($|[^\w\s]))"));
 static LOGGED_DONE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s*-]*Task (\d+)\**:\**\s*(done|complete)\b"));
 
-pub struct Plan {
+pub struct ConvertedPlan {
     pub text: String,
     /// Each task's number, and whether all of its boxes are ticked.
     tasks: Vec<(u32, bool)>,
 }
 
 /// The plan, with `Done when` and `Verify` added to each task from its `Run` and `Expected` lines, or from `checks`.
-pub fn plan(text: &str, checks: &[String]) -> Plan {
-    let mut in_fence = false;
-    let mut is_prose = |line: &str| {
-        in_fence ^= line.trim_start().starts_with("```") && line.matches("```").count() == 1;
-        !in_fence
-    };
-    let lines: Vec<_> = text.lines().map(|line| (line, is_prose(line))).collect();
-    let number = |&(line, prose): &(&str, bool)| TASK.captures(line).filter(|_| prose)?[1].parse::<u32>().ok();
+pub fn plan(text: &str, checks: &[String]) -> ConvertedPlan {
     let (mut converted, mut tasks) = (Vec::<String>::new(), Vec::new());
-    for section in lines.chunk_by(|_, next| number(next).is_none()) {
-        let mut rest = section.iter().map(|(line, _)| line.to_string());
-        let Some(id) = number(&section[0]) else {
+    for section in markdown::lines_of(text).chunk_by(|_, next| task_id(next).is_none()) {
+        let mut rest = section.iter().map(|line| line.raw.to_owned());
+        let Some(id) = task_id(&section[0]) else {
             // The quotation on top sends the agent to gor-mobile's skills.
             converted.extend(rest.filter(|line| !(line.starts_with('>') && line.contains(super::TOOL))));
             continue;
         };
-        let prose: Vec<_> = section.iter().filter(|(_, prose)| *prose).map(|(line, _)| *line).collect();
+        let prose: Vec<_> =
+            section.iter().filter(|line| line.region == Region::Prose).map(|line| &*line.text).collect();
         let boxes: Vec<_> = prose.iter().filter_map(|line| Some(&BOX.captures(line)?[1] != " ")).collect();
         tasks.push((id, !boxes.is_empty() && !boxes.contains(&false)));
         converted.extend(rest.next().into_iter().chain(fields(&prose, checks)).chain(rest));
     }
-    Plan { text: converted.join("\n") + "\n", tasks }
+    ConvertedPlan { text: converted.join("\n") + "\n", tasks }
 }
 
 fn fields(task: &[&str], checks: &[String]) -> Vec<String> {
@@ -67,12 +65,7 @@ fn fields(task: &[&str], checks: &[String]) -> Vec<String> {
     let outcome = outcome.map(|text| format!(", and the last check shows: {text}")).unwrap_or_default();
     let commands: Vec<_> =
         if runs.is_empty() { checks.iter().collect() } else { runs.iter().map(|run| &run.0).collect() };
-    let mut seen = BTreeSet::new();
-    let verify =
-        commands.into_iter().filter(|command| seen.insert(*command)).map(|command| match command.contains('`') {
-            true => format!("Verify: `` {command} ``"),
-            false => format!("Verify: `{command}`"),
-        });
+    let verify = commands.into_iter().unique().map(|command| format!("Verify: {}", text::code(command)));
     [format!("Done when: the steps below are done{outcome}")].into_iter().chain(verify).collect()
 }
 
@@ -83,7 +76,7 @@ pub fn names_spec(checkpoint: &str, stem: &str) -> bool {
 }
 
 /// The tasks that are finished, or `None` if no work is left in the plan.
-pub fn finished_tasks(plan: &Plan, checkpoint: &str) -> Option<Vec<u32>> {
+pub fn finished_tasks(plan: &ConvertedPlan, checkpoint: &str) -> Option<Vec<u32>> {
     let in_table = |line| ROW.captures(line).filter(|row| row[2].split('|').any(|cell| DONE.is_match(cell)));
     let recorded = checkpoint.lines().filter_map(|line| in_table(line).or_else(|| LOGGED_DONE.captures(line)));
     let recorded: BTreeSet<u32> = recorded.filter_map(|found| found[1].parse().ok()).collect();
@@ -101,6 +94,7 @@ mod tests {
 
     const PLAN: &str = "# Cart Implementation Plan\n> Use gor-mobile-executing-plans.\n\n### Task 1: A\n\
         Run: `t one`\nExpected: FAIL, no such class\n```\n### Task 9: code\nRun: `no`\n```\n\
+        ~~~\n### Task 8: code\nRun: `no`\n~~~\n\
         **Run:** `t two`\n**Expected:** PASS, no failures\nRun: `git commit -m x`\n## Task 2: B\n- [ ] step\n";
 
     #[test]

@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use gatewalk_sys::error::Fault;
+use itertools::Itertools;
 use regex::Regex;
 
 use super::Edit;
 use super::entry::Need;
-use crate::plans::markdown::{self, Line, Place};
+use crate::plans::markdown::{self, Comments, Line, Region};
 
 pub fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
@@ -32,7 +33,7 @@ pub struct CheckBox<'a> {
 }
 
 pub fn check_box<'a>(line: &'a Line) -> Option<CheckBox<'a>> {
-    let found = BOX.captures(&line.text).filter(|_| line.place == Place::Prose)?;
+    let found = BOX.captures(&line.text).filter(|_| line.region == Region::Prose)?;
     let mark = match found[2].trim() {
         "" => Mark::Open,
         "/" => Mark::Started,
@@ -42,50 +43,34 @@ pub fn check_box<'a>(line: &'a Line) -> Option<CheckBox<'a>> {
     Some(CheckBox { mark, text: found.get(3).map_or("", |text| text.as_str().trim()) })
 }
 
-/// A text's lines, and where each stands in it.
+/// The lines of another tool's list.
 pub struct Page<'a> {
     pub lines: Vec<Line<'a>>,
     pub faults: Vec<Fault>,
-    raw: Vec<(usize, &'a str)>,
 }
 
 impl<'a> Page<'a> {
-    /// As our own plans are read.
-    pub fn own(text: &'a str, file: &str) -> Self {
+    /// Only a comment that opens its line hides anything here, because a task may well speak of `<!--`.
+    pub fn read(text: &'a str, file: &str) -> Self {
         let mut faults = Vec::new();
-        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
-        Self { lines: markdown::lines(text, file, &mut faults), faults, raw: starts.zip(text.lines()).collect() }
-    }
-
-    /// Here only a comment that opens its line hides anything: a task may well speak of `<!--`.
-    pub fn foreign(text: &'a str, file: &str) -> Self {
-        let mask = |line: &str| match line.trim_start().starts_with("<!--") {
-            true => line.to_owned(),
-            false => line.replace("<!--", "<!"),
-        };
-        let masked: String = text.split_inclusive('\n').map(mask).collect();
-        let (mut page, seen) = (Self::own(text, file), Page::own(&masked, file));
-        for ((line, seen), (_, raw)) in page.lines.iter_mut().zip(&seen.lines).zip(&page.raw) {
-            (line.text, line.place) = (if seen.is_blank() { "" } else { *raw }.into(), seen.place);
-        }
-        page.faults = seen.faults;
-        page
-    }
-
-    /// What ticks the boxes among `lines` that are not ticked yet.
-    pub fn ticks<'l>(&self, lines: impl IntoIterator<Item = &'l Line<'l>>, ticked: &'static str) -> Vec<Edit> {
-        let open = lines.into_iter().filter(|line| check_box(line).is_some_and(|found| found.mark != Mark::Done));
-        let edit = |line: &Line| {
-            let (start, raw) = self.raw[line.number - 1];
-            let place = BOX.captures(raw)?.get(1)?;
-            Some((start + place.start()..start + place.end(), ticked))
-        };
-        open.filter_map(edit).collect()
+        Self { lines: markdown::lines_with(text, file, Comments::OpeningALine, &mut faults), faults }
     }
 
     pub fn title(&self) -> String {
         self.lines.iter().filter_map(heading).find(|(level, _)| *level == 1).map_or("", |(_, words)| words).into()
     }
+}
+
+/// The edits that tick those boxes among `lines` that are not ticked yet.
+pub fn ticks<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>, ticked: &'static str) -> Vec<Edit> {
+    let open = lines.into_iter().filter(|line| check_box(line).is_some_and(|found| found.mark != Mark::Done));
+    let edit = |line: &Line| {
+        // A comment may stand before the box.
+        let skipped = line.raw.strip_suffix(&*line.text).map_or(0, str::len);
+        let (start, place) = (line.start + skipped, BOX.captures(&line.raw[skipped..])?.get(1)?);
+        Some((start + place.start()..start + place.end(), ticked))
+    };
+    open.filter_map(edit).collect()
 }
 
 /// A heading with `#` marks and a space after them.
@@ -102,11 +87,12 @@ pub fn all_ticked<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> bool {
 /// `lines` as text with every box empty, so that it reads the same once the task is done.
 pub fn unticked<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
     let plain = |line: &Line| match BOX.captures(&line.text).and_then(|found| found.get(1)) {
-        Some(at) if line.place == Place::Prose => format!("{}[ ]{}", &line.text[..at.start()], &line.text[at.end()..]),
+        Some(at) if line.region == Region::Prose => {
+            format!("{}[ ]{}", &line.text[..at.start()], &line.text[at.end()..])
+        }
         _ => line.text.to_string(),
     };
-    let lines: Vec<_> = lines.into_iter().map(|line| plain(line).trim_end().to_owned()).collect();
-    lines.join("\n").trim_matches('\n').into()
+    lines.into_iter().map(|line| plain(line).trim_end().to_owned()).join("\n").trim_matches('\n').into()
 }
 
 pub fn without_bold(text: &str) -> String {

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::Format;
 use super::boxes::{self, Mark, Page, check_box, heading, regex};
 use super::entry::{Draft, Entry};
-use crate::plans::markdown::{Line, Place};
+use crate::plans::markdown::{Line, Region};
 use crate::plans::plan::{MAX_TASKS, Task};
 
 /// How much of the prose under a heading each of its tasks repeats.
@@ -45,7 +45,7 @@ struct Item<'a> {
 }
 
 pub fn parse(text: &str, file: &str, format: Format) -> Draft {
-    let page = Page::foreign(text, file);
+    let page = Page::read(text, file);
     let (sections, items) = outline(&page.lines, format);
     let first_task = items.first().map_or(0, |item| item.lines[0].number);
     // What follows spec-kit's tasks is advice on running them with its own commands.
@@ -63,7 +63,7 @@ pub fn parse(text: &str, file: &str, format: Format) -> Draft {
         .map(|section| text::clip(&boxes::unticked(section.lines.clone()), MAX_CONTEXT_BYTES).into())
         .collect();
     for item in items.iter().take(MAX_TASKS + 1) {
-        let Some(mut entry) = entry(&page, item, format) else { continue };
+        let Some(mut entry) = entry(item, format) else { continue };
         let mark = check_box(item.lines[0]).map(|found| found.mark);
         if mark == Some(Mark::Unknown) {
             let fix = "write `[x]` if the task is done or not wanted, else `[ ]`";
@@ -88,7 +88,7 @@ fn outline<'a>(lines: &'a [Line<'a>], format: Format) -> (Vec<Section<'a>>, Vec<
     for line in lines {
         let section = sections.len() - 1;
         let is_inside =
-            open.is_some_and(|indent| line.indent() > indent || line.is_blank() || line.place == Place::Code);
+            open.is_some_and(|indent| line.indent() > indent || line.is_blank() || line.region == Region::Code);
         let is_task = check_box(line).is_some_and(|found| match format {
             Format::SpecKit => label(found.text, format).is_some(),
             _ => !is_inside,
@@ -101,7 +101,7 @@ fn outline<'a>(lines: &'a [Line<'a>], format: Format) -> (Vec<Section<'a>>, Vec<
                 at = sections[at].parent;
             }
         } else if let Some(item) =
-            items.last_mut().filter(|_| is_inside || open.is_some() && line.place == Place::Fence)
+            items.last_mut().filter(|_| is_inside || open.is_some() && line.region == Region::Fence)
         {
             item.lines.push(line);
         } else if let Some((level, _)) = heading(line) {
@@ -113,13 +113,13 @@ fn outline<'a>(lines: &'a [Line<'a>], format: Format) -> (Vec<Section<'a>>, Vec<
             sections.push(Section { level, parent, lines: vec![line], has_tasks: false });
         } else {
             open = None;
-            sections[section].lines.extend((line.place != Place::Prose || line.text.trim() != "---").then_some(line));
+            sections[section].lines.extend((line.region != Region::Prose || line.text.trim() != "---").then_some(line));
         }
     }
     (sections, items)
 }
 
-fn entry(page: &Page, item: &Item, format: Format) -> Option<Entry> {
+fn entry(item: &Item, format: Format) -> Option<Entry> {
     let (head, lines) = (item.lines[0], || item.lines.iter().copied());
     let found = check_box(head)?;
     let plain = boxes::without_bold(found.text);
@@ -136,7 +136,7 @@ fn entry(page: &Page, item: &Item, format: Format) -> Option<Entry> {
         done: if format == Format::OpenSpec { boxes::all_ticked(lines()) } else { found.mark == Mark::Done },
         rank: -i64::from(found.mark == Mark::Started),
         needs,
-        edits: page.ticks(lines(), if format == Format::SpecKit { "[X]" } else { "[x]" }),
+        edits: boxes::ticks(lines(), if format == Format::SpecKit { "[X]" } else { "[x]" }),
         ..Entry::default()
     })
 }

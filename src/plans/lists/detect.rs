@@ -1,7 +1,8 @@
 //! Telling the formats apart by their content, with the path as a hint.
 
 use super::boxes::{Page, check_box};
-use super::{Format, checklist, headed, own};
+use super::{Format, checklist, headed};
+use crate::plans::heading::task_id;
 use crate::plans::markdown::Line;
 
 /// `None` if the text holds no task of any format.
@@ -10,7 +11,7 @@ pub fn format(text: &str, file: &str) -> Option<Format> {
     if text.trim_start().starts_with('{') || path.ends_with(".json") {
         return Some(Format::Prd);
     }
-    let page = Page::foreign(text, file);
+    let page = Page::read(text, file);
     let any = |test: &dyn Fn(&Line) -> bool| page.lines.iter().any(test);
     let has = |label: &str| {
         any(&|line| {
@@ -20,7 +21,7 @@ pub fn format(text: &str, file: &str) -> Option<Format> {
     let boxes: Vec<_> = page.lines.iter().filter_map(check_box).collect();
     let labelled = |format| boxes.iter().filter(|found| checklist::label(found.text, format).is_some()).count();
     let (is_ours, is_headed) =
-        (any(&|line| own::task_number(line).is_some()), any(&|line| headed::task_heading(line).is_some()));
+        (any(&|line| task_id(line).is_some()), any(&|line| headed::task_heading(line).is_some()));
     let is_superpowers =
         text.contains("superpowers:") || path.contains("superpowers/") || has("run") && has("expected");
     let is_ralphex = any(&headed::opens_checks);
@@ -29,7 +30,7 @@ pub fn format(text: &str, file: &str) -> Option<Format> {
     let is_check = |line: &Line| {
         line.field("verify").is_some_and(|value| value.starts_with('`')) && !(lists_files && line.item().is_some())
     };
-    let mut in_tasks = page.lines.iter().skip_while(|line| own::task_number(line).is_none());
+    let mut in_tasks = page.lines.iter().skip_while(|line| task_id(line).is_none());
     let has_our_lines = in_tasks.any(|line| line.field("done when").is_some())
         || any(&is_check)
         || any(&|line| line.field("after").is_some_and(|value| value.starts_with(|c: char| c.is_ascii_digit())));

@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::boxes::{check_box, regex};
-use crate::plans::markdown::{self, Line, Place};
+use crate::plans::markdown::{self, Line, Region};
 
 /// The commands of a `Validation Commands` section, each with its line.
 pub fn listed(section: &[Line]) -> Vec<(usize, String)> {
     let mut commands = Vec::new();
-    for run in section.chunk_by(|a, b| a.place == Place::Code && b.place == Place::Code) {
-        let found = match run[0].place {
+    for run in section.chunk_by(|a, b| a.region == Region::Code && b.region == Region::Code) {
+        let found = match run[0].region {
             // Lines that cannot be chained keep their line breaks, and are refused for them.
-            Place::Code => Some(chained(run.iter()).unwrap_or_else(|| markdown::join(run))),
+            Region::Code => Some(chained(run.iter()).unwrap_or_else(|| markdown::join(run))),
             _ => run[0].item().map(|item| markdown::code_spans(item).first().map_or(item, |(_, code)| code).into()),
         };
         commands.extend(found.map(|command| (run[0].number, command)));
@@ -27,15 +27,15 @@ pub fn passes(body: &[&Line]) -> Vec<String> {
     static LEAVES: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bcd\s+["']?([/~]|\$\{?HOME|\w:)"#));
     let mut passing: Vec<String> = Vec::new();
     let (mut pending, mut in_shell) = (None::<String>, false);
-    for run in body.chunk_by(|a, b| a.place == Place::Code && b.place == Place::Code) {
+    for run in body.chunk_by(|a, b| a.region == Region::Code && b.region == Region::Code) {
         let line = run[0];
-        match line.place {
-            Place::Fence => {
+        match line.region {
+            Region::Fence => {
                 in_shell = ["", "bash", "sh", "shell", "zsh"].contains(&line.text.trim().trim_matches(['`', '~']));
             }
-            Place::Code => pending = chained(run.iter().copied()).filter(|_| in_shell),
-            Place::Prose if line.is_blank() => {}
-            Place::Prose => {
+            Region::Code => pending = chained(run.iter().copied()).filter(|_| in_shell),
+            Region::Prose if line.is_blank() => {}
+            Region::Prose => {
                 let (before, expected) = match markdown::find_label(&line.text, "expected") {
                     Some(value) => (line.text.rsplit_once(value).map_or("", |(before, _)| before), Some(value)),
                     None => (&*line.text, None),

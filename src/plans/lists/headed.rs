@@ -11,21 +11,13 @@ use walkdir::WalkDir;
 use super::boxes::{self, Page, check_box, heading, regex};
 use super::entry::{Draft, Entry};
 use super::expectation;
-use crate::plans::markdown::{self, Line, Place};
+use crate::plans::heading::TaskHeading;
+use crate::plans::markdown::{self, Line, Region};
 use crate::plans::plan::Task;
 
-pub struct TaskHeading<'a> {
-    level: usize,
-    pub label: &'a str,
-    title: &'a str,
-}
-
+/// In these formats a bold line is a step, so only a heading with `#` marks opens a task.
 pub fn task_heading<'a>(line: &'a Line) -> Option<TaskHeading<'a>> {
-    static TASK: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"(?i)^\P{Alphabetic}*(?:x\]\s*)?(?:task|iteration)\s*#?(\d+(?:\.\d+)*[a-z]?)\b(.*)"));
-    let (level, words) = heading(line)?;
-    let found = TASK.captures(words)?;
-    Some(TaskHeading { level, label: found.get(1)?.as_str(), title: markdown::after_separator(found.get(2)?.as_str()) })
+    heading(line).and_then(|_| TaskHeading::of(line))
 }
 
 pub fn opens_checks(line: &Line) -> bool {
@@ -33,7 +25,7 @@ pub fn opens_checks(line: &Line) -> bool {
 }
 
 pub fn parse(text: &str, file: &str) -> Draft {
-    let page = Page::foreign(text, file);
+    let page = Page::read(text, file);
     let mut draft = Draft { title: page.title(), faults: page.faults.clone(), ..Draft::default() };
     let mut general: Vec<&Line> = Vec::new();
     let mut rest = &page.lines[..];
@@ -58,7 +50,7 @@ pub fn parse(text: &str, file: &str) -> Draft {
         let has_parts = after.first().and_then(task_heading).is_some_and(|next| next.level > head.level);
         match has_parts && !own.iter().any(|line| check_box(line).is_some()) {
             true => general.extend(own),
-            false => draft.entries.push(entry(&page, &head, own)),
+            false => draft.entries.push(entry(&head, own)),
         }
         rest = after;
     }
@@ -66,9 +58,9 @@ pub fn parse(text: &str, file: &str) -> Draft {
     draft
 }
 
-fn entry(page: &Page, head: &TaskHeading, lines: &[Line]) -> Entry {
+fn entry(head: &TaskHeading, lines: &[Line]) -> Entry {
     let body = without_commits(&lines[1..]);
-    let prose = markdown::join(body.iter().copied().filter(|line| line.place == Place::Prose));
+    let prose = markdown::join(body.iter().copied().filter(|line| line.region == Region::Prose));
     let title = boxes::without_bold(head.title);
     let done_when = format!("Every step is carried out: {title}");
     Entry {
@@ -80,7 +72,7 @@ fn entry(page: &Page, head: &TaskHeading, lines: &[Line]) -> Entry {
         files: files(&body),
         passes: expectation::passes(&body),
         needs: boxes::needs(&prose),
-        edits: page.ticks(lines, "[x]"),
+        edits: boxes::ticks(lines, "[x]"),
         ..Entry::default()
     }
 }

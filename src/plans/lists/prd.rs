@@ -1,20 +1,22 @@
 //! `prd.json`: user stories with a priority and a `passes` flag. It has no schema, so other keys are let be.
 
 use gatewalk_sys::error::Fault;
+use itertools::Itertools;
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 
 use super::entry::{Draft, Entry, Need};
 use crate::plans::plan::Task;
+use crate::rules::json;
 
 pub fn parse(text: &str, file: &str) -> Draft {
     let mut reader =
-        Reader { text, file, line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), faults: Vec::new() };
+        StoryReader { text, file, line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), faults: Vec::new() };
     let draft = reader.document().unwrap_or_default();
     Draft { faults: reader.faults, ..draft }
 }
 
-struct Reader<'a> {
+struct StoryReader<'a> {
     text: &'a str,
     file: &'a str,
     line_ends: Vec<usize>,
@@ -27,7 +29,7 @@ fn member<'a>(object: &'a Object, key: &str) -> Option<&'a Value<'a>> {
     object.properties.iter().rfind(|member| is_key(member.name.as_str())).map(|member| &member.value)
 }
 
-impl Reader<'_> {
+impl StoryReader<'_> {
     fn line(&self, value: &impl Ranged) -> usize {
         self.line_ends.partition_point(|&end| end < value.start()) + 1
     }
@@ -37,18 +39,8 @@ impl Reader<'_> {
     }
 
     fn document(&mut self) -> Option<Draft> {
-        // serde_json judges the syntax and the depth; the other parser is lenient, but knows places.
-        if let Err(error) = serde_json::from_str::<serde_json::Value>(self.text) {
-            let fix = "write plain JSON: no comments, no trailing commas, and every backslash doubled";
-            self.fault(error.line().max(1), format!("this is not JSON: {error}"), fix);
-            return None;
-        }
-        let parsed = jsonc_parser::parse_to_ast(self.text, &Default::default(), &Default::default());
-        let root = parsed.ok().and_then(|parsed| parsed.value);
-        let found = root
-            .as_ref()
-            .and_then(Value::as_object)
-            .and_then(|root| Some((root, member(root, "userStories")?.as_array()?)));
+        let root = json::parse(self.text, self.file).map_err(|fault| self.faults.push(fault)).ok()?;
+        let found = root.as_object().and_then(|root| Some((root, member(root, "userStories")?.as_array()?)));
         let Some((root, stories)) = found else {
             self.fault(
                 1,
@@ -106,7 +98,7 @@ impl Reader<'_> {
         let listed: String = criteria.iter().map(|criterion| format!("- {criterion}\n")).collect();
         let mut parts = vec![format!("{id} {title}"), description, listed, notes];
         parts.retain(|part| !part.is_empty());
-        let steps = parts.iter().map(|part| part.trim()).collect::<Vec<_>>().join("\n\n");
+        let steps = parts.iter().map(|part| part.trim()).join("\n\n");
         let needs =
             ["dependsOn", "dependencies"].iter().flat_map(|key| self.texts(story, key)).map(Need::one).collect();
         Some(Entry {

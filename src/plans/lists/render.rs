@@ -3,11 +3,11 @@
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
-use super::own;
-use crate::plans::markdown::{self, Line, Place};
+use crate::plans::heading::task_id;
 use crate::plans::plan::{self, Plan, Task};
-use crate::plans::{Citation, Surroundings};
+use crate::plans::{Citation, Surroundings, markdown};
 
 /// `plan::read` reads this back to the same tasks, except that:
 /// - the steps and the preamble come back inside a code fence;
@@ -15,7 +15,7 @@ use crate::plans::{Citation, Surroundings};
 /// - a task with no check is a fault, so fill those in first, with commands that passed [`check_command`].
 pub fn render(title: &str, plan: &Plan, around: &Surroundings) -> String {
     let mut page = format!("# {}\n", self::title(title));
-    if own::task_number(&Line { number: 1, text: page.as_str().into(), place: Place::Prose }).is_some() {
+    if markdown::lines_of(&page).iter().any(|line| task_id(line).is_some()) {
         page.insert_str(2, "Plan: ");
     }
     page += &quoted(&plan.preamble);
@@ -28,8 +28,7 @@ pub fn render(title: &str, plan: &Plan, around: &Surroundings) -> String {
             Citation::PerUser(words) => format!("Shape per user: {}", inline(words)),
         }));
         lines.extend(task.kind.map(|kind| format!("Kind: {}", format!("{kind:?}").to_lowercase())));
-        let after: Vec<_> = task.after.iter().map(u32::to_string).collect();
-        lines.extend((!after.is_empty()).then(|| format!("After: {}", after.join(", "))));
+        lines.extend((!task.after.is_empty()).then(|| format!("After: {}", task.after.iter().join(", "))));
         lines.push(format!("Done when: {}", done_when(task)));
         lines.extend(task.verify.iter().map(|command| verify_line(command)));
         page += &format!("{}\n{}", lines.join("\n"), quoted(&task.steps));

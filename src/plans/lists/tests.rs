@@ -185,12 +185,10 @@ fn files_checks_and_context_are_carried_over() {
 
 #[test]
 fn marking_changes_the_status_and_no_other_byte() {
-    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| encoding_rs::WINDOWS_1251.encode(text).0.into(),
+        |text| text.trim_end().replacen('\n', "\r\n", 3).into(),
     ];
     for (text, id, old, new) in [
         (OWN, 7, "[ ] draw", "[x] draw"),
@@ -220,6 +218,22 @@ fn marking_changes_the_status_and_no_other_byte() {
     assert!(
         mark_done(b"- [ ] other", Format::Ralph, "gone").unwrap_err().to_string().contains("no longer holds `gone`")
     );
+}
+
+#[test]
+fn a_list_that_is_not_utf8_is_read_but_never_rewritten() {
+    let utf16: Vec<u8> = format!("\u{feff}{RALPH}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(list(&fs::decode(&utf16)), list(RALPH));
+    for bytes in [utf16, encoding_rs::WINDOWS_1251.encode(RALPH).0.into()] {
+        assert!(mark_done(&bytes, Format::Ralph, "Set up").unwrap_err().to_string().contains("not saved as UTF-8"));
+    }
+}
+
+#[test]
+fn a_box_after_a_comment_is_read_and_ticked() {
+    let text = "- [x] a\n<!-- new -->- [ ] b\n";
+    assert_eq!(outline(text), ["1 a done", "2 b"]);
+    assert_eq!(mark_done(text.as_bytes(), Format::Ralph, "b").unwrap(), text.replace("[ ]", "[x]").as_bytes());
 }
 
 #[test]
@@ -253,8 +267,6 @@ fn every_fault_names_its_line() {
         ),
         ("### Task 1: a\nVerify: `git push`\nAfter: 5", &[":2: `Verify` would run", ":1: `After` names task 5"]),
         (&"- [ ] a\n".repeat(2001), &[":2001: the list has more than 2000"]),
-        ("- [ ] a\r- [ ] b", &[":1: lines end in CR"]),
-        ("- [ ] a\n\x1b[32m- [ ] b", &[":2: this line starts with a terminal"]),
         ("Just words.", &[" holds no task"]),
     ] {
         let message = around(|around| read(text, "list.md", around)).unwrap_err().to_string();
