@@ -15,9 +15,9 @@ impl<'a> TaskHeading<'a> {
     /// Reads a heading like `### ✅ Task #2: Title`, at any level or all in bold.
     pub fn of(line: &'a Line) -> Option<Self> {
         let (level, words) = line.heading()?;
-        let words = words.trim_start_matches(|c: char| !c.is_alphabetic());
+        let words = from_first_letter(words);
         // A ticked box may stand before the word.
-        let words = markdown::after_word(words, "x]").unwrap_or(words).trim_start();
+        let words = from_first_letter(markdown::after_word(words, "x]").unwrap_or(words));
         let iteration = markdown::after_word(words, "iteration");
         let numbered = iteration.or(markdown::after_word(words, "task"))?.trim_start().trim_start_matches('#');
         let (label, rest) = numbered.split_at(label_length(numbered)?);
@@ -33,6 +33,10 @@ impl<'a> TaskHeading<'a> {
 /// The id of the task that `line` opens in a plan of ours.
 pub fn task_id(line: &Line) -> Option<u32> {
     TaskHeading::of(line)?.id()
+}
+
+fn from_first_letter(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphabetic())
 }
 
 fn digits(text: &str) -> usize {

@@ -43,8 +43,8 @@ pub fn lines_with<'a>(text: &'a str, file: &str, comments: Comments, faults: &mu
     let mut comment: Option<usize> = None;
     let mut lines = Vec::new();
     let mut start = 0;
-    for (number, ended) in (1..).zip(text.split_inclusive('\n')) {
-        let raw = ended.lines().next().unwrap_or_default();
+    for (number, ended) in (1..).zip(ended_lines(text)) {
+        let raw = ended.trim_end_matches(['\r', '\n']);
         let marker = fence_marker(raw).filter(|_| comment.is_none());
         let (text, region) = match (fence, marker) {
             (Some((_, open)), Some(close)) if close.starts_with(open) && close == raw.trim() => {
@@ -61,6 +61,11 @@ pub fn lines_with<'a>(text: &'a str, file: &str, comments: Comments, faults: &mu
             }
             (None, None) => (without_comments(raw, number, &mut comment), Region::Prose),
         };
+        // A heading, a box and a label are known by how their line starts, so this would hide one.
+        if region == Region::Prose && text.trim_start().starts_with(char::is_control) {
+            let message = "this line starts with an invisible control character, such as a terminal's colour code";
+            faults.push(Fault::new(file, number, message, "take it out, or put the line in a code block"));
+        }
         lines.push(Line { number, start, raw, text, region });
         start += ended.len();
     }
@@ -76,6 +81,16 @@ pub fn lines_with<'a>(text: &'a str, file: &str, comments: Comments, faults: &mu
 /// The lines of a text whose faults are reported elsewhere, or are nobody's to fix.
 pub fn lines_of(text: &str) -> Vec<Line<'_>> {
     lines(text, "", &mut Vec::new())
+}
+
+/// Each line with its end, which in Markdown is LF, CRLF or CR.
+fn ended_lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let after_end = |at: usize| at + if text[at..].starts_with("\r\n") { 2 } else { 1 };
+        let (line, rest) = text.split_at(text.find(['\r', '\n']).map_or(text.len(), after_end));
+        text = rest;
+        (!line.is_empty()).then_some(line)
+    })
 }
 
 fn fence_marker(line: &str) -> Option<&str> {

@@ -185,7 +185,8 @@ fn files_checks_and_context_are_carried_over() {
 
 #[test]
 fn marking_changes_the_status_and_no_other_byte() {
-    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.replace('\n', "\r").into(),
         |text| text.into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| text.trim_end().replacen('\n', "\r\n", 3).into(),
@@ -240,9 +241,12 @@ fn a_box_after_a_comment_is_read_and_ticked() {
 fn a_file_reads_the_same_however_it_was_saved() {
     for (text, format) in SAMPLES {
         assert_eq!(list(text).format, format);
-        for saved in
-            [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), format!("\n{}\n", text.replace('\n', "  \n"))]
-        {
+        for saved in [
+            format!("\u{feff}{text}"),
+            text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
+            format!("\n{}\n", text.replace('\n', "  \n")),
+        ] {
             assert_eq!(list(&saved), list(text));
         }
     }
@@ -267,6 +271,7 @@ fn every_fault_names_its_line() {
         ),
         ("### Task 1: a\nVerify: `git push`\nAfter: 5", &[":2: `Verify` would run", ":1: `After` names task 5"]),
         (&"- [ ] a\n".repeat(2001), &[":2001: the list has more than 2000"]),
+        ("- [ ] a\n\x1b[32m- [ ] b", &[":2: this line starts with an invisible"]),
         ("Just words.", &[" holds no task"]),
     ] {
         let message = around(|around| read(text, "list.md", around)).unwrap_err().to_string();

@@ -59,7 +59,7 @@ fn json_as_windows_saves_it_is_read_and_broken_or_newer_json_is_named() {
     let dir = pack(&sandbox, "pack", "Rule.");
     for (manifest, code, said) in [
         (format!("\u{feff}{}", MANIFEST.replace('\n', "\r\n").replace("checks", "Checks")), 0, "1 layer, 1 check"),
-        (MANIFEST.replace("}]", "}],"), 1, "manifest.json:5: this is not JSON"),
+        (MANIFEST.replace("}]", "}],"), 1, "manifest.json:4: this is not JSON"),
         ("[".repeat(100_000), 1, "recursion limit"),
         (String::new(), 1, "manifest.json:1: this is not JSON"),
         (MANIFEST.replacen('{', "{\"format\": 2,", 1), 1, "format version 2"),
