@@ -22,6 +22,7 @@ macro_rules! in_every_host {
     };
 }
 
+mod commands;
 mod gates;
 mod jobs;
 mod journey;

@@ -61,6 +61,9 @@ pub fn settings(wiring: &Wiring) -> Result<Vec<FileEdits>> {
         Edit::Set { path: keys(&["features", "omit_skill_descriptions"]), value: json!(false) },
         variable("BASH_ENV", Some(wiring.path_script)),
         variable("ZDOTDIR", wiring.path_script.parent()),
+        // The sandbox forbids `getpeername`, so an outermost bash believes that it serves a remote login, and reads
+        // `.bashrc` in place of `BASH_ENV`. A nested one does not, even after Codex's `exec` has taken one level off.
+        Edit::Offer { path: keys(&["shell_environment_policy", "set", "SHLVL"]), value: json!("2") },
     ];
     config.extend(wiring.server.map(|server| Edit::Offer {
         path: keys(&["mcp_servers", server.name]),
