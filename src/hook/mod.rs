@@ -16,7 +16,6 @@ use gatewalk_sys::project::Project;
 use crate::gates::roles::Role;
 use crate::hosts::Host;
 use crate::hosts::event::{Decision, Event, Kind};
-pub use crate::hosts::headless::WRITABLE_VARIABLE;
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 
