@@ -10,6 +10,7 @@ mod forge;
 mod install;
 mod mcp;
 mod memory;
+mod messages;
 mod released;
 mod rules;
 mod run;
