@@ -2,6 +2,8 @@
 //!
 //! The product is the command line; [`main`] is this library's whole public surface.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod agents;
 mod android;
 mod campaign;

@@ -9,11 +9,9 @@ use jiff::{SignedDuration, ZonedDateTime};
 
 use super::money;
 use crate::config::run::{Role, Run, Slot};
-use crate::hosts::headless::{self, Call, End, Reply};
+use crate::hosts::headless::{self, Call, End, Reply, WRITABLE_VARIABLE};
 use crate::work::attempts::Spend;
 
-/// A JSON list of the paths and globs that the call may write. The hooks of the agent's host hold it to them.
-pub const WRITABLE_VARIABLE: &str = "GATEWALK_WRITABLE";
 const LESSONS_VARIABLE: &str = "GATEWALK_KNOWLEDGE";
 
 /// A call that is ready to be made, on any thread.
@@ -40,7 +38,7 @@ impl Order {
         let Self { slot, role, task, prompt, log, timeout, idle, .. } = self;
         let call =
             Call { slot, role: *role, task: *task, prompt, dir, env: &env, log, timeout: *timeout, idle: *idle, lock };
-        headless::call_until(&call, cancelled)
+        headless::call(&call, cancelled)
     }
 
     /// Who is called, in a few words.

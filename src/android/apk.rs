@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use gatewalk_jvm::build::{BuildTool, Layout, gradle};
+use gatewalk_jvm::build::{BuildTool, Layout, gradle, is_in_test_source_set};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
@@ -109,7 +109,8 @@ fn debug_apks(outputs: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn is_source(path: &str) -> bool {
-    let in_source_set = path.split('/').any(|part| part == "src") && !super::is_test(path) && !path.ends_with(".md");
+    let in_source_set =
+        path.split('/').any(|part| part == "src") && !is_in_test_source_set(path) && !path.ends_with(".md");
     in_source_set || gradle::configures_build(path)
 }
 

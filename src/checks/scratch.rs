@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::project::{DIR, Project, STATE};
 use gatewalk_sys::{fs, ignore};
@@ -65,7 +66,7 @@ impl ScratchCheckouts {
         Self::git(&self.main.root, &["worktree", "add", "-q", "--detach"]).args([&top]).bytes()?;
         let root = top.join(self.main.root.strip_prefix(&self.main.checkout.top)?);
         fs_err::create_dir_all(&root)?;
-        let project = Project::around(&root).context("the scratch checkout is no project")?;
+        let project = Project::around(&root).ok_or_else(|| Problem::internal("the scratch checkout is no project"))?;
         install::provision_worktree(&project)?;
         // Builds need such files as `local.properties`, which git does not carry.
         for file in fs_err::read_dir(&self.main.root)?.flatten() {

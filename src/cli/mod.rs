@@ -2,6 +2,7 @@
 
 mod android;
 mod api;
+mod diagnostics;
 mod guard;
 mod install;
 mod memory;
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::error::{ErrorKind, Exit, Problem};
 use gatewalk_sys::project::Project;
 use serde_json::json;
 use ui::Ui;
@@ -40,6 +41,9 @@ struct Cli {
     /// Answer every question with yes
     #[arg(long, short, global = true, help_heading = "Global options")]
     yes: bool,
+    /// Show on stderr which processes run, and why each gate answers as it does
+    #[arg(long, global = true, help_heading = "Global options")]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -110,9 +114,21 @@ pub fn main() -> ExitCode {
         return ExitCode::from(work::host::hook(host) as u8);
     }
     let cli = Cli::parse();
+    match cli.command {
+        // These two log to a file.
+        Command::Work(work::Command::Hook { .. } | work::Command::Job { .. }) => {}
+        _ if cli.verbose || diagnostics::is_asked_for() => diagnostics::to_stderr(),
+        _ => {}
+    }
     let dir = cli.dir.clone().unwrap_or_else(|| ".".into());
     let ui = Ui { json: cli.json, yes: cli.yes };
-    ExitCode::from(run(cli, &dir, ui).unwrap_or_else(|error| report(ui, &dir, &error)) as u8)
+    ExitCode::from(catching_panics(|| run(cli, &dir, ui)).unwrap_or_else(|error| report(ui, &dir, &error)) as u8)
+}
+
+/// A panic is an internal fault. Rust has by then printed its message and its place.
+fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    caught.unwrap_or_else(|_| Err(Problem::internal("the command stopped on a panic").into()))
 }
 
 fn run(cli: Cli, dir: &Path, ui: Ui) -> Result<Exit> {
@@ -138,13 +154,35 @@ fn run(cli: Cli, dir: &Path, ui: Ui) -> Result<Exit> {
 
 fn report(ui: Ui, dir: &Path, error: &anyhow::Error) -> Exit {
     let hint = Problem::hint_of(error).map(|hint| spell(dir, hint));
-    ui.progress(format_args!("error: {error:#}"));
+    let kind = ErrorKind::of(error);
+    ui.progress(format_args!("{}error: {error:#}", if kind == ErrorKind::Internal { "internal " } else { "" }));
     if let Some(hint) = &hint {
         ui.progress(format_args!("hint: {hint}"));
     }
     if ui.json {
         // The message is already on stderr, should stdout fail as well.
-        let _ = ui.print(json!({"error": format!("{error:#}"), "hint": hint}));
+        let _ = ui.print(json!({"error": format!("{error:#}"), "hint": hint, "kind": kind}));
     }
+    exit_of(error)
+}
+
+fn exit_of(error: &anyhow::Error) -> Exit {
     error.downcast_ref::<Problem>().map_or(Exit::Refused, |problem| problem.exit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_of_ours_is_told_from_a_refusal_and_from_a_failure() {
+        let errors = [
+            (catching_panics::<()>(|| panic!("an invariant broke")).unwrap_err(), ErrorKind::Internal, 70),
+            (Problem::new("no").into(), ErrorKind::Refused, 1),
+            (std::io::Error::other("the disk is full").into(), ErrorKind::Failed, 1),
+        ];
+        for (error, kind, code) in errors {
+            assert_eq!((ErrorKind::of(&error), exit_of(&error) as u8), (kind, code));
+        }
+    }
 }

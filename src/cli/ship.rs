@@ -7,15 +7,14 @@ use anyhow::Result;
 use gatewalk_forge as forge;
 use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::Cx;
-use super::work::person::require_person;
 use crate::config::Config;
 use crate::flow::{SnapshotCause, Workspace, shelf};
 use crate::run;
 use crate::ship::report::{Branch, Left, ShipReport, State, Verdict};
 use crate::ship::{FinishedWork, Options, Plan, PublishLevel, Ticket, bundle};
-use crate::work::change::distinct;
 use crate::work::store::Store;
 use crate::work::trees::Trees;
 
@@ -80,9 +79,6 @@ fn key(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
-    if !args.dry_run {
-        require_person("ship")?;
-    }
     let project = cx.project()?;
     let lock = (!args.dry_run).then(|| run::exclusive(&project)).transpose()?;
     // A fresh clone has no state folder yet.
@@ -133,7 +129,13 @@ fn proposal(plan: &Plan, options: &Options) -> String {
     let (outcome, ship) = (&plan.outcome, &options.config.ship);
     let mut lines = vec![format!("{}, on top of {}:", text::one_line(&outcome.title), &outcome.base[..10])];
     lines.extend(outcome.branches.iter().map(row));
-    let checks = distinct(outcome.branches.iter().flat_map(|branch| &branch.checks).map(|check| check.command.clone()));
+    let checks = outcome
+        .branches
+        .iter()
+        .flat_map(|branch| &branch.checks)
+        .map(|check| check.command.clone())
+        .unique()
+        .collect_vec();
     if !checks.is_empty() {
         lines.push("Checks that Gatewalk will run, each branch in a scratch checkout:".into());
         lines.extend(ship.prepare.iter().chain(&checks).map(|command| format!("  {command}")));

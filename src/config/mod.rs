@@ -11,7 +11,7 @@ use std::path::Path;
 
 use anyhow::Result;
 pub use gate::{Gate, Mode};
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::project::{CONFIG, Project};
 use gatewalk_sys::{fs, glob};
 pub use host::Host;
@@ -208,8 +208,6 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, path: &Path, forma
     let document = toml::de::DeTable::parse(text).map_err(describe)?;
     let version =
         document.get_ref().get("version").and_then(|value| value.get_ref().as_integer()?.as_str().parse().ok());
-    if let Some(version) = version.filter(|&version| version > format) {
-        return Err(Problem::newer_format(path.display(), version, format).into());
-    }
+    check_format(path.display(), version, format)?;
     Ok(T::deserialize(toml::de::Deserializer::from(document)).map_err(describe)?)
 }

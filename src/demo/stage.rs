@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use gatewalk_shell::Effect;
 use gatewalk_sys::fs;
 use gatewalk_sys::git::Git;
+use gatewalk_sys::process::Process;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -60,7 +61,11 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
                 .filter(|(name, _)| ["PATH", "SYSTEMROOT"].iter().any(|kept| name.eq_ignore_ascii_case(kept))),
         );
         let home = self.scratch.path();
-        Ok(command.env("HOME", home).env("TMPDIR", home).env("GATEWALK_HOME", home.join(".gatewalk")).output()?)
+        Process::from(command)
+            .env("HOME", home)
+            .env("TMPDIR", home)
+            .env("GATEWALK_HOME", home.join(".gatewalk"))
+            .capture()
     }
 
     fn hook(&self, agent: Option<&str>, kind: Kind) -> Decision {

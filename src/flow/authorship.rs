@@ -6,12 +6,13 @@ use std::fs::TryLockError;
 use anyhow::Result;
 use gatewalk_sys::glob;
 use gatewalk_sys::project::STATE;
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Workspace;
 use crate::work::attempts::{AttemptState, CALL_LOCK, RUN_LOCK};
 use crate::work::baseline::ExternalEdit;
-use crate::work::change::{Change, ChangeEvent, distinct};
+use crate::work::change::{Change, ChangeEvent};
 use crate::work::store;
 use crate::work::trees::{Delta, Snapshot};
 use crate::work::worktree::WorktreeEvent;
@@ -38,7 +39,7 @@ pub enum SnapshotCause<'a> {
     Resuming,
 }
 
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 enum Author {
     Agent,
     /// The person, except where an agent was seen to write.
@@ -58,7 +59,11 @@ impl Workspace {
             self.park_for_branch(&before)?;
             self.take_in(&before, |_| false)?;
         } else {
-            match self.author(cause) {
+            let author = self.author(cause);
+            if before.tree != self.now.tree {
+                tracing::debug!(from = %before.tree, to = %self.now.tree, ?author, "the tree has changed");
+            }
+            match author {
                 Author::Agent => {
                     self.take_in_git_work(&before)?;
                     self.take_in_ignored(&before)?;
@@ -171,7 +176,7 @@ impl Workspace {
         if let Some(conflicts) = &before.conflicts {
             // A file that was resolved and staged is still one that was in conflict.
             if let Some(still) = &mut self.now.conflicts {
-                *still = distinct(conflicts.iter().chain(&*still).cloned());
+                *still = conflicts.iter().chain(&*still).cloned().unique().collect_vec();
             }
             self.take_in(before, |path| !conflicts.iter().any(|conflicted| conflicted == path))?;
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::STATE;
 use gatewalk_sys::{fs, hash, text};
@@ -122,7 +122,7 @@ impl<'a, E: From<CallEvent>> Caller<'a, E> {
     }
 
     pub fn required_slot(&mut self, work: &mut Workspace, role: Role) -> Result<Slot> {
-        self.slot(work, role)?.with_context(|| format!("nobody fills the role {role}"))
+        Ok(self.slot(work, role)?.ok_or_else(|| Problem::internal(format!("nobody fills the role {role}")))?)
     }
 
     /// An order for the current task, if there is one. The agent may write nothing until `writable` is set.

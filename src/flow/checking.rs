@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use gatewalk_jvm::build::Tool;
+use gatewalk_jvm::build::BuildTool;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::STATE;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::Workspace;
 use super::evaluate::Target;
 use crate::checks::{self, JobResult, Request};
 use crate::plans::spec::Form;
 use crate::work::baseline::ExternalEdit;
-use crate::work::change::{Change, ChangeEvent, FixCause, distinct};
+use crate::work::change::{Change, ChangeEvent, FixCause};
 use crate::work::check_run;
 use crate::work::check_run::CheckRun;
 use crate::work::job::{Job, Slot, State};
@@ -43,9 +44,9 @@ pub fn due(work: &Workspace, target: Target) -> Due {
     let commands = match (change, step) {
         (_, Some(step)) => step.task.verify.clone(),
         (Some(change), None) => {
-            distinct(planned(change).chain(own.filter(|command| !change.excused.contains(command))))
+            planned(change).chain(own.filter(|command| !change.excused.contains(command))).unique().collect_vec()
         }
-        (None, None) => distinct(own),
+        (None, None) => own.unique().collect_vec(),
     };
     Due { commands, needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)), module: None }
 }
@@ -57,7 +58,7 @@ fn planned(change: &Change) -> impl Iterator<Item = String> {
 }
 
 /// The commands, not yet filled in, that check the open change's modules.
-pub fn module_templates(work: &Workspace) -> Vec<(Tool, String)> {
+pub fn module_templates(work: &Workspace) -> Vec<(BuildTool, String)> {
     let is_campaign = work.store.open_change().is_some_and(|change| change.form == Form::Campaign);
     checks::modules::templates(&work.project, &work.config, is_campaign)
 }
@@ -114,6 +115,9 @@ impl Checker {
                     .into());
             }
             JobResult::Ran { tree, runs, rewritten } => {
+                for run in &runs {
+                    tracing::debug!(command = run.command, result = run.result(), millis = run.millis, %tree, "a check ran");
+                }
                 let in_task = work.store.worktree.lane.is_none()
                     && work.store.open_change().is_some_and(|change| change.approved.is_some());
                 match (rewritten.is_empty(), in_task) {

@@ -1,6 +1,6 @@
 //! The one writer of "checked", "closed", "reviewed" and "finished". It writes only what the evaluator has found.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::evaluate::{Evaluation, Excuse, Facts, Policy, Ready, Target};
 use super::next::design;
@@ -70,7 +70,7 @@ pub fn quick_fix(work: &mut Workspace, ready: Ready) -> Result<Vec<String>> {
 /// Closes the current task, and returns what it has flagged for the person and the final reviewer.
 pub fn task(work: &mut Workspace, ready: Ready, policy: Policy) -> Result<Vec<String>> {
     let (tree, files, flags) = ready.into_parts();
-    let id = work.change()?.step().context("there is no task to close")?.task.id;
+    let id = work.step()?.task.id;
     let flags: Vec<_> = flags.iter().map(|what| format!("task {id}: {what}")).collect();
     flags.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Flagged { what: what.clone() }))?;
     work.store.log_change(ChangeEvent::TaskClosed { tree, files, unattended: policy == Policy::UNATTENDED })?;

@@ -20,6 +20,7 @@ pub mod remember;
 pub mod reviewing;
 pub mod screen;
 pub mod shelf;
+mod ui_files;
 
 pub use adopt::adopt;
 use anyhow::Result;
@@ -30,7 +31,7 @@ use gatewalk_sys::project::{Project, RULES};
 use crate::config::{Config, Gate, Mode};
 use crate::rules::Pack;
 use crate::work::baseline::{Baseline, Edits};
-use crate::work::change::Change;
+use crate::work::change::{Change, Step};
 use crate::work::store::Store;
 use crate::work::summary::Summary;
 use crate::work::trees::{Snapshot, Trees};
@@ -96,6 +97,11 @@ impl Workspace {
         self.store
             .open_change()
             .ok_or_else(|| Problem::new("no change is open").hint("start one with `gatewalk new TITLE`").into())
+    }
+
+    /// The current task, for a caller that has seen that there is one.
+    pub fn step(&self) -> Result<&Step> {
+        Ok(self.change()?.step().ok_or_else(|| Problem::internal("the change has no current task"))?)
     }
 
     /// Fails if the person has parked the change or left its branch.

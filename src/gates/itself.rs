@@ -3,12 +3,15 @@
 use gatewalk_sys::glob;
 use gatewalk_sys::project::{DIR, STATE};
 
-use super::Refusal;
+use super::{Definition, Refusal};
 use crate::config::Gate;
 use crate::hosts::Host;
 use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::Typed;
 use crate::hosts::files::{guarded, guarded_folders};
+
+pub(super) const GATE: Definition =
+    Definition { instead_of_waiver: Some(super::SET_MODE), ..Definition::of(Gate::Itself) };
 
 /// Whether a project-relative path is one of the documents that the agent is meant to write.
 pub fn is_document(path: &str) -> bool {

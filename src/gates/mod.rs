@@ -24,7 +24,9 @@ use anyhow::Result;
 use gatewalk_sys::project::Project;
 
 use crate::config::{Config, Gate, Mode};
+use crate::hosts::Host;
 use crate::rules::Pack;
+use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeState;
 
 /// Every gate, in the order in which they are asked.
@@ -42,16 +44,20 @@ const ALL: [Definition; 14] = [
     screen::GATE,
     git::GATE,
     search::GATE,
-    Definition { instead_of_waiver: Some(SET_MODE), ..Definition::of(Gate::Itself) },
+    itself::GATE,
 ];
 
 const SET_MODE: &str = "set its mode under [gates] in .gatewalk/config.toml";
 
+type OnWrite = fn(&Write) -> Result<Option<Refusal>>;
 type OnDiff = fn(&Diff) -> Result<Option<Refusal>>;
 
-/// When a gate is asked, and whether the person can waive it.
+/// When a gate is asked, and whether the person can waive it. A gate with neither moment is about one kind of event,
+/// such as a git command or a stop, and is asked by the code that handles that event.
 struct Definition {
     gate: Gate,
+    /// Asked before a file of the project is written or removed.
+    on_write: Option<OnWrite>,
     /// Asked about the work of a quick fix, a task or a change, in a conversation and in a run alike.
     on_diff: Option<OnDiff>,
     /// What the person does instead, for a gate that is not about a tree and so cannot be waived.
@@ -60,8 +66,25 @@ struct Definition {
 
 impl Definition {
     const fn of(gate: Gate) -> Self {
-        Self { gate, on_diff: None, instead_of_waiver: None }
+        Self { gate, on_write: None, on_diff: None, instead_of_waiver: None }
     }
+}
+
+/// A write that is about to happen, as the gates see it.
+pub struct Write<'a> {
+    pub project: &'a Project,
+    pub config: &'a Config,
+    pub state: &'a Summary,
+    /// The pack is read only if a gate needs it, since that takes time.
+    pub pack: &'a dyn Fn() -> Result<&'a Pack>,
+    pub host: Host,
+    pub role: roles::Role,
+    /// The conversation or the subagent that writes.
+    pub writer: &'a str,
+    /// From the project's root.
+    pub path: &'a str,
+    /// The call's input, which holds what is written. `None` for a removal.
+    pub text: Option<&'a str>,
 }
 
 /// Work that has been done, as the gates see it.
@@ -91,6 +114,20 @@ pub enum Owner {
     Task(u32),
     /// What was edited after the last task.
     Plan,
+}
+
+/// What the gates have against `write`, up to the first refusal that is enforced.
+pub fn on_write(write: &Write) -> Result<Vec<Refusal>> {
+    let mut refusals = Vec::new();
+    for refusal in ALL.iter().filter_map(|definition| definition.on_write?(write).transpose()) {
+        let refusal = refusal?;
+        let is_enforced = mode(refusal.gate, write.config, &write.state.worktree) == Mode::Enforce;
+        refusals.push(refusal);
+        if is_enforced {
+            break;
+        }
+    }
+    Ok(refusals)
 }
 
 /// What the gates have against `diff`, whatever their modes.
@@ -125,6 +162,11 @@ impl Refusal {
     /// The first line of `why`.
     pub fn headline(&self) -> &str {
         self.why.lines().next().unwrap_or_default()
+    }
+
+    /// Tells the diagnostics of it, and of how its gate stands. A waiver counts as `off`.
+    pub fn log(&self, mode: Mode) {
+        tracing::debug!(gate = %self.gate, %mode, why = self.headline(), "a gate objects");
     }
 
     pub fn as_warning(&self) -> String {

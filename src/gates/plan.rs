@@ -7,12 +7,13 @@ use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
 
-pub(super) const GATE: Definition = Definition::of(Gate::Plan);
+pub(super) const GATE: Definition =
+    Definition { on_write: Some(|it| Ok(write(it.path, it.state))), ..Definition::of(Gate::Plan) };
 
 pub const AWAIT_PERSON: &str =
     "Stop, and ask the person to read the plan and type `/gw-approve`. Only they can approve it.";
 
-pub fn write(path: &str, state: &Summary) -> Option<Refusal> {
+fn write(path: &str, state: &Summary) -> Option<Refusal> {
     let started = state.change.as_ref().is_some_and(|change| change.started);
     let (why, step) = match state.phase() {
         Phase::Plan => ("until there is a plan that the person has approved", state.next_step()),

@@ -7,7 +7,8 @@ use crate::work::review::{MAX_ROUNDS, Review};
 use crate::work::summary::Summary;
 use crate::work::trees::Tree;
 
-pub(super) const GATE: Definition = Definition::of(Gate::Review);
+pub(super) const GATE: Definition =
+    Definition { on_write: Some(|it| Ok(blocked(it.state))), ..Definition::of(Gate::Review) };
 
 /// Why a verdict does not count. `started_on` is the tree that the reviewer began with, where that was seen.
 pub fn discount(review: &Review, tier: Tier, started_on: Option<&Tree>, now: &Tree) -> Option<String> {

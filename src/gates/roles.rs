@@ -3,8 +3,11 @@
 use super::{Definition, Refusal};
 use crate::config::{Gate, Tier};
 
-pub(super) const GATE: Definition =
-    Definition { instead_of_waiver: Some(super::SET_MODE), ..Definition::of(Gate::Roles) };
+pub(super) const GATE: Definition = Definition {
+    on_write: Some(|it| Ok(act(&format!("write `{}`", it.path), it.role))),
+    instead_of_waiver: Some(super::SET_MODE),
+    ..Definition::of(Gate::Roles)
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

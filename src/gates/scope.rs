@@ -8,10 +8,14 @@ use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
 
-pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Scope) };
+pub(super) const GATE: Definition = Definition {
+    on_write: Some(|it| Ok(write(it.path, it.text.is_none() && it.project.path(it.path).is_dir(), it.state))),
+    on_diff: Some(on_diff),
+    ..Definition::of(Gate::Scope)
+};
 
 /// `is_folder` for the removal of a whole folder, whose files the tree comparison judges later.
-pub fn write(path: &str, is_folder: bool, state: &Summary) -> Option<Refusal> {
+fn write(path: &str, is_folder: bool, state: &Summary) -> Option<Refusal> {
     let change =
         state.change.as_ref().filter(|_| matches!(state.phase(), Phase::Implement | Phase::Review | Phase::Verify))?;
     let holds_files = || {

@@ -10,11 +10,15 @@ use crate::work::change::Phase;
 use crate::work::routing;
 use crate::work::summary::Summary;
 
-pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Spec) };
+pub(super) const GATE: Definition = Definition {
+    on_write: Some(|it| Ok(write(it.path, it.state, it.config))),
+    on_diff: Some(on_diff),
+    ..Definition::of(Gate::Spec)
+};
 
 const TO_A_CHANGE: &str = "Run `gatewalk new TITLE`, which keeps the edits, and write its spec.";
 
-pub fn write(path: &str, state: &Summary, config: &Config) -> Option<Refusal> {
+fn write(path: &str, state: &Summary, config: &Config) -> Option<Refusal> {
     let (why, step) = match (state.phase(), &state.worktree.lane) {
         (_, Some(lane)) if !lane.unlimited && routing::is_sensitive_path(path, &config.review) => {
             ("is sensitive code, which the quick lane does not cover", TO_A_CHANGE.into())

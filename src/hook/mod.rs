@@ -9,7 +9,7 @@ mod subagent;
 mod unattended;
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{ErrorKind, Problem};
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::Project;
 
@@ -37,6 +37,16 @@ impl Actor {
 }
 
 pub fn decide(host: Host, event: Event) -> Decision {
+    // Only the kinds are logged: an event may hold a prompt or a file's text, and so may an answer.
+    let _span =
+        tracing::debug_span!("hook", %host, session = event.session, event = <&str>::from(&event.kind)).entered();
+    let decided = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| dispatch(host, event)));
+    let decision = decided.unwrap_or_else(|_| trouble(Problem::internal("a hook stopped on a panic").into()));
+    tracing::debug!(answer = <&str>::from(&decision), "answered");
+    decision
+}
+
+fn dispatch(host: Host, event: Event) -> Decision {
     let Event { session, cwd, subagent, kind } = event;
     let unattended = unattended::assignment();
     let role = match (&unattended, &subagent) {
@@ -91,6 +101,7 @@ fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> 
 
 /// A fault of ours never holds up a conversation; writes are refused elsewhere.
 fn trouble(error: anyhow::Error) -> Decision {
+    tracing::debug!(kind = ?ErrorKind::of(&error), "failed: {error:#}");
     Decision::tell_person(format!("Gatewalk: {}", explain(&error)))
 }
 

@@ -130,8 +130,8 @@ fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<(String, 
             Ok((format!("{done} Do what the person asks of it, and no more."), done.into()))
         }
         Typed::Quick { job } => {
-            work.store.log(WorktreeEvent::Granted { session, grant: Grant::Quick })?;
             lane::open_unlimited(work, if job.is_empty() { lane::GRANTED } else { &job })?;
+            work.store.log(WorktreeEvent::Granted { session, grant: Grant::Quick })?;
             let done = "the quick lane is open for this turn, without its limits.";
             Ok((format!("{done} Do the job, then run `gatewalk next`."), done.into()))
         }

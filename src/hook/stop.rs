@@ -23,6 +23,7 @@ pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
             && turn.paused.is_none()
             && turn.blocks < verify::MAX_BLOCKS
         {
+            refusal.log(Mode::Enforce);
             work.store.log(WorktreeEvent::StopBlocked { session })?;
             work.store.log(WorktreeEvent::Refused { gate: refusal.gate })?;
             return Ok(Decision::Block(refusal.to_string()));

@@ -27,6 +27,8 @@ pub struct Subagent {
     pub name: String,
 }
 
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     SessionStart(Start),
     SessionEnd,
@@ -141,7 +143,8 @@ impl Typed {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Decision {
     #[default]
     Silent,

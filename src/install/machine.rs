@@ -16,7 +16,7 @@ use super::settings::SettingsFile;
 use super::step::{self, Step};
 use super::wanted::{IfEdited, Owned, Wanted};
 use super::{Changes, WriteMode};
-use crate::hosts::files::probe::{Input, Lines, exchange};
+use crate::hosts::files::probe::question;
 use crate::hosts::files::{Edit, FileEdits, Format};
 use crate::hosts::status_line;
 use crate::rules;
@@ -77,8 +77,8 @@ pub fn newer_binary(binary: &Path) -> String {
 }
 
 fn is_newer(binary: &Path) -> bool {
-    let read = |lines: Lines| semver::Version::parse(lines.next()?.strip_prefix("gatewalk ")?).ok();
-    let theirs = exchange(Command::new(binary).arg("--version"), Input::Whole(String::new()), read).ok().flatten();
+    let printed = question(Command::new(binary), Path::new(".")).args(["--version"]).stdout().unwrap_or_default();
+    let theirs = fs::decode(&printed).trim().strip_prefix("gatewalk ").and_then(|it| semver::Version::parse(it).ok());
     theirs.zip(env!("CARGO_PKG_VERSION").parse().ok()).is_some_and(|(theirs, ours)| theirs > ours)
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::fs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -123,9 +123,7 @@ pub fn parse<T: DeserializeOwned + Default>(bytes: Option<&[u8]>, file: &Path) -
             .hint("run `gatewalk repair`, which sets it aside and makes a new one")
     };
     let Header { version } = serde_json::from_slice(bytes).map_err(damaged)?;
-    if version > FORMAT {
-        return Err(Problem::newer_format(file.display(), version, FORMAT).into());
-    }
+    check_format(file.display(), version, FORMAT)?;
     Ok(serde_json::from_slice(bytes).map_err(damaged)?)
 }
 

@@ -3,11 +3,11 @@
 mod tools;
 mod views;
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
 use anyhow::{Context, Result, ensure};
+use gatewalk_sys::process::Process;
 use gatewalk_sys::project::Project;
 use rmcp::handler::server::tool::ToolRouter;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
@@ -72,15 +72,10 @@ impl Server {
     async fn output(&self, arguments: Vec<String>, input: String) -> Result<Output> {
         let invocation = Invocation::read(&arguments.iter().cloned().map(Some).collect::<Vec<_>>());
         ensure!(matches!(invocation, Invocation::Command(row) if row.tool.is_some()), "no tool may run {invocation:?}");
-        let mut command = Command::new(&self.program);
-        command.args(arguments).current_dir(&self.dir).env(CALLER_VARIABLE, "1");
-        let run = move || {
-            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-            // If it stops reading, its output says why.
-            child.stdin.take().map(|mut pipe| std::thread::spawn(move || pipe.write_all(input.as_bytes())));
-            child.wait_with_output()
-        };
-        tokio::task::spawn_blocking(run).await?.context("cannot run gatewalk")
+        // Diagnostics on its stderr would become part of the tool's answer.
+        let process = Process::new(&self.program).args(arguments).env(CALLER_VARIABLE, "1").env_remove("GATEWALK_LOG");
+        let mut process = process.dir(&self.dir).input(input).hide_args_after(1);
+        tokio::task::spawn_blocking(move || process.capture()).await?
     }
 
     /// What the command printed, marked as an error unless it succeeded.

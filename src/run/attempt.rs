@@ -49,7 +49,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn close_task(&mut self, ready: Ready) -> Result<()> {
-        let step = self.step()?;
+        let step = self.work.step()?;
         let (task, title) = (step.task.id, step.task.title.clone());
         self.flag_discarded_work(task, ready.files())?;
         for flag in close::task(self.work, ready, self.evaluator.policy)? {
@@ -61,7 +61,7 @@ impl Runner<'_> {
     }
 
     fn fail(&mut self, cause: Cause, text: String) -> Result<()> {
-        let step = self.step()?;
+        let step = self.work.step()?;
         let (task, attempt) = (step.task.id, step.attempts.failures.len() + 1);
         let essence: String = text.chars().filter(|c| !c.is_ascii_digit()).collect();
         let failure = Failure { cause, fingerprint: hash::short(format!("{}{essence}", self.work.now.tree)), text };

@@ -21,7 +21,7 @@ impl Runner<'_> {
                 close::change(self.work, ready)?.remembered.into_iter().for_each(|remembered| self.notice(remembered));
                 return Ok(());
             }
-            Settled::Untouched => anyhow::bail!("a change was judged like a task"),
+            Settled::Untouched => return Err(Problem::internal("a change was judged like a task").into()),
             Settled::Refused(refusals) => self.fix_refusals(&refusals)?,
             Settled::Findings(verdicts) => drop(fixes::for_findings(self.work, &verdicts)?),
             Settled::Red(checks) => {
@@ -37,7 +37,7 @@ impl Runner<'_> {
                 }
             }
         }
-        let title = self.step()?.task.title.clone();
+        let title = self.work.step()?.task.title.clone();
         self.notice(format!("A fix task is open: {title}."));
         self.fix_rounds += 1;
         if self.fix_rounds > MAX_ROUNDS {

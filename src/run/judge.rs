@@ -27,7 +27,7 @@ impl Runner<'_> {
         }
         let rejection =
             format!("the judge scored it {score}, and {threshold} is needed\n{}", text::clip(&reasons, 4000));
-        let failures = self.step()?.attempts.failures.clone();
+        let failures = self.work.step()?.attempts.failures.clone();
         let mut reasons: Vec<_> = failures
             .iter()
             .filter(|failure| failure.cause == Cause::Judge)

@@ -1,11 +1,10 @@
 //! Telling the person that a run paused or finished.
 
-use std::io::{Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use gatewalk_sys::process::{self, Ending};
+use gatewalk_sys::process::{self, Ending, Process};
 use gatewalk_sys::{fs, http, text};
 use serde_json::{Value, json};
 
@@ -112,15 +111,9 @@ fn within(text: &str, units: usize) -> String {
 }
 
 fn run(line: &str, dir: &Path, message: &str) -> Result<()> {
-    // A file, since a pipe would block on a command that does not read it.
-    let mut input = tempfile::tempfile()?;
-    input.write_all(message.as_bytes())?;
-    input.rewind()?;
-    let mut command = process::shell(line, dir);
-    command.stdin(input);
     let scratch = tempfile::tempdir()?;
     let log = scratch.path().join("output");
-    let why = match process::run_logged(command, &log, COMMAND_LIMIT, || false)? {
+    let why = match Process::from(process::shell(line, dir)).input(message).time_limit(COMMAND_LIMIT).log_to(&log)? {
         Ending::Exited(0) => return Ok(()),
         Ending::Exited(code) => format!("exit {code}"),
         Ending::NotStarted(why) => why,

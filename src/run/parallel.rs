@@ -104,7 +104,7 @@ impl Runner<'_> {
             .map(|delta| (delta.path, delta.old))
             .collect();
         if self.collides(&deltas, &from)? {
-            let (task, patch) = (self.step()?.task.id, amend::save_patch(self.work, &from, &to, "job")?);
+            let (task, patch) = (self.work.step()?.task.id, amend::save_patch(self.work, &from, &to, "job")?);
             self.notice(format!(
                 "Files of task {task} changed while its job ran. Its work is saved as {patch}, and made again."
             ));

@@ -5,7 +5,7 @@ use std::fs::TryLockError;
 use std::time::Duration;
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, with_hint};
 use gatewalk_sys::project::STATE;
 use gatewalk_sys::{fs, process, text};
 
@@ -117,10 +117,7 @@ impl<'a> Runner<'a> {
         self.work.trees.keep_warm();
         let (outcome, why) = match self.work_through(&name) {
             Ok(outcome) => (outcome, None),
-            Err(error) => {
-                let hint = Problem::hint_of(&error).map(|hint| format!("; {hint}")).unwrap_or_default();
-                (RunEnd::Paused, Some(format!("{error:#}{hint}")))
-            }
+            Err(error) => (RunEnd::Paused, Some(with_hint(&error, "; "))),
         };
         if let Some(why) = &why {
             self.work.store.log_change(ChangeEvent::Remarked { text: format!("The run paused: {why}") })?;

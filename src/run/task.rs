@@ -1,6 +1,6 @@
 //! One task: attempt after attempt, until its check passes or it is set aside.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::{glob, text};
 
@@ -21,13 +21,9 @@ use crate::work::progress;
 const REPEATS: usize = 3;
 
 impl Runner<'_> {
-    pub(super) fn step(&self) -> Result<&Step> {
-        self.work.change()?.step().context("no task is active")
-    }
-
     /// Takes one step on the current task.
     pub(super) fn work_on_task(&mut self) -> Result<()> {
-        let attempts = self.step()?.attempts.clone();
+        let attempts = self.work.step()?.attempts.clone();
         if let Some(job_work) = attempts.job_work {
             return self.take_job_work(job_work);
         }
@@ -57,7 +53,7 @@ impl Runner<'_> {
 
     /// Failing tests often share a cause, so an earlier task in the same files may have left nothing to do.
     fn may_be_fixed_already(&self) -> Result<bool> {
-        let (change, step) = (self.work.change()?, self.step()?);
+        let (change, step) = (self.work.change()?, self.work.step()?);
         let mut changed = change.records().filter_map(|record| record.closed.as_ref()).flat_map(|(_, files)| files);
         Ok(step.attempts.count == 0
             && step.fix.is_none()
@@ -82,8 +78,8 @@ impl Runner<'_> {
 
     /// Chooses the worker, and writes its prompt.
     pub(super) fn prepare(&mut self) -> Result<Order> {
-        let (_, brief) = next::write_brief(self.work)?.context("no task is active")?;
-        let Step { task, attempts, record, .. } = self.step()?.clone();
+        let (_, brief) = next::write_brief(self.work)?.ok_or_else(|| Problem::internal("no task is active"))?;
+        let Step { task, attempts, record, .. } = self.work.step()?.clone();
         let advice =
             if attempts.failures.len() >= 2 { self.supervise(&brief, &attempts.failures)? } else { String::new() };
         let first = match (attempts.first_worker, self.slot(Role::Dispatcher)?) {
@@ -110,7 +106,7 @@ impl Runner<'_> {
 
     pub(super) fn announce(&mut self, order: &Order) -> Result<()> {
         self.work.store.log_change(ChangeEvent::AttemptBegan { role: order.role })?;
-        let step = self.step()?;
+        let step = self.work.step()?;
         let (task, title, attempt) = (step.task.id, step.task.title.clone(), step.attempts.failures.len() + 1);
         self.tell(Event::AttemptStarted { task, title, attempt, role: order.role, model: order.agent() });
         Ok(())
@@ -135,9 +131,9 @@ impl Runner<'_> {
 
     /// Gives the task up, and takes its edits out of the tree so that other tasks can go on.
     fn set_aside(&mut self, is_stuck: bool) -> Result<()> {
-        let step = self.step()?;
+        let step = self.work.step()?;
         let (task, failures) = (step.task.id, step.attempts.failures.clone());
-        let last = failures.last().context("a task needs at least one attempt")?;
+        let last = failures.last().ok_or_else(|| Problem::internal("a task needs at least one attempt"))?;
         let how =
             if is_stuck { format!("it failed the same way {REPEATS} times") } else { "it is out of attempts".into() };
         let why = format!("{how}: {}", last.headline());
@@ -152,7 +148,7 @@ impl Runner<'_> {
 
         self.blocks.retain(|earlier| earlier == last.headline());
         self.blocks.push(last.headline().into());
-        if self.blocks.len() >= REPEATS && self.step()?.blocked.is_none() {
+        if self.blocks.len() >= REPEATS && self.work.step()?.blocked.is_none() {
             return Err(Problem::new(format!("{REPEATS} tasks in a row failed alike: {}", last.headline())).into());
         }
         Ok(())

@@ -1,10 +1,10 @@
 //! A pull request's text: the evidence for the tasks on its branch.
 
 use gatewalk_sys::text::{self, escaped};
+use itertools::Itertools;
 
 use super::finished::{FinishedWork, TaskDiff};
 use super::shipments::Shipment;
-use crate::work::change::distinct;
 
 /// Below the shortest limit among the forges, Bitbucket's 32,768 characters.
 const MAX_BYTES: usize = 30_000;
@@ -28,7 +28,7 @@ pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff])
     let ticket = shipment.ticket.iter().map(|key| format!("- Ticket: {}", escaped(key)));
     body += &bullets(excused.chain(ticket).collect());
     // Shards mostly say the same.
-    let closing = distinct(finished.closing.iter().flat_map(|part| part.lines().map(String::from)));
+    let closing = finished.closing.iter().flat_map(|part| part.lines().map(String::from)).unique().collect_vec();
     let closing = format!("\n### The whole change\n{}", bullets(closing));
     for (at, diff) in diffs.iter().enumerate() {
         let evidence = bullets(diff.evidence.lines().map(String::from).collect());

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::project::{DIR, Project};
 use gatewalk_sys::{fs, text};
 use serde::{Deserialize, Serialize};
@@ -154,9 +154,7 @@ fn read_manifest(dir: &Path) -> Result<Manifest> {
     let text = fs::decode(&read(&file)?);
     let fault = |why: &dyn std::fmt::Display| damaged(format!("{}: {why}", file.display()));
     let Versioned { version } = serde_json::from_str(&text).map_err(|error| fault(&error))?;
-    if version > FORMAT {
-        return Err(Problem::newer_format(file.display(), version, FORMAT).into());
-    }
+    check_format(file.display(), version, FORMAT)?;
     let manifest: Manifest = serde_json::from_str(&text).map_err(|error| fault(&error))?;
     let is_hex = |text: &String| !text.is_empty() && text.chars().all(|c| c.is_ascii_hexdigit());
     if ![&manifest.base, &manifest.plan].into_iter().chain(manifest.tasks.iter().map(|task| &task.key)).all(is_hex) {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gatewalk_forge::NewPull;
 use gatewalk_forge::jira::NewTicket;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, with_hint};
 use gatewalk_sys::text;
 
 use super::batches::Batch;
@@ -35,12 +35,7 @@ impl Plan<'_> {
                     self.launch(batch, branch, &mut ticket, tell)
                 }
             };
-            branch.error = done.err().map(|error| {
-                format!(
-                    "{error:#}{}",
-                    Problem::hint_of(&error).map(|hint| format!("\nhint: {hint}")).unwrap_or_default()
-                )
-            });
+            branch.error = done.err().map(|error| with_hint(&error, "\nhint: "));
         }
         drop(checker);
         Ok(ShipReport { branches, ticket, ..self.outcome })

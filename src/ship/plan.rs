@@ -10,6 +10,7 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::base::Base;
 use super::batches::{self, Batch, ids};
@@ -22,7 +23,6 @@ use super::template::Templates;
 use crate::checks::modules;
 use crate::config::Config;
 use crate::rules::source::without_credentials;
-use crate::work::change::distinct;
 use crate::work::trees::Trees;
 use crate::work::worktree::WorktreeState;
 
@@ -321,7 +321,7 @@ impl<'a> Plan<'a> {
             let modules = modules::commands(self.project, &module_checks, &layout, &branch.files)?;
             let own =
                 modules.into_iter().map(|(_, command)| command).chain(self.options.config.verify.commands.clone());
-            let checks = distinct(batch.diffs.iter().flat_map(|diff| diff.verify.clone()).chain(own));
+            let checks = batch.diffs.iter().flat_map(|diff| diff.verify.clone()).chain(own).unique().collect_vec();
             branch.checks = checks.into_iter().map(|command| Check { command, result: None }).collect();
             self.outcome.branches.push(branch);
             self.jobs.push(Job::Make(batch));

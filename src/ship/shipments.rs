@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::git::Git;
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, text};
@@ -88,10 +88,12 @@ fn recorded(project: &Project) -> Result<Vec<Shipment>> {
         Problem::new(format!("{name} is damaged: {error}"))
             .hint("delete it; branches that still exist are found without it")
     };
-    match serde_json::from_slice::<Record<serde::de::IgnoredAny>>(&bytes).map_err(damaged)?.version {
-        version if version > FORMAT => Err(Problem::newer_format(&name, version, FORMAT).into()),
-        _ => Ok(serde_json::from_slice::<Record<_>>(&bytes).map_err(damaged)?.shipments),
-    }
+    check_format(
+        &name,
+        serde_json::from_slice::<Record<serde::de::IgnoredAny>>(&bytes).map_err(damaged)?.version,
+        FORMAT,
+    )?;
+    Ok(serde_json::from_slice::<Record<_>>(&bytes).map_err(damaged)?.shipments)
 }
 
 /// A branch that never left this repository is not recorded, so that deleting it has it made again.

@@ -20,6 +20,13 @@ struct Templates;
 #[folder = "overlays"]
 struct PlatformOverlays;
 
+/// Who starts the model that reads the text. One that Gatewalk starts has no person to ask, and runs no `gatewalk next`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StartedBy {
+    Host,
+    Gatewalk,
+}
+
 /// Every agent, with its tier and whether it may write.
 pub fn agents() -> impl Iterator<Item = (&'static str, Tier, Access)> {
     let reviewers = Tier::ALL.map(|tier| (tier.reviewer(), tier, Access::ReadOnly));
@@ -29,26 +36,27 @@ pub fn agents() -> impl Iterator<Item = (&'static str, Tier, Access)> {
 }
 
 /// The skills, and apart from them the agents' files by name.
-pub fn neutral(host: Host) -> Result<(Layer, BTreeMap<String, Vec<u8>>)> {
-    let mut files = rendered::<Templates>("", host)?;
+pub fn neutral(host: Host, start: StartedBy) -> Result<(Layer, BTreeMap<String, Vec<u8>>)> {
+    let mut files = rendered::<Templates>("", host, start)?;
     let agents = files.extract_if(.., |path, _| path.starts_with("agents/"));
     let agents = agents.map(|(path, text)| (path["agents/".len()..].trim_end_matches(".md").into(), text)).collect();
     Ok((Layer { origin: Origin::BuiltIn, dir: "skills".into(), files }, agents))
 }
 
-pub fn platform(platform: Platform, host: Host) -> Result<Layer> {
-    let files = rendered::<PlatformOverlays>(&format!("{platform}/"), host)?;
+pub fn platform(platform: Platform, host: Host, start: StartedBy) -> Result<Layer> {
+    let files = rendered::<PlatformOverlays>(&format!("{platform}/"), host, start)?;
     Ok(Layer { origin: Origin::Platform(platform), dir: format!("overlays/{platform}"), files })
 }
 
 /// The templates below `dir`, rendered. Those in `parts/` exist only to be included.
-fn rendered<Folder: Embed>(dir: &str, host: Host) -> Result<BTreeMap<String, Vec<u8>>> {
+fn rendered<Folder: Embed>(dir: &str, host: Host, start: StartedBy) -> Result<BTreeMap<String, Vec<u8>>> {
     let templates: Vec<(String, String)> = Folder::iter()
         .filter_map(|path| Some((path.strip_prefix(dir)?.into(), fs::decode(&Folder::get(&path)?.data))))
         .collect();
     let mut tera = Tera::new();
     tera.add_raw_templates(templates.iter().map(|(path, text)| (path, text)))?;
-    let context = Context::from_serialize(&host.phrases())?;
+    let mut context = Context::from_serialize(&host.phrases())?;
+    context.insert("unattended", &(start == StartedBy::Gatewalk));
     let pages = templates.into_iter().map(|(path, _)| path).filter(|path| !path.starts_with("parts/"));
     pages.map(|path| Ok((path.clone(), tera.render(&path, &context)?.into_bytes()))).collect()
 }

@@ -10,6 +10,7 @@ use strum::Display;
 use walkdir::WalkDir;
 
 use super::Setting;
+use super::builtin::StartedBy;
 use super::check::{Audience, Findings};
 use super::layer::{Layer, MANIFEST, Origin, is_litter};
 use super::set::{Entry, RESERVED_PREFIX, Role, Set};
@@ -92,9 +93,9 @@ pub fn check_folder(setting: &Setting, dir: &Path, shown: &str) -> Result<Findin
     let holds_overlay = names.iter().any(|name| name.starts_with(RESERVED_PREFIX) && name.ends_with(".md"));
     let mut findings = Findings::default();
     if holds(MANIFEST) && !holds(SKILL_FILE) {
-        findings = Set::with_pack(platform, host, &Layer::read(dir, shown.into())?.files)?.findings;
+        findings = Set::with_pack(platform, host, &Layer::read(dir, shown.into())?.files, StartedBy::Host)?.findings;
     } else if (holds_overlay || dir.ends_with("overlays")) && !holds(SKILL_FILE) {
-        let mut set = Set { findings, ..Set::with_pack(platform, host, &setting.pack)? };
+        let mut set = Set { findings, ..Set::with_pack(platform, host, &setting.pack, StartedBy::Host)? };
         set.apply(&Layer::read(dir, shown.into())?);
         findings = set.findings;
     } else {

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use builtin::StartedBy;
 use gatewalk_sys::project::{Project, RULES};
 use layer::{Layer, PROJECT_OVERLAYS};
 use set::Set;
@@ -51,14 +52,18 @@ impl Setting {
     }
 
     fn set(&self, host: Host) -> Result<Set> {
+        self.set_for(host, StartedBy::Host)
+    }
+
+    fn set_for(&self, host: Host, start: StartedBy) -> Result<Set> {
         let overlays = self.root.as_ref().map(|root| root.join(PROJECT_OVERLAYS)).unwrap_or_default();
-        Set::assemble(self.config.platform, host, &Sources { pack: &self.pack, project_overlays: &overlays })
+        Set::assemble(self.config.platform, host, &Sources { pack: &self.pack, project_overlays: &overlays }, start)
     }
 }
 
 /// Every skill and agent file of a project for one host, sorted by project-relative path.
 pub fn render(config: &Config, host: Host, sources: &Sources) -> Result<Vec<File>> {
-    Set::assemble(config.platform, host, sources)?.sound()?.project_files(config)
+    Set::assemble(config.platform, host, sources, StartedBy::Host)?.sound()?.project_files(config)
 }
 
 #[cfg(test)]

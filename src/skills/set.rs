@@ -7,6 +7,7 @@ use gatewalk_sys::error::{Fault, Problem, nearest};
 use gatewalk_sys::fs;
 
 use super::blocks::{Body, same_name};
+use super::builtin::StartedBy;
 use super::check::{self, Audience, Findings};
 use super::layer::{Layer, Origin};
 use super::overlay::{self, Verb};
@@ -54,8 +55,8 @@ pub struct Set {
 
 impl Set {
     /// The set as far as the layers allow, with what is wrong in `findings`.
-    pub fn assemble(platform: Platform, host: Host, sources: &Sources) -> Result<Self> {
-        let mut set = Self::with_pack(platform, host, sources.pack)?;
+    pub fn assemble(platform: Platform, host: Host, sources: &Sources, start: StartedBy) -> Result<Self> {
+        let mut set = Self::with_pack(platform, host, sources.pack, start)?;
         set.apply(&Layer::of_project(sources.project_overlays)?);
         Ok(set)
     }
@@ -70,16 +71,21 @@ impl Set {
         Err(Problem::new(message).hint("fix these and try again; `gatewalk skills check DIR` tests a folder").into())
     }
 
-    pub fn with_pack(platform: Platform, host: Host, pack: &BTreeMap<String, Vec<u8>>) -> Result<Self> {
+    pub fn with_pack(
+        platform: Platform,
+        host: Host,
+        pack: &BTreeMap<String, Vec<u8>>,
+        start: StartedBy,
+    ) -> Result<Self> {
         let mut set = Self { host, entries: BTreeMap::new(), findings: Findings::default() };
-        let (skills, agents) = builtin::neutral(host)?;
+        let (skills, agents) = builtin::neutral(host, start)?;
         for (name, tier, access) in builtin::agents() {
             let text = fs::decode(agents.get(name).with_context(|| format!("{name} has no template"))?);
             let document = check::document(name, &text).map_err(|fault| anyhow!("{fault}"))?;
             set.entries.insert(name.into(), Entry::new(Role::Agent(tier, access), document, Origin::BuiltIn));
         }
         set.apply(&skills);
-        set.apply(&builtin::platform(platform, host)?);
+        set.apply(&builtin::platform(platform, host, start)?);
         // Only what a team wrote is counted.
         (set.findings.skills, set.findings.overlays) = (0, 0);
         if let Some(pack) = Layer::of_pack(pack)? {

@@ -5,7 +5,7 @@ use gatewalk_sys::project::{RULES, STATE};
 use gatewalk_sys::text;
 use itertools::Itertools;
 
-use super::change::{Change, Step, distinct};
+use super::change::{Change, Step};
 use crate::plans::Citation;
 use crate::plans::markdown::{self, Line, Region};
 use crate::plans::plan::Task;
@@ -84,7 +84,7 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
         let chosen = cited.iter().find(|path| layer.examples.contains(path)).cloned();
         chosen.or_else(|| pack.examples_for(layer, file).first().map(|path| path.to_string()))
     };
-    let examples = distinct(layers.iter().filter_map(first_of).chain(cited.iter().cloned()));
+    let examples = layers.iter().filter_map(first_of).chain(cited.iter().cloned()).unique().collect_vec();
 
     let mut shown = String::new();
     for citation in citations() {

@@ -1,4 +1,4 @@
-//! The runner's own cost over 1,000 trivial tasks: `cargo bench --bench run`. docs/run.md has the method.
+//! The runner's own cost over 1,000 trivial tasks. docs/run.md has the method.
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -2,10 +2,12 @@
 
 mod android;
 mod api;
+mod architecture;
 mod campaigns;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod diagnostics;
 mod forge;
 mod install;
 mod mcp;

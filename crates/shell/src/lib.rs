@@ -5,6 +5,8 @@
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod call;
 mod disk;
 mod expand;

@@ -11,6 +11,8 @@ pub enum Exit {
     Refused = 1,
     Usage = 2,
     StillRunning = 3,
+    /// A fault in Gatewalk itself. It is `EX_SOFTWARE` of `sysexits.h`.
+    Internal = 70,
     /// Only from `tasks check`, which passes on that its command could not start.
     NotStarted = 127,
 }
@@ -30,6 +32,13 @@ impl Problem {
 
     pub fn usage(message: impl Into<String>) -> Self {
         Self { exit: Exit::Usage, ..Self::new(message) }
+    }
+
+    /// Something that Gatewalk's own code should have made impossible.
+    pub fn internal(message: impl Into<String>) -> Self {
+        let hint = "this is a fault in Gatewalk, and no refusal; please report it, with the output of the same command \
+                    under `--verbose`";
+        Self { exit: Exit::Internal, ..Self::new(message).hint(hint) }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -55,6 +64,34 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+/// What sort of error ended a command. The names are a public contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    /// Gatewalk understood the request, and says no.
+    Refused,
+    Usage,
+    /// A file, a program or a server let it down.
+    Failed,
+    Internal,
+}
+
+impl ErrorKind {
+    pub fn of(error: &anyhow::Error) -> Self {
+        match error.downcast_ref::<Problem>().map(|problem| problem.exit) {
+            None => Self::Failed,
+            Some(Exit::Usage) => Self::Usage,
+            Some(Exit::Internal) => Self::Internal,
+            Some(_) => Self::Refused,
+        }
+    }
+}
+
+/// `error` with its causes and, after `separator`, its hint if it has one.
+pub fn with_hint(error: &anyhow::Error, separator: &str) -> String {
+    Problem::hint_of(error).map_or_else(|| format!("{error:#}"), |hint| format!("{error:#}{separator}{hint}"))
+}
 
 /// Refuses a stored file whose format version is ahead of `known`. One that states no version passes.
 pub fn check_format(file: impl fmt::Display, found: impl Into<Option<u32>>, known: u32) -> Result<(), Problem> {

@@ -39,6 +39,11 @@ impl Home {
         self.dir.join("renderer")
     }
 
+    /// Where hooks and background jobs write their diagnostics, if they are asked to.
+    pub fn log_file(&self) -> PathBuf {
+        self.dir.join("logs/gatewalk.log")
+    }
+
     pub fn packs(&self) -> PathBuf {
         self.dir.join("packs")
     }

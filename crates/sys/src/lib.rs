@@ -18,5 +18,3 @@ pub mod project;
 pub mod secrets;
 pub mod text;
 pub mod xml;
-
-pub use process::transitional::supervise;

@@ -60,7 +60,7 @@ pub fn read(
             let mut given = match reply.map(|reply| (order.fault(&reply), reply)) {
                 Ok((None, reply)) => answers(&reply.message),
                 Ok((Some(why), _)) => return Ok((readings, Some(why))),
-                Err(error) => return Ok((readings, Some(format!("{error:#}")))),
+                Err(error) => return Ok((readings, Some(gatewalk_sys::error::with_hint(&error, "; ")))),
             };
             readings.extend(open.iter().filter_map(|(at, _)| Some((*at, given.remove(&(at + 1))?))));
             open.retain(|(at, _)| !readings.contains_key(at));

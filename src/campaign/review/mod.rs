@@ -12,6 +12,7 @@ use gatewalk_jvm::build::template::{self, Values};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::{fs, text};
+use itertools::Itertools;
 
 use self::first_pass::Reading;
 use self::tasks::Fault;
@@ -20,7 +21,6 @@ use crate::config::run::{Role, Slot};
 use crate::flow::Workspace;
 use crate::flow::calling::{CallEvent, Caller, Limits};
 use crate::plans::Surroundings;
-use crate::work::change::distinct;
 
 const MAX_COMMENT_BYTES: usize = 4000;
 /// A longer thread keeps its first comment and its last replies.
@@ -125,7 +125,7 @@ pub fn draft(
                 checks.insert(file.clone(), checks_of(work, &layout, file, &commands)?);
             }
         }
-        (task.id, task.verify) = (id, distinct(task.files.iter().flat_map(|file| checks[file].clone())));
+        (task.id, task.verify) = (id, task.files.iter().flat_map(|file| checks[file].clone()).unique().collect_vec());
     }
     Ok(draft)
 }
@@ -181,10 +181,7 @@ fn read_first(
     let mut caller = Caller::new(Limits { agent: slot.clone(), ..Limits::default() }, None, &mut on_event);
     let (readings, fault) = match caller.required_slot(work, Role::Reviewer) {
         Ok(slot) => first_pass::read(work, &mut caller, &slot, remarks, &Vec::from_iter(files.iter().cloned()), tell)?,
-        Err(error) => {
-            let hint = Problem::hint_of(&error).map(|hint| format!("; {hint}")).unwrap_or_default();
-            (BTreeMap::new(), Some(format!("{error:#}{hint}")))
-        }
+        Err(error) => (BTreeMap::new(), Some(gatewalk_sys::error::with_hint(&error, "; "))),
     };
     draft.spent = caller.spends;
     draft.skipped.extend(fault.map(|why| {

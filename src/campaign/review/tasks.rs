@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use gatewalk_jvm::build::file_name;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::Remark;
 use crate::campaign::lint::TASK_FILES;
 use crate::plans::plan::Task;
-use crate::work::change::distinct;
 
 const TASK_THREADS: usize = 10;
 
@@ -22,7 +22,7 @@ pub struct Fault<'a> {
 
 impl Fault<'_> {
     fn files(&self) -> Vec<String> {
-        distinct(self.home.map(String::from).into_iter().chain(self.found.iter().flatten().cloned()))
+        self.home.map(String::from).into_iter().chain(self.found.iter().flatten().cloned()).unique().collect_vec()
     }
 
     fn needs_search(&self) -> bool {
@@ -40,9 +40,9 @@ pub fn of(faults: &[Fault], all: &[String]) -> Vec<Task> {
         for faults in faults.chunks(if home.is_some() { TASK_THREADS } else { 1 }) {
             let count = text::count(faults.len(), "review comment");
             let title = format!("Address {count} on {}", home.unwrap_or("the pull request"));
-            let known = distinct(faults.iter().flat_map(|fault| fault.files()));
+            let known = faults.iter().flat_map(|fault| fault.files()).unique().collect_vec();
             if needs_search {
-                let files = distinct(known.into_iter().chain(all.iter().cloned()));
+                let files = known.into_iter().chain(all.iter().cloned()).unique().collect_vec();
                 tasks.push(task(title, faults, &files));
                 continue;
             }

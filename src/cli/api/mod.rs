@@ -7,7 +7,7 @@ mod sync;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use gatewalk_jvm::api::classpath::{Caches, Classpath, Site};
+use gatewalk_jvm::api::classpath::{ApiCache, Caches, Classpath};
 use gatewalk_jvm::api::coordinate::Coordinate;
 use gatewalk_jvm::api::library;
 use gatewalk_jvm::api::lookup::Libraries;
@@ -76,8 +76,8 @@ fn no_build(cx: &Cx) -> Problem {
         .hint("run this in the project, or name the library with --artifact G:A:V or --jar FILE")
 }
 
-fn site(cx: &Cx) -> Result<Site> {
-    Ok(Site::around(&cx.dir)?.ok_or_else(|| no_build(cx))?)
+fn site(cx: &Cx) -> Result<ApiCache> {
+    Ok(ApiCache::around(&cx.dir)?.ok_or_else(|| no_build(cx))?)
 }
 
 fn of_project(cx: &Cx) -> Result<Libraries> {
@@ -94,7 +94,7 @@ fn chosen(cx: &Cx, artifacts: &[Coordinate], jars: &[PathBuf]) -> Result<Librari
     if let Some(absent) = jars.iter().find(|jar| !jar.is_file()) {
         return Err(Problem::usage(format!("{} is not a file", absent.display())).hint("name a jar or an aar").into());
     }
-    let index = Site::around(&cx.dir)?.map_or_else(Site::machine_index, |site| Ok(site.index))?;
+    let index = ApiCache::around(&cx.dir)?.map_or_else(ApiCache::machine_index, |site| Ok(site.index))?;
     Libraries::open(Classpath::chosen(&Caches::locate()?, artifacts, &jars), &index)
 }
 

@@ -21,10 +21,6 @@ pub fn admit() -> Result<()> {
     }
 }
 
-pub fn require_person(command: &str) -> Result<()> {
-    refuse_an_agent(itself::person_only(command))
-}
-
 /// Whether this process runs in an agent's shell, or for one of its MCP tools.
 pub fn is_called_by_agent() -> bool {
     Host::of_this_shell().is_some()

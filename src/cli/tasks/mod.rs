@@ -7,7 +7,6 @@ use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::{fs, text};
 
 use super::Cx;
-use super::work::person::require_person;
 use super::work::{cause, words};
 use crate::campaign::{self, Draft, check, lint, matching, review, testing};
 use crate::config::run::{Agent, Slot};
@@ -101,10 +100,6 @@ pub fn run(cx: &Cx, Args { source, instructions }: Args) -> Result<Exit> {
             matching::draft(work, &matching::Search { pattern: &regex, globs: &globs, forbidden: &forbid }, &verify)
         }),
         Source::Review { url, verify, agent, agent_command, no_first_pass } => {
-            // An agent's commands run nothing that the person has not approved.
-            if agent.is_some() || agent_command.is_some() {
-                require_person(if agent.is_some() { "tasks review --agent" } else { "tasks review --agent-command" })?;
-            }
             let reader = (!no_first_pass).then(|| Slot { agent, command: agent_command, ..Slot::default() });
             let ui = cx.ui;
             open(cx, instructions, |work| review::draft(work, &url, &verify, reader, move |news| ui.progress(news)))

@@ -7,8 +7,8 @@ use gatewalk_sys::error::Exit;
 use gatewalk_sys::project::Project;
 
 use crate::checks;
-use crate::cli::Cx;
 use crate::cli::ui::Ui;
+use crate::cli::{Cx, diagnostics};
 use crate::flow::opinion;
 use crate::hosts::{Host, status_line};
 use crate::work::job::{Job, Slot};
@@ -27,6 +27,7 @@ fn payload() -> std::io::Result<Vec<u8>> {
 /// Exits 0 whatever happens, because hosts give other codes meanings of their own.
 pub fn hook(host: Host) -> Exit {
     let ui = Ui::default();
+    log_to_file(ui);
     let answer = || ui.print(host.answer(&payload()?, |event| crate::hook::decide(host, event))?);
     if let Err(error) = answer() {
         ui.progress(format_args!(
@@ -35,6 +36,14 @@ pub fn hook(host: Host) -> Exit {
         ));
     }
     Exit::Done
+}
+
+fn log_to_file(ui: Ui) {
+    if diagnostics::is_asked_for()
+        && let Err(error) = diagnostics::to_file()
+    {
+        ui.progress(format_args!("gatewalk: GATEWALK_LOG is set, and nothing can be logged: {error:#}"));
+    }
 }
 
 pub fn statusline(cx: &Cx) -> Result<Exit> {
@@ -47,6 +56,7 @@ pub fn statusline(cx: &Cx) -> Result<Exit> {
 }
 
 pub fn job(cx: &Cx, slot: Slot) -> Result<Exit> {
+    log_to_file(cx.ui);
     let project = cx.project()?;
     let (job, ready) = (Job::of(&project, slot), || cx.ui.print("ready"));
     match slot {

@@ -5,7 +5,6 @@ use gatewalk_sys::error::{Exit, Problem};
 
 use super::answer;
 use crate::cli::Cx;
-pub use crate::cli::guard::require_person;
 use crate::config::Gate;
 use crate::flow::{SnapshotCause, Workspace, person};
 use crate::work::summary::Summary;

@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::text;
+use itertools::Itertools;
 use jiff::SignedDuration;
 use serde_json::json;
 
-use super::person::require_person;
 use super::run_view::View;
 use super::shard::Sharding;
 use crate::agents::money::Windows;
@@ -22,7 +22,6 @@ use crate::run;
 use crate::run::event::{Event, RunEnd};
 use crate::run::source::{self, Proposal};
 use crate::run::{Options, Runner};
-use crate::work::change::distinct;
 
 const TASKS_SHOWN: usize = 40;
 
@@ -77,7 +76,6 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
-    require_person("run")?;
     let Args {
         plan,
         verify,
@@ -153,12 +151,19 @@ fn summary(proposal: &Proposal, runner: &mut Runner, options: &Options) -> Resul
     lines.push("Checks that Gatewalk will run:".into());
     let own = runner.work().config.verify.commands.clone();
     lines.extend(
-        distinct(proposal.open.iter().flat_map(|task| task.verify.clone()).chain(own))
+        proposal
+            .open
             .iter()
+            .flat_map(|task| task.verify.clone())
+            .chain(own)
+            .unique()
             .map(|command| format!("  {command}")),
     );
-    let modules =
-        distinct(crate::flow::checking::module_templates(runner.work()).into_iter().map(|(_, command)| command));
+    let modules = crate::flow::checking::module_templates(runner.work())
+        .into_iter()
+        .map(|(_, command)| command)
+        .unique()
+        .collect_vec();
     lines.extend(modules.iter().map(|command| format!("  {command}    (for each touched module)")));
     lines.push("Roles:".into());
     let reviewing = [Role::Judge, Role::Reviewer].into_iter().filter(|_| !options.no_review);

@@ -9,6 +9,7 @@ use crate::checks::modules;
 use crate::config::{Gate, Mode, Tier};
 use crate::flow::Workspace;
 use crate::flow::checking::{self, Due, Known};
+use crate::flow::ui_files::ui_files;
 use crate::gates::{Owner, hygiene};
 use crate::plans::plan::Kind;
 use crate::work::change::{Change, Phase};
@@ -111,7 +112,7 @@ fn with_second_opinion(work: &Workspace, change: &Change, own: Option<&Verdict>)
 }
 
 fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
-    let visible = crate::android::ui_files(&pass.work.project, &pass.whole()?.edits.paths);
+    let visible = ui_files(&pass.work.project, &pass.whole()?.edits.paths);
     let mut steps = pass.work.change()?.steps.iter();
     Ok(if !visible.is_empty() {
         pass.picture(&format!("the change touches {}", text::short_list(&visible)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::process::Ending;
 use gatewalk_sys::{glob, text};
@@ -23,9 +23,10 @@ impl Pass<'_> {
     pub fn latest(&mut self) -> Result<Rc<Inspection>> {
         let work = self.work;
         match self.target {
-            Target::Lane => {
-                self.inspect(&work.store.worktree.lane.as_ref().context("no quick lane is open")?.base, true)
-            }
+            Target::Lane => self.inspect(
+                &work.store.worktree.lane.as_ref().ok_or_else(|| Problem::internal("no quick lane is open"))?.base,
+                true,
+            ),
             Target::Task | Target::Change => self.inspect(&work.change()?.task_base, true),
         }
     }

@@ -173,6 +173,7 @@ impl Evaluator {
         let mut pass = Pass { evaluator: self, work, target, facts: Facts::default() };
         let objection = stages.iter().find_map(|stage| stage(&mut pass).transpose());
         let standing = objection.unwrap_or_else(|| pass.ready().map(Standing::Ready))?;
+        tracing::debug!(?target, tree = %work.now.tree, standing = <&str>::from(&standing), "evaluated");
         Ok(Evaluation { target, standing, facts: pass.facts })
     }
 
@@ -185,7 +186,9 @@ impl Evaluator {
 
 /// Parts `refusals` into those that are enforced, and those that a waiver or the gate's mode lets through.
 pub fn by_mode(work: &Workspace, refusals: impl IntoIterator<Item = Refusal>) -> (Vec<Refusal>, Vec<Excuse>) {
-    let (enforced, excused): (_, Vec<_>) =
-        refusals.into_iter().partition(|refusal| work.mode(refusal.gate) == Mode::Enforce);
+    let (enforced, excused): (_, Vec<_>) = refusals
+        .into_iter()
+        .inspect(|refusal| refusal.log(work.mode(refusal.gate)))
+        .partition(|refusal| work.mode(refusal.gate) == Mode::Enforce);
     (enforced, excused.into_iter().map(Excuse::Refusal).collect())
 }

@@ -1,36 +1,32 @@
 //! What a task has to pass.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Excuse, Pass, Stage, Standing, common};
 use crate::config::{Gate, Mode, Tier};
 use crate::gates::review;
 use crate::plans::plan::Kind;
-use crate::work::change::{FixCause, Step};
+use crate::work::change::FixCause;
 use crate::work::review::{ReviewRequest, Ruling};
 use crate::work::{package, routing};
 
 pub const STAGES: &[Stage] = &[blocked, untouched, common::gates, common::checks, picture, review];
 
-fn step<'a>(pass: &Pass<'a>) -> Result<&'a Step> {
-    pass.work.change()?.step().context("there is no task to do")
-}
-
 fn blocked(pass: &mut Pass) -> Result<Option<Standing>> {
-    let refusal = step(pass)?.is_blocked().then(|| review::blocked(&pass.work.store.summary()));
+    let refusal = pass.work.step()?.is_blocked().then(|| review::blocked(&pass.work.store.summary()));
     Ok(pass.weigh(refusal.flatten()))
 }
 
 /// The agent's reason for a task that has changed nothing: given just now, or when its review was asked for.
 fn reason_for_no_edit(pass: &mut Pass) -> Result<Option<String>> {
     let earlier =
-        step(pass)?.record.review.request_for(&pass.work.now.tree).and_then(|request| request.unchanged.clone());
+        pass.work.step()?.record.review.request_for(&pass.work.now.tree).and_then(|request| request.unchanged.clone());
     let is_empty = pass.latest()?.edits.paths.is_empty();
     Ok(pass.evaluator.unchanged.clone().or(earlier).filter(|_| is_empty))
 }
 
 fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
-    let step = step(pass)?;
+    let step = pass.work.step()?;
     // A waiver is the person's word that the task can close as it stands.
     let is_waived = step.record.waivers.iter().any(|waiver| waiver.tree == pass.work.now.tree);
     let is_excused = is_waived
@@ -40,13 +36,13 @@ fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
 }
 
 fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
-    let task = &step(pass)?.task;
+    let task = &pass.work.step()?.task;
     let is_due = pass.evaluator.policy.pictures_each_task && task.kind == Some(Kind::Ui);
     Ok(is_due.then(|| pass.picture(&format!("task {} is a `Kind: ui` task", task.id))).flatten())
 }
 
 fn review(pass: &mut Pass) -> Result<Option<Standing>> {
-    let review = &step(pass)?.record.review;
+    let review = &pass.work.step()?.record.review;
     if !pass.evaluator.policy.reviews_each_task && review.standing_findings().is_none() {
         return Ok(None);
     }
@@ -64,7 +60,7 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
 
 /// The review that the task's diff calls for.
 fn request(pass: &mut Pass) -> Result<ReviewRequest> {
-    let (work, step, diff, unchanged) = (pass.work, step(pass)?, pass.latest()?, reason_for_no_edit(pass)?);
+    let (work, step, diff, unchanged) = (pass.work, pass.work.step()?, pass.latest()?, reason_for_no_edit(pass)?);
     let widened: Vec<_> = step.record.widened().collect();
     let measured = routing::Diff {
         paths: &[diff.edits.paths.clone(), widened.clone()].concat(),

@@ -1,7 +1,7 @@
 //! Handing a task to the agent.
 
-use anyhow::{Context, Result};
-use gatewalk_sys::error::Exit;
+use anyhow::Result;
+use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::fs;
 
 use super::{AfterStep, Reply, design};
@@ -33,7 +33,7 @@ fn remembered(notes: &[Note]) -> String {
 /// Ends the reply with the current task's brief.
 pub(super) fn hand_out(reply: &mut Reply, work: &mut Workspace, exit: Exit) -> Result<AfterStep> {
     let notes = remember::for_task(work, work.change()?);
-    let (file, mut brief) = write_with(work, &notes)?.context("there is no task to do")?;
+    let (file, mut brief) = write_with(work, &notes)?.ok_or_else(|| Problem::internal("there is no task to do"))?;
     // The file is for a fresh context too, while this conversation may have had the notes already.
     brief.truncate(brief.len() - remembered(&notes).len());
     brief += &remembered(&remember::news(work, None, &notes)?);

@@ -1,6 +1,6 @@
 //! The evaluator's answer in words, for a quick fix, a task and a change.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::Exit;
 use gatewalk_sys::text;
 
@@ -21,7 +21,7 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
     reply.tell_facts(work, &facts);
     match standing {
         Standing::Untouched => {
-            let id = work.change()?.step().context("there is no task to do")?.task.id;
+            let id = work.step()?.task.id;
             reply.say(format!(
                 "Task {id} has changed nothing yet. If it needs no edit, run `gatewalk next --unchanged WHY`."
             ));
@@ -131,7 +131,7 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
 }
 
 fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
-    let task = &work.change()?.step().context("there is no task to do")?.task;
+    let task = &work.step()?.task;
     reply.say(format!("Task {} is done: {}.", task.id, text::one_line(&task.title)));
     close::task(work, ready, reply.evaluator.policy)?.iter().for_each(|flag| reply.say(format!("Flagged in {flag}.")));
     reply.evaluator.unchanged = None;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub use brief::write_brief;
-use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::error::{ErrorKind, Exit, Problem, with_hint};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
 
@@ -141,9 +141,8 @@ fn drive(
             Ok(AfterStep::Wait(slot)) => slot,
             Ok(AfterStep::End(exit)) => break exit,
             // What was achieved on the way still has to be said.
-            Err(error) if !reply.said.is_empty() => {
-                let hint = Problem::hint_of(&error).map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
-                reply.say(format!("error: {error:#}{hint}"));
+            Err(error) if !reply.said.is_empty() && ErrorKind::of(&error) != ErrorKind::Internal => {
+                reply.say(format!("error: {}", with_hint(&error, "\nhint: ")));
                 break Exit::Refused;
             }
             Err(error) => return Err(error),

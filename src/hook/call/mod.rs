@@ -37,13 +37,16 @@ impl Judgement {
         for refusal in refusals {
             match touched.mode(refusal.gate) {
                 Mode::Enforce => return self.refuse(touched, refusal),
-                Mode::Warn => self.warnings.push(refusal),
-                Mode::Off => {}
+                mode => {
+                    refusal.log(mode);
+                    self.warnings.extend((mode == Mode::Warn).then_some(refusal));
+                }
             }
         }
     }
 
     fn refuse(&mut self, touched: &TouchedProject, refusal: Refusal) {
+        refusal.log(Mode::Enforce);
         self.refusal = Some(refusal);
         self.refused_in = touched.fault.is_none().then(|| touched.project.clone());
     }

@@ -8,7 +8,7 @@ use gatewalk_sys::ignore;
 use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
-use crate::gates::{self, Refusal, examples, plan, review, roles, scope, spec};
+use crate::gates::{self, Refusal};
 use crate::hook::Actor;
 use crate::rules::Pack;
 use crate::work::summary::Summary;
@@ -55,38 +55,10 @@ impl TouchedProject {
         Ok(self.pack.get_or_init(|| pack))
     }
 
-    /// What the gates have against writing a file of the project, whatever their modes. `text` holds what is written.
-    pub fn objections(
-        &self,
-        actor: &Actor,
-        text: &str,
-        path: &str,
-        file: &Path,
-        removal: bool,
-    ) -> Result<Vec<Refusal>> {
-        let state = &self.state;
-        let mut refusals = vec![
-            roles::act(&format!("write `{path}`"), actor.role),
-            spec::write(path, state, &self.config),
-            plan::write(path, state),
-            review::blocked(state),
-            scope::write(path, removal && file.is_dir(), state),
-        ];
-        let is_refused = refusals.iter().flatten().any(|refusal| self.mode(refusal.gate) == Mode::Enforce);
-        if !removal && !is_refused && self.config.mode(Gate::Examples) != Mode::Off {
-            refusals.push(examples::write(
-                path,
-                actor.reader(),
-                &state.worktree,
-                self.pack()?,
-                &self.project.path(RULES),
-            ));
-            if path.ends_with(".kt") && text.contains("@Composable") {
-                let skill = self.project.path(&format!("{}{}/SKILL.md", actor.host.skills_dir(), examples::COMPOSE));
-                refusals
-                    .push(examples::compose(path, actor.reader(), &state.worktree, &skill).filter(|_| skill.exists()));
-            }
-        }
-        Ok(refusals.into_iter().flatten().collect())
+    /// What the gates have against writing a file of the project. `text` holds what is written, unless it is a removal.
+    pub fn objections(&self, actor: &Actor, path: &str, text: Option<&str>) -> Result<Vec<Refusal>> {
+        let (Self { project, config, state, .. }, pack) = (self, &|| self.pack());
+        let (host, role, writer) = (actor.host, actor.role, actor.reader());
+        gates::on_write(&gates::Write { project, config, state, pack, host, role, writer, path, text })
     }
 }

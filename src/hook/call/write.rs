@@ -57,9 +57,11 @@ impl Judge<'_> {
             }
             return Ok(());
         }
-        let objections = touched.objections(self.actor, self.text, &path, file, removal)?;
+        let objections = touched.objections(self.actor, &path, (!removal).then_some(self.text))?;
+        tracing::debug!(path, removal, phase = %touched.state.phase(), objections = objections.len(), "asked the gates");
         // A file that git ignores is free. Finding that out takes time, so it waits until a gate objects.
         if !objections.is_empty() && touched.is_ignored(file)? {
+            tracing::debug!(path, "git ignores it, so it is free");
             return Ok(());
         }
         self.judgement.weigh(touched, objections);

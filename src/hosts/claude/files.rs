@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::fs;
 use serde_json::{Map, Value, json};
 
 use crate::hosts::dialect::settings::Subscription;
-use crate::hosts::files::probe::{Input, Lines, exchange};
+use crate::hosts::files::probe::question;
 use crate::hosts::files::{self, Edit, FileEdits, Format, OWN_SERVER, Places, Wiring, keys};
 use crate::hosts::{commands, dialect};
 
@@ -126,11 +126,12 @@ fn disables_hooks(file: &Path) -> Option<bool> {
 
 /// One known key of the wrong type makes Claude Code drop the whole file, and only its own doctor knows them all.
 pub fn ask_validity(program: &Path, places: &Places) -> Result<Vec<Fault>> {
-    let mut command = Command::new(program);
-    command.arg("doctor").current_dir(&places.root).env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-    let read = |lines: Lines| Some(lines.collect::<Vec<_>>()).filter(|report| !report.is_empty());
-    let report =
-        exchange(&mut command, Input::Whole(String::new()), read)?.context("`claude doctor` gave no report")?;
+    let mut doctor = question(Command::new(program), &places.root)
+        .args(["doctor"])
+        .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    let printed = gatewalk_sys::fs::decode(&doctor.capture()?.stdout);
+    let report: Vec<_> = printed.lines().collect();
+    anyhow::ensure!(!report.is_empty(), "`claude doctor` gave no report");
     let file = hooks_file(places).to_string_lossy().into_owned();
     let section =
         report.iter().skip_while(|line| line.trim() != "Invalid settings").take_while(|line| !line.is_empty());

@@ -11,7 +11,7 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use gatewalk_sys::supervise::{self, Ending, Finished, Terms};
+use gatewalk_sys::process::{Ending, Process, Supervised, Supervision};
 use gatewalk_sys::{process, text};
 use jiff::Timestamp;
 use protocol::{Protocol, Reported, WHY_BYTES};
@@ -83,13 +83,8 @@ pub fn is_unattended() -> bool {
     std::env::var_os(ROLE_VARIABLE).is_some_and(|role| !role.is_empty())
 }
 
-/// Runs the slot's agent or command to its end. Calls may run side by side.
-pub fn call(call: &Call) -> Result<Reply> {
-    call_until(call, &|| false)
-}
-
-/// As `call`, but the agent is ended once `cancelled`.
-pub fn call_until(call: &Call, cancelled: &dyn Fn() -> bool) -> Result<Reply> {
+/// Runs the slot's agent or command to its end, or until it is `cancelled`. Calls may run side by side.
+pub fn call(call: &Call, cancelled: &dyn Fn() -> bool) -> Result<Reply> {
     let protocol = call.slot.agent.filter(|_| call.slot.command.is_none()).map(protocol);
     let mut command = match (&call.slot.command, call.slot.agent) {
         (Some(line), _) => process::shell(line, call.dir),
@@ -106,22 +101,22 @@ pub fn call_until(call: &Call, cancelled: &dyn Fn() -> bool) -> Result<Reply> {
     set_environment(&mut command, call);
     let program = command.get_program().display().to_string();
     let mut reported = Reported::default();
-    let terms =
-        Terms { input: call.prompt, log: call.log, timeout: call.timeout, idle: call.idle, lock: call.lock, cancelled };
-    let outcome = supervise::run(command, &terms, &mut |line| {
+    let supervision = Supervision { log: call.log, silence_limit: Some(call.idle), lock: call.lock, cancelled };
+    let process = Process::from(command).input(call.prompt).time_limit(call.timeout);
+    let outcome = process.supervise(&supervision, &mut |line| {
         if let Some(protocol) = &protocol
             && let Ok(event) = serde_json::from_slice(line)
         {
             (protocol.read)(&mut reported, &event);
         }
     })?;
-    let end = match &outcome.ending {
-        Ending::Exited(status) if protocol.is_some() => agent_end(&reported, *status, &outcome),
-        Ending::Exited(status) => command_end(*status, &outcome),
-        Ending::NotStarted(why) => End::Unusable(format!("`{program}` could not start: {why}")),
-        Ending::TimedOut => End::TimedOut,
-        Ending::Idle => End::Idle,
-        Ending::Cancelled => End::Failed("it was ended".into()),
+    let end = match (outcome.status, &outcome.ending) {
+        (Some(status), _) if protocol.is_some() => agent_end(&reported, status, &outcome),
+        (Some(status), _) => command_end(status, &outcome),
+        (None, Ending::NotStarted(why)) => End::Unusable(format!("`{program}` could not start: {why}")),
+        (None, Ending::Cancelled) => End::Failed("it was ended".into()),
+        (None, _) if outcome.fell_silent => End::Idle,
+        (None, _) => End::TimedOut,
     };
     let message = if protocol.is_some() { reported.message } else { outcome.stdout };
     Ok(Reply { end, message, usage: reported.usage, model: reported.model.or_else(|| call.slot.model.clone()) })
@@ -145,7 +140,7 @@ fn set_environment(command: &mut Command, call: &Call) {
     command.envs(call.env.iter().map(|(name, value)| (name, value)));
 }
 
-fn agent_end(reported: &Reported, status: ExitStatus, outcome: &Finished) -> End {
+fn agent_end(reported: &Reported, status: ExitStatus, outcome: &Supervised) -> End {
     match reported.end.clone() {
         Some(End::Finished) if !status.success() => End::Failed(exit_reason(status, outcome)),
         Some(end) => end,
@@ -157,7 +152,7 @@ fn agent_end(reported: &Reported, status: ExitStatus, outcome: &Finished) -> End
     }
 }
 
-fn command_end(status: ExitStatus, outcome: &Finished) -> End {
+fn command_end(status: ExitStatus, outcome: &Supervised) -> End {
     match status.code() {
         Some(0) => End::Finished,
         Some(TRY_LATER) => End::Limited { why: exit_reason(status, outcome), retry_at: None },
@@ -167,7 +162,7 @@ fn command_end(status: ExitStatus, outcome: &Finished) -> End {
     }
 }
 
-fn exit_reason(status: ExitStatus, outcome: &Finished) -> String {
+fn exit_reason(status: ExitStatus, outcome: &Supervised) -> String {
     let how =
         status.code().map_or_else(|| format!("it was ended by {status}"), |code| format!("it exited with {code}"));
     let said = text::one_line(&outcome.stderr);

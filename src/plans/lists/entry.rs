@@ -54,7 +54,7 @@ impl Need {
 
 impl Draft {
     pub fn keys(&self) -> Vec<String> {
-        distinct(self.entries.iter().map(|entry| entry.key.clone()))
+        numbered_apart(self.entries.iter().map(|entry| entry.key.clone()))
     }
 
     pub fn finish(mut self, format: Format, file: &str, around: &Surroundings) -> Result<List, Vec<Fault>> {
@@ -105,7 +105,7 @@ impl Draft {
     fn describe(&mut self, format: Format) {
         let limit = if format == Format::Gatewalk { usize::MAX } else { MAX_TITLE_BYTES };
         let title = |entry: &Entry| render::title(&text::clip(&text::one_line(&entry.task.title), limit));
-        let titles = distinct(self.entries.iter().map(title));
+        let titles = numbered_apart(self.entries.iter().map(title));
         for (Entry { task, .. }, title) in self.entries.iter_mut().zip(titles) {
             task.done_when = render::done_when(task);
             task.title = title;
@@ -203,7 +203,7 @@ fn origin(file: &str) -> String {
 }
 
 /// Repeats get a number: `a`, `a (2)`.
-fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
+fn numbered_apart(names: impl Iterator<Item = String>) -> Vec<String> {
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let unique = |name: String| {
         let mut candidate = name.clone();

@@ -6,6 +6,7 @@ mod event;
 use std::collections::{BTreeMap, BTreeSet};
 
 use gatewalk_sys::project::STATE;
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -240,16 +241,19 @@ impl Change {
     /// What may be written now: the task's files, or after the last task those of the whole plan.
     pub fn writable(&self) -> Vec<String> {
         match self.step() {
-            Some(step) => distinct(step.task.files.iter().cloned().chain(step.record.widened())),
+            Some(step) => step.task.files.iter().cloned().chain(step.record.widened()).unique().collect_vec(),
             None => self.planned_paths(),
         }
     }
 
     /// The files and globs of all tasks, with what they were widened to.
     pub fn planned_paths(&self) -> Vec<String> {
-        distinct(
-            self.steps.iter().flat_map(|step| step.task.files.clone()).chain(self.records().flat_map(Record::widened)),
-        )
+        self.steps
+            .iter()
+            .flat_map(|step| step.task.files.clone())
+            .chain(self.records().flat_map(Record::widened))
+            .unique()
+            .collect_vec()
     }
 
     pub fn state_of(&self, step: &Step, now: Option<&Tree>) -> TaskState {
@@ -505,10 +509,4 @@ impl Change {
             .or_else(|| self.steps.iter().find(|step| step.blocked.is_some()));
         self.current = next.and_then(|next| self.steps.iter().position(|step| step.task.id == next.task.id));
     }
-}
-
-/// Each item once, in the order of its first appearance.
-pub fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut seen = BTreeSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }

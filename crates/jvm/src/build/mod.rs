@@ -8,8 +8,5 @@ pub mod sdk;
 pub mod template;
 mod tool;
 
-pub use modules::{Layout, Module, file_name, folders_above, module_folder};
+pub use modules::{Layout, Module, file_name, folders_above, is_in_test_source_set, module_folder};
 pub use tool::{ANY_BUILD_FILE, BuildTool, POM};
-
-/// The older name of `BuildTool`.
-pub type Tool = BuildTool;

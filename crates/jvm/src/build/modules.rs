@@ -93,6 +93,13 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""])
 }
 
+/// Whether `path` lies in a test source set: `test`, `testDebug`, `androidTest`, `commonTest` and so on.
+pub fn is_in_test_source_set(path: &str) -> bool {
+    let source_set = path.split('/').skip_while(|part| *part != "src").nth(1).unwrap_or_default();
+    let ends_word = |rest: &str| !rest.starts_with(char::is_lowercase);
+    source_set.strip_prefix("test").is_some_and(ends_word) || source_set.split("Test").skip(1).any(ends_word)
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

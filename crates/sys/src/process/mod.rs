@@ -21,7 +21,6 @@ mod output;
 mod supervise;
 #[cfg(all(test, unix))]
 mod tests;
-pub(crate) mod transitional;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
@@ -33,7 +32,6 @@ use std::time::{Duration, Instant};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use serde::{Deserialize, Serialize};
 pub use supervise::{Supervised, Supervision};
-pub use transitional::{detach, run_logged};
 
 use crate::{secrets, text};
 

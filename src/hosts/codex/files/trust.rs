@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{GRANT_TRUST, hooks_file};
 use crate::hosts::dialect::settings::runs_gatewalk;
 use crate::hosts::files::Places;
-use crate::hosts::files::probe::{Input, Lines, exchange};
+use crate::hosts::files::probe::question;
 
 const LIST_ID: u32 = 2;
 
@@ -29,11 +29,11 @@ fn list_hooks(program: &Path, root: &Path) -> Result<Value> {
         json!({"method": "initialized"}),
         json!({"id": LIST_ID, "method": "hooks/list", "params": {"cwds": [root]}}),
     ];
-    let input = Input::Requests(requests.map(|request| format!("{request}\n")).concat());
-    let read = |lines: Lines| {
+    let input = requests.map(|request| format!("{request}\n")).concat();
+    let read = |lines: &mut dyn Iterator<Item = String>| {
         lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok()).find(|reply| reply["id"] == LIST_ID)
     };
-    let reply = exchange(Command::new(program).arg("app-server").current_dir(root), input, read)?;
+    let reply = question(Command::new(program), root).args(["app-server"]).input(input).read_answer(read)?;
     reply.context("`codex app-server` gave no list of hooks")
 }
 

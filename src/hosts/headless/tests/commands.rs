@@ -7,7 +7,7 @@ use gatewalk_sys::process;
 use tempfile::TempDir;
 
 use crate::config::run::{Role, Slot};
-use crate::hosts::headless::{Call, End, Reply, call_until};
+use crate::hosts::headless::{Call, End, Reply};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const MOMENT: Duration = Duration::from_millis(200);
@@ -42,7 +42,7 @@ impl Bench {
             idle: PATIENCE,
             lock: None,
         };
-        call_until(&adjust(call), cancelled).unwrap()
+        crate::hosts::headless::call(&adjust(call), cancelled).unwrap()
     }
 
     fn read(&self, name: &str) -> String {

@@ -21,8 +21,6 @@ pub use files::BuildFiles;
 pub use pom::repositories;
 use serde::{Deserialize, Serialize};
 pub use store::ApiCache;
-/// The older name of `ApiCache`.
-pub type Site = ApiCache;
 
 use super::coordinate::{Coordinate, Module};
 
