@@ -79,7 +79,7 @@ impl<'a> Device<'a> {
     }
 
     /// Where the app's APK lies on the device. Each install gets a new place.
-    pub fn place_of(&self, app: &str) -> Result<Option<String>> {
+    pub fn apk_path(&self, app: &str) -> Result<Option<String>> {
         let said = self.shell(&["pm", "path", app])?;
         Ok(said.text.lines().find_map(|line| line.trim().strip_prefix("package:")).map(String::from))
     }
@@ -87,7 +87,7 @@ impl<'a> Device<'a> {
     /// Whether the installed app is this very file.
     pub fn holds(&self, app: &str, apk: &Path) -> Result<bool> {
         use sha2::{Digest, Sha256};
-        let Some(place) = self.place_of(app)? else { return Ok(false) };
+        let Some(place) = self.apk_path(app)? else { return Ok(false) };
         Ok(self.shell(&["sha256sum", &place])?.text.starts_with(&hex::encode(Sha256::digest(fs_err::read(apk)?))))
     }
 

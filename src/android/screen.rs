@@ -85,7 +85,7 @@ fn install<'a>(
         device.install(&apk.file)?;
         device.start(app, activity)?;
     }
-    let place = device.place_of(app)?;
+    let place = device.apk_path(app)?;
     let installed = Installed { version: FORMAT, tree, device: device.serial.clone(), app: app.into(), place };
     fs::write_atomic(&installed_file(project), serde_json::to_vec(&installed)?)?;
     Ok((device, installed.app))
@@ -114,7 +114,7 @@ fn reuse<'a>(project: &'a Project, request: &Request, tree: Option<Tree>) -> Res
     let installed = Installed::deserialize(stored).ok().filter(|installed| Some(&installed.tree) == tree.as_ref());
     let installed = installed.ok_or_else(|| refuse("the app was not installed from the files as they are now"))?;
     let device = Device::find(project, Some(request.device.as_deref().unwrap_or(&installed.device)))?;
-    if device.serial != installed.device || device.place_of(&installed.app)? != installed.place {
+    if device.serial != installed.device || device.apk_path(&installed.app)? != installed.place {
         return Err(refuse(&format!("the app on {} is not the one that Gatewalk installed", device.serial)).into());
     }
     Ok((device, installed.app))

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::tool::Tool;
 
 /// The agent waits for this; an index that is slower counts as missing.
-const PATIENCE: Duration = Duration::from_secs(2);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(2);
 /// Folders whose files are resources, logs, build logic or build output.
 const NOT_SOURCES: [&str; 10] =
     ["res", "resources", "composeResources", "assets", "logs", "build", "buildSrc", "build-logic", "gradle", "docs"];
@@ -56,35 +56,35 @@ fn source_folder(project: &Project, root: &std::path::Path) -> Option<String> {
 
 /// A file as ast-index tells its versions apart.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Source {
+struct SourceFile {
     path: String,
     mtime: u64,
     size: u64,
 }
 
 /// The Kotlin and Java files in the index; none if it has never met `symbol`.
-fn indexed_sources(tool: &Tool, project: &Project, symbol: &str) -> Option<BTreeSet<Source>> {
+fn indexed_sources(tool: &Tool, project: &Project, symbol: &str) -> Option<BTreeSet<SourceFile>> {
     #[derive(Deserialize)]
     struct Answer {
-        rows: BTreeSet<Source>,
+        rows: BTreeSet<SourceFile>,
     }
     // `is_symbol` has left nothing to escape. Without a LIMIT of ours the tool adds one of 100.
     let sql = format!(
         "SELECT path, mtime, size FROM files WHERE (path LIKE '%.kt' OR path LIKE '%.java') AND EXISTS \
         (SELECT 1 FROM symbols WHERE name = '{symbol}' UNION ALL SELECT 1 FROM refs WHERE name = '{symbol}') LIMIT -1"
     );
-    let said = tool.run(tool.command(["query", &sql], &project.root), PATIENCE).ok()?;
+    let said = tool.run(tool.command(["query", &sql], &project.root), QUERY_TIMEOUT).ok()?;
     let json = &said.text[said.text.find('{').filter(|_| said.succeeded)?..];
     Some(Answer::deserialize(&mut serde_json::Deserializer::from_str(json)).ok()?.rows)
 }
 
 /// The Kotlin and Java files on disk. ast-index skips hidden folders, such as the one with the rules' examples.
-fn sources(project: &Project, is_searched: impl Fn(&str) -> bool) -> Option<BTreeSet<Source>> {
+fn sources(project: &Project, is_searched: impl Fn(&str) -> bool) -> Option<BTreeSet<SourceFile>> {
     let wanted = super::project_files(project, &["*.kt", "*.java"]).ok()?.into_iter().filter(|path| is_searched(path));
     let describe = |path: String| {
         let metadata = project.path(&path).metadata().ok()?;
         let mtime = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs();
-        Some(Source { path, mtime, size: metadata.len() })
+        Some(SourceFile { path, mtime, size: metadata.len() })
     };
     Some(wanted.filter_map(describe).collect())
 }
@@ -149,7 +149,7 @@ mod tests {
             fs::write_atomic(&rows, unusable).unwrap();
             assert_eq!(ask("rg CartStore"), None);
         }
-        let Source { mtime, size, .. } = sources(&project, |_| true).unwrap().pop_first().unwrap();
+        let SourceFile { mtime, size, .. } = sources(&project, |_| true).unwrap().pop_first().unwrap();
         let current = serde_json::json!({"count": 1, "rows": [{"path": SOURCE, "mtime": mtime, "size": size}]});
         fs::write_atomic(&rows, current.to_string()).unwrap();
         for line in ["rg CartStore", "grep -rn CartStore app --include=*.kt | head", "git grep CartStore"] {

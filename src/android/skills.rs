@@ -10,7 +10,7 @@ use super::tool::{self, Tool, ToolOutput};
 use crate::hosts::Host;
 
 /// The first call downloads the catalog.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -52,5 +52,5 @@ fn call(arguments: &[String], dir: &Path) -> Result<ToolOutput> {
     let cli = Tool::android().ok_or_else(|| {
         Problem::new("Google's Android CLI is not on PATH").hint(format!("install it: {}", tool::get_android_cli()))
     })?;
-    cli.run(cli.command(arguments, dir), PATIENCE)
+    cli.run(cli.command(arguments, dir), TIMEOUT)
 }

@@ -19,7 +19,7 @@ use crate::checks;
 use crate::work::trees::{Snapshot, Tree, Trees};
 
 #[derive(Default, Serialize)]
-pub struct Judgement {
+pub struct GoalResult {
     /// Empty if the task is done.
     pub objections: Vec<String>,
     /// What the command said, where that explains them.
@@ -33,7 +33,7 @@ struct Remembered<T> {
     fresh: BTreeMap<usize, T>,
 }
 
-struct Inspection<'a> {
+struct GoalCheck<'a> {
     project: &'a Project,
     id: &'a str,
     command: Option<&'a str>,
@@ -41,46 +41,45 @@ struct Inspection<'a> {
     now: Snapshot,
 }
 
-pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>) -> Result<Judgement> {
+pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>) -> Result<GoalResult> {
     let goal = goal::load(project, id)?;
     let trees = Trees::open(project)?;
-    let mut inspection = Inspection { project, id, command, now: trees.snapshot()?, trees };
+    let mut check = GoalCheck { project, id, command, now: trees.snapshot()?, trees };
     let absent = || Problem::usage(format!("the campaign has no task {number}"));
     let at = number.checked_sub(1).ok_or_else(absent)?;
     let objections = match &goal {
         Goal::Match(goal) => {
             let left = goal.objections(project, goal.files.get(at).ok_or_else(absent)?)?;
-            [inspection.added("forbidden", &goal.marks, &[], &goal.finder()?)?, left].concat()
+            [check.added("forbidden", &goal.marks, &[], &goal.finder()?)?, left].concat()
         }
         Goal::Tests(goal) => {
             let task = goal.tasks.get(at).ok_or_else(absent)?;
             let read = |_: &Places, report: &str| testing::read(project, report);
-            return inspection.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh));
+            return check.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh));
         }
         Goal::Lint(goal) => {
             let task = goal.tasks.get(at).ok_or_else(absent)?;
-            let (finder, tree) = (marks::suppressions()?, inspection.now.tree.clone());
-            let suppressed = |inspection: &Inspection| {
-                inspection.added("suppressed, not fixed", &goal.marks, &goal.passing_files(), &finder)
+            let (finder, tree) = (marks::suppressions()?, check.now.tree.clone());
+            let suppressed = |check: &GoalCheck| {
+                check.added("suppressed, not fixed", &goal.marks, &goal.generated_reports(), &finder)
             };
-            let before = suppressed(&inspection)?;
+            let before = suppressed(&check)?;
             if !before.is_empty() {
-                return Ok(Judgement { objections: before, ..Judgement::default() });
+                return Ok(GoalResult { objections: before, ..GoalResult::default() });
             }
             let read = |places: &Places, report: &str| lint::read_again(project, places, report);
-            let judgement =
-                inspection.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh))?;
+            let result = check.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh))?;
             // The command itself may have grown a baseline.
-            if !judgement.objections.is_empty() || inspection.now.tree == tree {
-                return Ok(judgement);
+            if !result.objections.is_empty() || check.now.tree == tree {
+                return Ok(result);
             }
-            suppressed(&inspection)?
+            suppressed(&check)?
         }
     };
-    Ok(Judgement { objections, ..Judgement::default() })
+    Ok(GoalResult { objections, ..GoalResult::default() })
 }
 
-impl Inspection<'_> {
+impl GoalCheck<'_> {
     fn added(&self, what: &str, allowed: &Marks, except: &[&str], find: &Finder) -> Result<Vec<String>> {
         let marks = marks::beyond(&marks::added(&self.trees, &self.now, except, find)?, allowed);
         Ok(marks.iter().map(|mark| format!("{what}: {mark}")).collect())
@@ -93,7 +92,7 @@ impl Inspection<'_> {
         needed: &BTreeSet<usize>,
         read: impl Fn(&Places, &str) -> Result<T>,
         judge: impl Fn(&BTreeMap<usize, T>) -> Vec<String>,
-    ) -> Result<Judgement> {
+    ) -> Result<GoalResult> {
         let project = self.project;
         let command = self.command.ok_or_else(|| Problem::usage("the command that writes the reports is missing"))?;
         // Scratch checkouts share a report that lies outside them.
@@ -117,7 +116,7 @@ impl Inspection<'_> {
         if remembered.is_some_and(|old| {
             old.tree == self.now.tree && stale(&old.fresh).is_empty() && judge(&old.fresh).is_empty()
         }) {
-            return Ok(Judgement::default());
+            return Ok(GoalResult::default());
         }
         let regenerate::Regenerated { fresh, fault } = regenerate::run(project, reports, command, |written| {
             let layout = Layout::of(project)?;
@@ -128,7 +127,7 @@ impl Inspection<'_> {
         if !stale.is_empty() {
             return match fault {
                 Some(why) => Err(Problem { exit: Exit::NotStarted, ..Problem::new(why) }.into()),
-                None => Ok(Judgement { objections: stale, output: checks::excerpt(&regenerate::log(project))? }),
+                None => Ok(GoalResult { objections: stale, output: checks::excerpt(&regenerate::log(project))? }),
             };
         }
         let objections = judge(&fresh);
@@ -136,6 +135,6 @@ impl Inspection<'_> {
         if before.tree == self.now.tree {
             fs::write_atomic(&memory, serde_json::to_vec(&Remembered { tree: before.tree, fresh })?)?;
         }
-        Ok(Judgement { objections, ..Judgement::default() })
+        Ok(GoalResult { objections, ..GoalResult::default() })
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn read(project: &Project, places: &Places, report: &str) -> Result<(
     let paths = written.iter().flat_map(|finding| finding.related.iter().chain([&finding.file]));
     let placed = places.map(report, paths.map(String::as_str).filter(|path| !path.is_empty()));
     let place = |path: &String| placed.get(path.as_str()).map(|file| file.to_string());
-    let mut homeless = Vec::new();
+    let mut unplaced = Vec::new();
     for finding in &written {
         match place(&finding.file) {
             Some(file) => findings.list.push(Finding {
@@ -45,20 +45,20 @@ pub(super) fn read(project: &Project, places: &Places, report: &str) -> Result<(
                 related: finding.related.iter().filter_map(place).collect(),
                 ..finding.clone()
             }),
-            None => homeless.push(finding.clone()),
+            None => unplaced.push(finding.clone()),
         }
     }
-    Ok((findings, homeless))
+    Ok((findings, unplaced))
 }
 
 /// As `read`, for a check. A crash counts wherever it lies, since it makes findings vanish.
 pub(super) fn read_again(project: &Project, places: &Places, report: &str) -> Result<Vec<Finding>> {
-    let (findings, homeless) = read(project, places, report)?;
-    Ok([findings.list, crashes(&homeless)].concat())
+    let (findings, unplaced) = read(project, places, report)?;
+    Ok([findings.list, crashes(&unplaced)].concat())
 }
 
-fn crashes(homeless: &[Finding]) -> Vec<Finding> {
-    let crashes = homeless.iter().filter(|finding| finding.rule == CRASH);
+fn crashes(unplaced: &[Finding]) -> Vec<Finding> {
+    let crashes = unplaced.iter().filter(|finding| finding.rule == CRASH);
     crashes.map(|crash| Finding { file: ".".into(), ..crash.clone() }).collect()
 }
 
@@ -107,11 +107,11 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
     let places = Places::new(&layout, &work.project.root);
     let (reports, known, marks, tasks) = Default::default();
     let mut lint = Lint { reports, rules: rules.into(), known, marks, tasks };
-    let (mut explanations, mut homeless, mut all_rules) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
+    let (mut explanations, mut unplaced, mut all_rules) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
     let mut troubled: BTreeMap<(Module, String), Troubled> = BTreeMap::new();
     let names: BTreeSet<_> = files.iter().map(|file| reports::name(&work.project, file)).collect();
     for (at, path) in names.into_iter().enumerate() {
-        let (findings, unplaced) = read(&work.project, &places, &path)?;
+        let (findings, elsewhere) = read(&work.project, &places, &path)?;
         let mut of_file = |file: &String, note: &dyn Fn(&mut Troubled)| {
             note(troubled.entry((layout.module_of(file), file.clone())).or_default())
         };
@@ -124,17 +124,17 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
         for finding in findings.list.iter().filter(|finding| is_wanted(rules, &finding.rule)) {
             of_file(&finding.file, &|file| file.reports.extend([at]));
         }
-        raise(&mut lint.known, &crashes(&unplaced));
-        homeless.extend(unplaced.into_iter().filter(|finding| is_wanted(rules, &finding.rule)));
+        raise(&mut lint.known, &crashes(&elsewhere));
+        unplaced.extend(elsewhere.into_iter().filter(|finding| is_wanted(rules, &finding.rule)));
         explanations.extend(findings.explanations);
         lint.reports.push(Report { path, is_baseline: findings.is_baseline });
     }
     let mut skipped = absent_rules(rules, &all_rules);
-    if !homeless.is_empty() {
+    if !unplaced.is_empty() {
         let place =
             |finding: &Finding| text::one_line(if finding.file.is_empty() { &finding.rule } else { &finding.file });
         let (count, places) =
-            (text::count(homeless.len(), "finding"), homeless.iter().map(place).unique().collect_vec());
+            (text::count(unplaced.len(), "finding"), unplaced.iter().map(place).unique().collect_vec());
         skipped.push(format!("{count} in no file of this project: {}", text::short_list(&places)));
         if troubled.is_empty() {
             let hint = "check that the report is this project's, and that git does not ignore those files";
@@ -146,7 +146,7 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
 
     let groups = group(&work.project, &troubled, command.contains("{file}"));
     lint.tasks = groups.iter().map(|group| group.goal()).collect();
-    lint.marks = marks::added(&work.trees, &work.now, &lint.passing_files(), &marks::suppressions()?)?;
+    lint.marks = marks::added(&work.trees, &work.now, &lint.generated_reports(), &marks::suppressions()?)?;
     let mut tasks = Vec::new();
     for (id, group) in (1..).zip(&groups) {
         let reports = group.goal().reports.into_iter().map(|at| &lint.reports[at]);
@@ -263,7 +263,7 @@ fn gist(finding: &Finding) -> String {
 
 impl Lint {
     /// Reports in the tree that are no part of the work. They quote the source, suppressions included.
-    pub(super) fn passing_files(&self) -> Vec<&str> {
+    pub(super) fn generated_reports(&self) -> Vec<&str> {
         self.reports.iter().filter(|report| !report.is_baseline).map(|report| report.path.as_str()).collect()
     }
 

@@ -53,7 +53,7 @@ pub struct Opened {
 }
 
 /// Fails unless a campaign could be opened now.
-pub fn require_room(work: &Workspace) -> Result<()> {
+pub fn require_nothing_open(work: &Workspace) -> Result<()> {
     match (&work.store.worktree.lane, work.store.open_change()) {
         (None, None) => Ok(()),
         (Some(_), _) => Err(Problem::new("a quick fix is still open")
@@ -72,7 +72,7 @@ pub fn open(work: &mut Workspace, draft: Draft, instructions: &str) -> Result<Op
     if tasks.is_empty() {
         return Ok(opened);
     }
-    require_room(work)?;
+    require_nothing_open(work)?;
     let around = Surroundings { root: &work.project.root, pack: &work.pack()? };
     let page = lists::render(&title, &Plan { preamble: instructions.into(), tasks }, &around);
     if opened.tasks > MAX_TASKS || page.len() as u64 > fs::MAX_TEXT_BYTES {

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::goal::{Goal, Goals, Report, Tests, TestsTask};
 use super::places::Places;
-use super::reports::junit::{self, Case, Verdict};
+use super::reports::junit::{self, Case, CaseResult};
 use super::{Draft, nameable, reports, require_check};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
@@ -67,7 +67,7 @@ pub fn draft(work: &Workspace, given: &[PathBuf], command: &str) -> Result<Draft
     let mut classes: BTreeMap<(Module, &str), Failing> = BTreeMap::new();
     for (at, (report, cases)) in reports.iter().enumerate() {
         for case in cases {
-            let Verdict::Failed(trace) = &case.result else { continue };
+            let CaseResult::Failed(trace) = &case.result else { continue };
             let source = source_of(&places, report, case);
             let class = classes.entry((layout.module_of(source.unwrap_or(report)), &case.class)).or_default();
             class.source = source;
@@ -161,7 +161,7 @@ impl Tests {
         let own: Vec<_> = own.filter(|case| case.class == task.class).collect();
         let mut objections = Vec::new();
         for (at, case) in fresh.iter().flat_map(|(at, cases)| cases.iter().map(move |case| (at, case))) {
-            let Verdict::Failed(trace) = &case.result else { continue };
+            let CaseResult::Failed(trace) = &case.result else { continue };
             let is_of = |task: &TestsTask| task.class == case.class && task.reports.contains(at);
             // Tests that a class's own failure had kept from running are that task's too.
             if is_of(task) || !self.tasks.iter().any(is_of) {
@@ -171,7 +171,7 @@ impl Tests {
         }
         for name in &task.failing {
             let is_whole = WHOLE_CLASS.contains(&name.as_str()) || *name == task.class;
-            if !own.iter().any(|case| (is_whole || case.name == *name) && case.result != Verdict::Skipped) {
+            if !own.iter().any(|case| (is_whole || case.name == *name) && case.result != CaseResult::Skipped) {
                 objections.push(format!("did not run: {} {name}", task.class));
             }
         }

@@ -13,8 +13,8 @@ use super::Cx;
 use crate::config::Config;
 use crate::flow::{SnapshotCause, Workspace, shelf};
 use crate::run;
-use crate::ship::report::{Branch, Left, ShipReport, State, Verdict};
-use crate::ship::{FinishedWork, Options, Plan, PublishLevel, Ticket, bundle};
+use crate::ship::report::{Branch, BranchState, CheckResult, ShipReport, Unshipped};
+use crate::ship::{FinishedWork, Options, PublishLevel, ShipPlan, Ticket, bundle};
 use crate::work::store::Store;
 use crate::work::trees::Trees;
 
@@ -109,10 +109,10 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     let options =
         Options { config, worktree: work.store.worktree, level, ticket, skip: args.skip, is_dry: args.dry_run };
 
-    let plan = Plan::new(&project, &trees, &finished, &options)?;
-    let exit = |outcome: &ShipReport| if outcome.is_clean() { Exit::Done } else { Exit::Refused };
+    let plan = ShipPlan::new(&project, &trees, &finished, &options)?;
+    let exit = |report: &ShipReport| if report.is_clean() { Exit::Done } else { Exit::Refused };
     let Some(lock) = lock else {
-        return cx.ui.result(&plan.outcome, proposal(&plan, &options)).map(|()| exit(&plan.outcome));
+        return cx.ui.result(&plan.report, proposal(&plan, &options)).map(|()| exit(&plan.report));
     };
     if plan.acts() {
         cx.ui.progress(proposal(&plan, &options) + "\n");
@@ -121,15 +121,15 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
             return Err(if cx.ui.asks() { problem } else { problem.hint("pass `--yes` to ship this") }.into());
         }
     }
-    let outcome = plan.deliver(&lock, &|step| cx.ui.progress(step))?;
-    cx.ui.result(&outcome, result(&outcome, level)).map(|()| exit(&outcome))
+    let report = plan.deliver(&lock, &|step| cx.ui.progress(step))?;
+    cx.ui.result(&report, result(&report, level)).map(|()| exit(&report))
 }
 
-fn proposal(plan: &Plan, options: &Options) -> String {
-    let (outcome, ship) = (&plan.outcome, &options.config.ship);
-    let mut lines = vec![format!("{}, on top of {}:", text::one_line(&outcome.title), &outcome.base[..10])];
-    lines.extend(outcome.branches.iter().map(row));
-    let checks = outcome
+fn proposal(plan: &ShipPlan, options: &Options) -> String {
+    let (report, ship) = (&plan.report, &options.config.ship);
+    let mut lines = vec![format!("{}, on top of {}:", text::one_line(&report.title), &report.base[..10])];
+    lines.extend(report.branches.iter().map(row));
+    let checks = report
         .branches
         .iter()
         .flat_map(|branch| &branch.checks)
@@ -147,35 +147,35 @@ fn proposal(plan: &Plan, options: &Options) -> String {
             .filter(|_| options.level == PublishLevel::Pull)
             .map(|base| format!("Pull requests go into {base}.")),
     );
-    lines.extend(match (&outcome.ticket, &options.ticket, &ship.jira) {
+    lines.extend(match (&report.ticket, &options.ticket, &ship.jira) {
         (Some(key), ..) => Some(format!("The ticket is {key}.")),
         (None, Ticket::New, Some(jira)) => {
             Some(format!("A ticket is made in Jira's project {}, unless this plan has one there.", jira.project))
         }
         _ => None,
     });
-    lines.extend(outcome.warnings.iter().map(|warning| format!("warning: {warning}")));
-    lines.extend(rest(outcome));
+    lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines.extend(rest(report));
     lines.join("\n")
 }
 
-fn result(outcome: &ShipReport, level: PublishLevel) -> String {
+fn result(report: &ShipReport, level: PublishLevel) -> String {
     let mut lines = Vec::new();
-    for branch in &outcome.branches {
+    for branch in &report.branches {
         lines.push(row(branch));
-        let excused = branch.checks.iter().filter(|check| check.result == Some(Verdict::AlsoFailsOnBase));
+        let excused = branch.checks.iter().filter(|check| check.result == Some(CheckResult::AlsoFailsOnBase));
         let excused =
             excused.map(|check| format!("{} fails, and does so without this branch too.", text::code(&check.command)));
         let notes = excused.chain(branch.error.iter().flat_map(|error| error.lines().map(String::from)));
         lines.extend(notes.map(|note| format!("           {note}")));
     }
-    lines.extend(outcome.ticket.iter().map(|key| format!("The ticket is {key}.")));
-    lines.extend(rest(outcome));
-    let has = |state| outcome.branches.iter().any(|branch| branch.state == state);
-    if has(State::Red) {
+    lines.extend(report.ticket.iter().map(|key| format!("The ticket is {key}.")));
+    lines.extend(rest(report));
+    let has = |state| report.branches.iter().any(|branch| branch.state == state);
+    if has(BranchState::Red) {
         lines.push("A red branch is not made. If it needs another's work, pass a larger `--batch`; `--skip` leaves a task out.".into());
     }
-    if has(State::Created) && level == PublishLevel::Branch {
+    if has(BranchState::Created) && level == PublishLevel::Branch {
         lines.push("Next: the same command with `--push`, or with `--pr` to open pull requests too.".into());
     }
     lines.join("\n")
@@ -187,16 +187,16 @@ fn row(branch: &Branch) -> String {
     format!("  {:<7}  {}  {files}, {}{pull}", branch.state.to_string(), branch.name, tasks(&branch.tasks))
 }
 
-fn rest(outcome: &ShipReport) -> Vec<String> {
-    let mut lines: Vec<_> = outcome.later.iter().map(|one| left("Later", one)).collect();
-    lines.extend(outcome.refused.iter().map(|one| left("Refused", one)));
-    for (label, ids) in [("Nothing to add to HEAD", &outcome.unchanged), ("Not finished", &outcome.unfinished)] {
+fn rest(report: &ShipReport) -> Vec<String> {
+    let mut lines: Vec<_> = report.later.iter().map(|one| left("Later", one)).collect();
+    lines.extend(report.refused.iter().map(|one| left("Refused", one)));
+    for (label, ids) in [("Nothing to add to HEAD", &report.unchanged), ("Not finished", &report.unfinished)] {
         lines.extend((!ids.is_empty()).then(|| format!("{label}: {}.", tasks(ids))));
     }
     lines
 }
 
-pub fn left(label: &str, left: &Left) -> String {
+pub fn left(label: &str, left: &Unshipped) -> String {
     format!("{label}, {}: {}.\n  fix: {}", tasks(&left.tasks), text::one_line(&left.why), left.fix)
 }
 

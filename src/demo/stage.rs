@@ -130,9 +130,9 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
     }
 
     /// `meddles_with` is a file that the reviewer first tries to edit.
-    pub fn review(&mut self, reviewer: &str, meddles_with: Option<&str>) -> Result<()> {
+    pub fn review(&mut self, reviewer: &str, tries_to_edit: Option<&str>) -> Result<()> {
         self.hook(Some(reviewer), Kind::SubagentStart);
-        if let Some(path) = meddles_with {
+        if let Some(path) = tries_to_edit {
             self.judged(
                 Speaker::Reviewer,
                 format!("({reviewer}) edits the code itself"),

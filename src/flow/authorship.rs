@@ -99,7 +99,7 @@ impl Workspace {
         if others_at_work && worktree.seen.as_ref() == Some(&self.now) {
             return Ok(());
         }
-        self.store.log(WorktreeEvent::Looked { snapshot: self.now.clone() })
+        self.store.log(WorktreeEvent::SnapshotTaken { snapshot: self.now.clone() })
     }
 
     /// Who changed the files that differ from the last snapshot.

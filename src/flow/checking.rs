@@ -17,7 +17,7 @@ use crate::work::baseline::ExternalEdit;
 use crate::work::change::{Change, ChangeEvent, FixCause};
 use crate::work::check_run;
 use crate::work::check_run::CheckRun;
-use crate::work::job::{Job, Slot, State};
+use crate::work::job::{Job, JobKind, State};
 use crate::work::trees::Tree;
 use crate::work::worktree::WorktreeEvent;
 
@@ -85,7 +85,7 @@ pub struct Checker {
 impl Checker {
     /// Takes in the result of a finished job. False while one is still running.
     pub fn collect(&mut self, work: &mut Workspace) -> Result<bool> {
-        let job = Job::of(&work.project, Slot::Checks);
+        let job = Job::of(&work.project, JobKind::Checks);
         let (request, outcome) = match job.state::<Request, JobResult>()? {
             State::Idle => return Ok(true),
             State::Running(request) => {
@@ -98,7 +98,7 @@ impl Checker {
             State::Died if self.starts.is_empty() => return job.clear().map(|()| true),
             State::Died => {
                 job.clear()?;
-                let message = format!("the job that runs the checks ended without a result. {}", job.last_words());
+                let message = format!("the job that runs the checks ended without a result. {}", job.error_output());
                 return Err(Problem::new(message.trim_end())
                     .hint("this is a fault of the environment; run the command again")
                     .into());
@@ -164,7 +164,7 @@ impl Checker {
             return Err(Problem::new("the tree keeps changing, so no check can count for it").hint(hint).into());
         }
         self.running.clone_from(&commands);
-        Job::of(&work.project, Slot::Checks).start(&Request {
+        Job::of(&work.project, JobKind::Checks).start(&Request {
             tree: work.now.tree.clone(),
             green: commands.iter().filter(|command| self.result(work, command).is_some()).cloned().collect(),
             commands,

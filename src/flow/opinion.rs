@@ -16,7 +16,7 @@ use crate::hosts::Host;
 use crate::skills::prompt::Instructions;
 use crate::work::attempts::Spend;
 use crate::work::change::ChangeEvent;
-use crate::work::job::{Job, Slot, State};
+use crate::work::job::{Job, JobKind, State};
 use crate::work::review::Verdict;
 use crate::work::trees::Tree;
 
@@ -48,7 +48,7 @@ pub fn obtain(work: &mut Workspace) -> Result<Opinion> {
     let Some(host) = work.config.review.second_opinion.filter(|_| change.second_opinion.is_none()) else {
         return Ok(Opinion::Settled);
     };
-    let job = Job::of(&work.project, Slot::Opinion);
+    let job = Job::of(&work.project, JobKind::Opinion);
     let why = match job.state::<Request, Answer>()? {
         State::Running(request) if request.change == change.name => return Ok(Opinion::Running),
         State::Running(_) => return job.cancel().map(|()| Opinion::Running),
@@ -63,7 +63,7 @@ pub fn obtain(work: &mut Workspace) -> Result<Opinion> {
                 Err(why) => why,
             }
         }
-        State::Died => format!("its job was ended. {}", job.last_words()),
+        State::Died => format!("its job was ended. {}", job.error_output()),
         State::Idle | State::Finished(..) => {
             let prompt =
                 prompts::reviewer(&Instructions::of(&work.project)?, Tier::Deep, &reviewing::package(work, None)?)?;

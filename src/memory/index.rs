@@ -22,7 +22,7 @@ const CANDIDATES_FOR_RECALL: usize = 24;
 const HOLDERS_FOR_SEARCH: usize = 500_000;
 const HOLDERS_FOR_RECALL: usize = 6_000;
 /// A hurried look checks so many files for edits in place, and the next look the next ones.
-const FILES_PER_GLANCE: usize = 200;
+const FILES_PER_PROMPT: usize = 200;
 /// A file that is younger may be written again without its time changing.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
@@ -130,8 +130,8 @@ impl<'a> SearchIndex<'a> {
         let is_listed = listed.is_some() && listed == self.fact("folder")?;
         let files = match freshness {
             Freshness::PerPrompt(turn) if is_listed => {
-                let slices = count.div_ceil(FILES_PER_GLANCE).max(1);
-                self.stamps(turn as usize % slices * FILES_PER_GLANCE, FILES_PER_GLANCE)?
+                let slices = count.div_ceil(FILES_PER_PROMPT).max(1);
+                self.stamps(turn as usize % slices * FILES_PER_PROMPT, FILES_PER_PROMPT)?
             }
             _ => {
                 let mut files = self.stamps(0, count)?;

@@ -30,9 +30,9 @@ use crate::config::Config;
 use crate::config::memory::{Choice, chosen};
 
 /// What is left of the score of an entry whose files are gone.
-const STALE: f64 = 0.8;
+const STALE_FACTOR: f64 = 0.8;
 /// An entry with less of the best one's score is not brought up beside it.
-const ALSO_RAN: f64 = 0.7;
+const MIN_SHARE_OF_BEST: f64 = 0.7;
 
 /// The project's own folder, and the provider that is configured besides.
 pub struct Memory {
@@ -69,7 +69,13 @@ pub struct Added {
 
 fn folder(project: &Project, kind: ProviderKind, dir: PathBuf, freshness: Freshness) -> Box<dyn Provider> {
     let index = project.path(&format!("{STATE}/memory-{kind}.sqlite"));
-    Box::new(FolderProvider { kind, dir, index, attic: project.installed_root.join(SAVED).join("memory"), freshness })
+    Box::new(FolderProvider {
+        kind,
+        dir,
+        index,
+        forgotten_dir: project.installed_root.join(SAVED).join("memory"),
+        freshness,
+    })
 }
 
 impl Memory {
@@ -153,10 +159,11 @@ impl Memory {
             note.superseded_by.is_none() && (query.purpose != Purpose::Rejected || note.entry.kind == Kind::Rejected)
         });
         let (mut scored, ordered): (Vec<_>, Vec<_>) = found.into_iter().partition(|(score, _)| score.is_some());
-        let worth = |(score, note): &(Option<f64>, Note)| score.unwrap_or(0.0) * if note.stale { STALE } else { 1.0 };
+        let worth =
+            |(score, note): &(Option<f64>, Note)| score.unwrap_or(0.0) * if note.stale { STALE_FACTOR } else { 1.0 };
         scored.sort_by(|a, b| worth(b).total_cmp(&worth(a)).then(b.1.entry.date.cmp(&a.1.entry.date)));
         if let Some(best) = scored.first().map(worth).filter(|_| query.purpose != Purpose::Search) {
-            scored.retain(|found| worth(found) >= best * ALSO_RAN);
+            scored.retain(|found| worth(found) >= best * MIN_SHARE_OF_BEST);
         }
         // A program's order does not compare with our scores, so the two lists take turns.
         let mut merged: Vec<_> = scored.into_iter().enumerate().chain(ordered.into_iter().enumerate()).collect();

@@ -66,7 +66,7 @@ fn relabel(text: &str, dress: impl Fn(&str) -> String) -> String {
 }
 
 /// The same document as models and editors really write it.
-fn dresses(text: &str) -> Vec<String> {
+fn variants(text: &str) -> Vec<String> {
     vec![
         text.replace('\n', "\r\n"),
         format!("\u{feff}{text}"),
@@ -102,10 +102,10 @@ fn a_plan_is_read_field_by_field() {
 
 #[test]
 fn every_dress_reads_the_same() {
-    for text in dresses(PLAN) {
+    for text in variants(PLAN) {
         assert_eq!(read_plan(&text), read_plan(PLAN), "{text}");
     }
-    for text in dresses(SPEC) {
+    for text in variants(SPEC) {
         let (spec, faults) = read_spec(&text, Form::Feature);
         assert_eq!(faults, [], "{text}");
         assert_eq!(spec.decision().as_deref(), Some("Chosen: keep it in Room, because it works offline"), "{text}");

@@ -46,12 +46,12 @@ pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
 
 /// Counts files before they are read, and refuses at the first one past a limit.
 #[derive(Default)]
-pub struct Tally {
+pub struct SizeCounter {
     files: usize,
     bytes: u64,
 }
 
-impl Tally {
+impl SizeCounter {
     pub fn admit(&mut self, path: &str, size: u64) -> Result<(), Problem> {
         self.files += 1;
         self.bytes += size;
@@ -72,30 +72,30 @@ impl Tally {
 
 /// What a folder or a git tree holds, before it is judged.
 #[derive(Default)]
-pub struct Tree {
+pub struct RawFiles {
     pub files: Files,
     /// Symbolic links and their targets. None is ever followed on disk.
     pub links: BTreeMap<String, String>,
 }
 
-impl Tree {
+impl RawFiles {
     /// A folder without a manifest is no pack, and is not walked.
     pub fn of_folder(dir: &Path) -> Result<Self> {
         let mut tree = Self::default();
         if dir.join(MANIFEST).symlink_metadata().is_err() {
             return Ok(tree);
         }
-        let mut tally = Tally::default();
+        let mut counter = SizeCounter::default();
         let visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy());
         for entry in WalkDir::new(dir).into_iter().filter_entry(visible) {
             let entry = entry?;
             let path = fs::relative(dir, entry.path()).unwrap_or_default();
             if entry.file_type().is_file() {
-                tally.admit(&path, entry.metadata()?.len())?;
+                counter.admit(&path, entry.metadata()?.len())?;
                 tree.files.insert(path, fs_err::read(entry.path())?);
             } else if entry.file_type().is_symlink() && entry.depth() > 0 {
-                tally.admit(&path, 0)?;
+                counter.admit(&path, 0)?;
                 tree.links.insert(path, fs_err::read_link(entry.path())?.to_string_lossy().into_owned());
             }
         }
@@ -104,15 +104,15 @@ impl Tree {
 
     /// Plain files only: a link to a file of the pack becomes a copy, and any other link a fault.
     pub fn flatten(self, faults: &mut Vec<Fault>) -> Result<Files> {
-        let mut tally = Tally::default();
+        let mut counter = SizeCounter::default();
         let mut copies = Files::new();
         for (path, bytes) in &self.files {
-            tally.admit(path, bytes.len() as u64)?;
+            counter.admit(path, bytes.len() as u64)?;
         }
         for (link, target) in &self.links {
             match self.follow(link) {
                 Ok(bytes) => {
-                    tally.admit(link, bytes.len() as u64)?;
+                    counter.admit(link, bytes.len() as u64)?;
                     copies.insert(link.clone(), bytes.to_vec());
                 }
                 Err(why) => {
@@ -148,7 +148,7 @@ impl Tree {
 
 /// A copy that Gatewalk made earlier; empty if there is none.
 pub fn read_copy(dir: &Path) -> Result<Files> {
-    Tree::of_folder(dir)?.flatten(&mut Vec::new())
+    RawFiles::of_folder(dir)?.flatten(&mut Vec::new())
 }
 
 /// Makes `dir`, a folder of Gatewalk's own, hold exactly `files`.

@@ -65,14 +65,14 @@ impl<'v> Record<'v> {
     }
 }
 
-pub struct Reader<'a> {
+pub struct JsonReader<'a> {
     file: &'a str,
     text: &'a str,
     line_ends: Vec<usize>,
     findings: &'a mut Findings,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> JsonReader<'a> {
     pub fn new(file: &'a str, text: &'a str, findings: &'a mut Findings) -> Self {
         Self { file, text, line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), findings }
     }

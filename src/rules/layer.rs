@@ -73,7 +73,9 @@ impl Layer {
         let for_tests = is_test_folder(&self.name);
         let (depth, literal_chars) = match self.paths.is_empty() {
             true => (self.folder_depth(path, for_tests)?, self.name.len()),
-            false => self.paths.iter().filter(|glob| glob::matches(glob, path)).map(|glob| grip(glob, path)).max()?,
+            false => {
+                self.paths.iter().filter(|glob| glob::matches(glob, path)).map(|glob| specificity(glob, path)).max()?
+            }
         };
         Some(Claim { for_tests, depth, literal_chars })
     }
@@ -94,7 +96,7 @@ impl Layer {
 }
 
 /// The deepest part of `path` that `pattern` spells out, and how much the pattern spells out in all.
-fn grip(pattern: &str, path: &str) -> (usize, usize) {
+fn specificity(pattern: &str, path: &str) -> (usize, usize) {
     let literal_chars = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
     let parts: Vec<_> = path.split('/').collect();
     let named = pattern.split('/').filter(|part| !part.starts_with("*.") && literal_chars(part) > 0);

@@ -5,7 +5,7 @@ use jsonc_parser::ast::Value;
 
 use super::checks::Check;
 use super::files;
-use super::json::{Findings, Placed, Reader};
+use super::json::{Findings, JsonReader, Placed};
 use super::layer::Layer;
 
 pub const MANIFEST: &str = "manifest.json";
@@ -42,7 +42,7 @@ pub struct Manifest {
 
 /// As much of the manifest as can be read; the rest goes into `findings`.
 pub fn parse(text: &str, findings: &mut Findings) -> Option<Manifest> {
-    let mut json = Reader::new(MANIFEST, text, findings);
+    let mut json = JsonReader::new(MANIFEST, text, findings);
     let document = json.document()?;
     let top = json.record(&document, "the manifest", &MANIFEST_KEYS)?;
     if let Some(format) = top.get("format") {
@@ -78,7 +78,7 @@ pub fn parse(text: &str, findings: &mut Findings) -> Option<Manifest> {
     })
 }
 
-fn checks<'v>(json: &mut Reader, list: Option<&'v Value<'v>>) -> Vec<Check> {
+fn checks<'v>(json: &mut JsonReader, list: Option<&'v Value<'v>>) -> Vec<Check> {
     let items = json.items(list, "`checks`");
     if let Some(extra) = items.get(MAX_CHECKS) {
         json.fault(json.line(extra), format!("a pack holds at most {MAX_CHECKS} checks"), "join patterns with `|`");
@@ -107,7 +107,7 @@ fn checks<'v>(json: &mut Reader, list: Option<&'v Value<'v>>) -> Vec<Check> {
 
 /// The layers of the index `file`, each with the places where it names its examples and sections.
 pub fn parse_index(file: &str, text: &str, findings: &mut Findings) -> Vec<IndexEntry> {
-    let mut json = Reader::new(file, text, findings);
+    let mut json = JsonReader::new(file, text, findings);
     let Some(document) = json.document() else { return Vec::new() };
     let Some(top) = json.record(&document, "the index", &["layers", "description"]) else { return Vec::new() };
     let layers = json.members(top.get("layers"), "`layers`").unwrap_or_default();
@@ -124,7 +124,7 @@ pub struct IndexEntry {
     pub sections: Vec<Placed>,
 }
 
-fn index_entry<'v>(json: &mut Reader, name: &str, value: &'v Value<'v>) -> Option<IndexEntry> {
+fn index_entry<'v>(json: &mut JsonReader, name: &str, value: &'v Value<'v>) -> Option<IndexEntry> {
     let record =
         json.record(value, &format!("layer `{name}`"), &["description", "files", "paths", "exclude", "sections"])?;
     let files = json.strings(record.get("files"), "`files`");
@@ -145,12 +145,12 @@ fn text_of(placed: Option<Placed>) -> String {
     placed.map(|placed| placed.text.trim().to_owned()).unwrap_or_default()
 }
 
-fn path(json: &mut Reader, value: Option<&Value>, what: &str) -> Option<Placed> {
+fn path(json: &mut JsonReader, value: Option<&Value>, what: &str) -> Option<Placed> {
     let written = json.string(value, what)?;
     inside(json, written)
 }
 
-fn inside(json: &mut Reader, written: Placed) -> Option<Placed> {
+fn inside(json: &mut JsonReader, written: Placed) -> Option<Placed> {
     let text = files::inside(written.text.trim());
     if text.is_none() {
         let fix = "write a path from the pack's root, with `/`, like \"rules/core.md\"";
@@ -160,7 +160,7 @@ fn inside(json: &mut Reader, written: Placed) -> Option<Placed> {
 }
 
 /// As in `.gitignore`, a bare `*.kt` holds at any depth and a leading `/` means the root.
-fn globs(json: &mut Reader, value: Option<&Value>, what: &str) -> Vec<String> {
+fn globs(json: &mut JsonReader, value: Option<&Value>, what: &str) -> Vec<String> {
     let mut globs = Vec::new();
     for Placed { text, line } in json.strings(value, what) {
         let written = text.trim();

@@ -10,7 +10,7 @@ use gatewalk_sys::home::Home;
 use gatewalk_sys::{fs, hash};
 
 use super::cache::Cache;
-use super::files::{self, Tally, Tree};
+use super::files::{self, RawFiles, SizeCounter};
 use super::lock::is_hex;
 use super::manifest::MANIFEST;
 use super::source;
@@ -136,10 +136,10 @@ impl Mirror {
     }
 
     /// The files below `folder` at `commit`, as stored: no filter or line-end setting applies.
-    pub fn tree(&self, commit: &str, folder: Option<&str>) -> Result<Tree> {
+    pub fn tree(&self, commit: &str, folder: Option<&str>) -> Result<RawFiles> {
         let prefix = folder.map(|folder| format!("{folder}/")).unwrap_or_default();
         let listing = self.git().args(["ls-tree", "-r", "-l", "-z", commit]).fields()?;
-        let all: Vec<Blob> = listing.iter().filter_map(|entry| Blob::parse(entry)).collect();
+        let all: Vec<TreeEntry> = listing.iter().filter_map(|entry| TreeEntry::parse(entry)).collect();
         if !all.iter().any(|blob| blob.path.strip_prefix(&prefix) == Some(MANIFEST)) {
             let elsewhere = all.iter().find_map(|blob| blob.path.strip_suffix(MANIFEST)?.strip_suffix('/'));
             let fix = match elsewhere {
@@ -148,17 +148,17 @@ impl Mirror {
             };
             return Err(Problem::new(format!("{} has no {prefix}{MANIFEST}", self.name)).hint(fix).into());
         }
-        let blobs: Vec<Blob> = all
+        let blobs: Vec<TreeEntry> = all
             .into_iter()
-            .filter_map(|blob| Some(Blob { path: blob.path.strip_prefix(&prefix)?, ..blob }))
+            .filter_map(|blob| Some(TreeEntry { path: blob.path.strip_prefix(&prefix)?, ..blob }))
             .filter(|blob| !files::is_hidden(blob.path))
             .collect();
-        let mut tally = Tally::default();
-        blobs.iter().try_for_each(|blob| tally.admit(blob.path, blob.size as u64))?;
+        let mut counter = SizeCounter::default();
+        blobs.iter().try_for_each(|blob| counter.admit(blob.path, blob.size as u64))?;
 
         let ids: String = blobs.iter().map(|blob| format!("{}\n", blob.id)).collect();
         let batch = self.git().args(["cat-file", "--batch=%(objectname)"]).input(ids).bytes()?;
-        let (mut tree, mut at) = (Tree::default(), 0);
+        let (mut tree, mut at) = (RawFiles::default(), 0);
         for blob in blobs {
             let start = at + blob.id.len() + 1;
             let bytes =
@@ -173,14 +173,14 @@ impl Mirror {
     }
 }
 
-struct Blob<'a> {
+struct TreeEntry<'a> {
     path: &'a str,
     id: &'a str,
     size: usize,
     is_link: bool,
 }
 
-impl<'a> Blob<'a> {
+impl<'a> TreeEntry<'a> {
     /// One entry of `ls-tree -l`; a submodule is none.
     fn parse(entry: &'a str) -> Option<Self> {
         let (about, path) = entry.split_once('\t')?;

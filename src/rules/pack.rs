@@ -19,13 +19,13 @@ const REPAIR: &str = "run `gatewalk repair` to restore the pack that rules.lock 
 
 #[derive(Clone, Debug)]
 pub struct Pack {
-    store: Store,
+    storage: Storage,
     manifest: Manifest,
     layers: Vec<Layer>,
 }
 
 #[derive(Clone, Debug)]
-enum Store {
+enum Storage {
     Folder(PathBuf),
     Memory(Files),
 }
@@ -40,23 +40,24 @@ pub struct Section {
 impl Pack {
     /// Reads the manifest and the index, and nothing else. A missing folder is an empty pack.
     pub fn open(dir: &Path) -> Result<Self> {
-        Self::load(Store::Folder(dir.to_owned()))
+        Self::load(Storage::Folder(dir.to_owned()))
     }
 
     pub fn from_files(files: Files) -> Result<Self> {
-        Self::load(Store::Memory(files))
+        Self::load(Storage::Memory(files))
     }
 
-    fn load(store: Store) -> Result<Self> {
+    fn load(storage: Storage) -> Result<Self> {
         let mut findings = Findings::default();
-        let manifest = store.text(MANIFEST)?.and_then(|text| manifest::parse(&text, &mut findings)).unwrap_or_default();
+        let manifest =
+            storage.text(MANIFEST)?.and_then(|text| manifest::parse(&text, &mut findings)).unwrap_or_default();
         let index = manifest.examples_index.as_ref().map_or(DEFAULT_INDEX, |index| &index.text);
-        let entries = store.text(index)?.map(|text| manifest::parse_index(index, &text, &mut findings));
+        let entries = storage.text(index)?.map(|text| manifest::parse_index(index, &text, &mut findings));
         if let Some(fault) = findings.faults.first() {
             let message = format!("the rules pack is damaged: {}: {}", fault.file, fault.message);
             return Err(Problem::new(message).hint(REPAIR).into());
         }
-        Ok(Self { store, manifest, layers: entries.into_iter().flatten().map(|entry| entry.layer).collect() })
+        Ok(Self { storage, manifest, layers: entries.into_iter().flatten().map(|entry| entry.layer).collect() })
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -97,7 +98,7 @@ impl Pack {
             }
             let text = match self.manifest.sections.iter().find(|(listed, _)| listed.eq_ignore_ascii_case(name)) {
                 Some((_, file)) => Some(self.read(&file.text)?),
-                None if self.manifest.sections.is_empty() => self.store.text(&format!("rules/{name}.md"))?,
+                None if self.manifest.sections.is_empty() => self.storage.text(&format!("rules/{name}.md"))?,
                 None => None,
             };
             sections.extend(text.map(|text| Section { name: name.to_owned(), text }));
@@ -117,7 +118,7 @@ impl Pack {
     /// The text of a file, by its path from the pack's root.
     pub fn read(&self, path: &str) -> Result<String> {
         let missing = || Problem::new(format!("the rules pack has no file {path}")).hint("see `gatewalk rules list`");
-        Ok(self.store.text(path)?.ok_or_else(missing)?)
+        Ok(self.storage.text(path)?.ok_or_else(missing)?)
     }
 
     /// The folder of skill overlays, from the pack's root.
@@ -126,7 +127,7 @@ impl Pack {
     }
 }
 
-impl Store {
+impl Storage {
     fn text(&self, path: &str) -> Result<Option<String>> {
         let outside = || Problem::new(format!("`{path}` lies outside the rules pack"));
         let path = files::inside(path).ok_or_else(outside)?;

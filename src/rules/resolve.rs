@@ -10,7 +10,7 @@ use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, RULES};
 
 use super::cache::Cache;
-use super::files::{self, Files, Tree};
+use super::files::{self, Files, RawFiles};
 use super::lock::{LOCK, Pin, is_full_id};
 use super::manifest::MANIFEST;
 use super::mirror::Mirror;
@@ -118,7 +118,7 @@ impl Resolver<'_> {
             (Source::Local(dir), None) => local_tree(&dir, folder.as_deref())?,
             (Source::Local(dir), Some(commit)) => from_git(&dir.to_string_lossy(), commit)?,
             (Source::Remote(url), Some(commit)) => from_git(&url, commit)?,
-            (Source::Remote(_), None) => Tree::default(),
+            (Source::Remote(_), None) => RawFiles::default(),
         };
         let validate::Judged { files, findings } = validate::judge(tree)?;
         if !is_pinned(&files) {
@@ -167,7 +167,7 @@ impl Resolver<'_> {
         self.root.unwrap_or(self.home.dir())
     }
 
-    fn latest_commit(&self, url: &str, wanted: &Pin, pin: &mut Pin, notes: &mut Vec<String>) -> Result<Tree> {
+    fn latest_commit(&self, url: &str, wanted: &Pin, pin: &mut Pin, notes: &mut Vec<String>) -> Result<RawFiles> {
         let mirror = Mirror::open(self.home, url)?;
         let reference = pin.reference.as_deref();
         if let Err(error) = mirror.fetch() {
@@ -185,7 +185,7 @@ impl Resolver<'_> {
     }
 
     /// A folder is read as it is. If it is a repository and that is what HEAD holds, the commit is pinned too.
-    fn latest_local(&self, dir: &Path, wanted: &Pin, pin: &mut Pin, notes: &mut Vec<String>) -> Result<Tree> {
+    fn latest_local(&self, dir: &Path, wanted: &Pin, pin: &mut Pin, notes: &mut Vec<String>) -> Result<RawFiles> {
         let url = dir.to_string_lossy();
         let in_project = self.root.and_then(|root| relative_in_checkout(root, dir));
         pin.source = in_project.clone().unwrap_or_else(|| url.to_string());
@@ -207,7 +207,8 @@ impl Resolver<'_> {
         }
         if is_checkout && in_project.is_none() {
             let committed = self.latest_commit(&url, wanted, pin, &mut Vec::new()).ok();
-            let same = |head: &Tree| head.links == tree.links && files::changed(&head.files, &tree.files).is_empty();
+            let same =
+                |head: &RawFiles| head.links == tree.links && files::changed(&head.files, &tree.files).is_empty();
             if let Some(committed) = committed.filter(same) {
                 return Ok(committed);
             }
@@ -235,7 +236,7 @@ fn folder_in(pin: &Pin) -> Result<Option<String>> {
     Ok(Some(files::inside(&path.replace('\\', "/")).ok_or_else(outside)?))
 }
 
-fn local_tree(source: &Path, folder: Option<&str>) -> Result<Tree> {
+fn local_tree(source: &Path, folder: Option<&str>) -> Result<RawFiles> {
     let dir = folder.map_or_else(|| source.to_owned(), |folder| fs::resolve(&source.join(folder)));
     if !dir.starts_with(source) {
         return Err(Problem::new(format!("--path leads out of {}", source.display()))
@@ -247,7 +248,7 @@ fn local_tree(source: &Path, folder: Option<&str>) -> Result<Tree> {
             .hint("name the folder that holds manifest.json, a git URL with its scheme, or `builtin`")
             .into());
     }
-    Tree::of_folder(&dir)
+    RawFiles::of_folder(&dir)
 }
 
 /// `dir` as seen from `root`, if both are in one checkout; that reads the same in every clone.

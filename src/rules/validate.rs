@@ -7,7 +7,7 @@ use gatewalk_sys::error::{Fault, nearest};
 use gatewalk_sys::fs;
 
 use super::checks::Check;
-use super::files::{self, Files, Tree};
+use super::files::{self, Files, RawFiles};
 pub use super::json::Findings;
 use super::json::Placed;
 use super::manifest::{self, DEFAULT_INDEX, IndexEntry, MANIFEST, Manifest};
@@ -20,10 +20,10 @@ pub struct Judged {
 }
 
 pub fn folder(dir: &Path) -> Result<Judged> {
-    judge(Tree::of_folder(dir)?)
+    judge(RawFiles::of_folder(dir)?)
 }
 
-pub(super) fn judge(tree: Tree) -> Result<Judged> {
+pub(super) fn judge(tree: RawFiles) -> Result<Judged> {
     let mut findings = Findings::default();
     let files = tree.flatten(&mut findings.faults)?;
     let mut judged = Judged { files, findings };

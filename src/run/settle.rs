@@ -15,7 +15,7 @@ use crate::flow::{SnapshotCause, close, person};
 use crate::gates::Refusal;
 use crate::hosts::headless;
 use crate::work::change::ChangeEvent;
-use crate::work::job::{Job, Slot, State};
+use crate::work::job::{Job, JobKind, State};
 use crate::work::review::{ReviewRequest, Verdict};
 
 /// The evaluator's answers that no check and no review can move on.
@@ -60,7 +60,7 @@ impl Runner<'_> {
     }
 
     fn wait_for_checks(&mut self) -> Result<()> {
-        let (job, name) = (Job::of(&self.work.project, Slot::Checks), self.work.change()?.name.clone());
+        let (job, name) = (Job::of(&self.work.project, JobKind::Checks), self.work.change()?.name.clone());
         self.work.store.unlocked(|| job.wait(None))??;
         // The job has just taken a snapshot itself, so another is needed only if that one differs.
         let state = job.state::<checks::Request, JobResult>()?;
@@ -80,7 +80,7 @@ impl Runner<'_> {
         match request.zip(asked) {
             Some((request, Request::Open)) => self.ask_reviewer(&request),
             None if is_waiting => {
-                let job = Job::of(&self.work.project, Slot::Opinion);
+                let job = Job::of(&self.work.project, JobKind::Opinion);
                 self.work.store.unlocked(|| job.wait(None))??;
                 self.work.refresh(SnapshotCause::Agent)
             }

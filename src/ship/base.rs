@@ -44,7 +44,7 @@ impl Base {
     }
 
     /// What these tasks' edits, and no others, make of the base.
-    pub fn lay(&self, trees: &Trees, diffs: &[&TaskDiff]) -> Result<Result<Files, Clash>> {
+    pub fn apply(&self, trees: &Trees, diffs: &[&TaskDiff]) -> Result<Result<Files, Clash>> {
         let mut edits: Vec<_> = diffs.iter().flat_map(|diff| &diff.edits).collect();
         edits.sort_by_key(|(order, _)| *order);
         edits.dedup_by_key(|(order, delta)| (*order, &delta.path));
@@ -57,20 +57,20 @@ impl Base {
                 _ => history.push(delta.clone()),
             }
         }
-        let (mut files, mut mingled, mut colliding) = (Files::new(), Vec::new(), Vec::new());
+        let (mut files, mut mixed, mut colliding) = (Files::new(), Vec::new(), Vec::new());
         for (path, history) in histories {
             let original = self.files.get(path).cloned();
             let mut version = Some(original.clone());
             for delta in &history {
                 version = version.map(|ours| merge(trees, ours, delta)).transpose()?.flatten();
             }
-            let is_mingled = diffs.iter().any(|diff| diff.mingled.contains(path));
+            let is_mixed = diffs.iter().any(|diff| diff.mixed.contains(path));
             match version {
                 _ if history.last().is_some_and(|last| last.new == original) && version.is_none() => {}
                 Some(version) if version == original => {}
-                Some(version) if !is_mingled => drop(files.insert(path.clone(), version)),
+                Some(version) if !is_mixed => drop(files.insert(path.clone(), version)),
                 None if history.windows(2).any(|pair| pair[0].old == pair[1].old) => colliding.push(path),
-                _ => mingled.push(path),
+                _ => mixed.push(path),
             }
         }
         let misplaced: Vec<_> = files.keys().filter(|path| !self.has_room(path, &files)).collect();
@@ -80,10 +80,10 @@ impl Base {
         if !colliding.is_empty() {
             let fix = "name the file in each task's `Files`, so that one shard gets them all";
             clash(&colliding, " got edits that collide", fix)
-        } else if !mingled.is_empty() {
+        } else if !mixed.is_empty() {
             let fix =
                 "if you edited it before the task did, commit that edit first; otherwise commit this work by hand";
-            clash(&mingled, " has other edits, committed or not, that cannot be told from the work", fix)
+            clash(&mixed, " has other edits, committed or not, that cannot be told from the work", fix)
         } else if !misplaced.is_empty() {
             let why = " lies in a submodule, stands where HEAD has a file or a folder, or has a name that is not UTF-8";
             clash(&misplaced, why, "commit this work by hand")

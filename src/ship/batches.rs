@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::base::Files;
 use super::finished::TaskDiff;
 use crate::work::groups;
-use crate::work::share::Tie;
+use crate::work::share::GroupKey;
 
 /// Tasks that go into one commit.
 #[derive(Default)]
@@ -30,8 +30,8 @@ pub fn ids(diffs: &[&TaskDiff]) -> Vec<u32> {
 /// Tasks that changed the same file, or wait for each other.
 pub fn inseparable(diffs: &[TaskDiff]) -> Vec<Vec<&TaskDiff>> {
     let groups = groups::by_shared_key(diffs.iter().map(|diff| {
-        let tasks = diff.after.iter().chain([&diff.id]).map(|id| Tie::Task(*id));
-        tasks.chain(diff.files.iter().map(|file| Tie::File(file)))
+        let tasks = diff.after.iter().chain([&diff.id]).map(|id| GroupKey::Task(*id));
+        tasks.chain(diff.files.iter().map(|file| GroupKey::File(file)))
     }));
     groups.iter().map(|group| group.iter().map(|at| &diffs[*at]).collect()).collect()
 }

@@ -64,7 +64,7 @@ fn bullets(mut lines: Vec<String>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ship::report::State;
+    use crate::ship::report::BranchState;
 
     #[test]
     fn a_long_body_is_cut_between_tasks_and_keeps_its_flags() {
@@ -75,7 +75,7 @@ mod tests {
             (0..900).map(|n| format!("- Check: `check {n}`\n")).collect::<String>() + "- **Flagged** in task 9";
         let finished = FinishedWork { diffs, closing: vec![closing], ..FinishedWork::default() };
         let (branch, commit, subject, marks, ticket, excused, pull) = Default::default();
-        let shipment = Shipment { branch, commit, subject, marks, ticket, excused, state: State::Pushed, pull };
+        let shipment = Shipment { branch, commit, subject, marks, ticket, excused, state: BranchState::Pushed, pull };
         let body = render(&finished, &shipment, &finished.diffs.iter().collect::<Vec<_>>());
         assert!((MAX_BYTES - 2000..MAX_BYTES).contains(&body.len()), "{}", body.len());
         assert!(body.contains(&format!("No room for {} more tasks", 100 - body.matches("### Task").count())));

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::base::{Base, Files};
 use super::batches::{self, ids};
 use super::finished::{FinishedWork, TaskDiff};
-use super::report::Left;
+use super::report::Unshipped;
 use crate::campaign;
 use crate::work::share::{Shard, Share};
 use crate::work::trees::Trees;
@@ -51,16 +51,22 @@ pub fn prepare(project: &Project, trees: &Trees, dir: &Path) -> Result<()> {
 }
 
 /// Writes the finished tasks, and returns those that had to be left out.
-pub fn write(project: &Project, trees: &Trees, finished: FinishedWork, share: &Share, dir: &Path) -> Result<Vec<Left>> {
+pub fn write(
+    project: &Project,
+    trees: &Trees,
+    finished: FinishedWork,
+    share: &Share,
+    dir: &Path,
+) -> Result<Vec<Unshipped>> {
     let base = Base::at_head(trees)?;
     let (mut files, mut tasks, mut left) = (Files::new(), Vec::new(), Vec::new());
     for group in batches::inseparable(&finished.diffs) {
-        match base.lay(trees, &group)? {
-            Ok(laid) => {
-                files.extend(laid);
+        match base.apply(trees, &group)? {
+            Ok(applied) => {
+                files.extend(applied);
                 tasks.extend(group.into_iter().cloned());
             }
-            Err(clash) => left.push(Left { tasks: ids(&group), why: clash.why, fix: clash.fix.into() }),
+            Err(clash) => left.push(Unshipped { tasks: ids(&group), why: clash.why, fix: clash.fix.into() }),
         }
     }
     // Without its manifest, a folder that was written only in part is taken for none.

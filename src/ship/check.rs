@@ -7,38 +7,38 @@ use gatewalk_sys::fs;
 use gatewalk_sys::project::{Project, STATE};
 
 use super::batches::Batch;
-use super::plan::Plan;
-use super::report::{Check, Verdict};
+use super::plan::ShipPlan;
+use super::report::{BranchCheck, CheckResult};
 use crate::checks::scratch::ScratchCheckouts;
 use crate::checks::trial::Trial;
 use crate::work::trees::Tree;
 
-pub struct Checker<'a> {
-    plan: &'a Plan<'a>,
+pub struct BatchChecker<'a> {
+    plan: &'a ShipPlan<'a>,
     trial: Trial<'a>,
     scratches: ScratchCheckouts,
     is_red_on_base: BTreeMap<String, bool>,
 }
 
-impl<'a> Checker<'a> {
-    pub fn new(plan: &'a Plan<'a>, lock: &'a std::fs::File) -> Self {
+impl<'a> BatchChecker<'a> {
+    pub fn new(plan: &'a ShipPlan<'a>, lock: &'a std::fs::File) -> Self {
         let trial = Trial { project: plan.project, config: &plan.options.config, lock: Some(lock) };
         Self { plan, trial, scratches: ScratchCheckouts::new(plan.project), is_red_on_base: BTreeMap::new() }
     }
 
     /// Fills in the results up to the first failure, which it describes.
-    pub fn check(&mut self, batch: &Batch, checks: &mut [Check]) -> Result<Option<String>> {
+    pub fn check(&mut self, batch: &Batch, checks: &mut [BranchCheck]) -> Result<Option<String>> {
         let plan = self.plan;
         let tree = plan.trees.edit(&plan.base.tree, &batch.files)?;
         let [logs, base_logs] =
             [&format!("task-{}", batch.diffs[0].id), "base"].map(|name| format!("{STATE}/jobs/ship/{name}"));
         let mut scratch = self.enter(&tree, &logs)?;
-        for Check { command, result } in checks {
+        for BranchCheck { command, result } in checks {
             let is_tasks_own = batch.diffs.iter().any(|diff| diff.verify.contains(command) && !diff.is_fix);
             // What is left is the check of a module, which may well have no tests.
             let needs_tests = is_tasks_own || plan.options.config.verify.commands.contains(command);
             let Some(failure) = self.trial.run(&scratch, command, &logs, needs_tests)? else {
-                *result = Some(Verdict::Passed);
+                *result = Some(CheckResult::Passed);
                 continue;
             };
             let may_be_old = failure.is_red && !batch.diffs.iter().any(|diff| diff.verify.contains(command));
@@ -50,10 +50,10 @@ impl<'a> Checker<'a> {
                 scratch = self.enter(&tree, &logs)?;
             }
             if !may_be_old || !self.is_red_on_base[command] {
-                *result = Some(Verdict::Failed);
+                *result = Some(CheckResult::Failed);
                 return Ok(Some(failure.report));
             }
-            *result = Some(Verdict::AlsoFailsOnBase);
+            *result = Some(CheckResult::AlsoFailsOnBase);
         }
         Ok(None)
     }

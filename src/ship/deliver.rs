@@ -7,42 +7,42 @@ use gatewalk_sys::error::{Problem, with_hint};
 use gatewalk_sys::text;
 
 use super::batches::Batch;
-use super::check::Checker;
+use super::check::BatchChecker;
 use super::finished::TaskDiff;
-use super::plan::{Job, Plan};
-use super::report::{Branch, ShipReport, State, Verdict};
+use super::plan::{BranchAction, ShipPlan};
+use super::report::{Branch, BranchState, CheckResult, ShipReport};
 use super::shipments::{self, Shipment};
 use super::{body, commit};
 
 /// Below the limit of every forge, and of Jira's summaries.
 const MAX_TITLE_BYTES: usize = 250;
 
-impl Plan<'_> {
+impl ShipPlan<'_> {
     /// `lock` is the run's, and `tell` gets each step as it begins. A branch that fails does not stop the others.
     pub fn deliver(mut self, lock: &std::fs::File, tell: &dyn Fn(String)) -> Result<ShipReport> {
-        let (mut branches, mut ticket) = (std::mem::take(&mut self.outcome.branches), self.outcome.ticket.take());
-        let mut checker = Checker::new(&self, lock);
-        for (job, branch) in self.jobs.iter().zip(&mut branches) {
-            let done = match job {
-                Job::Leave => Ok(()),
-                Job::Continue(shipment, diffs) => self.send(shipment.clone(), diffs, branch, tell),
-                Job::Make(batch) => {
+        let (mut branches, mut ticket) = (std::mem::take(&mut self.report.branches), self.report.ticket.take());
+        let mut checker = BatchChecker::new(&self, lock);
+        for (action, branch) in self.actions.iter().zip(&mut branches) {
+            let done = match action {
+                BranchAction::Leave => Ok(()),
+                BranchAction::Continue(shipment, diffs) => self.send(shipment.clone(), diffs, branch, tell),
+                BranchAction::Make(batch) => {
                     tell(format!("checking {}", branch.name));
                     if let Some(failure) = checker.check(batch, &mut branch.checks)? {
-                        (branch.state, branch.error) = (State::Red, Some(failure));
+                        (branch.state, branch.error) = (BranchState::Red, Some(failure));
                         continue;
                     }
-                    self.launch(batch, branch, &mut ticket, tell)
+                    self.create_and_send(batch, branch, &mut ticket, tell)
                 }
             };
             branch.error = done.err().map(|error| with_hint(&error, "\nhint: "));
         }
         drop(checker);
-        Ok(ShipReport { branches, ticket, ..self.outcome })
+        Ok(ShipReport { branches, ticket, ..self.report })
     }
 
     /// The ticket is made only now, when there is a green branch for it.
-    fn launch(
+    fn create_and_send(
         &self,
         batch: &Batch,
         branch: &mut Branch,
@@ -75,7 +75,7 @@ impl Plan<'_> {
 
     fn make(&self, batch: &Batch, branch: &mut Branch, ticket: &Option<String>) -> Result<Shipment> {
         let message = self.templates.message(batch, ticket.as_deref().unwrap_or_default());
-        let excused = branch.checks.iter().filter(|check| check.result == Some(Verdict::AlsoFailsOnBase));
+        let excused = branch.checks.iter().filter(|check| check.result == Some(CheckResult::AlsoFailsOnBase));
         let mut shipment = Shipment {
             branch: branch.name.clone(),
             commit: String::new(),
@@ -83,7 +83,7 @@ impl Plan<'_> {
             marks: batch.diffs.iter().map(|diff| diff.mark()).collect(),
             ticket: ticket.clone(),
             excused: excused.map(|check| check.command.clone()).collect(),
-            state: State::Created,
+            state: BranchState::Created,
             pull: None,
         };
         let tasks: String =
@@ -91,7 +91,7 @@ impl Plan<'_> {
         let (top, message) = (&self.project.checkout.top, format!("{message}\n\n{tasks}\n{}", shipment.trailers()));
         shipment.commit = commit::write(top, self.trees, &self.base.commit, &batch.files, &message)?;
         commit::branch(top, &shipment.branch, &shipment.commit)?;
-        (branch.state, branch.commit) = (State::Created, Some(shipment.commit.clone()));
+        (branch.state, branch.commit) = (BranchState::Created, Some(shipment.commit.clone()));
         Ok(shipment)
     }
 
@@ -103,7 +103,7 @@ impl Plan<'_> {
         tell: &dyn Fn(String),
     ) -> Result<()> {
         let name = shipment.branch.clone();
-        if let Some(remote) = self.remote.as_ref().filter(|_| shipment.state == State::Created) {
+        if let Some(remote) = self.remote.as_ref().filter(|_| shipment.state == BranchState::Created) {
             // Without force git would still move a branch forward, and that may be someone else's.
             if remote.heads.contains_key(&name) {
                 let message = format!("{} has a branch {name} with other content", remote.name);
@@ -111,10 +111,11 @@ impl Plan<'_> {
             }
             tell(format!("pushing {name}"));
             remote.push(&shipment.commit, &name)?;
-            (shipment.state, branch.state) = (State::Pushed, State::Pushed);
+            (shipment.state, branch.state) = (BranchState::Pushed, BranchState::Pushed);
         }
         shipments::remember(self.project, &shipment)?;
-        let Some(forge) = self.forge.as_ref().filter(|_| shipment.state == State::Pushed && shipment.pull.is_none())
+        let Some(forge) =
+            self.forge.as_ref().filter(|_| shipment.state == BranchState::Pushed && shipment.pull.is_none())
         else {
             return Ok(());
         };

@@ -52,7 +52,7 @@ pub struct TaskDiff {
     pub edits: Vec<(usize, Delta)>,
     /// Files in which someone else's lines cannot be told from the task's.
     #[serde(skip)]
-    pub mingled: BTreeSet<String>,
+    pub mixed: BTreeSet<String>,
 }
 
 impl TaskDiff {
@@ -80,13 +80,13 @@ impl FinishedWork {
         let is_rejected = evaluate::findings_stand(change);
         let planned = change.steps.iter().filter(|step| step.fix.is_none());
         let known: BTreeSet<_> = planned.flat_map(|step| &step.task.verify).chain(own_checks).collect();
-        let (mut steps, mut diffs, mut namesakes) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let (mut steps, mut diffs, mut name_counts) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (step, evidence) in change.steps.iter().zip(evidence) {
             let task = &step.task;
             let mut name = [change.title.as_str(), &task.title, &task.files.join("\0")].join("\n");
             // Two shards may each open a fix of the same name.
             name.extend(change.share.iter().filter(|_| step.fix.is_some()).map(|share| format!("\n{}", share.shard)));
-            let nth = *namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
+            let nth = *name_counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
             if step.record.span.is_none() {
                 continue;
             }
@@ -144,7 +144,7 @@ fn load_edits(change: &Change, trees: &Trees, steps: &[&Step], diffs: &mut [Task
             if let Some(step) = (diffs[at].is_fix && editor.is_none()).then(planner).flatten() {
                 diffs[at].after.push(steps[step].task.id);
             }
-            diffs[at].mingled.extend(work.shared.get(&delta.path).cloned());
+            diffs[at].mixed.extend(work.shared.get(&delta.path).cloned());
             editors.insert(delta.path.clone(), at);
             diffs[at].add(order, delta);
         }

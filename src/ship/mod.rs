@@ -16,4 +16,4 @@ mod shipments;
 mod template;
 
 pub use finished::FinishedWork;
-pub use plan::{Options, Plan, PublishLevel, Ticket};
+pub use plan::{Options, PublishLevel, ShipPlan, Ticket};

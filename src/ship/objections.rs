@@ -6,16 +6,16 @@ use anyhow::Result;
 
 use super::batches::ids;
 use super::finished::TaskDiff;
-use super::plan::Plan;
-use super::report::Left;
+use super::plan::ShipPlan;
+use super::report::Unshipped;
 use crate::config::{Gate, Mode};
 use crate::gates::{self, Owner, hygiene};
 use crate::work::trees::Tree;
 
-impl Plan<'_> {
+impl ShipPlan<'_> {
     /// Asks the gates about the edit from `from` to `to`, which holds the work of `diffs`. It is asked anew for each
     /// branch, since the tasks may have been closed on another machine, by an earlier release, or with the gate off.
-    pub(super) fn objection(&mut self, diffs: &[&TaskDiff], from: &Tree, to: &Tree) -> Result<Option<Left>> {
+    pub(super) fn objection(&mut self, diffs: &[&TaskDiff], from: &Tree, to: &Tree) -> Result<Option<Unshipped>> {
         let added =
             self.trees.deltas(from, to)?.into_iter().filter(|delta| delta.old.is_none()).map(|delta| delta.path);
         let meant: BTreeSet<_> = diffs.iter().flat_map(|diff| diff.accepted.iter().cloned()).collect();
@@ -32,9 +32,9 @@ impl Plan<'_> {
             match gates::mode(gate, &self.options.config, &self.options.worktree) {
                 Mode::Enforce => {
                     let fix = format!("{fix}, or let it through with `gatewalk waive {gate} --why WHY`");
-                    return Ok(Some(Left { tasks: ids(diffs), why, fix }));
+                    return Ok(Some(Unshipped { tasks: ids(diffs), why, fix }));
                 }
-                Mode::Warn => self.outcome.warnings.push(format!("Gatewalk warns ({gate} gate): {why}.")),
+                Mode::Warn => self.report.warnings.push(format!("Gatewalk warns ({gate} gate): {why}.")),
                 Mode::Off => {}
             }
         }

@@ -17,9 +17,9 @@ use super::batches::{self, Batch, ids};
 use super::commit;
 use super::finished::{FinishedWork, TaskDiff};
 use super::remote::{self, Heads, Remote};
-use super::report::{Branch, Check, Left, ShipReport, State};
-use super::shipments::{Search, Shipment};
-use super::template::Templates;
+use super::report::{Branch, BranchCheck, BranchState, ShipReport, Unshipped};
+use super::shipments::{Shipment, ShipmentSearch};
+use super::template::ShipTemplates;
 use crate::checks::modules;
 use crate::config::Config;
 use crate::rules::source::without_credentials;
@@ -56,30 +56,30 @@ pub struct Options {
 }
 
 /// What is to be done for the branch at the same place in the outcome.
-pub(super) enum Job<'a> {
+pub(super) enum BranchAction<'a> {
     Make(Batch<'a>),
     Continue(Shipment, Vec<&'a TaskDiff>),
     Leave,
 }
 
-pub struct Plan<'a> {
+pub struct ShipPlan<'a> {
     pub(super) project: &'a Project,
     pub(super) trees: &'a Trees,
     pub(super) finished: &'a FinishedWork,
     pub(super) options: &'a Options,
     pub(super) base: Base,
-    pub(super) templates: Templates,
+    pub(super) templates: ShipTemplates,
     pub(super) local: Heads,
     pub(super) remote: Option<Remote>,
     pub(super) forge: Option<Repository>,
     pub(super) jira: Option<Jira>,
-    pub(super) jobs: Vec<Job<'a>>,
+    pub(super) actions: Vec<BranchAction<'a>>,
     /// The branch that pull requests go into.
     pub target: Option<String>,
-    pub outcome: ShipReport,
+    pub report: ShipReport,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ShipPlan<'a> {
     pub fn new(
         project: &'a Project,
         trees: &'a Trees,
@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
             return Err(Problem::usage(format!("--skip names {id}, which is no finished task")).into());
         }
         let (top, ship, base) = (&project.checkout.top, &options.config.ship, Base::at_head(trees)?);
-        let outcome = ShipReport {
+        let report = ShipReport {
             title: finished.title.clone(),
             base: base.commit.clone(),
             ticket: if let Ticket::Given(key) = &options.ticket { Some(key.clone()) } else { None },
@@ -106,32 +106,32 @@ impl<'a> Plan<'a> {
             warnings: Vec::new(),
         };
         let mut plan = Self {
-            templates: Templates::new(ship, &finished.title, !matches!(options.ticket, Ticket::None))?,
+            templates: ShipTemplates::new(ship, &finished.title, !matches!(options.ticket, Ticket::None))?,
             local: remote::heads_below(top, "refs/heads/")?,
             remote: (options.level >= PublishLevel::Push).then(|| Remote::ask(top, &ship.remote)).transpose()?,
             target: ship.base.clone().or(project.checkout.branch()?),
             forge: None,
             jira: None,
-            jobs: Vec::new(),
+            actions: Vec::new(),
             project,
             trees,
             finished,
             options,
             base,
-            outcome,
+            report,
         };
         plan.connect()?;
-        let shipped = plan.take_in_earlier()?;
+        let shipped = plan.add_earlier_branches()?;
         let mut groups = Vec::new();
         for group in plan.groups(&shipped)? {
             let (from, to) = (plan.base.tree.clone(), trees.edit(&plan.base.tree, &group.files)?);
             match plan.objection(&group.diffs, &from, &to)? {
-                Some(left) => plan.outcome.refused.push(left),
+                Some(left) => plan.report.refused.push(left),
                 None => groups.push(group),
             }
         }
         plan.fill(batches::pack(groups, ship.batch.get()))?;
-        if !options.is_dry && plan.jobs.iter().any(|job| matches!(job, Job::Make(_))) {
+        if !options.is_dry && plan.actions.iter().any(|action| matches!(action, BranchAction::Make(_))) {
             commit::require_identity(top)?;
         }
         Ok(plan)
@@ -153,7 +153,7 @@ impl<'a> Plan<'a> {
             let forge =
                 Repository::of_remote(config.ship.repository.as_ref().unwrap_or(&remote.url), config.ship.forge)?;
             match forge.require_token() {
-                Err(error) if *is_dry => self.outcome.warnings.push(format!("The forge was not asked: {error:#}")),
+                Err(error) if *is_dry => self.report.warnings.push(format!("The forge was not asked: {error:#}")),
                 checked => self.forge = checked.map(|()| Some(forge))?,
             }
         }
@@ -168,7 +168,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Lists the branches of earlier calls, and returns for each task on one its place in the outcome.
-    fn take_in_earlier(&mut self) -> Result<BTreeMap<u32, usize>> {
+    fn add_earlier_branches(&mut self) -> Result<BTreeMap<u32, usize>> {
         let (project, ship) = (self.project, &self.options.config.ship);
         let mut known = remote::heads_below(&project.checkout.top, &format!("refs/remotes/{}/", ship.remote))?;
         if let Some(remote) = &self.remote {
@@ -182,14 +182,14 @@ impl<'a> Plan<'a> {
                 .text()?;
             if let Ok(count @ 1..) = unpushed.parse() {
                 let commits = text::count(count, "commit");
-                self.outcome
+                self.report
                     .warnings
                     .push(format!("Each push takes along {commits} of HEAD that {} lacks.", remote.name));
             }
         }
         let listed = self.remote.as_ref().map(|remote| &remote.heads);
         let (trees, base, local, target) = (self.trees, &self.base, &self.local, self.target.as_ref());
-        let search = Search { project, trees, base, local, remote: &known, listed, target };
+        let search = ShipmentSearch { project, trees, base, local, remote: &known, listed, target };
         let marked: Vec<_> = self.finished.diffs.iter().map(|diff| (diff, diff.mark())).collect();
         let mut earlier: Vec<_> =
             search.find(&self.finished.diffs)?.into_iter().map(|one| (one.carries(&marked), one)).collect();
@@ -197,11 +197,11 @@ impl<'a> Plan<'a> {
         earlier.sort_by_key(|(diffs, _)| diffs[0].id);
         let mut shipped = BTreeMap::new();
         for (diffs, shipment) in earlier {
-            shipped.extend(diffs.iter().map(|diff| (diff.id, self.jobs.len())));
-            if let (Ticket::New, None) = (&self.options.ticket, &self.outcome.ticket) {
-                self.outcome.ticket.clone_from(&shipment.ticket);
+            shipped.extend(diffs.iter().map(|diff| (diff.id, self.actions.len())));
+            if let (Ticket::New, None) = (&self.options.ticket, &self.report.ticket) {
+                self.report.ticket.clone_from(&shipment.ticket);
             }
-            self.outcome.branches.push(Branch {
+            self.report.branches.push(Branch {
                 name: shipment.branch.clone(),
                 state: shipment.state,
                 commit: Some(shipment.commit.clone()),
@@ -212,15 +212,19 @@ impl<'a> Plan<'a> {
                 error: None,
             });
             let held = self.objection_to_push(&shipment, &diffs)?;
-            self.jobs.push(if held.is_some() { Job::Leave } else { Job::Continue(shipment, diffs) });
-            self.outcome.refused.extend(held);
+            self.actions.push(if held.is_some() {
+                BranchAction::Leave
+            } else {
+                BranchAction::Continue(shipment, diffs)
+            });
+            self.report.refused.extend(held);
         }
         Ok(shipped)
     }
 
     /// A branch that an earlier call made is judged again before it leaves the machine.
-    fn objection_to_push(&mut self, shipment: &Shipment, diffs: &[&TaskDiff]) -> Result<Option<Left>> {
-        if shipment.state != State::Created || self.options.level < PublishLevel::Push {
+    fn objection_to_push(&mut self, shipment: &Shipment, diffs: &[&TaskDiff]) -> Result<Option<Unshipped>> {
+        if shipment.state != BranchState::Created || self.options.level < PublishLevel::Push {
             return Ok(None);
         }
         let [from, to] =
@@ -230,35 +234,35 @@ impl<'a> Plan<'a> {
 
     /// The groups of tasks that can be shipped now.
     fn groups(&mut self, shipped: &BTreeMap<u32, usize>) -> Result<Vec<Batch<'a>>> {
-        let (outcome, limit, mut groups) = (&mut self.outcome, self.options.config.ship.batch.get(), Vec::new());
+        let (report, limit, mut groups) = (&mut self.report, self.options.config.ship.batch.get(), Vec::new());
         for group in batches::inseparable(&self.finished.diffs) {
             let (gone, diffs): (Vec<_>, Vec<_>) = group.into_iter().partition(|diff| shipped.contains_key(&diff.id));
-            let left = |why: String, fix: String| Left { tasks: ids(&diffs), why, fix };
+            let left = |why: String, fix: String| Unshipped { tasks: ids(&diffs), why, fix };
             let open =
-                gone.iter().map(|diff| &outcome.branches[shipped[&diff.id]]).find(|branch| branch.state.is_open());
+                gone.iter().map(|diff| &report.branches[shipped[&diff.id]]).find(|branch| branch.state.is_open());
             if diffs.is_empty() {
                 continue;
             }
             if diffs.iter().any(|diff| self.options.skip.contains(&diff.id)) {
-                outcome.later.push(left("skipped".into(), "leave out --skip".into()));
+                report.later.push(left("skipped".into(), "leave out --skip".into()));
                 continue;
             }
             if let Some(open) = open {
-                outcome.later.push(left(
+                report.later.push(left(
                     format!("it builds on {}", open.name),
                     "merge that branch and pull, then ship again".into(),
                 ));
                 continue;
             }
-            let files = match self.base.lay(self.trees, &diffs)? {
+            let files = match self.base.apply(self.trees, &diffs)? {
                 Ok(files) => files,
                 Err(clash) => {
-                    outcome.refused.push(left(clash.why, clash.fix.into()));
+                    report.refused.push(left(clash.why, clash.fix.into()));
                     continue;
                 }
             };
             match files.keys().next() {
-                None => outcome.unchanged.extend(ids(&diffs)),
+                None => report.unchanged.extend(ids(&diffs)),
                 Some(_) if files.len() > limit => {
                     let whole = if diffs.len() == 1 {
                         "a task is never split"
@@ -266,7 +270,7 @@ impl<'a> Plan<'a> {
                         "they share files or wait for each other"
                     };
                     let why = format!("{} files are more than the {limit} of a batch, and {whole}", files.len());
-                    outcome.refused.push(left(why, format!("pass `--batch {}`", files.len())));
+                    report.refused.push(left(why, format!("pass `--batch {}`", files.len())));
                 }
                 Some(first) => groups.push(Batch { module: self.base.module(first).into(), diffs, files }),
             }
@@ -276,14 +280,14 @@ impl<'a> Plan<'a> {
 
     /// Plans a branch for each batch in turn, until `max_branches` are open. The other batches are left for later.
     fn fill(&mut self, batches: Vec<Batch<'a>>) -> Result<()> {
-        let ticket = self.outcome.ticket.clone().unwrap_or(NEW_TICKET.into());
+        let ticket = self.report.ticket.clone().unwrap_or(NEW_TICKET.into());
         let names: Vec<_> = batches.iter().map(|batch| self.templates.branch(batch, &ticket)).collect();
         if BTreeSet::from_iter(&names).len() < names.len() {
             let message = format!("the template does not give each of {} branches a name of its own", names.len());
             return Err(Problem::usage(message).hint("put {n} or {id} into it").into());
         }
         let limit = self.options.config.ship.max_branches.get();
-        let mut open = self.outcome.branches.iter().filter(|branch| branch.state.is_open()).count();
+        let mut open = self.report.branches.iter().filter(|branch| branch.state.is_open()).count();
         let module_checks = modules::templates(self.project, &self.options.config, self.finished.is_campaign);
         let (layout, mut later) = (Layout::of(self.project)?, Vec::new());
         for (batch, name) in batches.into_iter().zip(names) {
@@ -299,13 +303,13 @@ impl<'a> Plan<'a> {
             let tasks = ids(&batch.diffs);
             if let Some(why) = self.obstacle(&name) {
                 let fix = "choose other names with `--branch`, or leave it out with `--skip`".into();
-                self.outcome.refused.push(Left { tasks, why, fix });
+                self.report.refused.push(Unshipped { tasks, why, fix });
                 continue;
             }
             let files = batch.files.keys().cloned().collect();
             let mut branch = Branch {
                 name,
-                state: State::Planned,
+                state: BranchState::Planned,
                 commit: None,
                 tasks,
                 files,
@@ -314,17 +318,17 @@ impl<'a> Plan<'a> {
                 error: None,
             };
             if self.was_closed(&mut branch)? {
-                self.outcome.branches.push(branch);
-                self.jobs.push(Job::Leave);
+                self.report.branches.push(branch);
+                self.actions.push(BranchAction::Leave);
                 continue;
             }
             let modules = modules::commands(self.project, &module_checks, &layout, &branch.files)?;
             let own =
                 modules.into_iter().map(|(_, command)| command).chain(self.options.config.verify.commands.clone());
             let checks = batch.diffs.iter().flat_map(|diff| diff.verify.clone()).chain(own).unique().collect_vec();
-            branch.checks = checks.into_iter().map(|command| Check { command, result: None }).collect();
-            self.outcome.branches.push(branch);
-            self.jobs.push(Job::Make(batch));
+            branch.checks = checks.into_iter().map(|command| BranchCheck { command, result: None }).collect();
+            self.report.branches.push(branch);
+            self.actions.push(BranchAction::Make(batch));
             open += 1;
         }
         let fix =
@@ -332,7 +336,7 @@ impl<'a> Plan<'a> {
         let why = format!("{} more, past the limit of {limit} at a time", branches(later.len()));
         let mut tasks: Vec<_> = later.iter().flat_map(|batch| ids(&batch.diffs)).collect();
         tasks.sort_unstable();
-        self.outcome.later.extend((!tasks.is_empty()).then_some(Left { tasks, why, fix }));
+        self.report.later.extend((!tasks.is_empty()).then_some(Unshipped { tasks, why, fix }));
         Ok(())
     }
 
@@ -354,7 +358,7 @@ impl<'a> Plan<'a> {
         let Some(pull) = self.forge.as_ref().map(|forge| forge.find_pull(&branch.name)).transpose()?.flatten() else {
             return Ok(false);
         };
-        (branch.state, branch.pull_request) = (State::Closed, Some(pull));
+        (branch.state, branch.pull_request) = (BranchState::Closed, Some(pull));
         Ok(true)
     }
 
@@ -365,10 +369,10 @@ impl<'a> Plan<'a> {
 
     /// Whether there is anything for the person to agree to.
     pub fn acts(&self) -> bool {
-        self.outcome.branches.iter().any(|branch| match branch.state {
-            State::Planned => true,
-            State::Created => self.options.level >= PublishLevel::Push,
-            State::Pushed => self.options.level == PublishLevel::Pull && branch.pull_request.is_none(),
+        self.report.branches.iter().any(|branch| match branch.state {
+            BranchState::Planned => true,
+            BranchState::Created => self.options.level >= PublishLevel::Push,
+            BranchState::Pushed => self.options.level == PublishLevel::Pull && branch.pull_request.is_none(),
             _ => false,
         })
     }

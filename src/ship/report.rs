@@ -7,7 +7,7 @@ use strum::Display;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum State {
+pub enum BranchState {
     Planned,
     /// A check failed on it, so it was not made.
     Red,
@@ -18,7 +18,7 @@ pub enum State {
     Merged,
 }
 
-impl State {
+impl BranchState {
     pub fn is_open(self) -> bool {
         matches!(self, Self::Created | Self::Pushed)
     }
@@ -32,9 +32,9 @@ pub struct ShipReport {
     pub ticket: Option<String>,
     pub branches: Vec<Branch>,
     /// Batches beyond the limit of branches, and work that builds on a branch which awaits its merge.
-    pub later: Vec<Left>,
+    pub later: Vec<Unshipped>,
     /// Work that cannot be shipped as it is.
-    pub refused: Vec<Left>,
+    pub refused: Vec<Unshipped>,
     /// Finished tasks that leave HEAD as it is.
     pub unchanged: Vec<u32>,
     pub unfinished: Vec<u32>,
@@ -44,33 +44,33 @@ pub struct ShipReport {
 #[derive(Serialize)]
 pub struct Branch {
     pub name: String,
-    pub state: State,
+    pub state: BranchState,
     pub commit: Option<String>,
     pub tasks: Vec<u32>,
     pub files: Vec<String>,
     /// Those that are to run, or ran just now.
-    pub checks: Vec<Check>,
+    pub checks: Vec<BranchCheck>,
     pub pull_request: Option<String>,
     /// What went wrong with it.
     pub error: Option<String>,
 }
 
 #[derive(Serialize)]
-pub struct Check {
+pub struct BranchCheck {
     pub command: String,
-    pub result: Option<Verdict>,
+    pub result: Option<CheckResult>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum CheckResult {
     Passed,
     Failed,
     AlsoFailsOnBase,
 }
 
 #[derive(Serialize)]
-pub struct Left {
+pub struct Unshipped {
     pub tasks: Vec<u32>,
     pub why: String,
     #[serde(rename = "mend")]

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::base::Base;
 use super::finished::TaskDiff;
 use super::remote::{self, Heads};
-use super::report::State;
+use super::report::BranchState;
 use crate::work::trees::Trees;
 
 const FORMAT: u32 = 1;
@@ -32,7 +32,7 @@ pub struct Shipment {
     pub ticket: Option<String>,
     /// The config's checks that fail with and without it.
     pub excused: Vec<String>,
-    pub state: State,
+    pub state: BranchState,
     pub pull: Option<String>,
 }
 
@@ -55,7 +55,7 @@ impl Shipment {
             marks: values(TASKS).next_back()?.split(' ').map(String::from).collect(),
             ticket: values(TICKET).next_back(),
             excused: values(EXCUSED).collect(),
-            state: State::Created,
+            state: BranchState::Created,
             pull: None,
         })
     }
@@ -98,7 +98,7 @@ fn recorded(project: &Project) -> Result<Vec<Shipment>> {
 
 /// A branch that never left this repository is not recorded, so that deleting it has it made again.
 pub fn remember(project: &Project, shipment: &Shipment) -> Result<()> {
-    if shipment.state == State::Created {
+    if shipment.state == BranchState::Created {
         return Ok(());
     }
     let mut shipments = recorded(project)?;
@@ -108,7 +108,7 @@ pub fn remember(project: &Project, shipment: &Shipment) -> Result<()> {
 }
 
 /// Where earlier shipments are looked for.
-pub struct Search<'a> {
+pub struct ShipmentSearch<'a> {
     pub project: &'a Project,
     pub trees: &'a Trees,
     pub base: &'a Base,
@@ -121,7 +121,7 @@ pub struct Search<'a> {
     pub target: Option<&'a String>,
 }
 
-impl Search<'_> {
+impl ShipmentSearch<'_> {
     /// The shipments that hold any of these tasks, each in its state of now.
     pub fn find(&self, diffs: &[TaskDiff]) -> Result<Vec<Shipment>> {
         let tips = self.local.values().chain(self.remote.values()).chain([&self.base.commit]);
@@ -155,19 +155,21 @@ impl Search<'_> {
         Ok(found.into_values().collect())
     }
 
-    fn state(&self, Shipment { branch, commit, state, .. }: &Shipment) -> Result<Option<State>> {
+    fn state(&self, Shipment { branch, commit, state, .. }: &Shipment) -> Result<Option<BranchState>> {
         let top = &self.project.checkout.top;
         let is_on = |tip: Option<&String>| tip.map_or(Ok(false), |tip| remote::contains(top, tip, commit));
-        let is_merged = *state == State::Merged
+        let is_merged = *state == BranchState::Merged
             || is_on(Some(&self.base.commit))?
             || is_on(self.target.and_then(|target| self.remote.get(target)))?
             || self.was_squashed(commit)?;
         Ok(match state {
-            _ if is_merged => Some(State::Merged),
-            _ if is_on(self.remote.get(branch))? => Some(State::Pushed),
-            State::Pushed if self.listed.is_some_and(|heads| !heads.contains_key(branch)) => Some(State::Closed),
-            State::Pushed | State::Closed => Some(*state),
-            _ => is_on(self.local.get(branch))?.then_some(State::Created),
+            _ if is_merged => Some(BranchState::Merged),
+            _ if is_on(self.remote.get(branch))? => Some(BranchState::Pushed),
+            BranchState::Pushed if self.listed.is_some_and(|heads| !heads.contains_key(branch)) => {
+                Some(BranchState::Closed)
+            }
+            BranchState::Pushed | BranchState::Closed => Some(*state),
+            _ => is_on(self.local.get(branch))?.then_some(BranchState::Created),
         })
     }
 

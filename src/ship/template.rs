@@ -11,14 +11,14 @@ use crate::config::ship::Ship;
 
 const NAMES: [&str; 7] = ["ticket", "change", "title", "module", "n", "id", "tasks"];
 
-pub struct Templates {
+pub struct ShipTemplates {
     branch: String,
     message: String,
     title: String,
     placeholder: Regex,
 }
 
-impl Templates {
+impl ShipTemplates {
     pub fn new(config: &Ship, title: &str, has_ticket: bool) -> Result<Self> {
         let (branch, message) = match has_ticket {
             true => ("gatewalk/{ticket}-{change}-{n}-{id}", "{ticket} {title} ({tasks})"),

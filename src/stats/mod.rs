@@ -72,7 +72,7 @@ pub struct Reviews {
 impl Stats {
     pub fn of(project: &Project, period: Period) -> Result<Self> {
         let mut stats = Self { since: period.since, until: period.until, ..Self::default() };
-        stats.count_desk(project, period)?;
+        stats.count_worktree(project, period)?;
         for name in store::change_names(project)? {
             stats.count_change(project, period, Change::named(&name))?;
         }
@@ -81,7 +81,7 @@ impl Stats {
         Ok(stats)
     }
 
-    fn count_desk(&mut self, project: &Project, period: Period) -> Result<()> {
+    fn count_worktree(&mut self, project: &Project, period: Period) -> Result<()> {
         let sizes = installed_skills(project);
         let mut calls: BTreeMap<String, usize> = sizes.keys().map(|name| (name.clone(), 0)).collect();
         let (mut refused, mut waived) = (BTreeMap::<String, usize>::new(), BTreeMap::<String, usize>::new());

@@ -19,7 +19,7 @@ use strum::Display;
 /// A working tree runs at most one job of each kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, clap::ValueEnum)]
 #[strum(serialize_all = "snake_case")]
-pub enum Slot {
+pub enum JobKind {
     Checks,
     Opinion,
 }
@@ -33,14 +33,14 @@ pub enum State<Q, A> {
 }
 
 pub struct Job {
-    slot: Slot,
+    kind: JobKind,
     root: PathBuf,
     dir: PathBuf,
 }
 
 impl Job {
-    pub fn of(project: &Project, slot: Slot) -> Self {
-        Self { slot, root: project.root.clone(), dir: project.path(STATE).join("jobs").join(slot.to_string()) }
+    pub fn of(project: &Project, kind: JobKind) -> Self {
+        Self { kind, root: project.root.clone(), dir: project.path(STATE).join("jobs").join(kind.to_string()) }
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -74,7 +74,7 @@ impl Job {
         fs::write_atomic(&self.file("request.json"), serde_json::to_vec(request)?)?;
         let mut command = Command::new(std::env::current_exe()?);
         command
-            .args(["job", &self.slot.to_string()])
+            .args(["job", &self.kind.to_string()])
             .current_dir(&self.root)
             .stdin(Stdio::null())
             .stdout(Stdio::piped());
@@ -99,8 +99,8 @@ impl Job {
     }
 
     /// False if it is still running after `patience`.
-    pub fn wait(&self, patience: Option<Duration>) -> Result<bool> {
-        Ok(process::poll(patience, || Ok(!self.is_running()?))?)
+    pub fn wait(&self, timeout: Option<Duration>) -> Result<bool> {
+        Ok(process::poll(timeout, || Ok(!self.is_running()?))?)
     }
 
     pub fn cancel(&self) -> Result<()> {
@@ -112,7 +112,7 @@ impl Job {
     }
 
     /// What the job's process said before it died.
-    pub fn last_words(&self) -> String {
+    pub fn error_output(&self) -> String {
         std::fs::read_to_string(self.file("errors.txt")).unwrap_or_default().trim().into()
     }
 

@@ -24,7 +24,7 @@ pub struct Report {
     tasks: Vec<TaskReport>,
     #[serde(rename = "final")]
     closing: Evidence,
-    second_opinion: Option<Opinion>,
+    second_opinion: Option<ReviewReport>,
     unconfirmed: Vec<String>,
     flags: Vec<String>,
     questions: Vec<String>,
@@ -62,9 +62,9 @@ struct TaskReport {
 #[derive(Serialize)]
 struct Evidence {
     files: Vec<String>,
-    checks: Vec<Check>,
+    checks: Vec<CheckReport>,
     #[serde(flatten)]
-    review: Opinion,
+    review: ReviewReport,
     review_rounds: usize,
     widened: Vec<super::change::Widening>,
     rewritten: Vec<String>,
@@ -73,14 +73,14 @@ struct Evidence {
 }
 
 #[derive(Serialize)]
-struct Check {
+struct CheckReport {
     command: String,
     exit: Option<i32>,
     result: String,
 }
 
 #[derive(Default, Serialize)]
-struct Opinion {
+struct ReviewReport {
     reviewer: Option<String>,
     verdict: Option<Ruling>,
 }
@@ -91,7 +91,7 @@ struct Exception {
     why: String,
 }
 
-impl From<&Verdict> for Opinion {
+impl From<&Verdict> for ReviewReport {
     fn from(verdict: &Verdict) -> Self {
         Self { reviewer: Some(verdict.reviewer.clone()), verdict: Some(verdict.ruling) }
     }
@@ -109,9 +109,9 @@ impl From<&Record> for Evidence {
         Self {
             files: record.closed.iter().flat_map(|(_, files)| files.clone()).collect(),
             checks: runs
-                .map(|run| Check { command: run.command.clone(), exit: exit(&run.ending), result: run.result() })
+                .map(|run| CheckReport { command: run.command.clone(), exit: exit(&run.ending), result: run.result() })
                 .collect(),
-            review: record.review.verdicts.last().filter(stands).map(Opinion::from).unwrap_or_default(),
+            review: record.review.verdicts.last().filter(stands).map(ReviewReport::from).unwrap_or_default(),
             review_rounds: record.review.verdicts.len(),
             widened: record.widenings.clone(),
             rewritten: record.rewritten.iter().cloned().collect(),
@@ -147,7 +147,7 @@ impl Report {
             reason,
             tasks: change.steps.iter().map(task).collect(),
             closing: (&change.whole).into(),
-            second_opinion: change.second_opinion.as_ref().map(Opinion::from),
+            second_opinion: change.second_opinion.as_ref().map(ReviewReport::from),
             flags: change.flags.iter().cloned().collect(),
             questions: change.questions.clone(),
             unconfirmed: change.unconfirmed.iter().cloned().collect(),
@@ -155,7 +155,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Opinion {
+impl fmt::Display for ReviewReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.reviewer.as_ref().zip(self.verdict) {
             Some((reviewer, verdict)) => write!(f, "{reviewer}: {verdict}"),
@@ -219,7 +219,7 @@ impl fmt::Display for Report {
 impl fmt::Display for TaskReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let review = match (self.attempts, &self.evidence.review) {
-            (attempts @ 1.., Opinion { verdict: None, .. }) => {
+            (attempts @ 1.., ReviewReport { verdict: None, .. }) => {
                 format!("none of its own (unattended, {})", text::count(attempts, "attempt"))
             }
             (_, review) => review.to_string(),

@@ -125,7 +125,7 @@ fn mentions(line: &str, name: &str) -> bool {
     })
 }
 
-pub struct Diff<'a> {
+pub struct MeasuredDiff<'a> {
     /// The changed files, and the paths that the task was widened to.
     pub paths: &'a [String],
     pub text: &'a str,
@@ -135,7 +135,7 @@ pub struct Diff<'a> {
 }
 
 /// The tier, and why.
-pub fn route(diff: &Diff, config: &config::Review) -> (Tier, String) {
+pub fn route(diff: &MeasuredDiff, config: &config::Review) -> (Tier, String) {
     match sensitivity(diff.paths, diff.text, config) {
         Some(why) => (Tier::Deep, why),
         None if diff.lines > config.deep_lines => {
@@ -174,7 +174,7 @@ mod tests {
     #[test]
     fn the_diff_decides_the_tier() {
         let tier = |text: &str, lines, mechanical| {
-            route(&Diff { paths: &["src/A.kt".into()], text, lines, mechanical }, &config::Review::default()).0
+            route(&MeasuredDiff { paths: &["src/A.kt".into()], text, lines, mechanical }, &config::Review::default()).0
         };
         let hunk = |line: &str| format!("diff --git a/src/A.kt b/src/A.kt\n@@ -1 +1 @@\n{line}\n");
         assert_eq!(tier(&hunk("+val a = 1"), 400, false), Tier::Standard);

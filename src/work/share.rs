@@ -67,7 +67,7 @@ pub struct Share {
 
 /// What keeps tasks together.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie<'a> {
+pub enum GroupKey<'a> {
     Task(u32),
     File(&'a str),
 }
@@ -76,8 +76,8 @@ impl Share {
     pub fn of(shard: Shard, plan: &[Task]) -> Self {
         let mut groups = groups::by_shared_key(plan.iter().map(|task| {
             let literal = task.files.iter().filter(|file| !file.contains(['*', '?']));
-            let tasks = task.after.iter().chain([&task.id]).map(|id| Tie::Task(*id));
-            tasks.chain(literal.map(|file| Tie::File(file.trim_end_matches('/'))))
+            let tasks = task.after.iter().chain([&task.id]).map(|id| GroupKey::Task(*id));
+            tasks.chain(literal.map(|file| GroupKey::File(file.trim_end_matches('/'))))
         }));
         groups.sort_by_key(|group| Reverse(group.len()));
         let (mut loads, mut tasks) = (BTreeSet::from_iter((1..=shard.count).map(|index| (0, index))), BTreeSet::new());
@@ -88,7 +88,7 @@ impl Share {
                 tasks.extend(group.iter().map(|at| plan[*at].id));
             }
         }
-        let essence = plan.iter().map(|task| {
+        let identity = plan.iter().map(|task| {
             [
                 task.id.to_string(),
                 task.title.clone(),
@@ -98,7 +98,7 @@ impl Share {
             ]
             .join("\n")
         });
-        Self { shard, plan: hash::short(essence.collect::<Vec<_>>().join("\n")), tasks }
+        Self { shard, plan: hash::short(identity.collect::<Vec<_>>().join("\n")), tasks }
     }
 }
 
@@ -127,7 +127,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn each_task_is_in_one_shard_with_those_it_is_tied_to(
+        fn each_task_is_in_one_shard_with_those_it_is_linked_to(
             links in prop::collection::vec((0..60u8, prop::option::weighted(0.2, 1..40u32)), 1..40),
             count in 1..9usize,
         ) {
@@ -136,8 +136,8 @@ mod tests {
             for task in &plan {
                 let homes: Vec<_> = shares.iter().filter(|share| share.contains(&task.id)).collect();
                 prop_assert_eq!(homes.len(), 1);
-                let mut tied = plan.iter().filter(|other| other.files == task.files || task.after.contains(&other.id));
-                prop_assert!(tied.all(|other| homes[0].contains(&other.id)));
+                let mut linked = plan.iter().filter(|other| other.files == task.files || task.after.contains(&other.id));
+                prop_assert!(linked.all(|other| homes[0].contains(&other.id)));
             }
         }
     }

@@ -26,7 +26,8 @@ pub enum WorktreeEvent {
     Switched {
         on: bool,
     },
-    Looked {
+    #[serde(rename = "looked")]
+    SnapshotTaken {
         snapshot: Snapshot,
     },
     #[serde(rename = "shifted")]
@@ -288,7 +289,7 @@ impl WorktreeState {
                 self.turns.clear();
                 self.loose = None;
             }
-            WorktreeEvent::Looked { snapshot } => {
+            WorktreeEvent::SnapshotTaken { snapshot } => {
                 (self.seen, self.seen_at) = (Some(snapshot), Some(at));
                 self.written.clear();
                 self.unjudged.clear();

@@ -16,7 +16,7 @@ use super::address::Address;
 
 const REQUEST_LIMIT: Duration = Duration::from_secs(60);
 /// How long one request may wait on rate limits, in all.
-const PATIENCE: Duration = Duration::from_secs(300);
+const MAX_TOTAL_WAIT: Duration = Duration::from_secs(300);
 const MAX_TRIES: u32 = 6;
 const MAX_TRIES_WHEN_DOWN: u32 = 3;
 const MAX_ANSWER_BYTES: u64 = 32 << 20;
@@ -117,7 +117,7 @@ impl Client {
                 },
             };
             waited = waited.saturating_add(wait);
-            if waited > PATIENCE {
+            if waited > MAX_TOTAL_WAIT {
                 break answer;
             }
             (self.tell)(&format!("{} {why}; waiting {} s.", self.service.name, wait.as_secs()));

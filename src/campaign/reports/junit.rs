@@ -12,12 +12,12 @@ pub struct Case {
     pub class: String,
     pub name: String,
     pub file: Option<String>,
-    pub result: Verdict,
+    pub result: CaseResult,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum CaseResult {
     Passed,
     Skipped,
     /// With its message and its stack trace.
@@ -42,10 +42,10 @@ fn case(node: Node) -> Result<Case, String> {
         Some(failure) => {
             let trace: String = failure.children().filter_map(|part| part.text()).collect();
             let message = failure.attribute("message").filter(|message| !trace.contains(message)).unwrap_or_default();
-            Verdict::Failed(text::clip(format!("{message}\n{}", trace.trim()).trim(), MAX_TRACE_BYTES).into())
+            CaseResult::Failed(text::clip(format!("{message}\n{}", trace.trim()).trim(), MAX_TRACE_BYTES).into())
         }
-        None if children(node, "skipped").next().is_some() => Verdict::Skipped,
-        None => Verdict::Passed,
+        None if children(node, "skipped").next().is_some() => CaseResult::Skipped,
+        None => CaseResult::Passed,
     };
     let (name, file) = (node.attribute("name").unwrap_or_default(), node.attribute("file"));
     Ok(Case { class: class.into(), name: name.into(), file: file.map(String::from), result })

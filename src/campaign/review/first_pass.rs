@@ -14,7 +14,7 @@ use crate::flow::calling::{CallEvent, Caller};
 use crate::work::brief::section;
 
 /// What one context can take.
-const THREADS_A_CALL: usize = 20;
+const THREADS_PER_CALL: usize = 20;
 const TRIES: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -33,7 +33,7 @@ pub enum Reading {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct ThreadAnswer {
     thread: usize,
     #[serde(flatten)]
     reading: Reading,
@@ -49,7 +49,7 @@ pub fn read(
     tell: &dyn Fn(&str),
 ) -> Result<(BTreeMap<usize, Reading>, Option<String>)> {
     let (mut readings, mut fault) = (BTreeMap::new(), None);
-    for batch in remarks.iter().enumerate().collect::<Vec<_>>().chunks(THREADS_A_CALL) {
+    for batch in remarks.iter().enumerate().collect::<Vec<_>>().chunks(THREADS_PER_CALL) {
         let mut open = batch.to_vec();
         for _ in 0..TRIES {
             let (threads, among) = (text::count(open.len(), "thread"), text::count(files.len(), "file"));
@@ -98,7 +98,8 @@ fn prompt(remarks: &[(usize, &Remark)], files: &[String]) -> String {
 
 /// By thread, the last answer. Models wrap JSON in fences, lists and prose.
 fn answers(message: &str) -> BTreeMap<usize, Reading> {
-    let at = |start: usize| serde_json::Deserializer::from_str(&message[start..]).into_iter::<Answer>().next()?.ok();
+    let at =
+        |start: usize| serde_json::Deserializer::from_str(&message[start..]).into_iter::<ThreadAnswer>().next()?.ok();
     message.match_indices('{').filter_map(|(start, _)| at(start)).map(|found| (found.thread, found.reading)).collect()
 }
 

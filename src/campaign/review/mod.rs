@@ -15,8 +15,8 @@ use gatewalk_sys::{fs, text};
 use itertools::Itertools;
 
 use self::first_pass::Reading;
-use self::tasks::Fault;
-use super::{Draft, matching, nameable, require_check, require_room};
+use self::tasks::RequestedFix;
+use super::{Draft, matching, nameable, require_check, require_nothing_open};
 use crate::config::run::{Role, Slot};
 use crate::flow::Workspace;
 use crate::flow::calling::{CallEvent, Caller, Limits};
@@ -68,7 +68,7 @@ pub fn draft(
     tell: impl Fn(&str) + Copy + 'static,
 ) -> Result<Draft> {
     let (repository, number) = Repository::of_pull(url)?;
-    require_room(work)?;
+    require_nothing_open(work)?;
     let commands = if commands.is_empty() { work.config.verify.commands.clone() } else { commands.into() };
     if commands.is_empty() {
         let message = "only a passing check closes a task, and the project has none";
@@ -93,7 +93,7 @@ pub fn draft(
         let thread = format!("{} ({})", remark.place(), remark.url);
         let home = remark.path.as_deref().filter(|path| files.contains(*path));
         match readings.remove(&at) {
-            None => faults.push(Fault { remark, home, found: None }),
+            None => faults.push(RequestedFix { remark, home, found: None }),
             Some(Reading::Fix { files: named }) => {
                 // A comment must not lead a task to a file that is no part of the pull request.
                 let inside = |file: &String| work.project.relative(&fs::normalize(&work.project.path(file)));
@@ -106,7 +106,7 @@ pub fn draft(
                         text::one_line(&text::short_list(&foreign))
                     ));
                 }
-                faults.push(Fault { remark, home, found: Some(found) });
+                faults.push(RequestedFix { remark, home, found: Some(found) });
             }
             Some(Reading::Unclear { question }) => {
                 draft.questions.push(format!("{thread}: {}", text::clip(&text::one_line(&question), 600)));

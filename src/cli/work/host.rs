@@ -11,7 +11,7 @@ use crate::cli::ui::Ui;
 use crate::cli::{Cx, diagnostics};
 use crate::flow::opinion;
 use crate::hosts::{Host, status_line};
-use crate::work::job::{Job, Slot};
+use crate::work::job::{Job, JobKind};
 use crate::work::summary::Summary;
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
@@ -55,13 +55,13 @@ pub fn statusline(cx: &Cx) -> Result<Exit> {
     cx.ui.print(state.into_iter().chain(shown.facts).collect::<Vec<_>>().join(" · ")).map(|()| Exit::Done)
 }
 
-pub fn job(cx: &Cx, slot: Slot) -> Result<Exit> {
+pub fn job(cx: &Cx, slot: JobKind) -> Result<Exit> {
     log_to_file(cx.ui);
     let project = cx.project()?;
     let (job, ready) = (Job::of(&project, slot), || cx.ui.print("ready"));
     match slot {
-        Slot::Checks => job.serve(ready, |request| checks::run(&project, &job, request))?,
-        Slot::Opinion => job.serve(ready, |request| opinion::ask(&project, &job, request))?,
+        JobKind::Checks => job.serve(ready, |request| checks::run(&project, &job, request))?,
+        JobKind::Opinion => job.serve(ready, |request| opinion::ask(&project, &job, request))?,
     }
     Ok(Exit::Done)
 }

@@ -21,7 +21,7 @@ use super::Cx;
 use crate::config::Gate;
 use crate::flow::{SnapshotCause, Workspace};
 use crate::hosts::Host;
-use crate::work::job::Slot;
+use crate::work::job::JobKind;
 use crate::work::status::Status;
 use crate::work::worktree::Grant;
 
@@ -118,7 +118,7 @@ pub enum Command {
     /// Print one line for Claude Code's status line; its payload comes on stdin
     Statusline,
     #[command(hide = true)]
-    Job { slot: Slot },
+    Job { slot: JobKind },
 }
 
 pub(super) fn words(text: &str) -> Result<String, &'static str> {

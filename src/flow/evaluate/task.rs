@@ -62,7 +62,7 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
 fn request(pass: &mut Pass) -> Result<ReviewRequest> {
     let (work, step, diff, unchanged) = (pass.work, pass.work.step()?, pass.latest()?, reason_for_no_edit(pass)?);
     let widened: Vec<_> = step.record.widened().collect();
-    let measured = routing::Diff {
+    let measured = routing::MeasuredDiff {
         paths: &[diff.edits.paths.clone(), widened.clone()].concat(),
         text: &diff.patch,
         lines: work.trees.changed_lines(&diff.edits.base, &work.now.tree)?,

@@ -10,7 +10,7 @@ use crate::flow::evaluate::{Evaluation, Facts, Ready, RedCheck, Standing, Target
 use crate::flow::opinion::Opinion;
 use crate::flow::reviewing::{self, Request};
 use crate::flow::{Workspace, checking, close, fixes, opinion};
-use crate::work::job::Slot;
+use crate::work::job::JobKind;
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::outside;
 
@@ -35,7 +35,9 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
             }
             Ok(AfterStep::End(Exit::Refused))
         }
-        Standing::NeedsChecks(due) => reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(Slot::Checks)),
+        Standing::NeedsChecks(due) => {
+            reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(JobKind::Checks))
+        }
         Standing::EnvironmentFault(problem) => Err(problem.into()),
         Standing::Red(checks) => red(reply, work, target, checks),
         Standing::NeedsReview(request) => review(reply, work, target, request),
@@ -87,7 +89,7 @@ fn review(
     // The second opinion is started at once, so that both reviewers read at the same time.
     let has_opinion = target != Target::Change || opinion::obtain(work)? == Opinion::Settled;
     let Some((ReviewRequest { tier, reason, package, .. }, Request::Open)) = request.zip(asked) else {
-        return Ok(if has_opinion { AfterStep::Again } else { AfterStep::Wait(Slot::Opinion) });
+        return Ok(if has_opinion { AfterStep::Again } else { AfterStep::Wait(JobKind::Opinion) });
     };
     work.change()?.record().review.disregarded.iter().for_each(|why| reply.say(why.clone()));
     let step = format!(

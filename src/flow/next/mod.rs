@@ -18,7 +18,7 @@ use super::{SnapshotCause, Workspace, checking, close};
 use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
 use crate::work::change::Phase;
-use crate::work::job::{Job, Slot};
+use crate::work::job::{Job, JobKind};
 use crate::work::status;
 use crate::work::worktree::WorktreeEvent;
 
@@ -39,7 +39,7 @@ pub struct Answer {
 enum AfterStep {
     /// The phase has moved on, so the next gate is tried.
     Again,
-    Wait(Slot),
+    Wait(JobKind),
     End(Exit),
 }
 
@@ -97,7 +97,7 @@ pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -
         match standing {
             None => Ok(AfterStep::End(Exit::Done)),
             Some(Standing::NeedsChecks(due)) => {
-                reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(Slot::Checks))
+                reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(JobKind::Checks))
             }
             Some(Standing::EnvironmentFault(problem)) => Err(problem.into()),
             Some(standing) => {
@@ -128,8 +128,11 @@ fn drive(
     let start = Instant::now();
     let exit = loop {
         let then = Workspace::with(project, cause, |work| {
-            let mut then =
-                if reply.evaluator.checker.collect(work)? { AfterStep::Again } else { AfterStep::Wait(Slot::Checks) };
+            let mut then = if reply.evaluator.checker.collect(work)? {
+                AfterStep::Again
+            } else {
+                AfterStep::Wait(JobKind::Checks)
+            };
             while let AfterStep::Again = then {
                 then = step(&mut reply, work)?;
             }
@@ -147,7 +150,7 @@ fn drive(
             }
             Err(error) => return Err(error),
         };
-        let what = if slot == Slot::Checks {
+        let what = if slot == JobKind::Checks {
             text::short_list(&reply.evaluator.checker.running)
         } else {
             "the second opinion".into()

@@ -14,7 +14,7 @@ use crate::memory::rank::Query;
 use crate::skills::check;
 
 /// How long a hook waits for someone else's use of the index.
-const GLANCE_PATIENCE: Duration = Duration::from_millis(200);
+const HOOK_LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 const MAX_FILE_BYTES: usize = 2 * MAX_BODY_BYTES;
 
 pub struct FolderProvider {
@@ -22,7 +22,7 @@ pub struct FolderProvider {
     pub dir: PathBuf,
     pub index: PathBuf,
     /// Where forgotten entries go.
-    pub attic: PathBuf,
+    pub forgotten_dir: PathBuf,
     pub freshness: Freshness,
 }
 
@@ -62,7 +62,7 @@ impl FolderProvider {
         match self.freshness {
             Freshness::Exact => lock.lock()?,
             Freshness::PerPrompt(_) => {
-                ensure!(process::poll(Some(GLANCE_PATIENCE), || Ok(lock.try_lock().is_ok()))?, "its index is in use")
+                ensure!(process::poll(Some(HOOK_LOCK_TIMEOUT), || Ok(lock.try_lock().is_ok()))?, "its index is in use")
             }
         }
         index::with(&self.index, &self.dir, self.freshness, read)
@@ -105,7 +105,8 @@ impl Provider for FolderProvider {
         let file = self.file(id);
         let bytes = fs_err::read(&file)?;
         let mut copies = (1..).map(|number| if number == 1 { format!("{id}.md") } else { format!("{id}.{number}.md") });
-        let copy = self.attic.join(copies.find(|name| !self.attic.join(name).exists()).unwrap_or_default());
+        let copy =
+            self.forgotten_dir.join(copies.find(|name| !self.forgotten_dir.join(name).exists()).unwrap_or_default());
         fs::write_atomic(&copy, bytes)?;
         fs_err::remove_file(file)?;
         Ok(Some(copy.display().to_string()))

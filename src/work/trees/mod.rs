@@ -346,18 +346,18 @@ impl Trees {
                 self.git(&["rev-parse", "-q", "--verify", &format!("{to}^")]).answer()?.as_deref() == Some(from);
             return Ok(if is_child { Vec::new() } else { vec![(from.into(), to.into())] });
         };
-        let mut stretches: Vec<(String, String)> = Vec::new();
+        let mut ranges: Vec<(String, String)> = Vec::new();
         for pair in moves[..=start].windows(2).rev() {
             let ((after, reason), (before, _)) = (pair[0], pair[1]);
             let is_local =
                 ["commit:", "commit (amend)", "commit (initial)"].iter().any(|kind| reason.starts_with(kind));
-            match stretches.last_mut() {
+            match ranges.last_mut() {
                 _ if is_local => {}
                 Some((_, end)) if end == before => *end = after.into(),
-                _ => stretches.push((before.into(), after.into())),
+                _ => ranges.push((before.into(), after.into())),
             }
         }
-        Ok(stretches)
+        Ok(ranges)
     }
 }
 

@@ -130,21 +130,21 @@ enum VersionPart {
     Number(u64),
 }
 
-fn pieces(version: &str) -> Vec<VersionPart> {
+fn version_parts(version: &str) -> Vec<VersionPart> {
     let runs = version.split(['.', '-', '_', '+']).flat_map(|part| {
         part.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy)
     });
-    let piece = |run: &str| {
+    let part = |run: &str| {
         let run = run.to_lowercase();
         let late = ["rc", "snapshot", "final", "ga", "release", "sp"].iter().position(|word| *word == run);
         let rank = late.map_or(u8::from(run != "dev"), |at| at as u8 + 2);
         run.parse().map_or(VersionPart::Qualifier(rank, run), VersionPart::Number)
     };
-    runs.map(|run| piece(&run)).chain([VersionPart::End]).collect()
+    runs.map(|run| part(&run)).chain([VersionPart::End]).collect()
 }
 
 pub fn compare_versions(a: &str, b: &str) -> Ordering {
-    pieces(a).cmp(&pieces(b))
+    version_parts(a).cmp(&version_parts(b))
 }
 
 #[cfg(test)]
