@@ -38,7 +38,7 @@ pub struct Apk {
 }
 
 impl Apk {
-    /// `chosen`, or else the debug APK that was built last. One that is older than a source is refused.
+    /// The APK at `chosen`, or else the debug APK that was built last. One that is older than a source is refused.
     pub fn current(project: &Project, chosen: Option<&Path>) -> Result<Self> {
         let layout = Layout::with(super::project_files(project, &[])?.into_iter().collect());
         let apk = match chosen {

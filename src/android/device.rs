@@ -78,7 +78,7 @@ impl<'a> Device<'a> {
         Err(if is_in_the_way { problem.hint(hint) } else { problem }.into())
     }
 
-    /// Where the app's APK lies on the device. Each install gets a new place.
+    /// The path of the app's APK on the device. Each install gets a new one.
     pub fn apk_path(&self, app: &str) -> Result<Option<String>> {
         let said = self.shell(&["pm", "path", app])?;
         Ok(said.text.lines().find_map(|line| line.trim().strip_prefix("package:")).map(String::from))
@@ -113,7 +113,7 @@ impl<'a> Device<'a> {
         said.text.lines().map(str::trim).find(is_ours).map(String::from).ok_or_else(none)
     }
 
-    /// Dots per inch. A density that the user has chosen is printed last.
+    /// The screen's density in dots per inch. `wm density` prints the user's own choice last.
     pub fn density(&self) -> Result<Option<u16>> {
         Ok(self.shell(&["wm", "density"])?.text.rsplit(' ').next().and_then(|dpi| dpi.parse().ok()))
     }
@@ -122,9 +122,9 @@ impl<'a> Device<'a> {
         Ok(self.shell(&["pidof", app])?.text.starts_with(|first: char| first.is_ascii_digit()))
     }
 
-    /// Has the device write a file with `command`, and brings that to `file`. False if none came of it.
+    /// Has the device write a file with `command`, and pulls it to `file`. Returns whether a file arrived.
     pub fn produce(&self, command: &[&str], file: &Path) -> Result<bool> {
-        // A failed dump leaves an older file of the same name in place.
+        // The name is new each time, since a failed dump would leave an older file of the same name in place.
         let ending = file.extension().unwrap_or_default().display();
         let remote = format!("/data/local/tmp/gatewalk-{}.{ending}", jiff::Timestamp::now().as_nanosecond());
         self.shell(&[command, &[&remote]].concat())?;

@@ -21,7 +21,7 @@ const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub struct Request {
     pub device: Option<String>,
     pub apk: Option<PathBuf>,
-    /// A class, or `APP/CLASS`.
+    /// The activity to start: a class, or `APP/CLASS`.
     pub activity: Option<String>,
     pub installs: bool,
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::tool::Tool;
 
-/// The agent waits for this; an index that is slower counts as missing.
+/// The agent waits for the query, so an index that is slower than this counts as missing.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(2);
 /// Folders whose files are resources, logs, build logic or build output.
 const NOT_SOURCES: [&str; 10] =
@@ -34,7 +34,8 @@ fn judge(project: &Project, search: &Search, find_tool: impl FnOnce() -> Option<
     (!indexed.is_empty() && indexed == sources(project, is_searched)?).then(|| format!("ast-index refs {symbol}"))
 }
 
-/// `CartRepository`, `loadCart` or `MAX_ITEMS`. Words such as `cart`, `cart_title` and `TODO` may be anything.
+/// Whether `pattern` looks like `CartRepository`, `loadCart` or `MAX_ITEMS`. Words such as `cart`, `cart_title` and
+/// `TODO` may be anything.
 fn is_symbol(pattern: &str) -> bool {
     let has = |kind: fn(&u8) -> bool| pattern.as_bytes().iter().any(kind);
     pattern.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -54,7 +55,7 @@ fn source_folder(project: &Project, root: &std::path::Path) -> Option<String> {
     folder.split('/').all(|part| !part.starts_with('.') && !NOT_SOURCES.contains(&part)).then_some(folder)
 }
 
-/// A file as ast-index tells its versions apart.
+/// A source file with the time and size by which ast-index tells its versions apart.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct SourceFile {
     path: String,

@@ -19,7 +19,7 @@ pub enum Verb {
     Remove,
 }
 
-/// The catalog in the CLI's own words, whose form is not documented.
+/// The catalog as the CLI prints it, since its format is not documented.
 pub fn list(dir: &Path) -> Result<String> {
     match call(&["skills", "list", "--long"].map(String::from), dir)? {
         said if said.succeeded => Ok(said.text),
@@ -39,7 +39,7 @@ pub fn arguments(verb: Verb, name: &str, hosts: &[Host]) -> Result<[String; 4]> 
     Ok(["skills".into(), verb.to_string(), format!("--agent={}", agents.join(",")), name.to_lowercase()])
 }
 
-/// The CLI may exit 0 when it fails, so the hosts' folders decide.
+/// Adds or removes a skill. The CLI may exit 0 when it fails, so the hosts' folders tell whether it worked.
 pub fn change(verb: Verb, name: &str, hosts: &[Host], dir: &Path) -> Result<()> {
     let said = call(&arguments(verb, name, hosts)?, dir)?;
     let is_undone = |host: &&Host| host.has_user_skill(&name.to_lowercase()) != (verb == Verb::Add);

@@ -24,7 +24,7 @@ pub struct ToolOutput {
 }
 
 impl ToolOutput {
-    /// Its last lines, for a message.
+    /// The output's last lines, for a message.
     pub fn tail(&self) -> String {
         let lines: Vec<_> = self.text.lines().collect();
         if lines.is_empty() { "it printed nothing".into() } else { lines[lines.len().saturating_sub(6)..].join("\n") }

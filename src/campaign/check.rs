@@ -20,9 +20,9 @@ use crate::work::trees::{Snapshot, Tree, Trees};
 
 #[derive(Default, Serialize)]
 pub struct GoalResult {
-    /// Empty if the task is done.
+    /// Why the task is not done; empty if it is.
     pub objections: Vec<String>,
-    /// What the command said, where that explains them.
+    /// An excerpt of the command's output, where that explains the objections.
     pub output: String,
 }
 
@@ -69,7 +69,7 @@ pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>) 
             }
             let read = |places: &Places, report: &str| lint::read_again(project, places, report);
             let result = check.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh))?;
-            // The command itself may have grown a baseline.
+            // The command itself may have added to a lint baseline, so a tree that it changed is scanned again.
             if !result.objections.is_empty() || check.now.tree == tree {
                 return Ok(result);
             }
@@ -85,7 +85,7 @@ impl GoalCheck<'_> {
         Ok(marks.iter().map(|mark| format!("{what}: {mark}")).collect())
     }
 
-    /// Judges by reports of the tree as it is, among which must be those in `needed`.
+    /// Runs `judge` on reports of the current tree. The command has to write each report that `needed` lists.
     fn reports<T: Serialize + DeserializeOwned>(
         &mut self,
         reports: &[Report],

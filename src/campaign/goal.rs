@@ -22,7 +22,7 @@ pub enum Goal {
     Match(Match),
 }
 
-/// By file, how often each finding occurs, under a hash of its rule and its message.
+/// How often each finding occurs, by file and then by a hash of the finding's rule and message.
 pub type Tally = BTreeMap<String, BTreeMap<String, usize>>;
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct Lint {
 #[derive(Serialize, Deserialize)]
 pub struct LintTask {
     pub files: Vec<String>,
-    /// Which reports held its findings.
+    /// The positions of the reports that held the task's findings.
     pub reports: BTreeSet<usize>,
 }
 
@@ -60,17 +60,17 @@ pub struct TestsTask {
 pub struct Match {
     pub pattern: String,
     pub forbidden: Vec<String>,
-    /// What was forbidden and uncommitted at the start.
+    /// The forbidden text that was already there, uncommitted, at the start.
     pub marks: Marks,
-    /// One for each task.
+    /// The files to migrate, one for each task.
     pub files: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
-    /// From the project's root, or absolute.
+    /// The report's path, absolute or from the project's root.
     pub path: String,
-    /// A baseline is part of the work, and is meant to shrink.
+    /// Whether the report is a lint baseline, which is part of the work and is meant to shrink.
     pub is_baseline: bool,
 }
 

@@ -21,16 +21,16 @@ use crate::flow::Workspace;
 use crate::plans::Surroundings;
 use crate::plans::plan::{Kind, Task};
 
-/// What one context can take. A single file is never split.
+/// A task has to fit into one model context, which these limits ensure. A single file is never split.
 pub(super) const TASK_FILES: usize = 12;
 const TASK_FINDINGS: usize = 60;
 const TASK_BYTES: u64 = 150_000;
 const LISTED_FINDINGS: usize = 120;
 
-/// Android lint's word that it crashed, and so left files unread. It often points to a folder.
+/// The rule by which Android lint reports that it crashed, and so left files unread. It often points to a folder.
 const CRASH: &str = "LintError";
 
-/// A report's findings with the project's own paths, and apart those that lie in none of its files.
+/// A report's findings with the project's own paths, and a list of those that lie in none of its files.
 pub(super) fn read(project: &Project, places: &Places, report: &str) -> Result<(Findings, Vec<Finding>)> {
     let mut findings = reports::read(project, report, reports::findings)?;
     let written = std::mem::take(&mut findings.list);
@@ -51,7 +51,7 @@ pub(super) fn read(project: &Project, places: &Places, report: &str) -> Result<(
     Ok((findings, unplaced))
 }
 
-/// As `read`, for a check. A crash counts wherever it lies, since it makes findings vanish.
+/// Reads a report for a task's check. A lint crash counts wherever it lies, since it makes findings vanish.
 pub(super) fn read_again(project: &Project, places: &Places, report: &str) -> Result<Vec<Finding>> {
     let (findings, unplaced) = read(project, places, report)?;
     Ok([findings.list, crashes(&unplaced)].concat())
@@ -62,15 +62,15 @@ fn crashes(unplaced: &[Finding]) -> Vec<Finding> {
     crashes.map(|crash| Finding { file: ".".into(), ..crash.clone() }).collect()
 }
 
-/// The same for a finding that has moved, and on another machine.
+/// A hash of a finding without its paths and numbers, so that it is the same after a move and on another machine.
 fn key(finding: &Finding) -> String {
     static UNSTEADY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u:[!-~]*[/\\]|[0-9]+)").expect("a valid regex"));
     hash::short(format!("{} {}", finding.rule, UNSTEADY.replace_all(&finding.message, "")))[..10].into()
 }
 
-/// Two reports, such as those of two build variants, may hold the same findings, so the higher count stands.
-/// Returns those that `findings` has beyond `tally`, and raises it.
+/// Raises the counts in `tally` to those of `findings`, and returns the findings that were beyond it. Counts are not
+/// added up, since two reports, such as those of two build variants, may hold the same findings.
 fn raise<'a>(tally: &mut Tally, findings: &'a [Finding]) -> Vec<&'a Finding> {
     let mut seen: BTreeMap<(&str, String), usize> = BTreeMap::new();
     let is_more = |finding: &&'a Finding| {
@@ -101,7 +101,7 @@ struct Troubled {
 }
 
 pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &str) -> Result<Draft> {
-    // Its exit status is not looked at, so it may well end in `|| true`.
+    // The command's exit status is ignored, so it may well end in `|| true`.
     require_check(work, &format!("({command})"))?;
     let layout = Layout::of(&work.project)?;
     let places = Places::new(&layout, &work.project.root);
@@ -262,7 +262,7 @@ fn gist(finding: &Finding) -> String {
 }
 
 impl Lint {
-    /// Reports in the tree that are no part of the work. They quote the source, suppressions included.
+    /// The reports that are not lint baselines. They quote the source, so they are not scanned for suppressions.
     pub(super) fn generated_reports(&self) -> Vec<&str> {
         self.reports.iter().filter(|report| !report.is_baseline).map(|report| report.path.as_str()).collect()
     }

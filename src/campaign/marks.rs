@@ -9,12 +9,13 @@ use regex::Regex;
 
 use crate::work::trees::{Snapshot, Trees};
 
-/// By file, how many of each mark it has gained since HEAD.
+/// How many of each mark a file has gained since HEAD, by file. A mark is a suppression, a baseline entry or forbidden
+/// text.
 pub type Marks = BTreeMap<String, BTreeMap<String, usize>>;
 
 const LINT_SETTINGS: &str = "{.editorconfig,lint.xml,*detekt*.{yml,yaml},*checkstyle*.xml,.eslintrc*,eslint.config.*,\
     .eslintignore,.swiftlint.yml,ruff.toml,.ruff.toml,.golangci.*,.semgrepignore}";
-/// Each name in one of these is a mark, so that adding to an existing one shows.
+/// Matches the suppressions that list names. Each name is a mark, so that adding one to an existing list shows.
 const LISTS: &str = r#"(@(?:file\s*:\s*)?(?:[\w.]+\.)?(?:Suppress\w*|TargetApi))\s*\(([^)]*)\)|(tools:(?:ignore|targetApi))\s*=\s*["']([^"']*)|(#!?\[(?:allow|expect))\(([^)]*)\)"#;
 const COMMENTS: &str = r"(?i)(?://|/\*|#|<!--)\s*(?:noinspection|suppress\s|ktlint-disable|@formatter:off|checkstyle:\s*off|nolint|nopmd|nosonar|nosemgrep|nosec\b|noqa|eslint-disable|swiftlint:disable|pylint:\s*disable|rubocop:disable|type:\s*ignore).*|import\s+(?:kotlin\.Suppress|android\.annotation\.SuppressLint)\s+as\s.*";
 const BUILD_SETTINGS: &str = r"\b(?:disable|ignore|informational|checkOnly|baseline|disabledRules|ignoreWarnings|ignoreTestSources)\b\s*(?:\+?=|\(|\.add|['\x22]).*";
@@ -57,7 +58,7 @@ pub fn matches_of(patterns: Vec<Regex>) -> Finder {
 pub fn added(trees: &Trees, now: &Snapshot, except: &[&str], find: &Finder) -> Result<Marks> {
     let mut deltas = trees.deltas(&trees.project_tree(now.head.as_deref().unwrap_or("HEAD"))?, &now.tree)?;
     deltas.retain(|delta| !except.contains(&delta.path.as_str()));
-    // Deleted files first, so that their marks are known by the time of the new ones.
+    // Deleted files go first, so that their marks are known by the time of the new ones.
     deltas.sort_by_key(|delta| delta.new.is_some());
     let mut contents = trees.contents(deltas.iter().flat_map(|delta| [&delta.old, &delta.new]).flatten())?.into_iter();
     let (mut added, mut moved) = (Marks::new(), BTreeMap::new());

@@ -30,21 +30,21 @@ use crate::work::change::ChangeEvent;
 #[derive(Default)]
 pub struct Draft {
     pub title: String,
-    /// Numbered from 1.
+    /// The plan's tasks, numbered from 1.
     pub tasks: Vec<Task>,
     pub findings: usize,
     /// What became no task, and why.
     pub skipped: Vec<String>,
     /// What only a person can settle.
     pub questions: Vec<String>,
-    /// What it cost to draft.
+    /// The model calls that drafting the plan took.
     pub spent: Vec<Spend>,
     pub goals: Option<Goals>,
 }
 
 #[derive(Serialize)]
 pub struct Opened {
-    /// `None` where there is nothing to do.
+    /// The plan's path; `None` if there is nothing to do.
     pub plan: Option<String>,
     pub tasks: usize,
     pub findings: usize,
@@ -52,7 +52,7 @@ pub struct Opened {
     pub questions: Vec<String>,
 }
 
-/// Fails unless a campaign could be opened now.
+/// Fails while a change or a quick lane is open.
 pub fn require_nothing_open(work: &Workspace) -> Result<()> {
     match (&work.store.worktree.lane, work.store.open_change()) {
         (None, None) => Ok(()),
@@ -100,7 +100,7 @@ pub fn require_check(work: &Workspace, command: &str) -> Result<()> {
     lists::check_command(command, &Surroundings { root: &work.project.root, pack: &work.pack()? })
 }
 
-/// Keeps the paths that can stand in a plan's `Files`, and says why others cannot.
+/// Whether `file` can stand in a plan's `Files`. If it cannot, the reason goes into `skipped`.
 pub fn nameable(around: &Surroundings, file: &str, skipped: &mut Vec<String>) -> bool {
     let is_plain = file.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
     let flaw = if is_plain { None } else { lists::writable(file, around).err() };

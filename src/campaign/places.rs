@@ -63,7 +63,7 @@ impl<'a> Places<'a> {
         for (written, path) in &foreign {
             let found = match root.and_then(|root| path.strip_prefix(root)) {
                 Some(inside) => self.file(inside),
-                // A bare name, such as `build.gradle`, says too little.
+                // A bare name, such as `build.gradle`, is too common to identify a file.
                 None => self.endings(path).map(|(_, file)| file).find(|file| file.contains('/')),
             };
             placed.extend(found.map(|file| (*written, file)));
@@ -71,7 +71,7 @@ impl<'a> Places<'a> {
         placed
     }
 
-    /// From the report's module or a folder above it, or else the only file that ends so.
+    /// Resolves `path` from the report's module or a folder above it, or else to the only file that ends in it.
     fn relative(&self, report: &str, path: &str) -> Option<&'a str> {
         let below = |dir: &str| self.file(&if dir.is_empty() { path.into() } else { tidy(&format!("{dir}/{path}")) });
         let module = self.layout.module_of(report).path("");

@@ -12,7 +12,7 @@ use super::goal::Report;
 use crate::checks;
 
 pub struct Regenerated<T> {
-    /// By their place in the campaign's list, the reports that the command wrote.
+    /// The reports that the command wrote, by their position in the campaign's list.
     pub fresh: BTreeMap<usize, T>,
     /// Why the command never got as far as the code, if it did not.
     pub fault: Option<String>,
@@ -39,7 +39,7 @@ pub fn run<T>(
         fs_err::copy(project.path(&report.path), copy(report))?;
         fs_err::remove_file(project.path(&report.path))?;
     }
-    // A scratch checkout has no folder for them yet.
+    // A scratch checkout has no folder for the reports yet.
     for report in reports {
         project.path(&report.path).parent().map(fs_err::create_dir_all).transpose()?;
     }

@@ -29,7 +29,7 @@ pub(super) fn read(project: &Project, report: &str) -> Result<Vec<Case>> {
     reports::read(project, report, |text| junit::read(text)?.ok_or("its root is no <testsuite> or <testsuites>".into()))
 }
 
-/// By name, the reports among `given`, which may be folders with other XML in them.
+/// The test cases of each report among `given`, which may be folders with other XML in them.
 fn gather(project: &Project, given: &[PathBuf]) -> Result<BTreeMap<String, Vec<Case>>> {
     let mut found = BTreeMap::new();
     for path in given {
@@ -54,7 +54,7 @@ fn gather(project: &Project, given: &[PathBuf]) -> Result<BTreeMap<String, Vec<C
 #[derive(Default)]
 struct Failing<'a> {
     source: Option<&'a str>,
-    /// By test, its trace.
+    /// The stack trace of each failing test.
     tests: BTreeMap<&'a str, &'a str>,
     reports: BTreeSet<usize>,
 }
@@ -109,12 +109,12 @@ pub fn draft(work: &Workspace, given: &[PathBuf], command: &str) -> Result<Draft
     Ok(Draft { title: "Fix failing tests".into(), tasks, findings, goals: Some(goals), ..Draft::default() })
 }
 
-/// Anything else is free text, which stays out of headings.
+/// Whether `class` looks like a class name. Anything else is free text, which stays out of headings.
 fn is_identifier(class: &str) -> bool {
     (1..=150).contains(&class.len()) && class.chars().all(|c| c.is_alphanumeric() || "._$".contains(c))
 }
 
-/// A report's text must not become an option, or end a line of the plan.
+/// Whether `class` is safe in a command. A report's text must not become an option, or end a line of the plan.
 fn is_argument(class: &str) -> bool {
     !class.starts_with('-') && !class.contains(char::is_control) && !class.contains("<!--")
 }

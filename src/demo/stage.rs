@@ -129,7 +129,7 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
         self.judged(Speaker::Agent, "says \"Done!\"".into(), self.hook(None, Kind::Stop { busy: false }), refused_by)
     }
 
-    /// `meddles_with` is a file that the reviewer first tries to edit.
+    /// Plays a review. `tries_to_edit` is a file that the reviewer first tries to edit.
     pub fn review(&mut self, reviewer: &str, tries_to_edit: Option<&str>) -> Result<()> {
         self.hook(Some(reviewer), Kind::SubagentStart);
         if let Some(path) = tries_to_edit {

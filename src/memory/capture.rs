@@ -29,13 +29,14 @@ const REASONS: [&str; 14] = [
     " - ",
     ". ",
 ];
-/// Their full stop ends no sentence.
+/// Abbreviations, whose full stop ends no sentence.
 const SHORT_FORMS: [&str; 5] = ["e.g", "i.e", "vs", "т.е", "напр"];
 /// What stands for a rejected option where there was no other way.
 const NO_OPTION: [&str; 4] = ["none", "nothing", "n/a", "нет"];
 const CRASH_WORDS: [&str; 9] = ["crash", "exception", "panic", " anr", "пада", "упал", "краш", "крэш", "вылет"];
 
-/// `files` are those that it changed and that still exist; `lessons` is the text of its `knowledge.md`.
+/// The entries for a finished change. `files` are those that it changed and that still exist, and `lessons` is the text
+/// of its `knowledge.md`.
 pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> Vec<Entry> {
     let draft = |kind, title: &str, body: &str| {
         let (title, body) = (text::one_line(title), text::clip(body, MAX_BODY_BYTES));
@@ -49,7 +50,7 @@ pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> 
     }
     let is_real = |option: &&String| !NO_OPTION.contains(&subject(option).to_lowercase().as_str());
     for option in spec.rejected.iter().filter(is_real).take(MAX_OPTIONS) {
-        // Among several, it is not known which one took its place.
+        // If several options were chosen, it is not known which one replaced this one.
         let instead = spec
             .chosen
             .first()
@@ -84,7 +85,7 @@ pub fn subject(option: &str) -> &str {
     let head = &option[..option.floor_char_boundary(2 * MAX_TITLE_BYTES)];
     let cuts = REASONS.iter().flat_map(|reason| head.match_indices(reason)).map(|(at, _)| &option[..at]);
     let is_short_for = |before: &str| before.rsplit([' ', '(']).next().is_some_and(|word| SHORT_FORMS.contains(&word));
-    // A reason in brackets goes with its brackets.
+    // A reason in brackets is cut off together with its brackets.
     let cuts = cuts.filter(|before| !is_short_for(before)).filter_map(|before| match is_open(before) {
         true => before.rsplit_once(" (").map(|(before, _)| before).filter(|before| !is_open(before)),
         false => Some(before),

@@ -37,7 +37,7 @@ pub enum Kind {
     Solution,
 }
 
-/// The keys are a public contract, in `--json` and toward a `command` provider.
+/// One memory entry. Its keys are a public contract, in `--json` and toward a `command` provider.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub id: String,
@@ -48,11 +48,12 @@ pub struct Entry {
     pub date: Option<Date>,
     /// The change that it came from, or who added it.
     pub origin: Option<String>,
-    /// Whose `paths` they are, where several projects share entries.
+    /// The project that `paths` belong to, where several projects share entries.
     pub project: Option<String>,
     #[serde(default, deserialize_with = "null_is_empty")]
     pub paths: Vec<String>,
-    /// Kept in the newer entry, so that two branches never edit the older one.
+    /// The ids of the entries that this one replaces. They are kept here so that two branches never edit the older
+    /// entry.
     #[serde(default, deserialize_with = "null_is_empty")]
     pub supersedes: Vec<String>,
 }
@@ -63,7 +64,7 @@ pub fn null_is_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(v
 }
 
 impl Entry {
-    /// Dated today, and without an id until it is [sealed](Self::sealed).
+    /// A new entry, dated today, and without an id until it is [sealed](Self::sealed).
     pub fn draft(kind: Kind, title: &str, body: &str, origin: &str) -> Self {
         Self {
             id: String::new(),
@@ -78,7 +79,8 @@ impl Entry {
         }
     }
 
-    /// Checked, and named after all that it holds: two branches that add one file add the same bytes.
+    /// Validates the entry and derives its id from its content, so that two branches that add one file add the same
+    /// bytes.
     pub fn sealed(self) -> Result<Self> {
         let refuse = |why: String, hint: &str| Err(Problem::new(why).hint(hint).into());
         if self.title.is_empty() {
@@ -148,7 +150,7 @@ impl Entry {
     }
 }
 
-/// A pasted log holds broken and control characters, with which the file would not read as text.
+/// Cleans `text` of the broken and control characters of a pasted log, with which the file would not read as text.
 fn printable(text: &str) -> String {
     let fix = |c| match c {
         '\r' => Some('\n'),
@@ -158,7 +160,7 @@ fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").chars().filter_map(fix).collect()
 }
 
-/// JSON's strings are YAML's too.
+/// `text` as a JSON string, which is a YAML string too.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

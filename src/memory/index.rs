@@ -13,15 +13,15 @@ use super::entry::{Entry, Kind};
 use super::rank::{self, EntryTerms, Purpose, Query};
 use super::words;
 
-/// Raised when the tables or the making of terms change.
+/// The index's version. Raise it when the tables or the making of terms change.
 const FORMAT: u32 = 2;
-/// So many entries, those that share the weightiest terms, are scored in full.
+/// How many entries are scored in full: those that share the weightiest terms with the query.
 const CANDIDATES_FOR_SEARCH: usize = 60;
 const CANDIDATES_FOR_RECALL: usize = 24;
-/// A query reads about so many of its terms' holders in all, so that its cost has a bound.
+/// About how many index rows a query reads for all its terms together, so that its cost has a bound.
 const HOLDERS_FOR_SEARCH: usize = 500_000;
 const HOLDERS_FOR_RECALL: usize = 6_000;
-/// A hurried look checks so many files for edits in place, and the next look the next ones.
+/// A hook checks this many files for edits in place, and the next prompt's hook the next ones.
 const FILES_PER_PROMPT: usize = 200;
 /// A file that is younger may be written again without its time changing.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -35,11 +35,11 @@ const TABLES: &str = "
     CREATE INDEX IF NOT EXISTS superseded_row ON superseded (row);
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (title, rest, tokenize = 'ascii', detail = none);";
 
-/// How hard to look for files that changed.
+/// How thoroughly the folder is checked for files that changed.
 #[derive(Clone, Copy)]
 pub enum Freshness {
     Exact,
-    /// For a hook. The number differs from one prompt to the next.
+    /// A hook checks only a slice of the files. The number differs from one prompt to the next, and picks the slice.
     PerPrompt(u64),
 }
 
@@ -109,7 +109,7 @@ impl<'a> SearchIndex<'a> {
         Ok(self.db.execute("REPLACE INTO facts VALUES (?, ?)", params![name, value]).map(drop)?)
     }
 
-    /// The last row, which is about the number of files, and is known without counting them.
+    /// The number of the last row, which is about the number of files and is known without counting them.
     fn count(&self) -> Result<usize> {
         Ok(self.db.query_row("SELECT ifnull(max(row), 0) FROM files", [], |row| row.get::<_, u32>(0))? as usize)
     }
@@ -160,7 +160,7 @@ impl<'a> SearchIndex<'a> {
                 }
                 run("DELETE FROM terms WHERE rowid = ?", &[&row])?;
             }
-            // Stamped first, so that an edit made during the read shows as one.
+            // The stamp is taken first, so that an edit made during the read shows as one.
             let stamp = stamp(self.folder.join(name).metadata());
             let Some(read) = super::provider::read_entry(self.folder, name) else { continue };
             run("INSERT INTO files VALUES (?, ?, ?)", &[&known, name, &stamp])?;
@@ -199,7 +199,7 @@ impl<'a> SearchIndex<'a> {
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
-    /// By id, the entry that replaces it.
+    /// The id of each superseded entry, with the id of the entry that replaces it.
     pub fn superseded(&self) -> Result<BTreeMap<String, String>> {
         let mut select = self.db.prepare("SELECT old, new FROM superseded WHERE old != new")?;
         let rows = select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
@@ -216,7 +216,7 @@ impl<'a> SearchIndex<'a> {
         Ok(self.look_up(query)?.0)
     }
 
-    /// Also the names of the files that have changed, among those found.
+    /// The scored entries for `query`, and the names of those among them whose files have changed since indexing.
     fn look_up(&self, query: &Query) -> Result<(Scored, Vec<String>)> {
         let count = self.count()?;
         let (mut weights, mut rough) = (BTreeMap::new(), HashMap::<i64, f64>::new());
@@ -230,7 +230,8 @@ impl<'a> SearchIndex<'a> {
             // A term is only letters and digits, and in quotes it is no operator.
             let rows = holders.query_map(params![format!("\"{term}\""), share as i64 + 1], |row| row.get(0))?;
             let rows: Vec<i64> = rows.collect::<Result<_, _>>()?;
-            // A term with more holders finds none of them. They come in order, so the last tells how dense they lie.
+            // A term that is in more entries than its share selects none. Rows come in order, so the last one gives an
+            // estimate of how many entries hold the term.
             let beyond = rows.get(share).map(|&last| rows.len() * count / last as usize);
             let weight = rank::weight(term, beyond.unwrap_or(rows.len()), count);
             weights.insert(term.as_str(), weight);

@@ -29,19 +29,19 @@ use serde::Serialize;
 use crate::config::Config;
 use crate::config::memory::{Choice, chosen};
 
-/// What is left of the score of an entry whose files are gone.
+/// The score of an entry whose files are gone is multiplied by this.
 const STALE_FACTOR: f64 = 0.8;
-/// An entry with less of the best one's score is not brought up beside it.
+/// An entry with less than this share of the best score is not brought up beside the best.
 const MIN_SHARE_OF_BEST: f64 = 0.7;
 
 /// The project's own folder, and the provider that is configured besides.
 pub struct Memory {
-    /// New entries go to the first. The last is the project's folder.
+    /// New entries go to the first provider. The last one is the project's folder.
     providers: Vec<Box<dyn Provider>>,
     clone: Option<git::SharedRepository>,
     root: PathBuf,
     project: String,
-    /// By id, the entry that replaces it, as far as providers have said.
+    /// The id of each superseded entry, with the id of the entry that replaces it, as far as providers have said.
     superseded: BTreeMap<String, String>,
     /// What went wrong without stopping the work: an entry that cannot be read, a provider that failed.
     pub troubles: Vec<String>,
@@ -62,7 +62,7 @@ pub struct Added {
     #[serde(flatten)]
     pub entry: Entry,
     pub file: Option<String>,
-    /// False where the very same was remembered already; `entry` is then that one.
+    /// Whether the entry is new. If the very same was remembered already, `entry` is that one.
     pub new: bool,
     pub similar: Vec<Note>,
 }
@@ -96,7 +96,7 @@ impl Memory {
         Ok(memory)
     }
 
-    /// For work that must go on: where `[memory]` is at fault, the project's folder still serves.
+    /// Opens the memory for work that must go on: if `[memory]` is at fault, the project's folder still serves.
     pub fn open_anyway(project: &Project, config: &Config, freshness: Freshness) -> Self {
         Self::open(project, config, freshness).unwrap_or_else(|error| Self {
             troubles: vec![format!("only the project's folder is used: {error:#}")],
@@ -130,7 +130,7 @@ impl Memory {
         Ok(faults)
     }
 
-    /// Asks every provider. One that fails leaves the others' entries to be had.
+    /// Asks every provider. If one fails, the others' entries are still returned.
     fn gather(&mut self, ask: impl Fn(&dyn Provider) -> Result<ProviderAnswer>) -> Vec<(Option<f64>, Note)> {
         let (mut notes, mut ids, mut troubles) = (Vec::new(), BTreeSet::new(), Vec::new());
         for provider in &self.providers {
@@ -152,7 +152,7 @@ impl Memory {
         notes
     }
 
-    /// Best first, and none that is superseded.
+    /// The entries for `query`, best first, without those that are superseded.
     pub fn search(&mut self, query: &Query) -> Vec<Note> {
         let mut found = self.gather(|provider| provider.search(query));
         found.retain(|(_, note)| {
@@ -165,13 +165,13 @@ impl Memory {
         if let Some(best) = scored.first().map(worth).filter(|_| query.purpose != Purpose::Search) {
             scored.retain(|found| worth(found) >= best * MIN_SHARE_OF_BEST);
         }
-        // A program's order does not compare with our scores, so the two lists take turns.
+        // A `command` provider's order does not compare with our scores, so the two lists are interleaved.
         let mut merged: Vec<_> = scored.into_iter().enumerate().chain(ordered.into_iter().enumerate()).collect();
         merged.sort_by_key(|(place, _)| *place);
         merged.into_iter().map(|(_, (_, note))| note).take(query.limit).collect()
     }
 
-    /// Newest first.
+    /// All entries, newest first.
     pub fn list(&mut self) -> Vec<Note> {
         let mut notes: Vec<_> = self.gather(|provider| provider.list()).into_iter().map(|(_, note)| note).collect();
         notes.sort_by(|a, b| b.entry.date.cmp(&a.entry.date).then(a.entry.id.cmp(&b.entry.id)));
@@ -253,7 +253,7 @@ impl Memory {
         self.keeper(new).put(&entry).map(drop)
     }
 
-    /// Returns where a copy is kept, if one is.
+    /// Removes an entry, and returns where a copy is kept, if one is.
     pub fn forget(&self, note: &Note) -> Result<Option<String>> {
         self.keeper(note).forget(&note.entry.id)
     }

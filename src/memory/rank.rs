@@ -14,14 +14,14 @@ use super::words::{self, Word};
 pub const MAX_QUERY_BYTES: usize = 64 << 10;
 const MAX_QUERY_WORDS: usize = 64;
 
-/// A term weighs up to 1, by how few entries hold it, and these scale that.
+/// A term weighs up to 1, by how few entries hold it. These factors scale that weight.
 const COMMON_WORD: f64 = 0.3;
 const IN_BODY: f64 = 0.65;
 const FURTHER_PART: f64 = 0.4;
 const NAME: f64 = 1.4;
-/// For the subject that is shared most, and again for each further one.
+/// The factor for the topic that is shared most. It is applied once more for each further topic.
 const TOPIC: f64 = 0.6;
-/// More words on one subject add nothing.
+/// More words than this on one topic add nothing.
 const WORDS_PER_TOPIC: f64 = 3.5;
 /// The same exception in the same frame outweighs any wording.
 const SAME_CRASH: f64 = 10.0;
@@ -31,7 +31,7 @@ const SAME_FILE: f64 = 0.6;
 const RELEVANT: f64 = 1.8;
 const SHORT_QUERY: f64 = 8.0;
 const PER_DOUBLING: f64 = 0.25;
-/// So much of a title must be shared for a query to be about that very thing.
+/// The share of a title's terms that a query must have to count as being about the same subject.
 const SAME_SUBJECT: f64 = 0.6;
 /// With fewer entries than this, the few that hold a word say little about how rare it is.
 const FEW_ENTRIES: usize = 100;
@@ -41,7 +41,7 @@ const FEW_ENTRIES: usize = 100;
 pub enum Purpose {
     /// Someone asked, so any match is shown.
     Search,
-    /// Nobody asked, so only what is clearly relevant.
+    /// Nobody asked, so only what is clearly relevant is shown.
     Recall,
     /// The text is an option, and rejected ones like it are wanted.
     Rejected,
@@ -53,23 +53,22 @@ pub struct Query {
     /// The files that the work is about.
     pub files: Vec<String>,
     pub limit: usize,
-    /// Made on first use, so that a project with no entries pays nothing for its prompts.
+    /// The parsed query. It is made on first use, so that a project with no entries pays nothing for its prompts.
     asked: OnceCell<Asked>,
 }
 
 struct Asked {
-    /// No term is in two of them.
+    /// The query's words. No term is in two of them.
     words: Vec<Word>,
     /// How many of `words` come from outside any stack trace.
     prose: usize,
     crashes: Vec<String>,
-    /// With how much of the prose speaks of each.
+    /// The query's topics, each with how much of the prose speaks of it.
     topics: BTreeMap<String, f64>,
 }
 
 impl Query {
     pub fn new(text: &str, purpose: Purpose, limit: usize) -> Self {
-        // In a whole log the crash comes last, so traces are looked for in all of it.
         Self { text: text.into(), purpose, files: Vec::new(), limit, asked: OnceCell::new() }
     }
 
@@ -84,6 +83,7 @@ impl Query {
 
     fn asked(&self) -> &Asked {
         self.asked.get_or_init(|| {
+            // In a whole log the crash comes last, so traces are looked for in all of it.
             let split = trace::split(&self.text);
             let mut seen = BTreeSet::new();
             let mut fresh = |text: &str| -> Vec<_> {
@@ -138,7 +138,7 @@ impl EntryTerms {
     }
 }
 
-/// Without its folders and its extension, which many files share.
+/// The name in `path` without its folders and its extension, which many files share.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').find(|part| !part.contains('*')).and_then(|name| name.split('.').next()).unwrap_or_default()
 }
@@ -147,7 +147,7 @@ fn described(causes: &[trace::ExceptionCause]) -> String {
     causes.iter().map(|cause| format!("{} {} {}\n", cause.exception, cause.message, cause.frames.join(" "))).collect()
 }
 
-/// No word has a term that starts so.
+/// The prefix of the terms that stand for crashes. No word's term starts with it.
 const CRASH_MARK: &str = "0crash";
 const TOPIC_MARK: &str = "0topic";
 
@@ -176,7 +176,7 @@ fn is_crash(term: &str) -> bool {
     term.starts_with(CRASH_MARK)
 }
 
-/// How much sharing `term` proves, if `holders` of all `entries` hold it.
+/// How much sharing `term` proves, if it is in `holders` of all `entries`.
 pub fn weight(term: &str, holders: usize, entries: usize) -> f64 {
     let entries = entries.max(FEW_ENTRIES) as f64;
     let rarity = (entries / holders.max(1) as f64).ln().max(0.01) / entries.ln();

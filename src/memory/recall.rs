@@ -5,7 +5,7 @@ use gatewalk_sys::text;
 use super::{Note, trace};
 
 pub const MAX_NOTES: usize = 3;
-/// With the heading, and with the line ends that set it into a brief.
+/// The most bytes of recalled text, counting the heading and the line ends that set it into a brief.
 const MAX_BYTES: usize = 1180;
 const MAX_HEAD_BYTES: usize = 300;
 
@@ -20,7 +20,7 @@ pub fn render(heading: &str, notes: &[Note]) -> String {
     }
     let mut told = heading.to_owned();
     for (at, note) in notes.iter().enumerate() {
-        // What a short note leaves goes to those after it.
+        // The bytes that a short note leaves unused go to the notes after it.
         let share = MAX_BYTES.saturating_sub(told.len()) / (notes.len() - at);
         told += &text::clip(&format!("\n- {}", line(note)), share);
     }

@@ -2,7 +2,7 @@
 
 /// How many of the app's frames describe a crash.
 const FRAMES: usize = 3;
-/// The last ones count, which in a log are the newest.
+/// Only this many exceptions count: the last ones, which in a log are the newest.
 const MAX_CAUSES: usize = 8;
 /// How far above a single frame its exception may stand.
 const MESSAGE_LINES: usize = 3;
@@ -18,10 +18,10 @@ const LIBRARIES: &str = "java. javax. jdk. sun. com.sun. libcore. dalvik. kotlin
 /// One exception of a chain of causes.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ExceptionCause {
-    /// Without its package.
+    /// The exception's class, without its package.
     pub exception: String,
     pub message: String,
-    /// `Class.method`, from the top.
+    /// The top frames, each as `Class.method`.
     pub frames: Vec<String>,
 }
 
@@ -36,7 +36,7 @@ pub fn split(text: &str) -> Split {
     let mut split = Split::default();
     let lines = text.lines().filter(|line| !line.trim().is_empty());
     let mut lines: Vec<_> = lines.map(|line| (line, frame(line))).collect();
-    // A sentence may quote a frame. It stands alone, and no exception is named right above it.
+    // A frame that stands alone, with no exception named right above it, is only quoted in a sentence.
     for at in 0..lines.len() {
         let goes_on = lines.get(at + 1).is_some_and(|(_, frame)| frame.is_some());
         let above = || lines[..at].iter().rev().take(MESSAGE_LINES);
@@ -84,7 +84,7 @@ pub fn split(text: &str) -> Split {
     split
 }
 
-/// What tools print around every trace. As words, it would make any two crashes look alike.
+/// Whether `line` is what tools print around every trace. As words, it would make any two crashes look alike.
 fn is_boilerplate(line: &str) -> bool {
     let marks = ["AndroidRuntime", "System.err", "FATAL EXCEPTION", ", PID: ", "-- beginning of ", "Suppressed: "];
     let heads = ["Crashlytics", "Application:", "Platform:", "Version:", "Issue:", "Session:", "Date:"];
@@ -99,7 +99,7 @@ fn is_library(name: &str) -> bool {
 /// The qualified method of `at pkg.Class.method(File.kt:1)`, whatever stands before it. Crashlytics shows it with no `at`.
 fn frame(line: &str) -> Option<&str> {
     let starts = line.match_indices("at ").filter(|(at, _)| !line[..*at].ends_with(char::is_alphanumeric));
-    // The space before the bracket sets that apart from a line of code.
+    // The space before the bracket tells a frame with no `at` from a line of code.
     let bare = Some(line.trim_start()).filter(|line| line.split_once('(').is_some_and(|(name, _)| name.ends_with(' ')));
     starts.map(|(at, _)| &line[at + 3..]).chain(bare).find_map(|rest| {
         let (name, rest) = rest.split_at(rest.find(['(', ' '])?);

@@ -170,7 +170,7 @@ fn values_below<'a>(lines: &'a [Line]) -> (Vec<String>, usize) {
     (values, taken)
 }
 
-/// "1, 2", "Task 1 and 2" or "#1 (the repository)".
+/// The numbers in a value like "1, 2", "Task 1 and 2" or "#1 (the repository)".
 fn task_numbers(value: &str) -> Option<Vec<u32>> {
     let list = value.split('(').next()?.to_lowercase();
     let words = list.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "task", "tasks", "and"].contains(word));
@@ -280,7 +280,7 @@ impl TaskReader<'_> {
         }
     }
 
-    /// A task under a heading that does not read as one would be skipped without a word.
+    /// Reports a task under a heading that does not read as one, since it would be skipped silently.
     fn outside_tasks(&mut self, section: &[Line]) {
         let find = |label| section.iter().find(|line| field(line).is_some_and(|(found, _)| found == label));
         if let Some((files, _)) = find("files").zip(find("verify")) {
@@ -326,7 +326,7 @@ impl TaskReader<'_> {
         }
     }
 
-    /// Numbers are unique, and `After` leads only to tasks that can be finished first.
+    /// Checks that the numbers are unique, and that `After` leads only to tasks that can be finished first.
     fn order(&mut self, placed: &[(&TaskSection, Task)]) {
         let (lines, tasks): (Vec<_>, Vec<_>) =
             placed.iter().map(|(section, task)| (section.lines[0].number, task)).unzip();

@@ -25,7 +25,7 @@ pub enum Form {
 /// What later steps take from a spec.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Spec {
-    /// Each option with its reason.
+    /// The chosen options, each with its reason.
     pub chosen: Vec<String>,
     pub rejected: Vec<String>,
     pub root_cause: Option<String>,
@@ -52,7 +52,7 @@ pub struct Api {
     pub evidence: Evidence,
 }
 
-/// What follows the label.
+/// What a line of "External APIs" cites: the text after its `docs:`, `artifact:` or `source:`.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Evidence {
     Docs(String),

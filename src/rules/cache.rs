@@ -14,7 +14,7 @@ pub(super) enum Cache {
     Pinned,
     /// Bare copies of packs' repositories.
     Git,
-    /// Held while the machine's default pack changes.
+    /// The lock that is held while the machine's default pack changes.
     #[strum(serialize = ".lock")]
     Lock,
 }
@@ -25,7 +25,7 @@ impl Cache {
     }
 }
 
-/// All of it, whether or not it exists yet.
+/// The path of every cache, whether or not it exists yet.
 pub fn caches(home: &Home) -> impl Iterator<Item = PathBuf> {
     Cache::iter().map(|cache| cache.path(home))
 }

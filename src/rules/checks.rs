@@ -19,7 +19,7 @@ const MAX_SHOWN_CHARS: usize = 200;
 pub struct Check {
     pub id: String,
     pub pattern: String,
-    /// An empty list covers every file.
+    /// Globs of the files that the check covers. An empty list covers every file.
     pub paths: Vec<String>,
     pub exclude: Vec<String>,
     pub message: String,

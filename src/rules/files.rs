@@ -79,7 +79,7 @@ pub struct RawFiles {
 }
 
 impl RawFiles {
-    /// A folder without a manifest is no pack, and is not walked.
+    /// Reads the pack in `dir`. A folder without a manifest is no pack, and is not walked.
     pub fn of_folder(dir: &Path) -> Result<Self> {
         let mut tree = Self::default();
         if dir.join(MANIFEST).symlink_metadata().is_err() {
@@ -102,7 +102,7 @@ impl RawFiles {
         Ok(tree)
     }
 
-    /// Plain files only: a link to a file of the pack becomes a copy, and any other link a fault.
+    /// Resolves the links: a link to a file of the pack becomes a copy, and any other link a fault.
     pub fn flatten(self, faults: &mut Vec<Fault>) -> Result<Files> {
         let mut counter = SizeCounter::default();
         let mut copies = Files::new();

@@ -11,10 +11,10 @@ pub const MAX_EXAMPLES: usize = 3;
 pub struct Layer {
     pub name: String,
     pub description: String,
-    /// Globs of the layer's files. With none, it is every folder named like the layer.
+    /// Globs of the layer's files. With none, the layer holds every folder that is named like it.
     pub paths: Vec<String>,
     pub exclude: Vec<String>,
-    /// Paths from the pack's root.
+    /// The layer's examples, as paths from the pack's root.
     pub examples: Vec<String>,
     /// Sections that apply here, beside the one named like the layer.
     pub sections: Vec<String>,
@@ -112,7 +112,7 @@ pub fn is_test(path: &str) -> bool {
         || folders(path).any(is_test_folder)
 }
 
-/// `test`, `androidTest`, `AppTests`, `__tests__` and the like.
+/// Whether `name` is like `test`, `androidTest`, `AppTests` or `__tests__`.
 pub fn is_test_folder(name: &str) -> bool {
     words(name).iter().any(|word| says_test(word))
 }
@@ -121,7 +121,7 @@ fn says_test(word: &str) -> bool {
     matches!(word, "test" | "tests" | "testing")
 }
 
-/// `UseCases`, `use_case` and `usecase` are one name.
+/// A folder's name in a form in which `UseCases`, `use_case` and `usecase` are equal.
 pub fn folder_key(name: &str) -> String {
     let name = words(name).concat();
     match name.strip_suffix("ies") {

@@ -27,7 +27,7 @@ pub struct Pin {
     pub path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
-    /// A built-in pack has none: it is whatever this version of Gatewalk holds.
+    /// The hash of the pack's content. A built-in pack has none: it is whatever this version of Gatewalk holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
 }
@@ -41,7 +41,7 @@ impl Pin {
         Self::of(BUILTIN)
     }
 
-    /// Fit to print, even if someone typed credentials into the lock.
+    /// The pin in a form that is safe to print, even if someone typed credentials into the lock.
     pub fn shown(self) -> Self {
         Self { source: source::without_credentials(&self.source), ..self }
     }
@@ -62,7 +62,7 @@ impl Pin {
         Ok(pin)
     }
 
-    /// A damaged lock may be replaced, but not one that a later Gatewalk wrote.
+    /// Fails if a later Gatewalk wrote the lock. A lock that is only damaged may be replaced.
     pub fn refuse_newer(root: &Path) -> Result<()> {
         let path = root.join(LOCK);
         let table = fs::read_text(&path)?.and_then(|text| text.parse::<toml::Table>().ok());

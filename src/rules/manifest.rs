@@ -159,7 +159,7 @@ fn inside(json: &mut JsonReader, written: Placed) -> Option<Placed> {
     Some(Placed { text: text?, line: written.line })
 }
 
-/// As in `.gitignore`, a bare `*.kt` holds at any depth and a leading `/` means the root.
+/// Reads a list of globs. As in `.gitignore`, a bare `*.kt` holds at any depth and a leading `/` means the root.
 fn globs(json: &mut JsonReader, value: Option<&Value>, what: &str) -> Vec<String> {
     let mut globs = Vec::new();
     for Placed { text, line } in json.strings(value, what) {

@@ -16,7 +16,7 @@ use super::manifest::MANIFEST;
 use super::source;
 
 const DEFAULT_BRANCH: &str = "refs/remote/HEAD";
-/// The last is a pattern so that a repository whose HEAD names no branch can still be fetched.
+/// The last refspec is a pattern, so that a repository whose HEAD names no branch can still be fetched.
 const REFSPECS: [&str; 3] = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD*:refs/remote/HEAD*"];
 const SETTINGS: [&str; 5] = [
     "protocol.ext.allow=never",
@@ -181,7 +181,7 @@ struct TreeEntry<'a> {
 }
 
 impl<'a> TreeEntry<'a> {
-    /// One entry of `ls-tree -l`; a submodule is none.
+    /// Parses one entry of `ls-tree -l`; `None` for a submodule.
     fn parse(entry: &'a str) -> Option<Self> {
         let (about, path) = entry.split_once('\t')?;
         let [mode, "blob", id, size] = about.split_whitespace().collect::<Vec<_>>()[..] else { return None };

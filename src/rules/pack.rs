@@ -1,4 +1,4 @@
-//! A pack that is open for questions.
+//! An opened pack: its layers, rules and examples.
 
 use std::path::{Path, PathBuf};
 
@@ -64,7 +64,7 @@ impl Pack {
         &self.manifest
     }
 
-    /// Its name and version.
+    /// The pack's name and version.
     pub fn title(&self) -> String {
         let name = Some(self.manifest.name.as_str()).filter(|name| !name.is_empty());
         format!("{} {}", name.unwrap_or(&self.manifest.stack), self.manifest.version)
@@ -134,7 +134,7 @@ impl Storage {
         match self {
             Self::Memory(files) => Ok(files.get(&path).map(|bytes| fs::decode(bytes))),
             Self::Folder(dir) => {
-                // Only a link can lead out, and looking for one is cheaper than resolving the whole path.
+                // Only a link can lead out of the pack, and looking for one is cheaper than resolving the whole path.
                 let file = dir.join(&path);
                 let linked = file.ancestors().take_while(|part| part != dir).any(Path::is_symlink);
                 if linked && !fs::resolve(&file).starts_with(fs::resolve(dir)) {

@@ -25,10 +25,10 @@ pub struct Resolved {
     pub files: Files,
     /// The text of `rules.lock`.
     pub lock: String,
-    /// Its name, version and origin, in one line.
+    /// The pack's name, version and origin, in one line.
     pub summary: String,
     pub pin: Pin,
-    /// What the person should know about how it was found.
+    /// What the person should know about how the pack was found.
     pub notes: Vec<String>,
 }
 

@@ -11,10 +11,10 @@ use crate::config::Platform;
 pub const BUILTIN: &str = "builtin";
 
 pub enum Source {
-    /// With no platform, the pack follows the project's.
+    /// A built-in pack. With no platform, it follows the project's.
     Builtin(Option<Platform>),
     Local(PathBuf),
-    /// As given, so possibly with credentials.
+    /// A URL as given, so possibly with credentials.
     Remote(String),
 }
 
@@ -63,7 +63,7 @@ pub fn without_credentials(url: &str) -> String {
 pub fn scrub(message: &str, url: &str) -> String {
     let secret = secret(url).unwrap_or_default();
     let hidden = secret.split([':', '@']).filter(|part| !part.is_empty()).fold(message.to_owned(), |text, part| {
-        // A short one would match inside ordinary words.
+        // A short secret would match inside ordinary words.
         if part.len() > 3 { text.replace(part, "***") } else { text }
     });
     let clean_word = |word: &str| word.find("://").map_or_else(|| word.to_owned(), |_| without_credentials(word));

@@ -45,7 +45,7 @@ pub struct Survey {
 }
 
 pub struct Proposal {
-    /// Its examples are paths in the repository.
+    /// The proposed layer, whose examples are paths in the repository.
     pub layer: Layer,
     pub files: usize,
 }
@@ -114,7 +114,7 @@ fn propose(&(name, endings, folder_names): &(&str, &str, &str), sources: &[&str]
         .filter(|layer| !layer.paths.is_empty())
 }
 
-/// `UseCase`, `_use_case`, `-use-case` and `.use-case`.
+/// The spellings of a name's ending: `UseCase`, `_use_case`, `-use-case` and `.use-case`.
 fn spellings(ending: &str) -> [String; 4] {
     let words = words(ending);
     [ending.into(), format!("_{}", words.join("_")), format!("-{}", words.join("-")), format!(".{}", words.join("-"))]
@@ -128,7 +128,7 @@ fn any_of(choices: BTreeSet<&str>) -> Option<String> {
     }
 }
 
-/// For each of the commonest name endings a file of middling size, then a large one where there is room.
+/// Picks examples: a file of middling size for each of the commonest name endings, then a large one if there is room.
 fn typical(repo: &Path, paths: &[&str]) -> Vec<String> {
     let mut groups: BTreeMap<String, Vec<(u64, &str)>> = BTreeMap::new();
     for path in paths {
@@ -137,7 +137,7 @@ fn typical(repo: &Path, paths: &[&str]) -> Vec<String> {
             groups.entry(words(stem(path)).pop().unwrap_or_default()).or_default().push((size, path));
         }
     }
-    // A name that no layer is known by is an oddity wherever known ones occur.
+    // If some files have the ending of a known layer, files with a rare and unknown ending are not typical.
     let known: BTreeSet<_> =
         ROLES.iter().flat_map(|(_, endings, _)| endings.split(' ')).filter_map(|ending| words(ending).pop()).collect();
     if groups.keys().any(|ending| known.contains(ending)) {
@@ -147,7 +147,7 @@ fn typical(repo: &Path, paths: &[&str]) -> Vec<String> {
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_by_key(|group| Reverse((group.len(), group[0].0)));
     let middling = groups.iter().map(|group| group[group.len() / 2].1);
-    // The middle of a layer of interfaces and their implementations is often an interface.
+    // In a layer of interfaces and their implementations, the file of middling size is often an interface.
     let large = groups.iter().filter(|group| group.len() > 4).map(|group| group[group.len() * 4 / 5].1);
     let mut names = BTreeSet::new();
     let chosen = middling.chain(large).filter(|path| names.insert(file_name(path).to_lowercase()));

@@ -1,4 +1,4 @@
-//! The commit that branches start from, and laying edits on it.
+//! The commit that branches start from, and applying edits to it.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ pub struct Base {
     files: BTreeMap<String, Blob>,
 }
 
-/// Why some work cannot be laid on the base.
+/// Why some work cannot be applied to the base.
 pub struct Clash {
     pub why: String,
     pub fix: &'static str,
@@ -43,7 +43,7 @@ impl Base {
         module_folder(path, is_module).or(folders(path).next()).unwrap_or_default()
     }
 
-    /// What these tasks' edits, and no others, make of the base.
+    /// Applies the edits of these tasks, and no others, to the base, and returns the files that then differ from it.
     pub fn apply(&self, trees: &Trees, diffs: &[&TaskDiff]) -> Result<Result<Files, Clash>> {
         let mut edits: Vec<_> = diffs.iter().flat_map(|diff| &diff.edits).collect();
         edits.sort_by_key(|(order, _)| *order);
@@ -103,7 +103,7 @@ impl Base {
         Ok(true)
     }
 
-    /// Git would make room for such a file without a word, by dropping what is in its way.
+    /// Whether nothing is in the way of a file at `path`. Git would silently drop a file or a folder that is.
     fn has_room(&self, path: &str, files: &Files) -> bool {
         let Some(blob) = &files[path] else { return true };
         let stays = |other: &str| files.get(other).map_or(self.files.contains_key(other), Option::is_some);

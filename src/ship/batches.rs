@@ -1,4 +1,4 @@
-//! Which tasks cannot be parted, and which of those groups share a branch.
+//! Which tasks have to be shipped together, and which of those groups share a branch.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::work::share::GroupKey;
 pub struct Batch<'a> {
     pub diffs: Vec<&'a TaskDiff>,
     pub files: Files,
-    /// That of its first file.
+    /// The module of the batch's first file.
     pub module: String,
 }
 
@@ -27,7 +27,7 @@ pub fn ids(diffs: &[&TaskDiff]) -> Vec<u32> {
     diffs.iter().map(|diff| diff.id).collect()
 }
 
-/// Tasks that changed the same file, or wait for each other.
+/// Groups the tasks that changed the same file, or that wait for each other.
 pub fn inseparable(diffs: &[TaskDiff]) -> Vec<Vec<&TaskDiff>> {
     let groups = groups::by_shared_key(diffs.iter().map(|diff| {
         let tasks = diff.after.iter().chain([&diff.id]).map(|id| GroupKey::Task(*id));

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use super::finished::{FinishedWork, TaskDiff};
 use super::shipments::Shipment;
 
-/// Below the shortest limit among the forges, Bitbucket's 32,768 characters.
+/// A body stays below the shortest limit among the forges, Bitbucket's 32,768 characters.
 const MAX_BYTES: usize = 30_000;
-/// For each part that is no task.
+/// The limit of each list of bullets in a body.
 const MAX_PART_BYTES: usize = 6_000;
 
 pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff]) -> String {
@@ -27,7 +27,7 @@ pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff])
         .map(|command| format!("- **Fails with and without this branch:** {}", text::code(command)));
     let ticket = shipment.ticket.iter().map(|key| format!("- Ticket: {}", escaped(key)));
     body += &bullets(excused.chain(ticket).collect());
-    // Shards mostly say the same.
+    // The shards' closing evidence mostly has the same lines, so each is shown once.
     let closing = finished.closing.iter().flat_map(|part| part.lines().map(String::from)).unique().collect_vec();
     let closing = format!("\n### The whole change\n{}", bullets(closing));
     for (at, diff) in diffs.iter().enumerate() {
@@ -45,7 +45,7 @@ pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff])
     body + &closing
 }
 
-/// Whole lines, as many as fit. What stands out comes first, so that it is not what gets cut.
+/// Lists as many whole bullets as fit. The bold ones come first, so that they are not what gets cut.
 fn bullets(mut lines: Vec<String>) -> String {
     // A line that is no bullet could be a command to the forge, such as GitLab's `/merge`.
     lines.retain(|line| line.starts_with("- "));

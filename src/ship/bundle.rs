@@ -69,7 +69,7 @@ pub fn write(
             Err(clash) => left.push(Unshipped { tasks: ids(&group), why: clash.why, fix: clash.fix.into() }),
         }
     }
-    // Without its manifest, a folder that was written only in part is taken for none.
+    // The manifest goes first and is written last, so that a half-written folder is not taken for a bundle.
     fs::absent_is_none(fs_err::remove_file(dir.join(MANIFEST)))?;
     fs::write_atomic(&dir.join(PATCH), trees.patch(&base.tree, &trees.edit(&base.tree, &files)?)?)?;
     for (path, name) in data_files(&tasks) {
@@ -100,7 +100,7 @@ fn data_files(tasks: &[TaskDiff]) -> Vec<(String, String)> {
     campaign::data_files(&commands).into_iter().filter_map(named).collect()
 }
 
-/// With `partial`, shards may be missing.
+/// Reads the shards' folders as one body of work. With `partial`, shards may be missing.
 pub fn gather(trees: &Trees, dirs: &[PathBuf], partial: bool) -> Result<FinishedWork> {
     let mut shards = dirs.iter().map(|dir| Ok((dir.as_path(), read_manifest(dir)?))).collect::<Result<Vec<_>>>()?;
     shards.sort_by_key(|(_, manifest)| manifest.shard.index);

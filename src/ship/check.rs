@@ -26,7 +26,7 @@ impl<'a> BatchChecker<'a> {
         Self { plan, trial, scratches: ScratchCheckouts::new(plan.project), is_red_on_base: BTreeMap::new() }
     }
 
-    /// Fills in the results up to the first failure, which it describes.
+    /// Runs `checks` and fills in their results, up to the first failure. Returns that failure's report.
     pub fn check(&mut self, batch: &Batch, checks: &mut [BranchCheck]) -> Result<Option<String>> {
         let plan = self.plan;
         let tree = plan.trees.edit(&plan.base.tree, &batch.files)?;
@@ -35,7 +35,7 @@ impl<'a> BatchChecker<'a> {
         let mut scratch = self.enter(&tree, &logs)?;
         for BranchCheck { command, result } in checks {
             let is_tasks_own = batch.diffs.iter().any(|diff| diff.verify.contains(command) && !diff.is_fix);
-            // What is left is the check of a module, which may well have no tests.
+            // Any other command is a module's check, and a module may well have no tests.
             let needs_tests = is_tasks_own || plan.options.config.verify.commands.contains(command);
             let Some(failure) = self.trial.run(&scratch, command, &logs, needs_tests)? else {
                 *result = Some(CheckResult::Passed);

@@ -50,7 +50,7 @@ pub fn write(top: &Path, trees: &Trees, parent: &str, files: &Files, message: &s
     Git::at(top).args(["commit-tree", &tree, "-p", parent]).args(signs.then_some("-S")).input(message).text()
 }
 
-/// Fails if the branch exists.
+/// Creates the branch, and fails if it exists.
 pub fn branch(top: &Path, name: &str, commit: &str) -> Result<()> {
     Git::at(top)
         .args(["update-ref", "-m", "gatewalk ship", &format!("refs/heads/{name}"), commit, ""])

@@ -1,4 +1,4 @@
-//! Carrying out a plan. Each step can be found again, so the next call goes on from wherever this one stops.
+//! Carrying out a ship plan. Each step leaves a trace that the next call finds, so it goes on where this one stopped.
 
 use anyhow::{Context, Result};
 use gatewalk_forge::NewPull;
@@ -14,11 +14,12 @@ use super::report::{Branch, BranchState, CheckResult, ShipReport};
 use super::shipments::{self, Shipment};
 use super::{body, commit};
 
-/// Below the limit of every forge, and of Jira's summaries.
+/// A title stays below the limit of every forge, and of Jira's summaries.
 const MAX_TITLE_BYTES: usize = 250;
 
 impl ShipPlan<'_> {
-    /// `lock` is the run's, and `tell` gets each step as it begins. A branch that fails does not stop the others.
+    /// Makes and publishes the branches. One that fails does not stop the others. `lock` is the run's lock, and `tell`
+    /// gets each step as it begins.
     pub fn deliver(mut self, lock: &std::fs::File, tell: &dyn Fn(String)) -> Result<ShipReport> {
         let (mut branches, mut ticket) = (std::mem::take(&mut self.report.branches), self.report.ticket.take());
         let mut checker = BatchChecker::new(&self, lock);
@@ -41,7 +42,8 @@ impl ShipPlan<'_> {
         Ok(ShipReport { branches, ticket, ..self.report })
     }
 
-    /// The ticket is made only now, when there is a green branch for it.
+    /// Commits a batch whose checks have passed, and publishes it. A new ticket is made only now, when it has a green
+    /// branch.
     fn create_and_send(
         &self,
         batch: &Batch,

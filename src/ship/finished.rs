@@ -33,13 +33,13 @@ pub struct FinishedWork {
 pub struct TaskDiff {
     pub id: u32,
     pub title: String,
-    /// Names the task in any clone, also after its plan was renumbered.
+    /// A hash that identifies the task in any clone, also after its plan was renumbered.
     pub key: String,
     pub is_fix: bool,
     pub after: Vec<u32>,
     pub verify: Vec<String>,
     pub files: BTreeSet<String>,
-    /// Markdown bullets.
+    /// The task's checks and review, as Markdown bullets.
     pub evidence: String,
     /// What the `hygiene` gate has let through in the task's files, by the keys of its findings.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -47,7 +47,7 @@ pub struct TaskDiff {
     /// Whether the final review of its change asks for changes that nobody has been seen to make.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_rejected: bool,
-    /// Each with its place in the order of all edits.
+    /// The task's edits, each with its position in the order of all edits.
     #[serde(skip)]
     pub edits: Vec<(usize, Delta)>,
     /// Files in which someone else's lines cannot be told from the task's.
@@ -61,7 +61,7 @@ impl TaskDiff {
         self.edits.push((order, delta));
     }
 
-    /// Its key with a digest of its edits, as a commit's trailer lists it.
+    /// The task's key with a digest of its edits, as a commit's trailer lists it.
     pub fn mark(&self) -> String {
         let sides =
             |delta: &Delta| [&delta.old, &delta.new].map(|side| side.as_ref().map_or("", |blob| &blob.id)).join(" ");
@@ -71,7 +71,7 @@ impl TaskDiff {
 }
 
 impl FinishedWork {
-    /// `own_checks` are the config's, which every branch gets anyway.
+    /// Collects the finished tasks of `change`. `own_checks` are the config's checks, which every branch gets anyway.
     pub fn of(change: &Change, trees: &Trees, own_checks: &[String]) -> Result<Self> {
         let (evidence, closing) = Report::in_parts(
             change,

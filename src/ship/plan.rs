@@ -44,18 +44,18 @@ pub enum Ticket {
 }
 
 pub struct Options {
-    /// With the flags laid over its `[ship]` table.
+    /// The project's config, with the flags overriding its `[ship]` table.
     pub config: Config,
     pub level: PublishLevel,
     pub ticket: Ticket,
     pub skip: Vec<u32>,
-    /// The person's waivers are among this state.
+    /// The working tree's state, which has the person's waivers.
     pub worktree: WorktreeState,
     /// A dry run only shows the plan, and so needs no token for the forge.
     pub is_dry: bool,
 }
 
-/// What is to be done for the branch at the same place in the outcome.
+/// What is to be done for the branch at the same position in the report.
 pub(super) enum BranchAction<'a> {
     Make(Batch<'a>),
     Continue(Shipment, Vec<&'a TaskDiff>),
@@ -137,7 +137,7 @@ impl<'a> ShipPlan<'a> {
         Ok(plan)
     }
 
-    /// Whatever the services need is asked for now, and not after the checks.
+    /// Connects to the forge and to Jira now, so that a missing token shows before the checks run.
     fn connect(&mut self) -> Result<()> {
         let Options { config, level, ticket, is_dry, .. } = self.options;
         if let Some(remote) = self.remote.as_ref().filter(|_| *level == PublishLevel::Pull) {
@@ -167,7 +167,7 @@ impl<'a> ShipPlan<'a> {
         Ok(())
     }
 
-    /// Lists the branches of earlier calls, and returns for each task on one its place in the outcome.
+    /// Adds the branches of earlier calls to the report. Returns, for each task on one, that branch's position there.
     fn add_earlier_branches(&mut self) -> Result<BTreeMap<u32, usize>> {
         let (project, ship) = (self.project, &self.options.config.ship);
         let mut known = remote::heads_below(&project.checkout.top, &format!("refs/remotes/{}/", ship.remote))?;
@@ -353,7 +353,8 @@ impl<'a> ShipPlan<'a> {
         })
     }
 
-    /// Notes it if the branch, which exists nowhere, once had a pull request. A fresh clone has no other way to know.
+    /// Whether the forge has a pull request from this branch, which exists nowhere; if so, marks the branch as closed.
+    /// A fresh clone has no other way to know.
     pub(super) fn was_closed(&self, branch: &mut Branch) -> Result<bool> {
         let Some(pull) = self.forge.as_ref().map(|forge| forge.find_pull(&branch.name)).transpose()?.flatten() else {
             return Ok(false);

@@ -33,7 +33,7 @@ pub fn contains(top: &Path, tip: &str, commit: &str) -> Result<bool> {
 pub struct Remote {
     top: PathBuf,
     pub name: String,
-    /// May hold credentials.
+    /// The remote's URL, which may hold credentials.
     pub url: String,
     pub heads: Heads,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-/// In the order of a branch's life.
+/// The states of a branch, in the order of its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -48,10 +48,10 @@ pub struct Branch {
     pub commit: Option<String>,
     pub tasks: Vec<u32>,
     pub files: Vec<String>,
-    /// Those that are to run, or ran just now.
+    /// The checks that are to run, or that ran just now.
     pub checks: Vec<BranchCheck>,
     pub pull_request: Option<String>,
-    /// What went wrong with it.
+    /// What went wrong with the branch.
     pub error: Option<String>,
 }
 

@@ -30,7 +30,7 @@ pub struct Shipment {
     /// The [`TaskDiff::mark`] of each task.
     pub marks: BTreeSet<String>,
     pub ticket: Option<String>,
-    /// The config's checks that fail with and without it.
+    /// The config's checks that fail with and without this branch.
     pub excused: Vec<String>,
     pub state: BranchState,
     pub pull: Option<String>,
@@ -44,7 +44,7 @@ impl Shipment {
         format!("{BRANCH}{}\n{TASKS}{marks}\n{}", self.branch, ticket.chain(excused).collect::<String>())
     }
 
-    /// From a commit's id and, below it, its message.
+    /// Reads a shipment from a log entry: a commit's id and, below it, its message.
     fn read(entry: &str) -> Option<Self> {
         let values =
             |label: &'static str| entry.lines().filter_map(move |line| line.strip_prefix(label)).map(String::from);
@@ -60,7 +60,8 @@ impl Shipment {
         })
     }
 
-    /// While it awaits a merge it stands for its tasks, however they were done. Later the same task may come up anew.
+    /// The tasks among `diffs` that this shipment holds. While it awaits a merge it stands for its tasks, whatever
+    /// their edits are now. Afterwards the edits have to match too, since the same task may come up anew.
     pub fn carries<'a>(&self, diffs: &[(&'a TaskDiff, String)]) -> Vec<&'a TaskDiff> {
         let keys: BTreeSet<_> = self.marks.iter().filter_map(|mark| mark.split('/').next()).collect();
         let carries = |(diff, mark): &&(&TaskDiff, String)| match self.state.is_open() {
@@ -96,7 +97,7 @@ fn recorded(project: &Project) -> Result<Vec<Shipment>> {
     Ok(serde_json::from_slice::<Record<_>>(&bytes).map_err(damaged)?.shipments)
 }
 
-/// A branch that never left this repository is not recorded, so that deleting it has it made again.
+/// Records a shipment. A branch that never left this repository is left out, so that it is made again if deleted.
 pub fn remember(project: &Project, shipment: &Shipment) -> Result<()> {
     if shipment.state == BranchState::Created {
         return Ok(());
@@ -113,7 +114,7 @@ pub struct ShipmentSearch<'a> {
     pub trees: &'a Trees,
     pub base: &'a Base,
     pub local: &'a Heads,
-    /// The remote's branches, as far as their commits are here.
+    /// The remote's branches whose commits are in this repository.
     pub remote: &'a Heads,
     /// All of the remote's branches, if it was asked just now.
     pub listed: Option<&'a Heads>,
@@ -122,7 +123,7 @@ pub struct ShipmentSearch<'a> {
 }
 
 impl ShipmentSearch<'_> {
-    /// The shipments that hold any of these tasks, each in its state of now.
+    /// The shipments that hold any of these tasks, each in its current state.
     pub fn find(&self, diffs: &[TaskDiff]) -> Result<Vec<Shipment>> {
         let tips = self.local.values().chain(self.remote.values()).chain([&self.base.commit]);
         let log = Git::at(&self.project.checkout.top)

@@ -21,15 +21,15 @@ use crate::work::journal::{self, Entry};
 use crate::work::store;
 use crate::work::worktree::WorktreeEvent;
 
-/// The keys are a public contract.
+/// What `gatewalk stats` reports. The JSON keys are a public contract.
 #[derive(Default, Serialize)]
 pub struct Stats {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     pub changes_done: usize,
-    /// The most called first.
+    /// The skills that were called, the most called first.
     pub skills: Vec<SkillUse>,
-    /// Those that are installed, and were not called in the period.
+    /// The skills that are installed, and were not called in the period.
     pub unused_skills: Vec<String>,
     pub gates: Vec<GateUse>,
     pub tasks: Tasks,
@@ -41,7 +41,7 @@ pub struct Stats {
 pub struct SkillUse {
     pub name: String,
     pub calls: usize,
-    /// Of its `SKILL.md`, if that is in the project.
+    /// The size of the skill's `SKILL.md`, if that is in the project.
     pub bytes: Option<u64>,
 }
 
@@ -55,17 +55,17 @@ pub struct GateUse {
 #[derive(Default, Serialize)]
 pub struct Tasks {
     pub done: usize,
-    /// With no red check and no failed attempt before.
+    /// How many tasks were done with no red check and no failed attempt.
     pub first_try: usize,
     pub first_try_rate: Option<f64>,
 }
 
-/// Of the tasks and changes that were reviewed and closed.
+/// Figures on the tasks and changes that were reviewed and closed.
 #[derive(Default, Serialize)]
 pub struct Reviews {
     pub reviewed: usize,
     pub rounds: usize,
-    /// By number of rounds, how many took that many.
+    /// How many reviews took each number of rounds.
     pub by_rounds: BTreeMap<usize, usize>,
 }
 
@@ -105,7 +105,8 @@ impl Stats {
 
     /// A task counts for the period in which it was closed, with all that led up to that.
     fn count_change(&mut self, project: &Project, period: Period, mut change: Change) -> Result<()> {
-        // By task, or `None` for the whole change: whether anything failed, and the verdicts.
+        // This holds, for each task and under `None` for the whole change, whether anything failed and how many
+        // verdicts came.
         let mut histories = BTreeMap::<Option<u32>, (bool, usize)>::new();
         journal::replay(&project.path(&change.file(journal::FILE)), 0, |entry: Entry<ChangeEvent>| {
             let (failed, rounds) = histories.entry(change.step().map(|step| step.task.id)).or_default();
@@ -141,7 +142,7 @@ impl Reviews {
     }
 }
 
-/// By name, the size of each skill in the project, as the first host that has it loads it.
+/// The size of each skill in the project, by name, as the first host that has the skill loads it.
 fn installed_skills(project: &Project) -> BTreeMap<String, u64> {
     let hosts = Host::ALL.into_iter().rev();
     let folders = hosts.flat_map(|host| std::fs::read_dir(project.path(host.skills_dir()))).flatten().flatten();

@@ -1,4 +1,4 @@
-//! The stretch of time that figures are for.
+//! The period of time that figures are for.
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
@@ -6,7 +6,7 @@ use gatewalk_sys::text;
 use jiff::civil::Date;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
-/// It holds its start and not its end.
+/// A range of time, which includes its start and excludes its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period {
     pub since: Option<Timestamp>,

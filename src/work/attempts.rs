@@ -6,18 +6,19 @@ use super::trees::Tree;
 use super::usage::Usage;
 use crate::config::run::Role;
 
-/// In the state's folder: locked while a run lives, and while an agent of it is at work in the project itself.
+/// These two lock files lie in the state's folder. The first is held while a run lives, and the second while one of its
+/// agents is at work in the project itself.
 pub const RUN_LOCK: &str = "run.lock";
 pub const CALL_LOCK: &str = "call.lock";
-/// In a change's folder: what one attempt leaves for the next.
+/// The file in a change's folder that holds what one attempt leaves for the next.
 pub const LESSONS: &str = "knowledge.md";
 
 /// The task list that a change was made from, and to which only the status is written back.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// From the project's root, or absolute.
+    /// The list's path, absolute or from the project's root.
     pub file: String,
-    /// By task, what finds it in that file.
+    /// Each task's id, with the key that finds the task in that file.
     pub keys: Vec<(u32, String)>,
     /// The titles of tasks that were ticked while an attempt was cut short, perhaps by its agent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -30,7 +31,7 @@ pub enum Cause {
     /// The agent crashed, hung or gave up.
     Agent,
     Empty,
-    /// It edited the plan, wrote outside its files, or broke a rule.
+    /// The agent edited the plan, wrote outside its files, or broke a rule.
     Bounds,
     Check,
     Judge,
@@ -41,9 +42,9 @@ pub enum Cause {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     pub cause: Cause,
-    /// A line that sums it up, then what the next attempt needs to know.
+    /// A line that sums the failure up, then what the next attempt needs to know.
     pub text: String,
-    /// The same for two failures that differ only in numbers, such as times, and leave the same tree.
+    /// A hash that two failures share if they differ only in numbers, such as times, and leave the same tree.
     pub fingerprint: String,
 }
 
@@ -75,12 +76,12 @@ pub struct JobWork {
 pub struct Attempts {
     pub job_work: Option<JobWork>,
     pub state: AttemptState,
-    /// Since the task was last tried afresh.
+    /// The failures since the task was last tried afresh.
     pub failures: Vec<Failure>,
     pub count: usize,
     /// The worker of the first attempt, from which failures escalate.
     pub first_worker: Option<Role>,
-    /// Why it was given up, once its edits were taken out of the tree.
+    /// Why the task was given up. It is set once the task's edits were taken out of the tree.
     pub given_up: Option<String>,
 }
 

@@ -12,7 +12,7 @@ use super::trees::{Blob, Tree, Trees};
 pub struct ExternalEdit {
     pub from: Tree,
     pub to: Tree,
-    /// The paths that differ between the two but are the agent's after all.
+    /// The paths that differ between the two trees but are the agent's edits after all.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub except: BTreeSet<String>,
 }
@@ -23,7 +23,8 @@ impl ExternalEdit {
     }
 }
 
-/// External edits are only noted, so that hooks stay fast; [`Baseline::measure`] applies them.
+/// A tree, and the external edits since. Those are only noted, so that hooks stay fast; [`Baseline::measure`] applies
+/// them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Baseline {
     tree: Tree,

@@ -115,7 +115,7 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
     Ok(section("Rules", &rules.join("\n\n")) + &section("Examples", &shown))
 }
 
-/// Markdown whose headings fit below a second-level one.
+/// `rules` with its headings two levels lower, so that they fit below a second-level one.
 fn demoted(rules: &str) -> String {
     let is_heading = |line: &Line| line.region == Region::Prose && line.raw.starts_with('#');
     let demote = |line: &Line| format!("{}{}", if is_heading(line) { "##" } else { "" }, line.raw);

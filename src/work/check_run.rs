@@ -13,7 +13,7 @@ pub fn key(command: &str) -> String {
 pub struct CheckRun {
     pub command: String,
     pub ending: Ending,
-    /// `None` where an earlier result was reused.
+    /// How long the check took; `None` if an earlier result was reused.
     pub millis: Option<u64>,
     pub log: String,
     /// Whether it exited with 0, while its test runner said that no test ran.

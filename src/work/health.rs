@@ -34,7 +34,7 @@ fn logs(project: &Project) -> Result<Vec<Log>> {
     [inspect::<WorktreeEvent>(project, format!("{STATE}/{}", journal::FILE))].into_iter().chain(changes).collect()
 }
 
-/// The active change, if its log is past reading.
+/// The name of the active change, if its log cannot be read.
 fn lost_change(project: &Project) -> Result<Option<String>> {
     let active = Summary::catch_up(&project.path(STATE))?.0.worktree.active;
     Ok(active.filter(|name| store::read_change(project, name).is_err()))

@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use strum::Display;
 
-/// A working tree runs at most one job of each kind.
+/// The kinds of job. A working tree runs at most one job of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, clap::ValueEnum)]
 #[strum(serialize_all = "snake_case")]
 pub enum JobKind {
@@ -68,7 +68,8 @@ impl Job {
         }
     }
 
-    /// Returns once the job holds its lock. The caller holds the state's lock and has seen no job running.
+    /// Starts the job, and returns once it holds its lock. The caller holds the state's lock and has seen no job
+    /// running.
     pub fn start(&self, request: &impl Serialize) -> Result<()> {
         self.clear()?;
         fs::write_atomic(&self.file("request.json"), serde_json::to_vec(request)?)?;
@@ -86,7 +87,7 @@ impl Job {
         Ok(())
     }
 
-    /// The job's own side: holds the lock, calls `ready`, and stores what `work` returns.
+    /// Runs in the job's own process: holds the lock, calls `ready`, and stores what `work` returns.
     pub fn serve<Q: DeserializeOwned, A: Serialize>(
         &self,
         ready: impl FnOnce() -> Result<()>,
@@ -98,7 +99,7 @@ impl Job {
         fs::write_atomic(&self.file("result.json"), serde_json::to_vec(&work(request)?)?)
     }
 
-    /// False if it is still running after `patience`.
+    /// Waits for the job to end. Returns false if it is still running after `timeout`.
     pub fn wait(&self, timeout: Option<Duration>) -> Result<bool> {
         Ok(process::poll(timeout, || Ok(!self.is_running()?))?)
     }
@@ -111,7 +112,7 @@ impl Job {
         self.file("cancel").exists()
     }
 
-    /// What the job's process said before it died.
+    /// What the job's process printed on stderr.
     pub fn error_output(&self) -> String {
         std::fs::read_to_string(self.file("errors.txt")).unwrap_or_default().trim().into()
     }

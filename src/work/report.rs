@@ -11,7 +11,7 @@ use super::review::{Ruling, Verdict};
 use super::trees::Tree;
 use crate::config::Gate;
 
-/// The keys are a public contract.
+/// What `gatewalk report` prints. The JSON keys are a public contract.
 #[derive(Serialize)]
 pub struct Report {
     change: String,
@@ -19,7 +19,7 @@ pub struct Report {
     phase: Phase,
     /// Whether the change is done, and the tree is the one that it was finished on.
     pub holds: bool,
-    /// Why it does not hold.
+    /// Why the evidence does not hold.
     reason: Option<String>,
     tasks: Vec<TaskReport>,
     #[serde(rename = "final")]
@@ -234,7 +234,8 @@ impl Report {
         let mut report =
             Self::of(change, change.phase(change.approved.as_deref().unwrap_or_default()), &Tree::default(), gap);
         report.closing.files.clear();
-        // A large plan has hundreds, which also stand with their tasks. The config's own come last.
+        // A large plan has hundreds of checks, which also stand with their tasks. The config's own come last, and are
+        // kept.
         report.closing.checks.drain(..report.closing.checks.len().saturating_sub(5));
         let unfinished =
             report.reason.as_ref().map(|reason| format!("- **Not final:** {reason}\n")).unwrap_or_default();

@@ -5,7 +5,7 @@ use gatewalk_sys::glob;
 
 use crate::config::{self, Tier};
 
-/// Whole words of a path, so that `AuthRepository.kt` counts and `Author.kt` does not.
+/// These words make a path sensitive. They match whole, so that `AuthRepository.kt` counts and `Author.kt` does not.
 const PATH_WORDS: [&str; 29] = [
     "auth",
     "authentication",
@@ -130,11 +130,11 @@ pub struct MeasuredDiff<'a> {
     pub paths: &'a [String],
     pub text: &'a str,
     pub lines: usize,
-    /// The plan calls the task mechanical, and it kept to its files.
+    /// Whether the plan calls the task mechanical, and the task kept to its files.
     pub mechanical: bool,
 }
 
-/// The tier, and why.
+/// The tier of reviewer that `diff` calls for, and why.
 pub fn route(diff: &MeasuredDiff, config: &config::Review) -> (Tier, String) {
     match sensitivity(diff.paths, diff.text, config) {
         Some(why) => (Tier::Deep, why),

@@ -60,12 +60,12 @@ impl fmt::Display for Shard {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Share {
     pub shard: Shard,
-    /// The same on two machines only if they have the same tasks.
+    /// A digest of the plan, which two machines share only if they have the same tasks.
     pub plan: String,
     pub tasks: BTreeSet<u32>,
 }
 
-/// What keeps tasks together.
+/// Tasks that share one of these keys stay in one group.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum GroupKey<'a> {
     Task(u32),

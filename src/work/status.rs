@@ -13,7 +13,7 @@ use super::store::{self, Store};
 use super::trees::Tree;
 use crate::plans::{plan_path, spec_path};
 
-/// The keys are a public contract.
+/// What `gatewalk status` prints. The JSON keys are a public contract.
 #[derive(Serialize)]
 pub struct Status {
     pub phase: Phase,
@@ -26,7 +26,7 @@ pub struct Status {
     pub progress: Option<String>,
     pub next: String,
     pub tasks: Vec<TaskStatus>,
-    /// False after `gatewalk off`.
+    /// Whether the gates are on. It is false after `gatewalk off`.
     pub enabled: bool,
     pub parked: Vec<String>,
 }
@@ -63,7 +63,7 @@ pub fn parked(project: &Project, store: &Store) -> Result<Vec<String>> {
 }
 
 impl Status {
-    /// `store` has just looked at the working tree.
+    /// The status as of `store`, which has just taken a snapshot of the working tree.
     pub fn of(project: &Project, store: &Store) -> Result<Self> {
         let summary = store.summary();
         let now = store.worktree.seen.as_ref().map(|seen| &seen.tree);

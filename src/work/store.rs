@@ -15,7 +15,7 @@ use crate::plans::Documents;
 
 pub struct Store {
     project: Project,
-    /// Without the lock, events are applied in memory only.
+    /// The state's lock. Without it, events are applied in memory only.
     lock: Option<std::fs::File>,
     pub worktree: WorktreeState,
     worktree_end: u64,
@@ -59,12 +59,12 @@ fn read_on(project: &Project, mut change: Change, offset: u64) -> Result<(Change
 }
 
 impl Store {
-    /// Waits until nobody else has the state open.
+    /// Opens the state for writing, and waits until nobody else has it open.
     pub fn open(project: &Project) -> Result<Self> {
         Self::read(project, Some(lock(project)?))
     }
 
-    /// For looking: nothing is ever written.
+    /// Opens the state without its lock. Nothing is ever written, and new events apply in memory only.
     pub fn read_only(project: &Project) -> Result<Self> {
         Self::read(project, None)
     }
@@ -88,7 +88,8 @@ impl Store {
         Ok(store)
     }
 
-    /// Reads only what is new, so that a long run stays as fast as a short one.
+    /// Catches up with the active change's log. It reads only what is new, so that a long run stays as fast as a short
+    /// one.
     fn follow_active(&mut self) -> Result<()> {
         let known = self.change.take().filter(|change| self.worktree.active.as_ref() == Some(&change.name));
         let Some(name) = &self.worktree.active else { return Ok(()) };
@@ -115,7 +116,7 @@ impl Store {
 
     pub fn read_documents(&mut self) -> Result<()> {
         let Some(change) = &self.change else { return Ok(()) };
-        // Stamped first, so that an edit made during the read shows as one.
+        // The stamps are taken first, so that an edit made during the read shows as one.
         self.stamps = summary::stamps(&self.project, &change.name);
         self.documents = Documents::read(&self.project, &change.name)?;
         self.digest = self.documents.digest();
@@ -126,7 +127,7 @@ impl Store {
         if self.worktree.lane.is_some() { Phase::Quick } else { self.change_phase() }
     }
 
-    /// The phase of the active change, also while a quick lane lies over it.
+    /// The phase of the active change, even while a quick lane is open.
     pub fn change_phase(&self) -> Phase {
         self.change.as_ref().map_or(Phase::Idle, |change| change.phase(&self.digest))
     }
@@ -175,7 +176,7 @@ impl Store {
         written
     }
 
-    /// Leaves no change active. A return to `branch` resumes it.
+    /// Logs `event` and leaves no change active. A return to `branch` resumes the change.
     pub fn deactivate(&mut self, event: ChangeEvent, branch: Option<String>) -> Result<()> {
         let branch = branch.filter(|_| self.open_change().is_some());
         let approved = self.change.as_ref().is_some_and(|change| change.approved.is_some() && change.is_open());

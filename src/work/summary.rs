@@ -18,7 +18,7 @@ use crate::config::Tier;
 use crate::plans::{plan_path, spec_path};
 
 const FILE: &str = "summary.json";
-/// The log may run this far ahead of the summary before that is written again.
+/// The log may run this far ahead of the summary before the summary is written again.
 const MAX_TAIL_BYTES: u64 = 4096;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// `input` leaves out the tokens that were read from a cache.
+/// The tokens of a model call. `input` leaves out those that were read from a cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: u64,
@@ -10,7 +10,7 @@ pub struct Tokens {
     pub output: u64,
 }
 
-/// `None` stands for unknown, never for zero.
+/// What a model call used. `None` stands for unknown, never for zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     pub tokens: Option<Tokens>,

@@ -12,7 +12,7 @@ use crate::config::Gate;
 
 /// Hooks read this state on every call, so its lists keep only their newest items.
 const CONVERSATIONS: usize = 8;
-/// One render makes up to 24.
+/// One render makes up to 24 pictures.
 const PICTURES: usize = 32;
 const READERS: usize = 32;
 const PAGES: usize = 200;
@@ -38,8 +38,8 @@ pub enum WorktreeEvent {
     Activated {
         change: String,
     },
-    /// `branch` is set where a change of branch parked it, and a return resumes it.
-    /// Unless it was `approved`, the edits that it carried are loose ones again.
+    /// No change is active any more. `branch` is set if leaving that branch parked the change, and a return resumes it.
+    /// Unless the change was `approved`, the edits that it carried belong to no change again.
     Deactivated {
         branch: Option<String>,
         approved: bool,
@@ -66,7 +66,7 @@ pub enum WorktreeEvent {
         session: String,
         why: String,
     },
-    /// With no session, the grant is for the next turn.
+    /// The person granted something. With no session, the grant is for the next turn.
     Granted {
         session: Option<String>,
         grant: Grant,
@@ -82,11 +82,11 @@ pub enum WorktreeEvent {
         session: String,
         paths: Vec<String>,
     },
-    /// An edit of a file in conflict.
+    /// The agent edited a file that is in conflict.
     Resolved {
         session: String,
     },
-    /// A command or tool whose effects are not known.
+    /// The agent ran a command or a tool whose effects are not known.
     Ran {
         session: String,
     },
@@ -97,7 +97,7 @@ pub enum WorktreeEvent {
     Forgot {
         reader: String,
     },
-    /// Pages, by the hashes of their addresses.
+    /// The agent fetched these pages, given as the hashes of their addresses.
     Fetched {
         pages: Vec<String>,
     },
@@ -106,7 +106,7 @@ pub enum WorktreeEvent {
         base: Baseline,
         unlimited: bool,
     },
-    /// A picture of the app, by its path from the project's root.
+    /// A picture of the app was taken. `image` is its path from the project's root.
     Captured {
         tree: Tree,
         image: String,
@@ -135,21 +135,21 @@ pub enum WorktreeEvent {
     ReviewerStopped {
         agent: String,
     },
-    /// Entries of the memory, by the hashes of their ids.
+    /// These memory entries were put before the model, given as the hashes of their ids.
     Recalled {
         session: String,
         entries: Vec<String>,
     },
-    /// For the person, when the turn ends.
+    /// This text is to be shown to the person when the turn ends.
     Announced {
         session: String,
         text: String,
     },
-    /// Only counted.
+    /// A gate refused something. The event changes no state, and is only counted by `stats`.
     Refused {
         gate: Gate,
     },
-    /// Only counted.
+    /// A skill was called. The event changes no state, and is only counted by `stats`.
     UsedSkill {
         skill: String,
     },
@@ -183,13 +183,13 @@ pub struct Picture {
 pub struct Turn {
     pub session: String,
     pub prompt: Option<String>,
-    /// Present while the agent is at work.
+    /// The baseline of the turn's edits. It is set only while the agent is at work.
     pub base: Option<Baseline>,
     /// Whether this conversation did anything that can change files.
     pub acted: bool,
     /// Whether the turn before had acted and never ended: interrupted, or overtaken by this prompt.
     pub inherits: bool,
-    /// Whether it edited a file in conflict.
+    /// Whether this conversation edited a file in conflict.
     pub resolved: bool,
     /// Files that other conversations wrote meanwhile.
     pub foreign: BTreeSet<String>,
@@ -220,21 +220,22 @@ pub struct WorktreeState {
     pub active: Option<String>,
     /// The change that was active last.
     pub latest: Option<String>,
-    /// By branch, the change that leaving it parked.
+    /// The change that was parked by leaving a branch, by that branch.
     pub parked_on: BTreeMap<String, String>,
     pub lane: Option<Lane>,
-    /// Where this turn's earlier lane began, since the limits add up.
+    /// The baseline of this turn's earlier quick lane, since the lanes of one turn share their limits.
     pub spent_lane: Option<Baseline>,
     /// Where edits that no change or lane accounts for are measured from.
     pub loose: Option<Baseline>,
 
     pub seen: Option<Snapshot>,
-    /// When the tree was last known to be so.
+    /// When the working tree was last known to match `seen`.
     pub seen_at: Option<Timestamp>,
-    /// Since `seen`: the files that agents wrote, and when each conversation last ran something unknown.
+    /// The files that agents wrote since `seen`. `unjudged` has when each conversation last ran something unknown since
+    /// then.
     pub written: BTreeSet<String>,
     pub unjudged: BTreeMap<String, Timestamp>,
-    /// Counts all such actions, so that a check can tell whether it ran undisturbed.
+    /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
 
     pub turns: Vec<Turn>,
@@ -418,7 +419,7 @@ impl WorktreeState {
         &mut self.turns[at]
     }
 
-    /// A turn goes on after a stop when a background task reports back.
+    /// Notes that a conversation acted. That reopens an ended turn, which goes on when a background task reports back.
     fn act(&mut self, session: &str, here: Option<Baseline>) -> &mut Turn {
         self.actions += 1;
         self.loose = self.loose.take().or(here.clone());

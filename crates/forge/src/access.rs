@@ -12,18 +12,18 @@ pub fn process_env(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-/// Tokens, and the variables that name their host. In each list the first that is set counts.
+/// The variables that hold a token, and those that name its host. In each list the first that is set counts.
 struct Grant {
     tokens: &'static [&'static str],
     hosts: &'static [&'static str],
-    /// Where the tokens belong while no host is named.
+    /// Whether the tokens belong to this host when no variable names one.
     is_home: fn(&str) -> bool,
 }
 
 pub struct Service {
     pub name: &'static str,
     grants: &'static [Grant],
-    /// With one of these set, the token is that user's password.
+    /// The variables that name a user. With one of them set, the token is that user's password.
     users: &'static [&'static str],
     /// What a token must be allowed to do.
     pub needs: &'static str,
@@ -42,7 +42,7 @@ pub const GITHUB: Service = Service {
             hosts: &["GH_HOST", "GITHUB_SERVER_URL"],
             is_home: |_| false,
         },
-        // In Actions it is the token of the server that runs the job.
+        // In GitHub Actions this is the token of the server that runs the job.
         Grant { tokens: &["GITHUB_TOKEN"], hosts: &["GITHUB_SERVER_URL"], is_home: is_github_cloud },
     ],
     users: &[],
@@ -87,7 +87,7 @@ pub fn token_variables() -> impl Iterator<Item = &'static str> {
         .copied()
 }
 
-/// It has no `Debug` and no `Display`, so that it cannot end up in a message.
+/// A credential. It has no `Debug` and no `Display`, so that it cannot end up in a message.
 pub struct Token {
     pub variable: &'static str,
     secret: String,
@@ -100,7 +100,7 @@ impl Token {
         self.basic.as_ref().map_or_else(|| format!("Bearer {}", self.secret), |basic| format!("Basic {basic}"))
     }
 
-    /// A server may quote the request in its answer.
+    /// `text` without the token, since a server may quote the request in its answer.
     pub fn redacted(&self, text: &str) -> String {
         self.basic.iter().chain([&self.secret]).fold(text.into(), |text, secret| text.replace(secret, "[token]"))
     }

@@ -21,12 +21,12 @@ pub enum Scheme {
     Ssh,
 }
 
-/// It keeps no user or password, so it is safe to print.
+/// A parsed web address or remote. It keeps no user or password, so it is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub scheme: Scheme,
     pub host: String,
-    /// `None` for the scheme's own.
+    /// The port; `None` for the scheme's default.
     pub port: Option<u16>,
     pub path: Vec<String>,
 }

@@ -41,7 +41,7 @@ struct Page<T> {
     next_page_start: Option<u64>,
 }
 
-/// `path` has a query.
+/// Gets every page of a list. `path` must already have a query string.
 fn list<T: DeserializeOwned>(repository: &Repository, path: &str) -> Result<Vec<T>> {
     all_pages(|start| {
         let page: Page<T> = repository.client.get(&api(repository, &format!("{path}&start={}", start.unwrap_or(0))))?;
@@ -103,7 +103,7 @@ struct Anchor {
     orphaned: bool,
 }
 
-/// Older servers leave out what they do not have, such as resolved threads.
+/// A comment. Older servers leave out what they do not have, such as resolved threads.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Note {

@@ -31,7 +31,7 @@ pub struct Client {
     agent: ureq::Agent,
     /// The first wait when a rate limit names none.
     backoff: Duration,
-    /// Hears of each wait.
+    /// This is called with a message before each wait.
     pub tell: Box<dyn Fn(&str)>,
 }
 
@@ -65,7 +65,7 @@ pub fn all_pages<T, C>(mut page: impl FnMut(Option<C>) -> Result<(Vec<T>, Option
 }
 
 impl Client {
-    /// The token is that of `site`, and goes to `base` alone.
+    /// A client that sends the token of `site`, and sends it to `base` alone.
     pub fn new(service: &'static Service, site: &Address, base: Address, backoff: Duration, env: Env) -> Self {
         let agent = http::agent(&base.host, REQUEST_LIMIT);
         Self { service, base, token: service.token(site, env), agent, backoff, tell: Box::new(|_| {}) }
@@ -88,7 +88,7 @@ impl Client {
         Ok(self.exchange(path, HttpRequest::Query(body))?.0)
     }
 
-    /// It is sent again only after an answer which says that nothing was done.
+    /// POSTs `body`. The request is sent again only after an answer which says that nothing was done.
     pub fn create<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
         Ok(self.exchange(path, HttpRequest::Create(body))?.0)
     }
@@ -229,7 +229,7 @@ impl HttpResponse {
         ["x-ratelimit-remaining", "ratelimit-remaining"].iter().any(|name| self.header(name) == Some("0"))
     }
 
-    /// GitHub also says so with 403, and through GraphQL with 200.
+    /// Whether the request hit a rate limit. GitHub also says so with 403, and through GraphQL with 200.
     fn is_rate_limit(&self) -> bool {
         self.status == 429 || matches!(self.status, 200 | 403) && self.words().to_lowercase().contains("rate limit")
     }

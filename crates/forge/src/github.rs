@@ -97,7 +97,7 @@ struct Note {
     body: String,
     url: String,
     is_minimized: bool,
-    /// Null for a deleted account.
+    /// The author is null for a deleted account.
     author: Value,
     state: Option<String>,
 }

@@ -20,7 +20,7 @@ pub(super) const API: ForgeApi =
     ForgeApi { service: &GITLAB, client, max_body_bytes: MAX_BODY_BYTES, find_pull, open_pull, review };
 
 fn client(at: &Location, env: Env) -> Client {
-    // Its limits are by the minute.
+    // GitLab's rate limits are by the minute.
     Client::new(&GITLAB, &at.site, at.site.clone(), Duration::from_secs(60), env)
 }
 
@@ -28,7 +28,7 @@ fn requests(Repository { at, .. }: &Repository) -> String {
     format!("/api/v4/projects/{}/merge_requests", encoded(&format!("{}/{}", at.owner, at.name)))
 }
 
-/// `path` has a query.
+/// Gets every page of a list. `path` must already have a query string.
 fn list<T: DeserializeOwned>(repository: &Repository, path: &str) -> Result<Vec<T>> {
     all_pages(|page: Option<String>| {
         let page = encoded(page.as_deref().unwrap_or("1"));

@@ -28,7 +28,7 @@ pub struct NewTicket<'a> {
     pub kind: &'a str,
     pub summary: &'a str,
     pub description: &'a str,
-    /// Tells this ticket from all others of the project.
+    /// A label that tells this ticket from all others of the project.
     pub label: &'a str,
 }
 
@@ -43,7 +43,7 @@ struct Issue {
 }
 
 impl Jira {
-    /// It makes no request, and fails if the site has no token.
+    /// A client for the Jira at `url`. It makes no request, and fails if the site has no token.
     pub fn new(url: &str) -> Result<Self> {
         Self::within(url, &access::process_env)
     }
@@ -64,7 +64,7 @@ impl Jira {
             let message = format!("{} cannot be a label in Jira", text::code(label));
             return Err(Problem::new(message).hint(format!("use 1 to {MAX_LABEL_BYTES} bytes and no space")).into());
         }
-        // A search with a bad token runs as an anonymous user's, and finds nothing.
+        // The token is tried first, since a search with a bad one runs as an anonymous user's and finds nothing.
         self.client.get::<Value>("/rest/api/2/myself")?;
         let server: Value = self.client.get("/rest/api/2/serverInfo")?;
         let search = if server["deploymentType"] == "Cloud" { "search/jql" } else { "search" };

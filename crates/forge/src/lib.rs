@@ -44,9 +44,9 @@ pub struct NewPull<'a> {
 /// What is still open on a pull request.
 #[derive(Debug)]
 pub struct Review {
-    /// The commit at its tip.
+    /// The commit at the pull request's tip.
     pub head: String,
-    /// The files that it adds or changes.
+    /// The files that the pull request adds or changes.
     pub files: Vec<String>,
     pub threads: Vec<Thread>,
 }
@@ -54,9 +54,9 @@ pub struct Review {
 /// A comment and its replies.
 #[derive(Debug)]
 pub struct Thread {
-    /// `None` for a comment on the whole pull request.
+    /// The file that was commented on; `None` for a comment on the whole pull request.
     pub path: Option<String>,
-    /// `None` too where the line has since changed or gone.
+    /// The line that was commented on; `None` if there is none, or if it has since changed or gone.
     pub line: Option<u32>,
     pub url: String,
     pub comments: Vec<Comment>,
@@ -94,12 +94,12 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// From an https, ssh or scp-like remote, or a web address. It makes no request.
+    /// The repository of an https, ssh or scp-like remote, or of a web address. This makes no request.
     pub fn of_remote(url: &str, kind: Option<Kind>) -> Result<Self> {
         Self::within(url, kind, &access::process_env)
     }
 
-    /// From a pull request's web address, with its number.
+    /// The repository and the number in a pull request's web address.
     pub fn of_pull(url: &str) -> Result<(Self, u64)> {
         if !url.contains('/') {
             let hint = "give the whole of it, such as https://github.com/OWNER/NAME/pull/7";
@@ -115,7 +115,7 @@ impl Repository {
         Ok(Self { client: (at.kind.api().client)(&at, env), at })
     }
 
-    /// `tell` hears of each wait for a rate limit.
+    /// Has `tell` called with a message before each wait for a rate limit.
     pub fn telling(mut self, tell: impl Fn(&str) + 'static) -> Self {
         self.client.tell = Box::new(tell);
         self
@@ -130,7 +130,7 @@ impl Repository {
         (self.at.kind.api().find_pull)(self, head)
     }
 
-    /// Returns its web address. The title and the body are cut to the service's limits.
+    /// Opens a pull request, and returns its web address. The title and the body are cut to the service's limits.
     pub fn open_pull(&self, pull: &NewPull) -> Result<String> {
         let api = self.at.kind.api();
         let title = text::one_line(pull.title);

@@ -1,4 +1,4 @@
-//! The few looks at the disk that tell what a path means, all within a budget.
+//! The few reads of the disk that tell what a path means, all within a budget.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ const MAX_ENTRIES: usize = 2000;
 /// The most bytes of patches and printed files that are read for one line.
 const MAX_READ_BYTES: u64 = 1 << 20;
 const MAX_PATH_BYTES: usize = 1024;
-/// Matching backtracks on each `*`.
+/// The most `*`s in a pattern that is tried, since matching backtracks on each.
 const MAX_STARS: usize = 8;
 
 /// The absolute, folded form of `path`, if it can be known.

@@ -186,7 +186,7 @@ fn other(call: &mut Call, command: &str, args: &[String], options: &Options) {
         "lfs" => call.unknown_unless(among(verb, "ls-files status env version fetch")),
         "sparse-checkout" => call.unknown_unless(verb == "list"),
         "format-patch" => call.unknown_unless(options.has("stdout")),
-        // What `guarded` let through of these only lists or unstages.
+        // The forms of these commands that `guarded` let through only list or unstage.
         "rev-parse" | "commit" | "push" | "clean" | "rebase" | "am" | "stash" | "branch" | "tag" | "checkout" => {}
         "restore" | "reset" | "worktree" | "bisect" | "reflog" | "notes" | "symbolic-ref" | "replace" => {}
         _ => call.unknown(),

@@ -48,7 +48,7 @@ const GIT_GREP: Dialect = Dialect {
     types: "",
     special: "cached no-index no-exclude-standard",
 };
-/// `ag` and `ack`.
+/// The options of `ag` and `ack`.
 const ACK: Dialect = Dialect {
     valued: "m max-count A B C after before context G file-search-regex ignore ignore-dir depth type",
     globs: "G file-search-regex",
@@ -110,7 +110,7 @@ fn filters(options: &Options, dialect: &Dialect) -> Vec<String> {
     globs.chain(options.values(dialect.types).map(type_glob)).collect()
 }
 
-/// A bare `*.kt` that the shell leaves alone reaches the program as typed.
+/// The glob in `word`. A bare `*.kt` that the shell leaves alone reaches the program as typed.
 fn glob(word: &str) -> String {
     word.replace(HOLE, "")
 }
@@ -137,7 +137,7 @@ pub fn fetch<'a>(call: &mut Call, words: impl IntoIterator<Item = &'a str>) {
     call.shell.effects.extend(words.into_iter().filter(is_address).map(|url| Effect::Fetch(url.into())));
 }
 
-/// Google's Android CLI. False if the call may change files that it does not name.
+/// Judges a call of Google's Android CLI. Returns false if it may change files that it does not name.
 pub fn android(call: &mut Call) -> bool {
     let options = Options::parse(call.args, "sdk device o output screenshot string");
     match options.operands.as_slice() {

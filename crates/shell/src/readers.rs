@@ -8,23 +8,23 @@ use super::{HOLE, among, lookups};
 #[rustfmt::skip]
 pub fn never_writes(program: &str) -> bool {
     matches!(program,
-        // The shell's own.
+        // These are the shell's own commands.
         ":" | "[" | "test" | "true" | "false" | "echo" | "printf" | "pwd" | "exit" | "return" | "break" | "continue"
         | "set" | "shopt" | "setopt" | "wait" | "sleep" | "type" | "hash" | "alias" | "unalias" | "jobs" | "dirs"
         | "disown" | "umask" | "ulimit" | "history" | "help" | "clear" | "kill"
-        // Finding and describing files.
+        // These find and describe files.
         | "ls" | "eza" | "exa" | "stat" | "file" | "du" | "df" | "which" | "whereis" | "locate" | "mdfind" | "basename"
         | "dirname" | "realpath" | "readlink" | "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" | "rg" | "ag" | "ack"
         | "wc" | "cloc" | "tokei" | "diff" | "cmp" | "comm" | "md5" | "md5sum" | "shasum" | "sha1sum" | "sha256sum"
         | "sha512sum" | "cksum" | "zipinfo" | "identify"
-        // Filters.
+        // These are filters.
         | "cut" | "tr" | "paste" | "join" | "column" | "fold" | "fmt" | "rev" | "tac" | "expand" | "od" | "hexdump"
         | "strings" | "jq" | "zcat" | "seq" | "yes" | "expr" | "bc" | "numfmt" | "envsubst"
-        // The machine.
+        // These describe the machine.
         | "date" | "cal" | "uname" | "hostname" | "whoami" | "id" | "groups" | "printenv" | "locale" | "ps" | "pgrep"
         | "top" | "lsof" | "free" | "uptime" | "nproc" | "lscpu" | "sw_vers" | "getconf" | "netstat" | "ss" | "dig"
         | "nslookup" | "ping" | "man" | "tty" | "tput" | "uuidgen" | "pbcopy" | "pbpaste"
-        // Compiled code.
+        // These inspect compiled code.
         | "javap" | "jps" | "jstack" | "dexdump" | "apkanalyzer" | "nm" | "objdump" | "readelf" | "otool" | "ldd"
         | "shellcheck"
     )
@@ -117,7 +117,7 @@ fn only_queries(program: &str, args: &[String]) -> bool {
         "gradle" | "gradlew" => only_reports(args),
         // Whatever else adb does happens on the device.
         "adb" => !verb_in("s t H P L", "pull bugreport backup keygen"),
-        // Its index lies in the user's cache.
+        // The index of ast-index lies in the user's cache, outside the project.
         "ast-index" => verb_in(
             "format",
             "search symbol class refs usages implementations callers call-tree hierarchy \

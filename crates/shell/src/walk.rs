@@ -27,7 +27,7 @@ pub struct Scope {
     pub cwd: Option<Rc<Path>>,
     previous: Option<Rc<Path>>,
     pushed: Vec<Option<Rc<Path>>>,
-    /// A variable that is not here is unknown.
+    /// The variables whose values are known.
     pub variables: BTreeMap<Rc<str>, Rc<str>>,
     /// `$1` and so on.
     pub arguments: Option<Rc<[String]>>,
@@ -41,7 +41,7 @@ pub struct Shell {
     fuel: usize,
     depth: usize,
     wrappers: usize,
-    /// Inside the scan of a script that was past the limits.
+    /// Whether the walk is inside the scan of a script that was past the limits.
     is_last_resort: bool,
 }
 

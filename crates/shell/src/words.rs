@@ -34,7 +34,7 @@ impl<'a> Lexer<'a> {
             } else if self.eat("<(") || self.eat(">(") {
                 word.0.push(Part::Process(self.nested(|lexer| lexer.commands(true))?.into()));
             } else if text.ends_with(['=', '@', '!', '?', '+', '*']) && self.eat("(") {
-                // An array or an extended glob.
+                // This is an array or an extended glob.
                 word.0.append(&mut self.words_through(")")?.0);
             } else {
                 return Ok(word);

@@ -61,7 +61,7 @@ fn write_option(call: &mut Call, options: &Options, names: &str) {
     options.values(names).filter(|file| *file != "-").for_each(|file| call.write(file));
 }
 
-/// An empty folder is no change, but a later `cp a folder` depends on it.
+/// Notes the folders that `mkdir` makes. An empty folder is no change, but a later `cp a folder` depends on it.
 fn make_folders(call: &mut Call, options: &Options) {
     for folder in &options.operands {
         if let Some(folder) = call.locate(folder) {

@@ -11,7 +11,7 @@ use super::fs;
 use crate::error::Problem;
 use crate::process::{Ending, Process, ProcessError};
 
-/// Set when Gatewalk is started from a git hook or alias; they would redirect every call.
+/// These variables are set when Gatewalk is started from a git hook or alias, and would redirect every call.
 const INHERITED: [&str; 7] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -45,7 +45,7 @@ impl Git {
         Self(self.0.input(bytes))
     }
 
-    /// For a call that reaches a remote: it asks for credentials on a terminal, and fails at once without one.
+    /// Marks a call that reaches a remote: it asks for credentials on a terminal, and fails at once without one.
     pub fn online(self) -> Self {
         match std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
             true => self.env("GIT_TERMINAL_PROMPT", "1"),
@@ -56,17 +56,17 @@ impl Git {
         }
     }
 
-    /// Runs it, whatever its exit status.
+    /// Runs git, whatever its exit status.
     pub fn output(mut self) -> Result<Output> {
         self.0.capture().map_err(with_install_hint)
     }
 
-    /// Its stdout. A failure becomes an error that names the command and quotes git.
+    /// Runs git and returns its stdout. A failure becomes an error that names the command and quotes git.
     pub fn bytes(self) -> Result<Vec<u8>> {
         self.0.stdout().map_err(with_install_hint)
     }
 
-    /// Its stdout as text, without the last line end.
+    /// Git's stdout as text, without the last line end.
     pub fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
     }
@@ -76,7 +76,7 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.bytes()?).split_terminator('\0').map(String::from).collect())
     }
 
-    /// Its stdout if it succeeded, for questions that git answers "no" to by failing.
+    /// Git's stdout if it succeeded, for questions that git answers "no" to by failing.
     pub fn answer(self) -> Result<Option<String>> {
         let output = self.output()?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
@@ -148,7 +148,7 @@ impl Checkout {
     pub fn branch(&self) -> Result<Option<String>> {
         let head = fs_err::read_to_string(self.git_dir.join("HEAD"))?;
         match head.trim().strip_prefix("ref: refs/heads/") {
-            // The mark of a repository that keeps its refs in a reftable.
+            // A repository that keeps its refs in a reftable has this name in its HEAD file.
             Some(".invalid") => Git::at(&self.top).args(["symbolic-ref", "-q", "--short", "HEAD"]).answer(),
             branch => Ok(branch.map(String::from)),
         }

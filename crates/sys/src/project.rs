@@ -18,7 +18,7 @@ pub const STATE: &str = ".gatewalk/state";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
-    /// With symlinks resolved.
+    /// The project's folder, with symlinks resolved.
     pub root: PathBuf,
     /// Where the install lies: `root`, or the same place in the main checkout for a linked worktree.
     pub installed_root: PathBuf,
@@ -70,7 +70,8 @@ impl Project {
     }
 }
 
-/// The machine's folder has a `config.toml` too, which matters to people whose home is a repository.
+/// Whether `root` holds a project. Gatewalk's own folder in the person's home has a `config.toml` too, and is told
+/// apart by its `bin`.
 fn is_project(root: &Path) -> bool {
     root.join(CONFIG).is_file() && !root.join(DIR).join("bin").exists()
 }

@@ -18,7 +18,7 @@ pub fn one_line(text: &str) -> String {
     words.join(" ")
 }
 
-/// Stars in a code span belong to a glob.
+/// `text` without `**` marks. Stars in a code span belong to a glob, and stay.
 pub fn without_bold(text: &str) -> String {
     let plain = |(at, part): (usize, &str)| if at % 2 == 0 { part.replace("**", "") } else { part.into() };
     text.split('`').enumerate().map(plain).join("`")

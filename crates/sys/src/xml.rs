@@ -4,7 +4,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 const MAX_NESTING: usize = 200;
 
-/// An error names the line and the column.
+/// Parses `text`. An error names the line and the column.
 pub fn parse(text: &str) -> Result<Document<'_>, String> {
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| match error {

@@ -12,7 +12,7 @@ use super::tree::{Rect, Screen};
 
 const RED: [u8; 3] = [229, 0, 43];
 const WHITE: [u8; 3] = [255; 3];
-/// Five rows of three dots each, in octal.
+/// The glyphs of the digits, each as five rows of three dots, in octal.
 const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71111, 0o75757, 0o75717];
 
 /// Writes `NAME.annotated.png` beside `image`, and returns its path. The findings are numbered from `first`.
@@ -82,7 +82,8 @@ impl Canvas {
         }
     }
 
-    /// What lies off the picture is drawn as a line along the nearest edge. Returns what was framed.
+    /// Draws a frame around `area`, and returns what was framed. What lies off the picture becomes a line along the
+    /// nearest edge.
     fn outline(&mut self, area: Rect, stroke: i32) -> Rect {
         let limits = [self.frame.right, self.frame.bottom].map(|end| (end - stroke).max(0));
         let [left, top, right, bottom] = std::array::from_fn(|side| area.sides()[side].clamp(0, limits[side % 2]));
@@ -97,7 +98,7 @@ impl Canvas {
         Rect::new([left, top, right, bottom])
     }
 
-    /// Above the frame's corner, and beside any tag that is already there.
+    /// Draws a finding's number above the frame's corner, and beside any tag that is already there.
     fn tag(&mut self, number: usize, framed: Rect, dot: i32, taken: &[Rect]) -> Rect {
         let digits = number.to_string();
         let (width, height) = ((digits.len() as i32 * 4 + 1) * dot, 7 * dot);

@@ -11,7 +11,7 @@ use super::tree::{Mention, Node, Point, Rect, Screen, View, quote};
 
 #[derive(Serialize)]
 pub struct Change {
-    /// As it is after, unless it vanished.
+    /// The view as it is on the second screen, unless it vanished.
     view: Mention,
     #[serde(flatten)]
     what: What,
@@ -27,7 +27,7 @@ enum What {
     Changed { field: &'static str, before: String, after: String },
 }
 
-/// A view that only went along with its parent is not listed.
+/// The changes between two screens. A view that only moved along with its parent is not listed.
 pub fn diff(before: &Screen, after: &Screen) -> Vec<Change> {
     let (old, new) = (before.nodes(), after.nodes());
     let partners = pair(&old, &new);
@@ -70,7 +70,7 @@ fn corner(view: &View) -> Option<Point> {
     view.bounds.map(|bounds| Point { x: bounds.left, y: bounds.top }).or(view.center)
 }
 
-/// From the first screen's pixels to the second's.
+/// The factor from the first screen's pixels to the second's; `None` if none is needed or known.
 struct Scale(Option<f64>);
 
 impl Scale {

@@ -11,12 +11,12 @@ pub const MAX_VIEWS: usize = 10_000;
 
 const KINDS: &str = "give a tree from `gatewalk ui render`, a `uiautomator dump` or the output of `android layout`";
 
-/// The tools print progress and notices around a dump, and these are skipped.
+/// Parses a screen of any format. The tools print progress and notices around a dump, and these are skipped.
 pub fn parse(file: &str, text: &str) -> Result<Screen> {
     let damaged = |why: String| Problem::new(format!("{file} is no view tree: {why}")).hint(KINDS);
     let mut lines = text.split_inclusive('\n');
     let before = lines.by_ref().take_while(|line| !line.trim_start().starts_with(['<', '[', '{'])).collect::<Vec<_>>();
-    // Blank lines stand in for them, so that errors name the right line.
+    // Blank lines stand in for the skipped ones, so that errors name the right line.
     let body = "\n".repeat(before.len()) + &text[before.concat().len()..];
     let screen = match body.trim_start().chars().next() {
         Some('<') => uiautomator(&body).map(|views| dumped(Origin::Uiautomator, views)).map_err(damaged)?,
@@ -67,7 +67,7 @@ fn uiautomator(text: &str) -> Result<Vec<View>, String> {
     let root = document.root_element();
     match root.tag_name().name() {
         "hierarchy" => children(root),
-        // `uiautomator dump --windows`
+        // `uiautomator dump --windows` writes this root.
         "displays" => {
             let windows = root.descendants().filter(|node| node.has_tag_name("hierarchy")).map(children);
             Ok(windows.collect::<Result<Vec<_>, _>>()?.concat())
@@ -172,7 +172,7 @@ fn finish<'a>(mut view: View, words: impl Iterator<Item = &'a str>) -> View {
             "password" => &[State::Password],
             "disabled" => &[State::Disabled],
             "off-screen" => &[State::OffScreen],
-            // A dump does not say which way.
+            // A dump does not say which way a view scrolls.
             "scrollable" => &[State::ScrollsX, State::ScrollsY],
             _ => &[],
         });

@@ -52,7 +52,7 @@ impl Rect {
         Point { x: self.left.midpoint(self.right), y: self.top.midpoint(self.bottom) }
     }
 
-    /// What both cover, which may be empty.
+    /// The area that both rectangles cover, which may be empty.
     pub fn meet(self, other: Self) -> Self {
         let (left, top) = (self.left.max(other.left), self.top.max(other.top));
         Self { left, top, right: self.right.min(other.right), bottom: self.bottom.min(other.bottom) }
@@ -97,7 +97,7 @@ pub struct Point {
 pub struct Density(pub Option<std::num::NonZeroU16>);
 
 impl Density {
-    /// To one decimal.
+    /// `px` in dp, rounded to one decimal.
     pub fn dp(self, px: i32) -> Option<f64> {
         self.0.map(|dpi| (f64::from(px) * 1600.0 / f64::from(dpi.get())).round() / 10.0)
     }
@@ -106,7 +106,7 @@ impl Density {
         Length { px, dp: self.dp(px) }
     }
 
-    /// Like `88x48dp`, or in pixels.
+    /// A rectangle's size, like `88x48dp`, or in pixels if the density is not known.
     pub fn size(self, rect: Rect) -> String {
         match self.dp(rect.width()).zip(self.dp(rect.height())) {
             Some((width, height)) => format!("{width}x{height}dp"),

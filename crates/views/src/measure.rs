@@ -16,12 +16,12 @@ pub struct Measurement {
     a: Mention,
     b: Mention,
     relation: Relation,
-    /// Negative by as much as they overlap that way.
+    /// The gap between the views, which is negative by as much as they overlap in that direction.
     horizontal_gap: Length,
     vertical_gap: Length,
-    /// Where one lies in the other: the room on each side.
+    /// The room on each side, if one view lies in the other.
     insets: Option<Sides>,
-    /// B's line less A's.
+    /// How far each of B's edges and centre lines lies from A's.
     offsets: Offsets,
     aligned: Vec<&'static str>,
 }

@@ -32,7 +32,8 @@ impl fmt::Display for Line<'_, '_> {
     }
 }
 
-/// Unless `whole`, it leaves out what lies in a view that is gone, and nameless wrappers as large as their only child.
+/// The screen as indented lines. Unless `whole`, it leaves out what lies in a view that is gone, and nameless wrappers
+/// as large as their only child.
 pub fn outline(screen: &Screen, whole: bool) -> String {
     let nodes = screen.nodes();
     let mut text = format!("{}x{} px", screen.width, screen.height);

@@ -16,7 +16,7 @@ use super::source::Opened;
 #[derive(Default, Serialize)]
 pub struct Report {
     pub findings: Vec<Numbered>,
-    /// With the reason.
+    /// The rules that could not be checked, each with the reason.
     unchecked: BTreeMap<Rule, &'static str>,
     ignored: usize,
     /// A picture for each screen that has findings.
@@ -27,7 +27,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 pub struct Numbered {
-    /// As in the picture.
+    /// The finding's number in the annotated picture.
     number: usize,
     configuration: Option<String>,
     #[serde(flatten)]
@@ -36,7 +36,7 @@ pub struct Numbered {
 
 impl Report {
     pub fn of(screens: &[Opened], terms: &Terms, annotates: bool) -> Result<Self> {
-        // A view may be in only some configurations; one that is in none is a slip of the pen.
+        // An exempted view may be in only some configurations; one that is in none is a typo.
         for view in terms.exemptions.iter().filter_map(|exemption| exemption.view.as_deref()) {
             let found = screens.iter().map(|opened| select::all(&opened.screen.nodes(), view).map(drop));
             found.reduce(Result::or).transpose()?;

@@ -56,7 +56,7 @@ fn matches<'a>(nodes: &[Node<'a>], wanted: &str) -> Vec<Node<'a>> {
     found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
 }
 
-/// Apps put line breaks and no-break spaces where people type a space.
+/// Normalises `text` for matching. Apps put line breaks and no-break spaces where people type a space.
 fn fold(text: &str) -> String {
     text.split_whitespace().join(" ").to_lowercase()
 }
@@ -80,7 +80,7 @@ pub struct Inspection {
     width: Option<Length>,
     height: Option<Length>,
     shown: bool,
-    /// From the root down.
+    /// The view's ancestors, from the root down.
     ancestors: Vec<String>,
     child_count: usize,
     #[serde(skip)]

@@ -15,13 +15,13 @@ use super::tree::{Density, Origin, Screen};
 pub const SCREENSHOT: &str = "screen.png";
 pub const DENSITY: &str = "density.txt";
 
-/// As `gatewalk android screen` names them.
+/// The names that `gatewalk android screen` gives to its dumps.
 const DUMPS: [&str; 2] = ["layout.json", "layout.xml"];
 
 pub struct Opened {
     pub screen: Screen,
     pub image: Option<PathBuf>,
-    /// What the reader should know before trusting it.
+    /// What the reader should know before trusting the screen.
     pub notes: Vec<String>,
 }
 

@@ -16,7 +16,7 @@ const QUOTED: usize = 60;
 pub struct Screen {
     pub version: u32,
     pub origin: Origin,
-    /// In pixels. A dump's is as large as its views.
+    /// The screen's width in pixels. A dumped screen is as large as its views.
     pub width: u16,
     pub height: u16,
     pub density: Density,
@@ -41,7 +41,7 @@ pub enum Origin {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Provenance {
     pub layout: PathBuf,
-    /// Like `360x800dp, 480 dpi, ar, night`.
+    /// The configuration in words, like `360x800dp, 480 dpi, ar, night`.
     pub configuration: String,
     pub theme: Option<String>,
     /// The folder whose files `fingerprint` covers.
@@ -52,7 +52,7 @@ pub struct Provenance {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct View {
-    /// Without the app's package; the framework's begin with `android:`.
+    /// The id without the app's package. The framework's ids begin with `android:`.
     pub id: Option<String>,
     pub class: Option<String>,
     pub text: Option<String>,
@@ -62,7 +62,7 @@ pub struct View {
     pub description: Option<String>,
     pub state: BTreeSet<State>,
     pub bounds: Option<Rect>,
-    /// Only for a view with no bounds.
+    /// The view's centre, which is given only for a view with no bounds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub center: Option<Point>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,7 +73,7 @@ pub struct View {
     pub elevation: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text_layout: Option<TextLayout>,
-    /// `FILE:LINE`
+    /// Where the view is declared, as `FILE:LINE`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -113,7 +113,7 @@ pub enum State {
 }
 
 impl State {
-    /// The others serve the checks, and would crowd an outline.
+    /// Whether an outline shows this state. The others serve the checks, and would crowd it.
     pub fn is_notable(self) -> bool {
         self <= Self::ScrollsY
     }
@@ -121,12 +121,12 @@ impl State {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TextLayout {
-    /// In pixels.
+    /// The text's size in pixels.
     pub size: f32,
     pub lines: u32,
     pub truncated: bool,
     pub cut: Option<Cut>,
-    /// Those behind an ellipsis or past the last line.
+    /// How many characters are behind an ellipsis or past the last line.
     pub hidden_characters: u32,
     pub baseline: i32,
     /// The box of the letters themselves.
@@ -151,7 +151,8 @@ impl View {
         self.is(State::ScrollsX) || self.is(State::ScrollsY)
     }
 
-    /// Lists call themselves clickable for the sake of their rows.
+    /// Whether the view can be typed in or tapped. A list is no control, though it calls itself clickable for its rows'
+    /// sake.
     pub fn is_control(&self) -> bool {
         let is_list = self.scrolls() || self.class_ends_with(&["ListView", "GridView", "WebView"]);
         self.is(State::Editable) || (self.is(State::Clickable) || self.is(State::LongClickable)) && !is_list
@@ -210,18 +211,18 @@ impl Screen {
     }
 }
 
-/// The parent first, and the root last.
+/// The ancestors of `node`, the parent first and the root last.
 pub fn ancestors<'n, 'a>(nodes: &'n [Node<'a>], node: &Node) -> impl Iterator<Item = &'n Node<'a>> + use<'n, 'a> {
     std::iter::successors(node.parent.map(|at| &nodes[at]), |above| above.parent.map(|at| &nodes[at]))
 }
 
-/// On one line, whatever it holds.
+/// `text` in quotes, shortened and on one line, whatever it holds.
 pub fn quote(text: &str) -> String {
     let more = if text.chars().nth(QUOTED).is_some() { "..." } else { "" };
     format!("{}{more}", serde_json::Value::from(text.chars().take(QUOTED).collect::<String>()))
 }
 
-/// Like `:4 Button pay "Pay now"`.
+/// A node prints like `:4 Button pay "Pay now"`.
 impl fmt::Display for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let view = self.view;

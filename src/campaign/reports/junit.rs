@@ -20,11 +20,11 @@ pub struct Case {
 pub enum CaseResult {
     Passed,
     Skipped,
-    /// With its message and its stack trace.
+    /// A failure, with its message and its stack trace.
     Failed(String),
 }
 
-/// `None` for XML of another kind.
+/// The test cases of a report; `None` for XML of another kind.
 pub fn read(text: &str) -> Result<Option<Vec<Case>>, String> {
     let document = xml::parse(text)?;
     let root = document.root_element();

@@ -18,7 +18,7 @@ const MAX_BYTES: u64 = 256 << 20;
 pub struct Finding {
     pub rule: String,
     pub message: String,
-    /// As the report has it, until it is placed; empty where it names none.
+    /// The path as the report has it, until it is mapped onto this checkout; empty if the finding names none.
     pub file: String,
     pub line: Option<u32>,
     /// The other files that it points to.
@@ -29,7 +29,7 @@ pub struct Finding {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub list: Vec<Finding>,
-    /// By rule, what the linter says about it.
+    /// The linter's explanation of each rule.
     pub explanations: std::collections::BTreeMap<String, String>,
     pub is_baseline: bool,
 }

@@ -19,7 +19,7 @@ struct SarifLog {
 struct SarifRun {
     #[serde(default)]
     tool: SarifTool,
-    /// Left out by a tool that failed to start.
+    /// A tool that failed to start leaves this out.
     results: Vec<SarifResult>,
     #[serde(default)]
     invocations: Vec<Invocation>,

@@ -13,14 +13,14 @@ use crate::flow::Workspace;
 use crate::flow::calling::{CallEvent, Caller};
 use crate::work::brief::section;
 
-/// What one context can take.
+/// More threads than this would not fit into one model context.
 const THREADS_PER_CALL: usize = 20;
 const TRIES: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(tag = "verdict", rename_all = "lowercase")]
 pub enum Reading {
-    /// With the files that have the fault.
+    /// The comment asks for a fix, and these files have the fault.
     Fix {
         #[serde(default)]
         files: Vec<String>,
@@ -28,7 +28,7 @@ pub enum Reading {
     Unclear {
         question: String,
     },
-    /// Praise, an answer, or something that is done already.
+    /// The comment asks for nothing: it is praise, an answer, or about something that is done already.
     Nothing,
 }
 
@@ -39,7 +39,7 @@ struct ThreadAnswer {
     reading: Reading,
 }
 
-/// By their place in `remarks`, the readings that were given, and why the others are missing.
+/// The model's reading of each remark, by its position in `remarks`, and why the others are missing.
 pub fn read(
     work: &mut Workspace,
     caller: &mut Caller<CallEvent>,
@@ -96,7 +96,7 @@ fn prompt(remarks: &[(usize, &Remark)], files: &[String]) -> String {
     .concat()
 }
 
-/// By thread, the last answer. Models wrap JSON in fences, lists and prose.
+/// The last answer for each thread in `message`. Models wrap JSON in fences, lists and prose.
 fn answers(message: &str) -> BTreeMap<usize, Reading> {
     let at =
         |start: usize| serde_json::Deserializer::from_str(&message[start..]).into_iter::<ThreadAnswer>().next()?.ok();

@@ -26,13 +26,13 @@ const MAX_COMMENT_BYTES: usize = 4000;
 /// A longer thread keeps its first comment and its last replies.
 const MAX_REPLIES: usize = 9;
 
-/// A thread, as it is fit to be shown.
+/// A review thread, cleaned and shortened for a prompt or a plan.
 struct Remark {
-    /// From the project's root.
+    /// The file that was commented on, from the project's root.
     path: Option<String>,
     line: Option<u32>,
     url: String,
-    /// Each after its author's name.
+    /// The thread's comments, each after its author's name.
     comments: Vec<String>,
 }
 
@@ -59,7 +59,8 @@ impl Remark {
     }
 }
 
-/// `reader` fills the first pass where the config does not; with `None` there is no such pass.
+/// Drafts a plan from the open threads at `url`. `reader` is the agent for the first pass where the config names none;
+/// with `None` there is no such pass.
 pub fn draft(
     work: &mut Workspace,
     url: &str,
@@ -164,7 +165,7 @@ fn localize(
     Ok((remarks, files))
 }
 
-/// A pass that fails costs no thread its task.
+/// Runs the first pass. If that fails, each unread thread still gets a task.
 fn read_first(
     work: &mut Workspace,
     slot: &Slot,

@@ -1,4 +1,4 @@
-//! From the faults that reviewers found to tasks. Only paths of this checkout stand outside a task's steps.
+//! Turning the faults that reviewers found into tasks. Only paths of this checkout stand outside a task's steps.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub struct RequestedFix<'a> {
     pub remark: &'a Remark,
     /// The file that was commented on, if it is still there.
     pub home: Option<&'a str>,
-    /// The files that the first pass found it in. `None` where nobody has looked yet.
+    /// The files in which the first pass found the fault; `None` if it has not been searched for.
     pub found: Option<Vec<String>>,
 }
 
@@ -30,7 +30,7 @@ impl RequestedFix<'_> {
     }
 }
 
-/// Tasks with no number and no check yet. `all` are the files of the pull request.
+/// The tasks that fix `faults`, with no number and no check yet. `all` are the files of the pull request.
 pub fn of(faults: &[RequestedFix], all: &[String]) -> Vec<Task> {
     let mut by_home: BTreeMap<_, Vec<_>> = BTreeMap::new();
     faults.iter().for_each(|fault| by_home.entry((fault.home, fault.needs_search())).or_default().push(fault));

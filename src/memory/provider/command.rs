@@ -15,7 +15,7 @@ use crate::memory::entry::{Entry, null_is_empty};
 use crate::memory::rank::{self, Purpose, Query};
 
 const PROTOCOL: u32 = 1;
-/// For all that a person or an agent has asked for.
+/// The time limit of a request that a person or an agent has asked for, as opposed to a recall.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct CommandProvider {
@@ -24,7 +24,8 @@ pub struct CommandProvider {
     pub recall_timeout: Duration,
     pub root: PathBuf,
     pub project: String,
-    /// The time that it has once let pass. It is then asked nothing more, or each entry of a change would wait as long.
+    /// The time limit that the program has missed, if it has. It is then asked nothing more, or each entry of a change
+    /// would wait as long.
     pub missed: Cell<Option<Duration>>,
 }
 

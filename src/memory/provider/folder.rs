@@ -21,12 +21,11 @@ pub struct FolderProvider {
     pub kind: ProviderKind,
     pub dir: PathBuf,
     pub index: PathBuf,
-    /// Where forgotten entries go.
     pub forgotten_dir: PathBuf,
     pub freshness: Freshness,
 }
 
-/// `None` if there is no such file.
+/// The entry in the file `name`; `None` if there is no such file.
 pub fn read_entry(dir: &Path, name: &str) -> Option<Result<Entry, Fault>> {
     let (id, path) = (index::id_of(name)?, dir.join(name));
     let metadata = path.symlink_metadata().ok()?;
@@ -55,7 +54,7 @@ impl FolderProvider {
         };
         let made = self.index.parent().map(fs_err::create_dir_all).transpose().map_err(Into::into);
         let lock = match (made.and_then(|_| fs::lock_file(&self.index.with_extension("lock"))), self.freshness) {
-            // A reviewer's sandbox is read-only. A hook has no time to index every file for one look.
+            // A reviewer's sandbox is read-only, so the index is built in memory. A hook has no time for that.
             (Err(_), Freshness::Exact) => return index::with(Path::new(":memory:"), &self.dir, self.freshness, read),
             (lock, _) => lock?,
         };

@@ -19,7 +19,7 @@ const ENTRIES: &str = "memory";
 const ROUNDS: usize = 3;
 
 pub struct SharedRepository {
-    /// As given, so possibly with credentials. It is never written to the clone.
+    /// The URL as given, so possibly with credentials. It is never written to the clone.
     url: String,
     dir: PathBuf,
 }
@@ -34,7 +34,7 @@ pub struct Synced {
 }
 
 impl SharedRepository {
-    /// A relative folder starts at `root`.
+    /// The repository at `url`. A relative folder starts at `root`.
     pub fn of(home: &Home, url: &str, root: &Path) -> Result<Self> {
         let url = match Source::parse(url, root)? {
             Source::Local(path) => path.to_string_lossy().into_owned(),
@@ -68,7 +68,7 @@ impl SharedRepository {
         let _lock = fs::lock(&self.dir.with_extension("lock"))?;
         self.git(["init", "--quiet"]).text()?;
         if !self.entries().exists() {
-            // To remove the folder is to tidy one's disk, not to forget all that the team knows.
+            // Whoever removes the folder is tidying their disk, and does not mean to forget all that the team knows.
             let gone = self.git(["ls-files", "-z", "--deleted", "--", ENTRIES]).bytes()?;
             self.git(["checkout-index", "--index", "-z", "--stdin"]).input(gone).text()?;
         }

@@ -17,9 +17,9 @@ use super::rank::Query;
 /// What a provider has to say to a search or a listing.
 #[derive(Default)]
 pub struct ProviderAnswer {
-    /// With their scores, where the provider's scores compare with ours; else best first.
+    /// The entries, with their scores where the provider's scores compare with ours, or else best first.
     pub entries: Vec<(Option<f64>, Entry)>,
-    /// By id, the entry that replaces it.
+    /// The id of each superseded entry, with the id of the entry that replaces it.
     pub superseded: BTreeMap<String, String>,
     /// The files that could not be read.
     pub faults: Vec<Fault>,
@@ -39,12 +39,12 @@ pub trait Provider {
     fn kind(&self) -> ProviderKind;
     fn search(&self, query: &Query) -> Result<ProviderAnswer>;
     fn list(&self) -> Result<ProviderAnswer>;
-    /// Whether its id names something else by now, such as a file that was edited.
+    /// Whether the entry's id names something else by now, such as a file that was edited.
     fn would_clash(&self, _entry: &Entry) -> bool {
         false
     }
     /// Stores a new entry, or the longer `supersedes` of a known one. Returns its file, if it has one.
     fn put(&self, entry: &Entry) -> Result<Option<String>>;
-    /// Returns where a copy is kept, if one is.
+    /// Removes an entry, and returns where a copy is kept, if one is.
     fn forget(&self, id: &str) -> Result<Option<String>>;
 }

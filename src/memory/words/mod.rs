@@ -18,10 +18,10 @@ pub const LISTS: [&str; 4] = [FILLERS, COMMON, SYNONYMS, TOPICS];
 
 struct Vocabulary {
     fillers: HashSet<&'static str>,
-    /// By stem, the term that stands for all its synonyms.
+    /// The term that stands for all synonyms of a stem, by stem.
     senses: HashMap<String, String>,
     common: HashSet<String>,
-    /// By term, the lines of its subjects.
+    /// The topics of each term, as line numbers in the list of topics.
     topics: HashMap<String, Vec<usize>>,
 }
 
@@ -69,7 +69,8 @@ pub fn topics(term: &str) -> &'static [usize] {
 }
 
 pub struct Word {
-    /// `CartViewModel` has those of the whole, of its parts and of each two or three neighbours.
+    /// The word's terms. `CartViewModel` has those of the whole, of its parts and of each two or three neighbouring
+    /// parts.
     pub terms: Vec<String>,
     /// Whether it is written like the name of a library or a class.
     pub is_name: bool,

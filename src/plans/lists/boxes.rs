@@ -14,7 +14,7 @@ pub fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
 }
 
-/// A letter in brackets is a label or a link, unless it looks like a cross.
+/// Matches a check box. A letter in brackets is a label or a link, unless it looks like a cross.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"^\s*(?:[-*+–—•]|\d+[.)]|#+)\s*(\[ ?([xXхХ]|[^\p{L}\p{N}\]]?)\x{fe0f}? ?\])(?:([^(].*)|$)")
 });

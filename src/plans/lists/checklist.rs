@@ -33,7 +33,7 @@ pub fn label(text: &str, format: Format) -> Option<(&str, &str)> {
 struct Section<'a> {
     level: usize,
     parent: usize,
-    /// Its heading, and the prose that is no part of a task.
+    /// The section's heading, and the prose that is no part of a task.
     lines: Vec<&'a Line<'a>>,
     has_tasks: bool,
 }

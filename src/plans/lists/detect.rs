@@ -5,7 +5,7 @@ use super::{Format, checklist, headed};
 use crate::plans::heading::task_id;
 use crate::plans::markdown::Line;
 
-/// `None` if the text holds no task of any format.
+/// The format of `text`; `None` if it holds no task of any format.
 pub fn format(text: &str, file: &str) -> Option<Format> {
     let path = file.to_lowercase().replace('\\', "/");
     if text.trim_start().starts_with('{') || path.ends_with(".json") {

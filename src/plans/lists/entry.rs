@@ -24,23 +24,23 @@ pub struct Draft {
 #[derive(Default)]
 pub struct Entry {
     pub line: usize,
-    /// What the list calls it, such as `T012`, `US-001` or `1.2`; empty if nothing.
+    /// What the list calls the task, such as `T012`, `US-001` or `1.2`; empty if nothing.
     pub label: String,
     pub key: String,
     pub task: Task,
     pub done: bool,
-    /// The lowest goes first; equals keep the file's order.
+    /// The task's priority. The lowest goes first, and equals keep the file's order.
     pub rank: i64,
-    /// Each with its line, and not yet checked.
+    /// The task's files, each with its line number. They have not been validated yet.
     pub files: Vec<(usize, String)>,
     /// Commands that its steps expect to pass. One that cannot be a check stays a step.
     pub passes: Vec<String>,
     pub needs: Vec<Need>,
-    /// What marks it as done, in the file's order.
+    /// The edits that mark the task as done, in the file's order.
     pub edits: Vec<Edit>,
 }
 
-/// The tasks from one label to another, which is mostly the same one.
+/// A dependency on the tasks from the label `first` to `last`, which are mostly the same.
 pub struct Need {
     pub first: String,
     pub last: String,
@@ -94,7 +94,7 @@ impl Draft {
         })
     }
 
-    /// The list's own numbers where every task has one to itself, else the places in the file.
+    /// The tasks' ids: the list's own numbers if each task has a distinct one, or else the positions in the file.
     fn ids(&self) -> Vec<u32> {
         let number = |entry: &Entry| entry.label.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
         let own: Option<Vec<u32>> = self.entries.iter().map(number).collect();
@@ -159,7 +159,8 @@ impl Draft {
             for need in &entry.needs {
                 match [&need.first, &need.last].map(|label| places.get(&label.to_lowercase()).ok_or(label)) {
                     [Ok(&a), Ok(&b)] => waits[at].extend((a.min(b)..=a.max(b)).filter(|&first| first != at)),
-                    // Elsewhere a number in the text can be a version, and our own reader has already said so.
+                    // In the other formats a number in the text can be a version. For our own, the plan's reader has
+                    // reported the fault.
                     _ if entry.done || !matches!(format, Format::Prd | Format::SpecKit) => {}
                     [Err(label), _] | [_, Err(label)] => self.faults.push(Fault::new(
                         file,
@@ -173,7 +174,7 @@ impl Draft {
         waits
     }
 
-    /// By rank and place, except that no task comes before one that it waits for.
+    /// Orders the entries by rank and position, except that no task comes before one that it waits for.
     fn order(&mut self, waits: &[BTreeSet<usize>], file: &str) -> Vec<usize> {
         let mut left: Vec<usize> = waits.iter().map(BTreeSet::len).collect();
         let mut followers = vec![Vec::new(); waits.len()];
@@ -202,7 +203,7 @@ fn origin(file: &str) -> String {
     format!("The tasks come from {}. Do not edit it, and do not commit, even where a step says so.", text::code(file))
 }
 
-/// Repeats get a number: `a`, `a (2)`.
+/// Makes names distinct by numbering the repeats: `a`, `a (2)`.
 fn numbered_apart(names: impl Iterator<Item = String>) -> Vec<String> {
     let mut repeats: HashMap<String, usize> = HashMap::new();
     let unique = |name: String| {

@@ -21,7 +21,7 @@ pub fn listed(section: &[Line]) -> Vec<(usize, String)> {
     commands
 }
 
-/// The commands whose last `Expected:` says that they pass. No other outcome tells their exit code.
+/// The commands whose last `Expected:` says that they pass. No other expectation tells their exit code.
 pub fn passes(body: &[&Line]) -> Vec<String> {
     // Plans name the author's own checkout, which is not the tree to be checked.
     static LEAVES: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bcd\s+["']?([/~]|\$\{?HOME|\w:)"#));

@@ -79,7 +79,7 @@ fn entry(head: &TaskHeading, lines: &[Line]) -> Entry {
 
 fn without_commits<'a>(lines: &'a [Line<'a>]) -> Vec<&'a Line<'a>> {
     static STEP: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)^[*\s]*step\s*\d+\w*[*:.\s–—-]*(.*)"));
-    // "Commit the transaction" is work.
+    // Matches a step that makes a git commit. "Commit the transaction" does not match, since it is real work.
     static COMMIT: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"(?i)^[*\s]*(?:final |git )?commit(?: (?:the |all |your )?(?:changes?|work))?[*.\s]*(?:$|[:(`]|if |with )",

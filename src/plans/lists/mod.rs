@@ -54,11 +54,11 @@ pub struct List {
     pub finished: Vec<u32>,
     /// The open tasks for which the file has a mark to set.
     pub markable: Vec<u32>,
-    /// By task id, what [`mark_done`] takes.
+    /// The key that [`mark_done`] takes for each task, by task id.
     pub keys: BTreeMap<u32, String>,
 }
 
-/// A task with no files gets `**`, and one with no check an empty `verify`.
+/// Reads a task list of any format. A task with no files gets `**`, and one with no check an empty `verify`.
 pub fn read(text: &str, file: &str, around: &Surroundings) -> Result<List> {
     let text = fs::decode(text.as_bytes());
     let Some(format) = detect::format(&text, file) else {

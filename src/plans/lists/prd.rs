@@ -23,7 +23,7 @@ struct StoryReader<'a> {
     faults: Vec<Fault>,
 }
 
-/// `userStories`, `UserStories` and `user_stories` are one key. The last of two counts, as in `jq`.
+/// Looks up `key`, taking `userStories`, `UserStories` and `user_stories` as one. The last of two counts, as in `jq`.
 fn member<'a>(object: &'a Object, key: &str) -> Option<&'a Value<'a>> {
     let is_key = |name: &str| name.replace('_', "").eq_ignore_ascii_case(key);
     object.properties.iter().rfind(|member| is_key(member.name.as_str())).map(|member| &member.value)
@@ -123,7 +123,7 @@ impl StoryReader<'_> {
             let line = member(story, "priority").map_or(1, |value| self.line(value));
             self.fault(line, "`priority` is no number", "write 1 for the story that goes first, then 2 and so on");
         }
-        // Someone will have put a story between two others as 1.5.
+        // The scale keeps fractions, since someone will have put a story between two others as 1.5.
         (number.unwrap_or_default() * 1000.0) as i64
     }
 }

@@ -36,7 +36,7 @@ pub fn render(title: &str, plan: &Plan, around: &Surroundings) -> String {
     page
 }
 
-/// Nothing in a fence is read as a heading, a label or a comment.
+/// `words` in a code fence, where nothing is read as a heading, a label or a comment.
 fn quoted(words: &str) -> String {
     if words.trim().is_empty() { String::new() } else { format!("\n{}\n", text::fenced("markdown", words)) }
 }

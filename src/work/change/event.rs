@@ -20,7 +20,8 @@ use crate::work::worktree::Waiver;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum ChangeEvent {
-    /// `base` lies before the `carried` edits, which a quick lane or a loose turn had already made.
+    /// The change was opened. `base` lies before the `carried` edits, which were made in a quick lane or outside any
+    /// change.
     Created {
         title: String,
         form: Form,
@@ -78,7 +79,7 @@ pub enum ChangeEvent {
         prompts: u64,
     },
     Retried,
-    /// `unattended` where a run closed it, with no review of its own.
+    /// A task was closed. It is `unattended` if a run closed it, with no review of its own.
     TaskClosed {
         tree: Tree,
         files: Vec<String>,
@@ -91,7 +92,7 @@ pub enum ChangeEvent {
     Sharded {
         share: Share,
     },
-    /// A check of the project or of a module that is red without this shard's work too.
+    /// This check of the project or of a module is red without this shard's work too, so it is excused.
     Excused {
         command: String,
     },
@@ -161,7 +162,8 @@ pub enum ChangeEvent {
     Parked {
         tree: Tree,
     },
-    /// What changed while it was parked joins its baselines, but for the agent's loose edits in `except`.
+    /// The change was resumed. What changed while it was parked joins its baselines, except for the paths in `except`,
+    /// which the agent edited outside any change.
     Resumed {
         tree: Tree,
         except: BTreeSet<String>,

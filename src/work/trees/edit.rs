@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Blob, Tree, Trees};
 
-/// By name, each entry's mode, type and id as `ls-tree` gives them.
+/// The entries of one folder by name, each with its mode, type and id as `ls-tree` gives them.
 type Folder = BTreeMap<Vec<u8>, Vec<u8>>;
 
 const FOLDER: &str = "040000 tree ";
@@ -38,7 +38,7 @@ impl Trees {
             let (folder, name) = split(&entry[tab + 1..]);
             folders.get_mut(folder).map(|folder| folder.insert(name.into(), entry[..tab].into()));
         }
-        // A file may have taken a folder's place, or the reverse, so a removal is only of its own sort.
+        // A file may have taken a folder's place, or the reverse, so only an entry of the expected kind is removed.
         let remove = |folder: &mut Folder, name: &[u8], is_folder: bool| {
             if folder.get(name).is_some_and(|about| about.starts_with(FOLDER.as_bytes()) == is_folder) {
                 folder.remove(name);
@@ -68,7 +68,7 @@ impl Trees {
         Ok(Tree(self.write(folders.values())?.concat()))
     }
 
-    /// The id of each folder's tree.
+    /// Writes a git tree for each folder, and returns their ids.
     fn write<'a>(&self, folders: impl Iterator<Item = &'a Folder>) -> Result<Vec<String>> {
         let mut input = Vec::new();
         for folder in folders {

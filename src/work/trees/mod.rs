@@ -30,7 +30,7 @@ pub struct Snapshot {
     pub tree: Tree,
     pub head: Option<String>,
     pub branch: Option<String>,
-    /// Set during a merge, rebase or cherry-pick: the files in conflict.
+    /// The files in conflict during a merge, rebase or cherry-pick; `None` at other times.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub conflicts: Option<Vec<String>>,
 }
@@ -42,7 +42,7 @@ pub struct Blob {
     pub id: String,
 }
 
-/// A file that differs between two trees; `None` where it does not exist.
+/// A file that differs between two trees. A side is `None` where the file does not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delta {
     pub path: String,
@@ -56,13 +56,13 @@ pub struct Trees {
     prefix: String,
     /// The checked-out submodules at any depth, each before those inside it.
     submodules: Vec<Checkout>,
-    /// Holds `objects/` and the scratch indexes.
+    /// The folder that holds `objects/` and the scratch indexes.
     store: PathBuf,
     /// An index that is kept between snapshots, so that new files are not read again and again.
     warm_index: Option<PathBuf>,
     /// The latest comparison, since one step of the work asks for the same one several times.
     compared: Mutex<Option<(Tree, Tree, Vec<Delta>)>>,
-    /// Keeps a store alive that vanishes with this value.
+    /// The temporary folder that is the store, if it is one. It is deleted with this value.
     _transient: Option<TempDir>,
 }
 
@@ -71,7 +71,7 @@ impl Trees {
         Self::with_store(project, project.path(STATE), None)
     }
 
-    /// For looking only: new objects go to the temp folder.
+    /// Opens the trees without writing in the project: new objects go to a temporary folder.
     pub fn transient(project: &Project) -> Result<Self> {
         let temp = tempfile::tempdir().context("cannot make a temporary folder")?;
         Self::with_store(project, temp.path().to_owned(), Some(temp))
@@ -94,7 +94,7 @@ impl Trees {
         })
     }
 
-    /// For another checkout of the same project, with the same objects.
+    /// The trees of another checkout of the same project, which share these objects.
     pub fn beside(&self, project: &Project) -> Self {
         let (prefix, store) = (self.prefix.clone(), self.store.clone());
         Self {
@@ -120,7 +120,8 @@ impl Trees {
         self.warm_index.is_some()
     }
 
-    /// For a long series of snapshots. A warm index keeps files that have become ignored, until [`Self::cool`].
+    /// Keeps an index between snapshots, to speed up a long series. That index keeps files that have become ignored,
+    /// until [`Self::cool`].
     pub fn keep_warm(&mut self) {
         self.warm_index = Some(self.store.join("warm-index")).filter(|_| !self.has_submodules());
     }
@@ -167,7 +168,7 @@ impl Trees {
             // No tree can be written while any path is unmerged, in the project or beside it.
             prefix => self.working_tree(checkout, prefix).or_else(|_| self.working_tree(checkout, "."))?,
         };
-        // Both in one call, since starting git is most of what a snapshot costs.
+        // One call looks up both names, since starting git is most of what a snapshot costs.
         let names = format!("HEAD\n{whole}:{DIR}\n");
         let found = self.git(&["cat-file", "--batch-check=%(objectname)"]).input(names).text()?;
         let mut ids = found.lines().map(|line| (!line.ends_with(" missing")).then(|| line.to_owned()));
@@ -257,7 +258,7 @@ impl Trees {
         Ok(contents)
     }
 
-    /// A patch for reading.
+    /// A patch for a person or a model to read. [`Self::patch`] makes one that can be applied.
     pub fn diff(&self, from: &Tree, to: &Tree) -> Result<String> {
         self.git(&["diff-tree", "-r", "-p", "-M", "--no-color", &from.0, &to.0]).text()
     }
@@ -290,13 +291,13 @@ impl Trees {
         Ok(Some(Blob { mode: theirs.mode.clone(), id }))
     }
 
-    /// A patch that `git apply`, run at the top of the checkout, turns from `from` into `to`.
+    /// A patch that turns `from` into `to` when `git apply` runs at the top of the checkout.
     pub fn patch(&self, from: &Tree, to: &Tree) -> Result<Vec<u8>> {
         let [old, new] = ["--src-prefix=a", "--dst-prefix=b"].map(|flag| format!("{flag}/{}", self.prefix));
         self.git(&["diff-tree", "-r", "-p", "--binary", "--no-color", &old, &new, &from.0, &to.0]).bytes()
     }
 
-    /// The tree of the whole checkout that such a patch makes of `commit`.
+    /// Applies a patch from [`Self::patch`] to `commit`, and returns the tree of the whole checkout.
     pub fn patched(&self, commit: &str, patch: Vec<u8>) -> Result<String> {
         let scratch = self.scratch()?;
         self.indexed(&scratch, &["-c", "core.sparseCheckout=false", "read-tree", commit]).bytes()?;
@@ -336,12 +337,12 @@ impl Trees {
         self.indexed(&scratch, &["checkout-index", "--all", "--force"]).bytes().map(drop)
     }
 
-    /// How HEAD came from one commit to another, as the stretches that were not plain commits.
+    /// The moves of HEAD between two commits that were not local commits, such as pulls, each as its start and its end.
     pub fn incoming(&self, from: &str, to: &str) -> Result<Vec<(String, String)>> {
         let reflog = self.git(&["reflog", "-n500", "--format=%H %gs"]).answer()?.unwrap_or_default();
         let moves: Vec<_> = reflog.lines().filter_map(|line| line.split_once(' ')).collect();
         let Some(start) = moves.iter().position(|(commit, _)| *commit == from) else {
-            // With no record of it, a commit cannot be told from a pull; a review too many is the lesser harm.
+            // Without the reflog, a commit cannot be told from a pull; a review too many is the lesser harm.
             let is_child =
                 self.git(&["rev-parse", "-q", "--verify", &format!("{to}^")]).answer()?.as_deref() == Some(from);
             return Ok(if is_child { Vec::new() } else { vec![(from.into(), to.into())] });
@@ -361,7 +362,8 @@ impl Trees {
     }
 }
 
-/// The person's index is a cache of what has not changed. Its own time tells git which entries to doubt.
+/// Copies the person's index, as a cache of what has not changed. The copy keeps the file's time, which tells git which
+/// entries to doubt.
 fn copy_index(from: &Path, to: &Path) -> Result<()> {
     let Some(mut source) = fs::absent_is_none(fs_err::File::open(from))? else { return Ok(()) };
     let mut copy = fs_err::File::create(to)?;

@@ -1,4 +1,4 @@
-//! The clients against the stand-ins.
+//! Tests of the clients against local stand-ins for the services.
 
 use serde_json::{Value, json};
 

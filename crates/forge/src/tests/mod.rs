@@ -8,7 +8,7 @@ fn env<'a>(pairs: &'a [(&str, &str)]) -> impl Fn(&str) -> Option<String> + 'a {
     |name| pairs.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).into())
 }
 
-/// The message and the hint.
+/// The message and the hint of the error in `result`.
 fn told<T>(result: anyhow::Result<T>) -> String {
     let error = result.err().expect("it fails");
     format!("{error:#} / {}", gatewalk_sys::error::Problem::hint_of(&error).unwrap_or_default())

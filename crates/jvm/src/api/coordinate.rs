@@ -20,7 +20,7 @@ pub struct Coordinate {
     pub version: String,
 }
 
-/// The parts become folder names and words of a suggested command, so they hold nothing else.
+/// Whether `text` can be a part of a coordinate. Parts become folder names and words of a suggested command.
 fn is_part(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-+".contains(letter))
@@ -31,7 +31,7 @@ impl Module {
         (is_part(group) && is_part(name)).then(|| Self { group: group.into(), name: name.into() })
     }
 
-    /// `None` for a range or a dynamic version, which only the build tool can settle.
+    /// The library at `version`; `None` for a range or a dynamic version, which only the build tool can settle.
     pub fn at(&self, version: &str) -> Option<Coordinate> {
         let version = version.strip_prefix('[').and_then(|exact| exact.strip_suffix(']')).unwrap_or(version);
         let fixed = is_part(version) && !version.ends_with('+') && !version.starts_with("latest.");
@@ -48,7 +48,7 @@ impl Module {
         groups.iter().any(|start| format!("{}.", self.group).starts_with(start))
     }
 
-    /// What a multiplatform library and its variants have in common.
+    /// The group and the name that a multiplatform library shares with its variants.
     pub fn family(&self) -> (&str, &str) {
         let stem = ["-jvm", "-android", "-desktop"].iter().find_map(|end| self.name.strip_suffix(end));
         (&self.group, stem.unwrap_or(&self.name))
@@ -65,7 +65,7 @@ impl Coordinate {
         if self.module.is_bom() {
             format!("{} -Dartifact={self}:pom", self.maven_get())
         } else if self.module.is_googles() {
-            // Only its pom tells which of the two it is.
+            // Only the artifact's pom tells whether it is an aar or a jar.
             ["aar", "jar"]
                 .map(|kind| format!("{} -Dtransitive=false -Dartifact={self}:{kind}", self.maven_get()))
                 .join(" || ")

@@ -19,7 +19,7 @@ const MAX_QUOTED_CHARS: usize = 200;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Evidence {
     Docs,
-    /// `G:A:V`.
+    /// A coordinate, `GROUP:ARTIFACT:VERSION`.
     Artifact(String),
     /// A path with an optional line, a URL, or `G:A:V` for a sources jar.
     Source(String),
@@ -54,7 +54,7 @@ fn confirm_at(cache: &ApiCache, symbol: &str, evidence: &Evidence) -> Result<Con
     })
 }
 
-/// Models put a value in backticks or a link, and remarks after it.
+/// The value that `text` starts with. Models put it in backticks or a link, and add remarks after it.
 fn first_word(text: &str) -> &str {
     let text = text.trim();
     let text = text.strip_prefix('[').and_then(|link| link.split_once("](")).map_or(text, |(_, target)| target);
@@ -63,17 +63,17 @@ fn first_word(text: &str) -> &str {
     word.trim_start_matches(['<', '"', '*']).trim_end_matches(['>', '"', '*', ')', ',', ';', '.'])
 }
 
-/// Unlike `File.kt:12:5`.
+/// Whether `word` is a coordinate, and not a place like `File.kt:12:5`.
 fn is_coordinate(word: &str) -> bool {
     coordinate(word).is_some_and(|artifact| artifact.module.name.starts_with(char::is_alphabetic))
 }
 
-/// Without a classifier or an extension.
+/// The coordinate in `word`, without a classifier or an extension.
 fn coordinate(word: &str) -> Option<Coordinate> {
     word.split([':', '@']).take(3).join(":").parse().ok()
 }
 
-/// `path:12`, `path:12-20` and `path#L12`.
+/// Splits `path:12`, `path:12-20` or `path#L12` into the path and the line.
 fn split_line(word: &str) -> (&str, Option<usize>) {
     let numbered = word.match_indices([':', '#']).find_map(|(at, _)| {
         let digits = word[at + 1..].trim_start_matches('L').split(|letter: char| !letter.is_ascii_digit()).next()?;
@@ -103,7 +103,8 @@ impl Inquiry<'_> {
         self.judge(&self.pinned, "the project's libraries")
     }
 
-    /// For a place that cannot be opened here, only a library that has the symbol's package can say no.
+    /// Judges a citation of a place that cannot be opened here. Only a library that has the symbol's package can refute
+    /// it.
     fn at_unread(&self, place: &str) -> Result<Confirmation> {
         let import = self.pinned.library.import(self.symbol)?;
         let is_foreign =
@@ -122,7 +123,7 @@ impl Inquiry<'_> {
                 let fix = libraries.advice(self.symbol);
                 Wrong { why: format!("there is no usable `{}` in {place}", self.symbol), fix }
             }
-            // Too vague a name, for one.
+            // The look-up fails if the name is too vague, for example.
             Err(error) => Unknown { why: format!("{error:#}") },
         }
     }
@@ -200,7 +201,7 @@ impl Inquiry<'_> {
         let is_name_part = |letter: char| letter.is_alphanumeric() || letter == '_';
         let mut parts = name.rsplit(|letter| !is_name_part(letter)).filter(|part| !part.is_empty());
         let name = parts.next().unwrap_or(name);
-        // Any file may have a `save`.
+        // Any file may have a member like `save`, so the file has to name the class too.
         if let Some(class) = parts.next().filter(|part| part.starts_with(char::is_uppercase))
             && !text.contains(class)
             && !path.contains(class)
@@ -225,7 +226,7 @@ impl Inquiry<'_> {
         })
     }
 
-    /// A path as `gatewalk api --source` prints it.
+    /// Judges a citation of a path in a sources jar, as `gatewalk api --source` prints it.
     fn in_sources_jar(&self, path: &str) -> Result<Confirmation> {
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
         if let Ok(Answer::Found(declarations)) = self.pinned.look_up(self.symbol) {

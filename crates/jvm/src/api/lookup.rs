@@ -56,7 +56,7 @@ pub fn package_of(name: &str) -> &str {
 }
 
 impl Libraries {
-    /// Where modules use different versions of a library, the highest answers.
+    /// Opens the classpath's archives. Where modules use different versions of a library, the highest answers.
     pub fn open(mut classpath: Classpath, index: &Path) -> Result<Self> {
         classpath.entries.sort_by(|a, b| match (&a.artifact, &b.artifact) {
             (Some(a), Some(b)) => {

@@ -82,7 +82,7 @@ pub fn module_folder(path: &str, has_build_file: impl Fn(&str) -> bool) -> Optio
     folders_above(path).find(|dir| has_build_file(dir) && !is_sample(dir))
 }
 
-/// A build file among a module's resources or Maven's integration tests is that module's data.
+/// Whether `dir` lies among a module's resources or Maven's integration tests, where a build file is only data.
 fn is_sample(dir: &str) -> bool {
     let parts: Vec<_> = dir.split('/').collect();
     parts.windows(3).any(|run| matches!(run, ["src", _, "resources"] | ["src", "it", _]))

@@ -21,7 +21,7 @@ pub fn is_layout(path: &Path) -> bool {
     is_layout_path(path) && path.is_file() && (is_in_res || holds_views())
 }
 
-/// The namespace marks a layout even while its XML is broken.
+/// Whether XML text is a layout. The namespace marks one even while the XML is broken.
 fn describes_views(text: &str) -> bool {
     let is_view = |name: &str| {
         name.rsplit('.').next().is_some_and(|class| class.starts_with(char::is_uppercase))

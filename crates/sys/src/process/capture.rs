@@ -27,7 +27,7 @@ impl Process {
         Ok(output)
     }
 
-    /// Its stdout. Any ending but success is a `ProcessError`, which quotes its stderr.
+    /// Runs the process and returns its stdout. Any ending but success is a `ProcessError`, which quotes its stderr.
     pub fn stdout(mut self) -> Result<Vec<u8>> {
         let output = self.capture()?;
         match output.status.success() {

@@ -24,7 +24,7 @@ pub struct BoundedLog<'a> {
     unlogged: Tail,
     stdout: Tail,
     stderr: Tail,
-    /// `None` within a line that is too long.
+    /// The line that is being read; `None` within one that is too long.
     line: Option<Vec<u8>>,
     on_line: &'a mut dyn FnMut(&[u8]),
 }

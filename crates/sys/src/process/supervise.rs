@@ -26,7 +26,7 @@ pub struct Supervision<'a> {
 }
 
 impl<'a> Supervision<'a> {
-    /// With no limit on silence, no lock and no cancelling.
+    /// Supervision with no limit on silence, no lock and no cancelling.
     pub fn new(log: &'a Path) -> Self {
         Self { log, silence_limit: None, lock: None, cancelled: &|| false }
     }

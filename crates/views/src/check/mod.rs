@@ -17,7 +17,7 @@ use super::tree::{Cut, Mention, Node, Origin, Rect, Screen, State, TextLayout, a
 
 /// Rounding to pixels can be off by this much.
 const SLACK: i32 = 1;
-/// Android's guideline.
+/// The smallest touch target that Android's guidelines allow.
 pub const MIN_TARGET_DP: u16 = 48;
 
 #[derive(
@@ -34,7 +34,7 @@ pub enum Rule {
     Unlabelled,
 }
 
-/// `RULE`, or `RULE:VIEW`.
+/// An exemption from a rule, written as `RULE` or `RULE:VIEW`.
 #[derive(Clone, Debug)]
 pub struct Exemption {
     rule: Rule,
@@ -72,7 +72,7 @@ pub struct Finding {
 
 pub struct Verdict {
     pub findings: Vec<Finding>,
-    /// With the reason.
+    /// The rules that could not be checked, each with the reason.
     pub unchecked: BTreeMap<Rule, &'static str>,
     pub ignored: usize,
 }
@@ -185,7 +185,7 @@ fn unlabelled(scene: &Scene, node: &Node) -> Said {
     let is_labelled = scene.speaks[node.at]
         || view.is(State::Labelled)
         || view.is(State::Decorative)
-        // It says what is chosen, once code has given it rows.
+        // A Spinner says what is chosen, once code has given it rows.
         || view.class_ends_with(&["Spinner"]) && view.children.is_empty()
         || scene.may_go_on(node).contains(&true)
         || scene.screen.origin == Origin::AndroidLayoutFlat && scene.nodes.iter().any(speaks_within);

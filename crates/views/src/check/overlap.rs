@@ -11,7 +11,7 @@ struct DrawnArea<'s> {
     area: Rect,
 }
 
-/// One finding at most for each view, so that a pile does not flood the report.
+/// Finds overlaps, at most one for each view, so that a pile of views does not flood the report.
 pub fn find(scene: &Scene) -> Vec<Finding> {
     let mut pieces: Vec<_> = scene.nodes.iter().filter_map(|node| piece(scene, node)).collect();
     pieces.sort_by_key(|piece| piece.area.top);
@@ -47,7 +47,7 @@ fn is_real(shared: Rect) -> bool {
 fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool {
     let Some([way_a, way_b]) = ways_apart(scene, a.node, b.node) else { return false };
     let (Some(top_a), Some(top_b)) = (way_a.last(), way_b.last()) else { return false };
-    // Two windows, or something that floats over scrolling content.
+    // Two windows may overlap, and so may something that floats over scrolling content.
     let has_windows = matches!(scene.screen.origin, Origin::Uiautomator | Origin::AndroidLayout);
     if top_a.parent.is_none() && has_windows || way_a.iter().chain(&way_b).any(|node| node.view.scrolls()) {
         return false;
@@ -67,7 +67,8 @@ fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool 
     }
     let shared = a.area.meet(b.area);
     let hides = |node: &&Node| node.view.is(State::Filled) && node.view.bounds.is_some_and(|it| it.contains(shared));
-    // A sheet, a card or a scrim, in a parent that is made for stacking or over the whole of what it hides.
+    // A sheet, a card or a scrim is on top by design if its parent is made for stacking, or if it covers all that it
+    // hides.
     let is_stack =
         top_a.parent.is_some_and(|at| scene.nodes[at].view.class_ends_with(&["FrameLayout", "CoordinatorLayout"]));
     let covers = |node: &Node| node.view.bounds.is_some_and(|it| it.contains(lower.area));
@@ -80,7 +81,7 @@ fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool 
     letters.is_some_and(|(a, b)| is_real(a.letters.meet(b.letters))) || !(is_nested || is_badge)
 }
 
-/// From each view up to, but without, their common ancestor. `None` if one holds the other.
+/// The paths from each view up to their common ancestor, which is left out; `None` if one view holds the other.
 fn ways_apart<'s>(scene: &'s Scene, a: &'s Node<'s>, b: &'s Node<'s>) -> Option<[Vec<&'s Node<'s>>; 2]> {
     let (mut ways, mut heads) = ([Vec::new(), Vec::new()], [Some(a), Some(b)]);
     while heads[0].map(|node| node.at) != heads[1].map(|node| node.at) {

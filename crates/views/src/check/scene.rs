@@ -7,14 +7,15 @@ pub struct Scene<'a> {
     pub nodes: Vec<Node<'a>>,
     /// Where each view may lie and still be seen, if need be after scrolling.
     pub room: Vec<Room>,
-    /// Whether it, or a view in it that is not a control of its own, has words for a screen reader.
+    /// For each view, whether it has words for a screen reader, itself or in a descendant that is no control of its
+    /// own.
     pub speaks: Vec<bool>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Room {
     pub rect: Rect,
-    /// For each side, the view that ends it, or `None` for the screen.
+    /// For each side, the view that bounds the room there, or `None` for the screen.
     pub by: [Option<usize>; 4],
 }
 
@@ -66,7 +67,7 @@ impl<'a> Scene<'a> {
         Self { screen, nodes, room, speaks }
     }
 
-    /// Across and down: whether a dumped view touches the edge of what scrolls, so that only a part of it is known.
+    /// Whether a dumped view touches the edge of what scrolls, across and down, so that only a part of it is known.
     pub fn may_go_on(&self, node: &Node) -> [bool; 2] {
         let Some(bounds) = node.view.bounds.filter(|_| self.screen.origin != Origin::Render) else { return [false; 2] };
         let around: Vec<&Node> = match self.screen.origin {

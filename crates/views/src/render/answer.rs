@@ -18,7 +18,7 @@ pub enum ProbeAnswer {
 #[derive(Deserialize)]
 pub struct Drawn {
     pub theme: Option<String>,
-    /// Whether it was mirrored although the manifest does not ask for that.
+    /// Whether the layout was mirrored although the manifest does not ask for that.
     pub mirrors_unasked: bool,
     pub views: Box<RawValue>,
 }

@@ -32,7 +32,8 @@ struct AppManifest {
 }
 
 impl<'a> Direct<'a> {
-    /// `roots` are the resources that the request names. With `needs_theme`, the manifest's is one of them.
+    /// Plans a build. `roots` are the resources that the request names. With `needs_theme`, the manifest's theme is one
+    /// of them.
     pub fn plan(layout_file: &'a LayoutFile, mut roots: BTreeSet<String>, needs_theme: bool) -> Result<Self> {
         let sets = layout_file.source_sets();
         let mut folders: Vec<_> =
@@ -54,7 +55,7 @@ impl<'a> Direct<'a> {
         Ok(Self { layout_file, manifest, selection: resources.select(&roots, source)?, note })
     }
 
-    /// What this build is of, besides the files.
+    /// A hash of the resources, ids and theme that were selected for this build.
     pub fn key(&self) -> String {
         hash::short(format!("{:?} {:?} {:?}", self.selection.files, self.selection.ids, self.manifest.theme))
     }
@@ -110,7 +111,7 @@ impl<'a> Direct<'a> {
         Ok(BuildOutput { classpath, apk, manifest, outside: Default::default() })
     }
 
-    /// aapt2 does not say where a style names a parent that is missing.
+    /// Adds a file and a line to aapt2's errors, since it does not say where a style names a parent that is missing.
     fn place(&self, said: &str) -> String {
         let placed = |line: &str| {
             let name = line.trim_start().strip_prefix("error: resource ")?.split(' ').next()?.rsplit('/').next()?;

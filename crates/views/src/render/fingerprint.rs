@@ -45,13 +45,13 @@ pub fn of_inputs(root: &Path) -> Result<String> {
     of_files(root, files(root))
 }
 
-/// Of a file, or of everything in a folder.
+/// The fingerprint of a file, or of everything in a folder.
 pub fn of_all(path: &Path) -> Result<String> {
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().collect::<Result<Vec<_>, _>>()?;
     of_files(path, entries.into_iter().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path))
 }
 
-/// By content, since an edit within one tick of the clock leaves the time as it was.
+/// Hashes the files' content, since an edit within one tick of the clock leaves the time as it was.
 fn of_files(root: &Path, files: impl Iterator<Item = PathBuf>) -> Result<String> {
     let (mut hash, mut buffer) = (Sha256::new(), vec![0; 64 << 10]);
     for file in files {

@@ -26,7 +26,7 @@ pub struct Fixture(BTreeMap<String, Fields>);
 #[serde(deny_unknown_fields)]
 pub struct Fields {
     pub text: Option<String>,
-    /// A resource, so that the text follows the locale.
+    /// A string resource, so that the text follows the locale.
     pub string: Option<String>,
     pub hint: Option<String>,
     #[serde(alias = "contentDescription")]
@@ -59,7 +59,7 @@ pub enum Visibility {
     Gone,
 }
 
-/// Written as a fixture, in which `@layout` may name a layout for this row alone.
+/// One row of a list. It is written as a fixture, in which `@layout` may name a layout for this row alone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Fixture")]
 pub struct FixtureRow {
@@ -97,7 +97,7 @@ impl Fixture {
         Self::parse(source, &text, file.parent().unwrap_or(dir))
     }
 
-    /// Pictures are looked for from `dir`.
+    /// Parses a fixture, whose pictures' paths start at `dir`.
     pub fn parse(name: &str, text: &str, dir: &Path) -> Result<Self> {
         let wrong = |why: String| Problem::usage(format!("{name}: {why}")).hint(SHAPE);
         let mut fixture: Self = serde_json::from_str(text).map_err(|error| wrong(error.to_string()))?;
@@ -109,7 +109,7 @@ impl Fixture {
         self.0.iter_mut().try_for_each(|(id, fields)| fields.settle(&format!("{path}{id}"), dir, rows))
     }
 
-    /// The resources that it names, as `@type/name`.
+    /// Collects the resources that the fixture names, as `@type/name`.
     pub fn references(&self, into: &mut BTreeSet<String>) {
         self.0.values().for_each(|fields| fields.references(into));
     }
@@ -158,7 +158,7 @@ impl Fields {
     }
 }
 
-/// Makes a colour's short form long, and a picture's path whole. Without `dir`, no picture is allowed.
+/// Expands a colour's short form, and makes a picture's path absolute. Without `dir`, no picture is allowed.
 fn paint(value: &mut String, dir: Option<&Path>) -> Result<(), String> {
     if let Some(digits) = value.strip_prefix('#') {
         *value = match digits.len() {
@@ -178,7 +178,7 @@ fn paint(value: &mut String, dir: Option<&Path>) -> Result<(), String> {
     Ok(())
 }
 
-/// Android would take a string for a picture's path, and a picture's path for a string.
+/// Refuses a resource of another type. Android would take a string for a picture's path, and the reverse.
 fn require_type(resource: &str, types: &[&str]) -> Result<(), String> {
     match resource.split_once('/').and_then(|(start, _)| start.rsplit(['@', ':']).next()) {
         Some(found) if !types.contains(&found) => Err(format!("{resource} is no resource like @{}/NAME", types[0])),

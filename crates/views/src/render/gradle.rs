@@ -30,7 +30,7 @@ pub struct Gradle<'a> {
 #[derive(Deserialize)]
 struct GradleReport {
     classpath: Vec<PathBuf>,
-    /// Those of all modules and included builds.
+    /// The folders of all modules and included builds.
     folders: Vec<PathBuf>,
 }
 
@@ -74,7 +74,8 @@ impl Gradle<'_> {
         serde_json::from_slice(&fs_err::read(report)?).context("Gradle's answer is damaged")
     }
 
-    /// The plugin names a resource's file like `shop.app-main-5:/layout/cart.xml`.
+    /// Puts real paths into Gradle's output, where the plugin names a resource's file like
+    /// `shop.app-main-5:/layout/cart.xml`.
     fn retell(&self, said: &str) -> String {
         let coded = regex::Regex::new(r"[\w.]+-[\w-]+-\d+:/([\w+-]+/[\w.]+)").unwrap();
         let files: Vec<_> = fingerprint::files(self.module).chain(fingerprint::files(self.root)).collect();
@@ -86,7 +87,7 @@ impl Gradle<'_> {
     }
 }
 
-/// The SDK's hollow jar, and a Robolectric of the project's own, which would clash with ours.
+/// Whether `entry` is the SDK's stub jar or a Robolectric of the project's own, either of which would clash with ours.
 fn is_replaced(entry: &Path) -> bool {
     let name = entry.file_name().unwrap_or_default().to_string_lossy();
     name == "android.jar" || name.starts_with("mockable-") || entry.iter().any(|part| part == "org.robolectric")

@@ -20,7 +20,7 @@ use super::{BuildOutput, tools};
 const IDLE_SECONDS: u64 = 600;
 const ANSWER: Duration = Duration::from_secs(300);
 const ENDING: Duration = Duration::from_secs(10);
-/// Robolectric reaches into these.
+/// The JDK packages that Robolectric reaches into, which the JVM has to open.
 const OPENED: [&str; 10] = [
     "java.base/java.io",
     "java.base/java.lang",
@@ -34,7 +34,7 @@ const OPENED: [&str; 10] = [
     "java.desktop/java.awt.font",
 ];
 
-/// The caller holds the module's lock.
+/// The JVM that runs one module's probe. The caller holds the module's lock.
 pub struct ProbeJvm {
     mailbox: PathBuf,
     pub log: PathBuf,
@@ -50,7 +50,7 @@ impl ProbeJvm {
         Ok(matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
-    /// Whether one was running.
+    /// Stops the JVM, and returns whether one was running.
     pub fn stop(&self) -> Result<bool> {
         let was_alive = self.is_alive()?;
         fs::absent_is_none(fs_err::remove_file(self.mailbox.join("open")))?;
@@ -59,7 +59,8 @@ impl ProbeJvm {
         Ok(was_alive)
     }
 
-    /// The answer, and whether the JVM was warm. Other classes need a new JVM, and other resources do not.
+    /// Sends a request, and returns the answer and whether the JVM was warm. Changed classes need a new JVM, and
+    /// changed resources do not.
     pub fn ask(
         &self,
         runtime: &Runtime,
@@ -75,7 +76,7 @@ impl ProbeJvm {
         // A request that is still there was given up on, and its answer would be taken for ours.
         let is_free =
             ["request.json", "draft.json", "answer.json"].iter().all(|name| !self.mailbox.join(name).exists());
-        // One that has just run out of patience or of memory is replaced without a word.
+        // A JVM that has just ended, from idleness or lack of memory, is replaced silently.
         if is_same
             && is_free
             && self.is_alive()?
@@ -123,7 +124,7 @@ impl ProbeJvm {
         Ok(())
     }
 
-    /// `None` if the JVM ended first.
+    /// Hands the request to the JVM and waits for the answer; `None` if the JVM ended first.
     fn exchange(&self, build: &BuildOutput, request: &str) -> Result<Option<String>> {
         let (manifest, apk) = (build.manifest.to_string_lossy(), build.apk.to_string_lossy());
         let resources = properties::write(&[("android_merged_manifest", &manifest), ("android_resource_apk", &apk)])?;

@@ -15,7 +15,7 @@ const MAX_SIDE: u32 = 16_000;
 const PHONE: Size = Size { width: 360, height: 800 };
 const XXHDPI: Dpi = Dpi(NonZeroU16::new(480).unwrap());
 
-/// Every combination is drawn. An empty list stands for the default.
+/// The values to draw a layout with, in every combination. An empty list stands for the default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Matrix {
     pub sizes: Vec<Size>,
@@ -26,7 +26,7 @@ pub struct Matrix {
     pub font_scales: Vec<FontScale>,
 }
 
-/// In dp.
+/// A screen's size in dp.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
     width: u16,
@@ -184,7 +184,7 @@ impl Configuration {
             .map(|dp| ((u32::from(dp) * u32::from(self.density.0.get()) + 80) / 160).max(1))
     }
 
-    /// As Robolectric reads them. It takes the direction from the locale.
+    /// The configuration as Robolectric's qualifiers. Robolectric takes the direction from the locale.
     pub fn qualifiers(&self) -> String {
         let locale = match self.locale.as_ref().map(|locale| &locale.0[..]) {
             None => "en-rUS".into(),
@@ -198,7 +198,7 @@ impl Configuration {
         format!("{locale}-w{width}dp-h{height}dp-{shape}-{night}-{}dpi", self.density.0)
     }
 
-    /// Size and density, then whatever is not the default.
+    /// The configuration in words: size and density, then whatever is not the default.
     pub fn label(&self) -> String {
         let always = [format!("{}x{}dp", self.size.width, self.size.height), format!("{} dpi", self.density.0)];
         let others = [
@@ -210,7 +210,7 @@ impl Configuration {
         always.into_iter().chain(others.into_iter().flatten()).join(", ")
     }
 
-    /// What tells this one's files from the others'.
+    /// The suffix that tells this configuration's files from the others'.
     pub fn suffix(&self) -> String {
         let usual = [format!("{}x{}dp", PHONE.width, PHONE.height), format!("{} dpi", XXHDPI.0)];
         let label = self.label();

@@ -56,7 +56,7 @@ pub enum Launcher {
 pub struct Rendered {
     pub layout: PathBuf,
     pub launcher: Launcher,
-    /// Whether resources were built for it.
+    /// Whether resources were built for this render.
     pub built: bool,
     /// Whether the JVM was already running.
     pub warm: bool,
@@ -76,7 +76,8 @@ pub struct Shot {
 }
 
 impl Request {
-    /// `None` if it asks for more than one density, which is all that a finished screen can be told.
+    /// The density, if any, of a request that asks for nothing else; otherwise `None`. A density is the only option
+    /// that applies to a saved screen.
     pub fn only_density(&self) -> Option<Option<NonZeroU16>> {
         let density = self.matrix.densities.first().copied();
         let matrix = Matrix { densities: density.into_iter().collect(), ..Matrix::default() };

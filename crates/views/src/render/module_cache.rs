@@ -26,12 +26,12 @@ pub struct BuildOutput {
 
 #[derive(Serialize, Deserialize)]
 struct CachedBuild {
-    /// Covers Gatewalk's version too, so the format needs none.
+    /// A key for what was built. It covers Gatewalk's version too, so the format needs no version of its own.
     key: String,
     build: BuildOutput,
 }
 
-/// Locked for as long as it is held.
+/// One module's folder in the cache, which is locked for as long as this value lives.
 pub struct ModuleCache {
     folder: PathBuf,
     _lock: std::fs::File,
@@ -56,7 +56,7 @@ impl ModuleCache {
         ProbeJvm::of(&self.folder)
     }
 
-    /// The last build if it was of `key`, or else a new one, and whether it is new.
+    /// The last build if it has this `key`, or else a new one, and whether it is new.
     pub fn build(&self, key: &str, make: impl FnOnce() -> Result<BuildOutput>) -> Result<(BuildOutput, bool)> {
         let (file, key) = (self.path("build.json"), format!("{} {key}", env!("CARGO_PKG_VERSION")));
         let stored = fs::read_text(&file)?.and_then(|text| serde_json::from_str::<CachedBuild>(&text).ok());
@@ -95,7 +95,7 @@ impl ModuleCache {
         Ok(kept)
     }
 
-    /// A new folder for pictures. The oldest make room.
+    /// Makes a new folder for pictures, and deletes the oldest ones.
     pub fn folder_for_pictures(&self) -> Result<tempfile::TempDir> {
         let renders = self.path("renders");
         fs_err::create_dir_all(&renders)?;
@@ -110,7 +110,7 @@ impl BuildOutput {
         self.classpath.iter().chain([&self.apk, &self.manifest])
     }
 
-    /// Gradle clears its caches from time to time.
+    /// Whether the build is still usable. Gradle clears its caches from time to time, and outside modules may change.
     fn holds(&self) -> bool {
         self.files().all(|file| file.exists())
             && self.outside.iter().all(|(folder, then)| fingerprint::of_inputs(folder).is_ok_and(|now| now == *then))

@@ -104,7 +104,8 @@ fn tag_lines(text: &str, element: roxmltree::Node) -> [usize; 2] {
     [start + element.range().start, end].map(|at| text[..at].matches('\n').count() + 1)
 }
 
-/// Studio's own sample data, like `@tools:sample/lorem`, is not to be had.
+/// The fields that an element's `tools:` attributes give. Studio's own sample data, like `@tools:sample/lorem`, is not
+/// available.
 fn sample(element: roxmltree::Node) -> Option<Fields> {
     let is_ours = |value: &&str| !value.contains("sample/") && !value.starts_with('?') && *value != "@null";
     let tool = |name| element.attribute((TOOLS, name)).filter(is_ours).map(String::from);

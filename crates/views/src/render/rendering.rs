@@ -28,7 +28,7 @@ pub struct Rendering<'a> {
     layout_file: &'a LayoutFile,
     request: &'a Request,
     configurations: Vec<Configuration>,
-    /// `None` for the direct launcher.
+    /// The Gradle build; `None` for the direct launcher.
     gradle: Option<Gradle<'a>>,
     /// The folder whose files the render depends on.
     root: &'a Path,
@@ -37,7 +37,7 @@ pub struct Rendering<'a> {
     progress: &'a dyn Fn(&str),
 }
 
-/// A build that is of the files as they are now.
+/// A build of the files as they are now.
 struct CurrentBuild {
     runtime: Runtime,
     build: BuildOutput,
@@ -114,7 +114,7 @@ impl<'a> Rendering<'a> {
         Ok(Rendered { layout: self.layout_file.file.clone(), launcher, built: ready.is_new, warm, shots })
     }
 
-    /// Android chooses among `layout` and `layout-land` by the configuration, whichever file was named.
+    /// Fails if the named file was not drawn. Android chooses among `layout` and `layout-land` by the configuration.
     fn confirm_file(&self, shots: &[Shot]) -> Result<()> {
         let named = self.layout_file.file.strip_prefix(&self.layout_file.res)?;
         let is_from_it =
@@ -129,7 +129,7 @@ impl<'a> Rendering<'a> {
     }
 
     fn prepare(&self, roots: BTreeSet<String>, fingerprint: String) -> Result<CurrentBuild> {
-        // Better to hear of this before the download than after.
+        // A missing JDK is reported before the download, not after it.
         tools::jdk("javac")?;
         let fetch = |gradle| Runtime::ensure(&self.cache, gradle, self.progress);
         let Some(gradle) = &self.gradle else {
@@ -211,7 +211,7 @@ fn relocate(views: &mut [View], locate: &dyn Fn(&str) -> Option<String>) {
     }
 }
 
-/// To the probe, a field that is there is to be set.
+/// Removes the null fields, since the probe sets every field that is present.
 fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {

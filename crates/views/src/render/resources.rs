@@ -21,7 +21,7 @@ type Definition = (usize, Option<Range<usize>>);
 
 struct ResourceFile {
     path: PathBuf,
-    /// Only for XML.
+    /// The file's text, if it is XML.
     text: Option<String>,
     /// The elements of a values file.
     values: Option<Vec<Range<usize>>>,
@@ -32,7 +32,7 @@ pub struct Resources {
     files: Vec<ResourceFile>,
     definitions: BTreeMap<Name, Vec<Definition>>,
     parents: BTreeMap<Name, String>,
-    /// Those that some layout declares with `@+id`.
+    /// The ids that some layout declares with `@+id`.
     ids: BTreeSet<String>,
 }
 
@@ -169,7 +169,8 @@ fn without<'a>(text: &str, ranges: impl Iterator<Item = &'a Range<usize>>) -> St
     kept + &text[from..]
 }
 
-/// It may name too much, since a name that nothing defines is passed over.
+/// The resources and classes that `xml` refers to. It may list too many, since a name that nothing defines is passed
+/// over.
 fn references(xml: &str) -> Vec<Name> {
     static IDLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?s)<!--.*?-->|tools:\w+\s*=\s*"[^"]*""#).unwrap());
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {

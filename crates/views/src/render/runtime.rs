@@ -28,7 +28,7 @@ struct RuntimeArtifact {
     name: &'static str,
     version: &'static str,
     kind: &'static str,
-    /// The operating system, for a program.
+    /// The operating system, if the artifact is a native program.
     classifier: Option<&'static str>,
 }
 
@@ -92,7 +92,7 @@ impl Runtime {
         self.folder.join(FRAMEWORK)
     }
 
-    /// Robolectric first, so that no older library of the app's breaks it, and Android last.
+    /// The JVM's classpath. Robolectric comes first, so that no older library of the app's breaks it, and Android last.
     pub fn classpath(&self, app: &[PathBuf]) -> Vec<PathBuf> {
         let jars = |wanted: fn(&str) -> bool| {
             artifacts()

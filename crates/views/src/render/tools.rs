@@ -40,7 +40,7 @@ pub fn javac(sources: &[PathBuf], classpath: &[PathBuf], into: &Path, more: &[Os
     let arguments = fixed.into_iter().chain([std::env::join_paths(classpath)?, "-d".into(), into.into()]);
     let arguments = arguments.chain(more.iter().cloned()).chain(sources.iter().map(OsString::from));
     let mut command = Command::new(jdk("javac")?);
-    // It ends before the optimising compiler has paid for itself.
+    // javac ends before the JVM's optimising compiler would have paid for itself.
     command.arg("-J-XX:TieredStopAtLevel=1").arg(argument_file(&into.with_extension("args"), arguments)?);
     Ok(command)
 }

@@ -7,11 +7,12 @@ use regex::Regex;
 #[derive(Debug, PartialEq, Eq)]
 pub struct Imported {
     pub line: usize,
-    /// Without backticks or an alias; it may end in `.*`.
+    /// The imported name, without backticks or an alias. It may end in `.*`.
     pub name: String,
 }
 
-/// One thing that may stand before the first declaration. Comments and annotations are skipped apart, as they nest.
+/// Matches one thing that may stand before the first declaration. Comments and annotations nest, so they are skipped
+/// separately.
 static HEADER_ITEM: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"(?:[\w$]+|`[^`\n]+`)";
     let path = format!(r"{name}(?:\s*\.\s*(?:{name}|\*))*");

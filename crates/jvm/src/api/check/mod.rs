@@ -29,10 +29,10 @@ const ADVISED: usize = 10;
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub imports: usize,
-    /// How many were found in a library.
+    /// How many imports were found in a library.
     pub confirmed: usize,
     pub faults: Vec<Fault>,
-    /// The imports that no library speaks for, by reason.
+    /// The imports that no library can confirm or refute, by reason.
     pub unknown: BTreeMap<String, BTreeSet<String>>,
     pub warnings: Vec<String>,
 }
@@ -54,7 +54,7 @@ pub fn patch(project: &Project, cache: &ApiCache, unified_diff: &str) -> Result<
     judge_all(project, cache, sources)
 }
 
-/// Every file that git does not ignore.
+/// Checks the imports of every file that git does not ignore.
 pub fn everything(project: &Project, cache: &ApiCache) -> Result<Report> {
     let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.kt", "*.java"];
     let paths: BTreeSet<_> = Git::at(&project.root).args(list).fields()?.into_iter().collect();
@@ -64,7 +64,7 @@ pub fn everything(project: &Project, cache: &ApiCache) -> Result<Report> {
 struct Source {
     path: String,
     imports: Vec<Imported>,
-    /// Java does not know Kotlin's levels, and Kotlin can suppress them.
+    /// Whether Kotlin's deprecation levels bind this file. Java does not know them, and Kotlin can suppress them.
     heeds_deprecation: bool,
 }
 
@@ -139,7 +139,7 @@ struct ImportChecker<'a> {
     project: &'a Project,
     cache: &'a ApiCache,
     libraries: Libraries,
-    /// Read when first needed, as it takes a pass over all sources.
+    /// The project's own packages. They are read when first needed, as that takes a pass over all sources.
     own_packages: Option<HashSet<String>>,
     /// Other modules' versions of a library, each opened alone.
     rivals: HashMap<PathBuf, Library>,
@@ -147,7 +147,7 @@ struct ImportChecker<'a> {
 }
 
 impl ImportChecker<'_> {
-    /// Why the JVM's libraries have no say in this place.
+    /// Why this import is not held to the JVM's libraries, if it is not.
     fn exemption(&self, source: &Source, name: &str) -> Option<&'static str> {
         // Common code may use annotations that exist on other targets only.
         let is_optional = source.source_set().starts_with("common")

@@ -1,4 +1,4 @@
-//! Names that the project declares or generates, which no library can speak for.
+//! Names that the project declares or generates, which no library can confirm or refute.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,8 @@ const SOURCES: [&str; 7] = ["*.kt", "*.java", "*.groovy", "*.scala", "*.proto", 
 const GENERATOR_SETTINGS: [&str; 6] =
     ["*.gradle", "*.gradle.kts", "*pom.xml", "*AndroidManifest.xml", "*.proto", "*.avsc"];
 
-/// Generators that write into a library's package. All others write into the project's, or one of their own.
+/// Whether `name` looks like the output of a generator that writes into a library's package. Other generators write
+/// into the project's package, or one of their own.
 pub fn looks_generated(name: &str) -> bool {
     let is_generated = |part: &str| {
         let has_underscore = part.starts_with(char::is_uppercase) && part.contains('_');

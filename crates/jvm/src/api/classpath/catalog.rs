@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::{DependencyRequest, Strength};
 use crate::api::coordinate::Module;
 
-/// Aliases are spelled as in accessors, in lower case: `okhttp.logging`.
+/// A version catalog. Its aliases are spelled as in accessors, in lower case: `okhttp.logging`.
 #[derive(Debug, Default)]
 pub struct Catalog {
     pub versions: BTreeMap<String, String>,

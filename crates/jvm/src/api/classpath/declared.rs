@@ -55,7 +55,7 @@ impl<'a> Declarations<'a> {
 
     fn compile_sdks(&self) -> BTreeSet<Option<u32>> {
         let mut levels: BTreeSet<_> = self.scripts().flat_map(|script| script.compile_sdks.clone()).collect();
-        // A computed level is most often one of the plain ones, passed on.
+        // A computed API level is most often one of the literal ones, passed on.
         if levels.len() > 1 {
             levels.remove(&None);
         }
@@ -78,7 +78,7 @@ impl<'a> Declarations<'a> {
         self.catalog.libraries.iter().filter(move |(alias, _)| !named.contains(alias)).map(|(_, request)| request)
     }
 
-    /// An entry that is neither named nor downloaded is a leftover, provided that the scripts could be followed.
+    /// The gaps that are leftover catalog entries: neither named nor downloaded, in scripts that could all be followed.
     fn unused(&self, gaps: &[Gap], needed: &BTreeSet<Module>) -> Vec<Gap> {
         let is_followed = self.scripts().any(|script| !script.aliases.is_empty())
             && self.scripts().all(|script| script.unread.is_empty());
@@ -86,7 +86,8 @@ impl<'a> Declarations<'a> {
         gaps.iter().filter(|gap| is_followed && gap.module().is_some_and(|it| unnamed.contains(it))).cloned().collect()
     }
 
-    /// Returns the libraries that are needed without the unnamed entries.
+    /// Adds the modules' libraries to `selection`, and returns those that are needed without the unnamed catalog
+    /// entries.
     fn select(&self, reader: &MetadataReader, selection: &mut Selection) -> BTreeSet<Module> {
         let (mut common, mut unnamed): (Vec<_>, Vec<_>) =
             self.unnamed().cloned().partition(|request| request.module.is_bom());

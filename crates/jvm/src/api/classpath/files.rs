@@ -38,13 +38,13 @@ pub(super) struct BuildFile {
 #[derive(Default)]
 pub struct BuildFiles {
     pub(super) root: PathBuf,
-    /// By project-relative path.
+    /// The build files, by project-relative path.
     pub(super) files: BTreeMap<String, BuildFile>,
     /// Archives in a module's `libs` folder.
     pub(super) archives: Vec<PathBuf>,
     pub(super) build_logic: Vec<String>,
     pub(super) faults: Vec<String>,
-    /// Taken before each file was read.
+    /// The stamps of the files, each taken before its file was read.
     pub(super) stamps: Vec<Stamp>,
 }
 
@@ -135,7 +135,7 @@ impl BuildFiles {
         }
     }
 
-    /// Paths and texts.
+    /// The path and the text of each build file of this kind.
     pub(super) fn of(&self, kind: BuildFileKind) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().filter(move |(_, file)| file.kind == kind).map(|(path, file)| (&**path, &*file.text))
     }
@@ -172,7 +172,7 @@ impl BuildFiles {
         builds
     }
 
-    /// Changes when a build file's content does.
+    /// A hash that changes when a build file's content does.
     pub fn digest(&self) -> String {
         let texts = self.files.iter().map(|(path, file)| format!("{path}\0{}\0", file.text));
         hash::short(texts.chain(self.archives.iter().map(|file| file.display().to_string())).collect::<String>())

@@ -44,7 +44,7 @@ fn walk(
     }
 }
 
-/// Gradle's choice so far: the strongest wish, and among equals the highest version.
+/// The version that Gradle would choose so far for each library: the strongest request, and among equals the highest.
 #[derive(Default)]
 struct Versions {
     best: BTreeMap<Module, (Strength, String)>,
@@ -81,7 +81,7 @@ impl Selection {
         let mut versions = Versions { changed: true, ..Versions::default() };
         roots.iter().chain(constraints).for_each(|request| versions.offer(request));
         let mut applied = HashSet::new();
-        // Versions only rise, so this ends. Android compiles against the versions that it runs with.
+        // Versions only rise, so this loop ends. Android compiles against the versions that it runs with.
         while std::mem::take(&mut versions.changed) {
             walk(reader, roots, reader.is_android(), |request| {
                 versions.offer(request);
@@ -99,7 +99,7 @@ impl Selection {
         });
     }
 
-    /// Adds one Maven module: the nearest wish wins, and `managed` overrules all but the module's own.
+    /// Adds one Maven module: the nearest request wins, and `managed` overrules all but the module's own.
     pub fn add_maven(
         &mut self,
         reader: &MetadataReader,
@@ -156,7 +156,8 @@ impl Selection {
     }
 }
 
-/// The files of these very artifacts. One that holds no class stands for its variant or its namesakes.
+/// The classpath of exactly these artifacts. One that holds no class is replaced by its variant, or by its dependencies
+/// in the same group.
 pub fn chosen(caches: &Caches, artifacts: &[Coordinate]) -> Classpath {
     let reader = MetadataReader::new(caches, false);
     let mut classpath = Classpath::default();
@@ -184,7 +185,7 @@ pub fn chosen(caches: &Caches, artifacts: &[Coordinate]) -> Classpath {
     classpath
 }
 
-/// True of the jar that a multiplatform library publishes under its plain name.
+/// Whether an archive has no class, like the jar that a multiplatform library publishes under its plain name.
 fn holds_no_class(file: &Path) -> bool {
     let archive =
         std::fs::File::open(file).ok().and_then(|file| zip::ZipArchive::new(std::io::BufReader::new(file)).ok());

@@ -18,7 +18,7 @@ use crate::api::coordinate::{Coordinate, Module};
 #[derive(Debug, Default)]
 pub struct Metadata {
     pub archives: Vec<PathBuf>,
-    /// Whether something of it has still to be downloaded.
+    /// Whether a part of the artifact has still to be downloaded.
     pub is_absent: bool,
     pub dependencies: Vec<DependencyRequest>,
     /// Versions that hold if the library is used at all.
@@ -34,7 +34,7 @@ pub struct MetadataReader<'a> {
     poms: RefCell<HashMap<Coordinate, Option<Rc<Pom>>>>,
     effective: RefCell<HashMap<Coordinate, Option<Rc<Effective>>>>,
     metadata: RefCell<HashMap<Coordinate, Rc<Metadata>>>,
-    /// Of every folder that was looked into.
+    /// The stamps of every folder that was read.
     pub stamps: RefCell<Vec<Stamp>>,
 }
 
@@ -49,7 +49,7 @@ impl Poms for MetadataReader<'_> {
         if let Some(known) = self.effective.borrow().get(artifact) {
             return known.clone();
         }
-        // This ends a cycle of imports.
+        // The placeholder ends a cycle of imports.
         self.effective.borrow_mut().insert(artifact.clone(), None);
         let effective = self.pom(artifact).map(|pom| Rc::new(pom.effective(self, depth)));
         self.effective.borrow_mut().insert(artifact.clone(), effective.clone());
@@ -143,7 +143,7 @@ impl<'a> MetadataReader<'a> {
         Some(metadata)
     }
 
-    /// With whether its files are in the cache.
+    /// The metadata of one variant, and whether its files are in the cache.
     fn variant(&self, artifact: &Coordinate, variant: &Value) -> (Metadata, bool) {
         let elsewhere = &variant["available-at"];
         if let Some(target) = module_of(elsewhere).and_then(|module| module.at(elsewhere["version"].as_str()?)) {

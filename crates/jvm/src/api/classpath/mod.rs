@@ -31,12 +31,12 @@ pub struct Classpath {
     pub gaps: Vec<Gap>,
     /// The groups of the libraries that build files name, as opposed to those that other libraries bring.
     pub named_groups: BTreeSet<String>,
-    /// Those of the gaps that are catalog entries which no script uses.
+    /// The gaps that are catalog entries which no script uses.
     pub unused: Vec<Gap>,
     /// Build files that could not be read. With any, the entries may be wrong.
     pub faults: Vec<String>,
     pub sync: SyncState,
-    /// Whether it was named by hand, and is not a project's.
+    /// Whether the classpath was named by hand, and is not a project's.
     pub is_chosen: bool,
     /// Project-relative folders of convention plugins, which compile against Gradle and not against the entries.
     pub build_logic: Vec<String>,
@@ -53,7 +53,7 @@ pub enum SyncState {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
-    /// `None` for a file that no repository published.
+    /// The file's coordinate; `None` for a file that no repository published.
     pub artifact: Option<Coordinate>,
     pub origin: Origin,
     pub file: PathBuf,
@@ -61,7 +61,7 @@ pub struct Entry {
     pub sources: Option<PathBuf>,
 }
 
-/// Who says that this is the version.
+/// Where the version of an entry comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -114,8 +114,8 @@ impl Gap {
         }
     }
 
-    /// Whether this may hold a part of `package`, whose other parts lie in `holders`. Only names can tell: a
-    /// package is split between libraries of one group, or ones that are named after it.
+    /// Whether the missing library may hold a part of `package`, whose other parts lie in `holders`. Only names can
+    /// tell: a package is split between libraries of one group, or ones that are named after it.
     pub fn may_share(&self, package: &str, holders: &[&Entry]) -> bool {
         let name = match self {
             Self::Sdk(_) => return matches!(package.split('.').next(), Some("android" | "dalvik")),
@@ -187,13 +187,13 @@ impl Classpath {
     }
 }
 
-/// A build file's wish for a library.
+/// A build file's request for a library.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct DependencyRequest {
     module: Module,
     version: Option<String>,
     strength: Strength,
-    /// Whether callers can see it, rather than only need it at run time.
+    /// Whether callers compile against the library, rather than only need it at run time.
     compile: bool,
     /// `group:name` patterns that are cut from its own dependencies.
     exclusions: Vec<String>,
@@ -201,7 +201,7 @@ struct DependencyRequest {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
-    /// Conflict resolution may raise it.
+    /// Conflict resolution may raise the version.
     Wanted,
     Forced,
     Locked,
@@ -215,7 +215,7 @@ impl DependencyRequest {
         Self { module, version, strength, compile: true, exclusions: Vec::new() }
     }
 
-    /// Gradle's `group:name` or `group:name:version`.
+    /// Parses gradle's `group:name` or `group:name:version`.
     fn parse(notation: &str) -> Option<Self> {
         let mut parts = notation.trim().split('@').next()?.split(':');
         Some(Self::new(Module::new(parts.next()?, parts.next()?)?, parts.next()))

@@ -9,11 +9,11 @@ use roxmltree::Node;
 use super::DependencyRequest;
 use crate::api::coordinate::{Coordinate, Module};
 
-/// Of parents and of imports. Real chains have under ten links; a cycle has no end.
+/// The longest chain of parents or of imports that is followed. Real ones have under ten links; a cycle has no end.
 const MAX_CHAIN: usize = 32;
 const MAX_VALUE_BYTES: usize = 4096;
 
-/// As written: values may hold `${...}`.
+/// A dependency as it is written, so its values may hold `${...}`.
 #[derive(Clone, Debug, Default)]
 struct Dependency {
     fields: BTreeMap<String, String>,
@@ -37,7 +37,7 @@ pub struct Effective {
     /// Test, provided and optional dependencies.
     pub private: Vec<DependencyRequest>,
     pub managed: BTreeMap<Module, String>,
-    /// Of the managed libraries.
+    /// The scope of each managed library.
     scopes: BTreeMap<Module, String>,
     /// Parents and BOMs that are not in the cache.
     pub absent: Vec<Coordinate>,

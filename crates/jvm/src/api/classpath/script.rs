@@ -44,7 +44,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 #[derive(Debug, Default)]
 pub struct Script {
     pub requests: Vec<DependencyRequest>,
-    /// Those of `requests` that are not for tests, which may raise versions for themselves alone.
+    /// The requests that are not for tests. Tests may raise versions for themselves alone.
     pub main: Vec<DependencyRequest>,
     /// BOMs and forced versions, which are taken to hold in every module.
     pub everywhere: Vec<DependencyRequest>,
@@ -52,7 +52,7 @@ pub struct Script {
     pub aliases: BTreeSet<String>,
     pub unread: Vec<String>,
     pub kotlin: Option<String>,
-    /// `None` where the level is computed.
+    /// The `compileSdk` levels that the script sets; `None` for one that is computed.
     pub compile_sdks: Vec<Option<u32>>,
 }
 
@@ -164,7 +164,7 @@ impl Script {
         if request.module.group == "org.jetbrains.kotlin" && name == "kotlin-gradle-plugin" {
             self.kotlin = request.version.or(self.kotlin.take());
         } else if PATTERNS.for_tools.is_match(statement) || is_gradle_plugin(&request.module) {
-            // Not on a compile classpath.
+            // The library is not on a compile classpath.
         } else if statement.trim_start().trim_start_matches("resolutionStrategy.").starts_with("force") {
             request.strength = Strength::Forced;
             self.everywhere.push(request);

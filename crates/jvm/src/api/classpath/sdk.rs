@@ -15,7 +15,7 @@ pub fn android_jar(files: &BuildFiles, level: u32, stamps: &mut Vec<Stamp>) -> O
     sdk::folders(&roots).iter().find_map(|sdk| {
         let platforms = sdk.join("platforms");
         stamps.push(Stamp::of(&platforms));
-        // The last is the newest, which has all that the others have.
+        // The last platform is the newest, which has all that the others have.
         let jars = list(&platforms).into_iter().rev().filter(|(name, _)| is_level(name));
         jars.map(|(_, platform)| platform.join("android.jar")).find(|jar| jar.is_file())
     })

@@ -18,7 +18,7 @@ use crate::build::sdk;
 
 const FORMAT: u32 = 1;
 
-/// A path with its size and time of change, or with nothing while it does not exist.
+/// A path with its size and modification time, or with `None` while it does not exist.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Stamp(PathBuf, Option<(u64, u64)>);
 
@@ -50,9 +50,9 @@ struct SyncRecord {
 /// What is kept on disk for a folder with builds in it, whether or not Gatewalk is installed there.
 pub struct ApiCache {
     pub root: PathBuf,
-    /// Holds this project's records.
+    /// The folder of this project's records.
     pub folder: PathBuf,
-    /// Holds the indexes of archives.
+    /// The folder of the archives' indexes.
     pub index: PathBuf,
     pub caches: Caches,
 }
@@ -64,7 +64,7 @@ impl ApiCache {
         Ok(Self { root: project.root.clone(), index: folder.join("index"), folder, caches: Caches::locate()? })
     }
 
-    /// `None` outside any project, build and repository.
+    /// The cache for `dir`; `None` outside any project, build and repository.
     pub fn around(dir: &Path) -> Result<Option<Self>> {
         if let Some(project) = Project::around(dir) {
             return Self::of(&project).map(Some);
@@ -89,7 +89,7 @@ impl ApiCache {
         fs::write_atomic(&self.synced_file(), serde_json::to_vec(&synced)?)
     }
 
-    /// A damaged record counts as none, since the next sync writes it anew.
+    /// The record of the last `api sync`. A damaged one counts as none, since the next sync writes it anew.
     fn synced(&self) -> Result<Option<SyncRecord>> {
         let Some(bytes) = fs::absent_is_none(fs_err::read(self.synced_file()))? else { return Ok(None) };
         let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
@@ -112,7 +112,7 @@ impl ApiCache {
         stamps.sort();
         stamps.dedup();
         let memo = CachedClasspath { key, stamps, classpath };
-        // Where nothing can be written, the answer is only slower.
+        // Where nothing can be written, the next call is only slower.
         let _ = serde_json::to_vec(&memo).map(|bytes| fs::write_atomic(&file, bytes));
         Ok(memo.classpath)
     }

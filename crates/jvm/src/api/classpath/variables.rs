@@ -8,7 +8,8 @@ use regex::{Captures, Regex};
 use super::catalog::{self, Catalog};
 use crate::build::properties;
 
-/// `x = "1"`, `x: '1'`, `val x: String = "1"`, `val x by extra("1")`, `extra["x"] = "1"`, `set("x", "1")`, `x = 36`.
+/// Matches `x = "1"`, `x: '1'`, `val x: String = "1"`, `val x by extra("1")`, `extra["x"] = "1"`, `set("x", "1")` and
+/// `x = 36`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let name =
         r#"(?:set\(["']([\w.-]+)["'],|([A-Za-z_]\w*)(?:["']\]?)?(?::\s*(?:String|Int))?\s*(?:=|:\s|by extra\())"#;

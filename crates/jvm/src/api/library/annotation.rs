@@ -126,7 +126,8 @@ impl Value {
 }
 
 impl Declaration {
-    /// `language` is the Kotlin version that compiled it, by which `@DeprecatedSinceKotlin` is read.
+    /// Applies `annotations` to the declaration. `language` is the Kotlin version that compiled it, by which
+    /// `@DeprecatedSinceKotlin` is read.
     pub(super) fn annotated(mut self, annotations: &[Annotation], language: &[i64]) -> Self {
         self.deprecation = deprecation(annotations, language);
         let binding = annotations.iter().filter(|annotation| BINDING.contains(&annotation.class.as_str()));
@@ -142,7 +143,7 @@ impl Declaration {
 }
 
 impl Deprecation {
-    /// Java's, which has no level and no words.
+    /// Java's deprecation, which has no level and no message.
     pub(super) fn plain() -> Self {
         Self { level: Level::Warning, message: None, replacement: None, imports: Vec::new() }
     }

@@ -14,10 +14,10 @@ const MAX_ARCHIVE_BYTES: u64 = 1 << 30;
 const MAX_ENTRIES: usize = 500_000;
 const MAX_INNER_JAR_BYTES: u64 = 256 << 20;
 const MAX_ENTRY_BYTES: u64 = 16 << 20;
-/// Of all the entries that could be read, unpacked.
+/// The limit on the unpacked size of all the entries that could be read.
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 
-/// Where an entry's bytes are, so that reading it needs no look at the archive's directory.
+/// Where an entry's bytes are, so that it can be read without the archive's directory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u64,
@@ -109,7 +109,7 @@ fn directory(reader: impl Read + Seek) -> Result<Vec<(String, Span)>> {
 fn unpack(mut reader: impl Read + Seek, span: Span, limit: u64) -> Result<Vec<u8>> {
     ensure!(span.size <= limit, "it is larger than {} MiB", limit >> 20);
     reader.seek(SeekFrom::Start(span.start))?;
-    // A jar written as a stream has these only in its directory.
+    // A jar that was written as a stream has the sizes and the CRC only in its directory.
     let options = ZipReadOptions::new()
         .override_compressed_size(span.packed)
         .override_uncompressed_size(span.size)

@@ -8,17 +8,17 @@ use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Declaration {
-    /// Qualified, with dots. A constructor's ends in `<init>`.
+    /// The qualified name, with dots. A constructor's ends in `<init>`.
     pub name: String,
     pub kind: Kind,
-    /// With short type names.
+    /// The signature, with short type names.
     pub signature: String,
-    /// With every type's package.
+    /// The signature, with every type's package.
     pub qualified_signature: String,
     /// What to import in order to use it.
     pub import: String,
     pub archive: PathBuf,
-    /// The narrowest of its own and its enclosing classes'.
+    /// The narrowest visibility among the declaration and its enclosing classes.
     pub visibility: Visibility,
     pub deprecation: Option<Deprecation>,
     /// The markers that a caller must opt in to.
@@ -30,13 +30,13 @@ pub struct Declaration {
     pub(super) facts: Facts,
 }
 
-/// What look-ups need and readers do not.
+/// The facts about a declaration that look-ups need, and that are not shown.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Facts {
     pub package: String,
     pub source_file: Option<String>,
     pub is_java: bool,
-    /// A member that is called on its class's name, and so can be imported.
+    /// Whether the member is called on its class's name, and so can be imported.
     pub is_static: bool,
     /// A class's direct supertypes, or the class that an alias stands for.
     pub supertypes: Vec<String>,
@@ -78,7 +78,7 @@ impl Kind {
     }
 }
 
-/// From the widest to the narrowest.
+/// The visibilities, from the widest to the narrowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -164,14 +164,14 @@ impl Declaration {
         self.facts.annotated_with.extend_from_slice(&outer.facts.annotated_with);
     }
 
-    /// The same for an override and what it overrides, and for two versions that differ only in nullability.
+    /// A key that an override shares with what it overrides, as do two versions that differ only in nullability.
     pub(super) fn overload(&self) -> (Kind, String, Option<String>, Vec<String>) {
         let plain = |of: &String| of.replace(['?', '!'], "").replace("(Mutable)", "").replace("Mutable", "");
         let parameters = self.facts.parameters.iter().map(plain).collect();
         (self.kind, self.short_name().to_owned(), self.facts.receiver.clone(), parameters)
     }
 
-    /// The signature below its markers, without members.
+    /// The lines that show the declaration: its deprecation, its opt-in markers and its signature, without members.
     pub(super) fn lines(&self) -> Vec<String> {
         let opt_in = self.opt_in.iter().map(|marker| format!("// needs @OptIn({marker}::class)"));
         let deprecation = self.deprecation.iter().map(|deprecation| format!("// {deprecation}"));
@@ -220,7 +220,7 @@ impl fmt::Display for Deprecation {
     }
 }
 
-/// A library's own words, kept from breaking out of their line.
+/// Cleans a library's own text, so that it cannot break out of its line.
 pub(super) fn one_line(text: &str) -> String {
     let mut words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     words.join(" ")
@@ -265,12 +265,12 @@ pub(super) fn ends_with_parts(name: &str, end: &str) -> bool {
     name.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('.'))
 }
 
-/// `<A, B>`, or nothing.
+/// The parts as `<A, B>`; empty if there are none.
 pub(super) fn angled(parts: &[String]) -> String {
     if parts.is_empty() { String::new() } else { format!("<{}>", parts.join(", ")) }
 }
 
-/// `lead` and the parts, or nothing.
+/// `lead` and then the parts between commas; empty if there are none.
 pub(super) fn listed(lead: &str, parts: &[String]) -> String {
     if parts.is_empty() { String::new() } else { format!("{lead}{}", parts.join(", ")) }
 }

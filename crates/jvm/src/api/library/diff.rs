@@ -73,7 +73,7 @@ fn flattened(declarations: Vec<Declaration>) -> Vec<Declaration> {
     all
 }
 
-/// The name at the call, which stays when a static method moves into a companion.
+/// The name that a caller writes, which stays the same when a static method moves into a companion.
 fn called(declaration: &Declaration) -> String {
     match declaration.owner().and_then(|owner| owner.strip_suffix(".Companion")) {
         Some(class) => qualify(class, declaration.short_name()),

@@ -75,7 +75,7 @@ impl Library {
             .collect()
     }
 
-    /// `None` also where the type is a type parameter with no bound, or is in none of the archives.
+    /// The class of a value's type; `None` if that is a type parameter with no bound, or is in none of the archives.
     pub fn class_of_value(&self, value: &Declaration) -> Option<Declaration> {
         let class = if value.kind == Kind::EnumEntry { value.owner() } else { value.facts.holds.as_deref() };
         self.class(class.filter(|class| *class != "kotlin.Any")?)

@@ -25,9 +25,10 @@ const BARREN: [&str; 9] = [
 pub enum Import {
     Usable,
     DeprecatedError(Declaration),
-    /// It is there, but internal, private or hidden.
+    /// The declaration exists, but is internal, private or hidden.
     NotUsable(Declaration),
-    /// With no archives, nothing is known: none has the package, or the name could be in something unreadable.
+    /// The name was not found. An empty `archives_of_package` means that nothing is known: no archive has the package,
+    /// or the name could be in something unreadable.
     Missing {
         archives_of_package: Vec<PathBuf>,
         owner_exists: bool,

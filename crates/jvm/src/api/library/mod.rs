@@ -37,7 +37,7 @@ type EntryKey = (usize, String);
 pub struct Library {
     indexes: Vec<Index>,
     warnings: RefCell<Vec<String>>,
-    /// `None` for an entry that cannot be read.
+    /// The entries that were decoded so far; `None` for one that cannot be read.
     decoded: RefCell<HashMap<EntryKey, Option<Rc<Decoded>>>>,
     /// The positions of the archives that have each package.
     packages: OnceCell<HashMap<String, Vec<usize>>>,
@@ -88,7 +88,8 @@ impl Library {
             .collect()
     }
 
-    /// Asks only the archives with a package that the name may be in: nearly all have a `Builder` or a `Companion`.
+    /// The rows of a qualified name. Only the archives with a package that it may be in are asked, since nearly all
+    /// have a `Builder` or a `Companion`.
     fn rows(&self, qualified: &str) -> Vec<(usize, Row<'_>)> {
         let qualified = dotted(qualified);
         let packages = qualified.match_indices('.').map(|(dot, _)| &qualified[..dot]).chain([""]);

@@ -22,7 +22,7 @@ impl Library {
             found.extend(self.offered(&if classes.is_empty() { alike } else { format!("{owner}.{alike}") }));
         }
         if classes.is_empty() && last_part(owner).starts_with(char::is_uppercase) {
-            // The slip may be in the class's name.
+            // The typo may be in the class's name.
             for alike in self.alike_names(last_part(owner)) {
                 found.extend(self.offered(&format!("{alike}.{name}")));
             }
@@ -55,7 +55,8 @@ impl Library {
     }
 }
 
-/// `None` for names that are not alike. A name that holds the other counts, as `bodyAsText` does for `text`.
+/// How alike two names are; `None` if they are not. A name that holds the other counts, as `bodyAsText` does for
+/// `text`.
 fn likeness(typed: &str, real: &str) -> Option<f64> {
     if typed == real {
         return Some(1.1);

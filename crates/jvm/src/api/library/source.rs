@@ -43,7 +43,7 @@ pub fn source(sources_jar: &Path, declaration: &Declaration) -> Result<Option<St
     Ok(None)
 }
 
-/// From the start of the declaration's name's line to its end.
+/// Where the declaration is in `code`: from the start of the line with its name to its end.
 fn locate(code: &str, path: &[&str], declaration: &Declaration) -> Result<Option<Range<usize>>> {
     let Some((name, classes)) = path.split_last() else { return Ok(None) };
     let mut scope = 0..code.len();
@@ -138,7 +138,7 @@ fn fit(code: &str, found: &Range<usize>, declaration: &Declaration) -> (bool, i6
     (count == declaration.facts.parameters.len(), score - written.len().min(9) as i64)
 }
 
-/// Just past the bracket that closes the one before `from`.
+/// The offset just past the bracket that closes the one before `from`.
 fn closing(code: &str, from: usize) -> usize {
     let mut depth = 1;
     let end = code[from..].bytes().position(|byte| {

@@ -29,7 +29,7 @@ pub(super) fn ask(build: &BuildToAsk, answer: &mut Resolution) -> Result<()> {
     fs_err::create_dir(&reports)?;
     let mut command = build.command()?;
     command.args(init_script_args(&script));
-    // These two keep Gradle and its Kotlin plugin from writing in the project.
+    // These two options keep Gradle and its Kotlin plugin from writing in the project.
     command.arg("--project-cache-dir").arg(build.scratch.join("gradle"));
     command.arg(with_path("-Pkotlin.project.persistent.dir=", &build.scratch.join("kotlin")));
     command.arg(with_path("-PgatewalkReports=", &reports));

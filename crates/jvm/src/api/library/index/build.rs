@@ -11,7 +11,7 @@ use crate::api::library::declaration::{dotted, package_of};
 use crate::api::library::entry::{self, BUILT_INS, CLASS, MODULE};
 use crate::api::library::kotlin;
 
-/// Per archive; the rest are counted.
+/// How many warnings are kept for each archive. The rest are only counted.
 const MAX_WARNINGS: usize = 5;
 
 /// Classes are named by the archive's directory. Only entries with top-level declarations are unpacked.

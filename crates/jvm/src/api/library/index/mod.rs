@@ -21,7 +21,8 @@ use super::archive::Archive;
 use super::declaration::{dotted, last_part};
 use super::entry::{self, Decoded};
 
-/// Part of each file's name, so that builds with different formats never read each other's files.
+/// The format's version. It is part of each file's name, so that builds with different formats never read each other's
+/// files.
 const VERSION: u32 = 2;
 
 #[derive(Message)]
@@ -34,7 +35,7 @@ struct Head {
     /// The sorted hashes of the rows' short names, four bytes each.
     #[prost(bytes, tag = "3")]
     hashes: Vec<u8>,
-    /// One on each line.
+    /// The archive's packages, one on each line.
     #[prost(string, tag = "4")]
     packages: String,
     #[prost(string, repeated, tag = "5")]
@@ -109,7 +110,7 @@ impl Index {
         row::lines_with(self.table(), fields).filter_map(Row::parse).collect()
     }
 
-    /// Shows each short name once, without keeping the table in memory.
+    /// Calls `visit` once with each short name, without keeping the table in memory.
     pub fn each_short_name(&self, visit: impl FnMut(&str)) {
         let loaded = if self.table.get().is_none() { self.load("names") } else { None };
         let table = loaded.as_ref().map_or_else(|| self.table(), |(_, table)| table);
@@ -167,7 +168,7 @@ impl Index {
         fs::write_atomic(&stored.with_extension(extension), bytes).ok();
     }
 
-    /// `None` for a file that is absent, cut short, or made from another state of the archive.
+    /// Reads a stored file's head; `None` if the file is absent, cut short, or made from another state of the archive.
     fn load_head(&self, extension: &str) -> Option<(Head, File)> {
         let mut file = File::open(self.stored.as_ref()?.with_extension(extension)).ok()?;
         let mut length = [0; 4];

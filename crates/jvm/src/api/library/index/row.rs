@@ -15,7 +15,7 @@ pub enum Role {
 }
 
 pub struct Row<'a> {
-    /// Qualified, with dots for `$` too.
+    /// The qualified name, with dots for `$` too.
     pub name: &'a str,
     pub role: Role,
     pub entry: &'a str,

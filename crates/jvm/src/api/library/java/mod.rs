@@ -30,7 +30,7 @@ struct Class {
     is_null_marked: bool,
 }
 
-/// `None` for a class that no source can name.
+/// The declaration of a Java class; `None` for a class that no source can name.
 pub fn decode(file: &ClassFile, sibling: Sibling) -> Result<Option<Declaration>> {
     let jvm_name: &str = &file.this_class;
     let inner_classes: Vec<&InnerClassEntry> = file
@@ -159,7 +159,7 @@ impl Class {
         let parsed = generic_or(&method.attributes, || method.descriptor.to_string())?;
         let (result, mut types) = parsed.types.split_last().context("a method has no result")?;
         if is_constructor && self.is_inner && types.len() == method.descriptor.parameters.len() {
-            // The first is the outer instance.
+            // The first parameter is the outer instance.
             types = types.get(1..).unwrap_or_default();
         }
         let nullness = |parameter| Nullness::of(&method.attributes, parameter, types.len(), self.is_null_marked);
@@ -198,7 +198,7 @@ impl Class {
     }
 }
 
-/// From `-parameters`, or else from debug information.
+/// The parameters' names, from `-parameters` or else from debug information.
 fn parameter_names<'a>(method: &'a MethodInfo, is_static: bool) -> Vec<Option<&'a str>> {
     let mut locals = Vec::new();
     for attribute in &method.attributes {

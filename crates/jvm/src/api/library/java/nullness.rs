@@ -28,7 +28,7 @@ impl Nullness {
         Self { stated: Vec::new(), default: if is_null_marked { "" } else { "!" } }
     }
 
-    /// Of a method's parameter, or with `None` of its result or of a field.
+    /// The nullness of a method's parameter, or with `None` of its result or of a field.
     pub fn of(attributes: &[AttributeInfo], parameter: Option<usize>, count: usize, is_null_marked: bool) -> Self {
         let mut nullness = Self::unstated(is_null_marked);
         for attribute in attributes {

@@ -8,21 +8,22 @@ use super::mapping::PRIMITIVES;
 const DAMAGED: &str = "a generic signature is damaged";
 
 pub enum Type {
-    /// By its Kotlin name; `void` is one.
+    /// A primitive type, by its Kotlin name. `void` is one.
     Primitive(&'static str),
     Variable(String),
     Array(Box<Type>),
-    /// The arguments are those of the innermost class.
+    /// A class with its type arguments, which are those of the innermost class.
     Class(String, Vec<Argument>),
 }
 
 pub enum Argument {
     Star,
-    /// With `out `, `in ` or nothing before it.
+    /// A type, with `out `, `in ` or nothing before it.
     Bounded(&'static str, Type),
 }
 
-/// Of a class, the types are its supertypes; of a method, its parameters and last its result; of a field, its type.
+/// A parsed signature. A class's types are its supertypes, a method's are its parameters and last its result, and a
+/// field has only its own.
 pub struct Signature {
     pub type_parameters: Vec<(String, Vec<Type>)>,
     pub types: Vec<Type>,

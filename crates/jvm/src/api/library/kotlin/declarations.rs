@@ -11,7 +11,7 @@ use crate::api::library::declaration::{
     Declaration, Facts, Kind, Visibility, identifier, last_part, listed, package_of, qualify,
 };
 
-/// Bits, laid out as in the compiler's `Flags.java`.
+/// A declaration's flags, whose bits are laid out as in the compiler's `Flags.java`.
 #[derive(Clone, Copy)]
 struct Flags(i32);
 

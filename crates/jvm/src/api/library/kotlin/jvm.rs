@@ -10,7 +10,7 @@ use crate::api::library::java::mapping;
 #[derive(Default)]
 pub struct JvmAnnotations {
     class: Vec<Annotation>,
-    /// A method by its name and descriptor, and a field by its name.
+    /// The annotations of each member. A method's key is its name and descriptor, and a field's is its name.
     members: HashMap<String, Vec<Annotation>>,
 }
 

@@ -12,7 +12,8 @@ use crate::api::library::annotation::Value;
 use crate::api::library::declaration::{Generics, angled, dotted, identifier};
 use crate::api::library::java::MAX_TYPE_DEPTH;
 
-/// For one declaration. Types in a table can refer to each other, so a few bytes could spell an endless one.
+/// The most types that are written for one declaration. Types in a table can refer to each other, so a few bytes could
+/// spell an endless one.
 const MAX_TYPES: usize = 10_000;
 
 /// A type, which its place in the table may make nullable.
@@ -177,7 +178,7 @@ impl<'a> Types<'a> {
         let mut result = result.text.clone();
         let is_lowered = of.flags() & SUSPEND != 0 && !is_declared_suspend;
         if is_lowered {
-            // Stored as the JVM has it: a last parameter `Continuation<Result>`.
+            // A suspend function is stored as the JVM has it, with a last parameter `Continuation<Result>`.
             parameters = parameters.split_last().context(DAMAGED)?.1;
             let continuation = &of.arguments[parameters.len()];
             let continuation = self.required(continuation.of.as_ref(), continuation.of_id)?;

@@ -1,4 +1,4 @@
-//! Against jars from Maven Central, which `.ci/jvm` fetches.
+//! Tests against jars from Maven Central, which `.ci/jvm` fetches.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -7,7 +7,7 @@ use super::{open, shown, verdict};
 use crate::api::library::declaration::{Declaration, Kind, Level};
 use crate::api::library::{Library, diff, source};
 
-/// The sources are looked for of one declaration in this many, as each search reads its jar anew.
+/// The source of only one declaration in this many is looked up, as each search reads its jar anew.
 const STEP: usize = 11;
 const STDLIB: &str = "kotlin-stdlib-2.2.20";
 const COROUTINES: &str = "kotlinx-coroutines-core-jvm-1.10.2";
@@ -161,7 +161,7 @@ fn sources_are_found_for_what_someone_wrote() {
             found.kind != Kind::Constructor
                 && !made_by_compiler.contains(&found.short_name().trim_end_matches(char::is_numeric))
         });
-        // Its members are delegated with `by`.
+        // This class's members are delegated with `by`.
         written.retain(|found| found.owner() != Some("kotlinx.coroutines.channels.ConflatedBroadcastChannel"));
         let is_found = |found: &&Declaration| {
             let text = source(&jar(&format!("{name}-sources")), found).unwrap();
