@@ -1,4 +1,4 @@
-//! One attached device, through adb. Many of its commands exit 0 when they fail, so their words are read too.
+//! One attached device, through adb. Many of its commands exit 0 when they fail, so their output is read too.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -10,7 +10,7 @@ use gatewalk_sys::project::Project;
 
 use super::tool::{Tool, ToolOutput};
 
-pub const ANSWER: Duration = Duration::from_secs(60);
+pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 pub const INSTALL: Duration = Duration::from_secs(300);
 
 const WAIVE: &str = "If no device can be had, only the person can waive the gate, by typing `/gw-waive screen WHY`";
@@ -29,7 +29,7 @@ impl<'a> Device<'a> {
             let why = "no device can be reached, because adb is neither on PATH nor in the Android SDK";
             return refuse(why.into(), "install the SDK's platform-tools, or set ANDROID_HOME");
         };
-        let listing = adb.run(adb.command(["devices"], &project.root), ANSWER)?;
+        let listing = adb.run(adb.command(["devices"], &project.root), ANSWER_TIMEOUT)?;
         if !listing.succeeded {
             return refuse(format!("adb cannot list devices: {}", listing.tail()), "run this outside any sandbox");
         }
@@ -64,7 +64,7 @@ impl<'a> Device<'a> {
 
     /// adb hands its words to the device's shell as one line, so they are quoted for that shell.
     fn shell(&self, words: &[&str]) -> Result<ToolOutput> {
-        self.adb(&["shell".as_ref(), shlex::try_join(words.iter().copied())?.as_ref()], ANSWER)
+        self.adb(&["shell".as_ref(), shlex::try_join(words.iter().copied())?.as_ref()], ANSWER_TIMEOUT)
     }
 
     pub fn install(&self, apk: &Path) -> Result<()> {
@@ -128,7 +128,7 @@ impl<'a> Device<'a> {
         let ending = file.extension().unwrap_or_default().display();
         let remote = format!("/data/local/tmp/gatewalk-{}.{ending}", jiff::Timestamp::now().as_nanosecond());
         self.shell(&[command, &[&remote]].concat())?;
-        let pulled = self.adb(&["pull".as_ref(), remote.as_ref(), file.as_ref()], ANSWER)?;
+        let pulled = self.adb(&["pull".as_ref(), remote.as_ref(), file.as_ref()], ANSWER_TIMEOUT)?;
         self.shell(&["rm", "-f", &remote])?;
         Ok(pulled.succeeded && file.is_file())
     }

@@ -10,7 +10,7 @@ use gatewalk_views::source::{DENSITY, SCREENSHOT};
 use serde::{Deserialize, Serialize};
 
 use super::apk::Apk;
-use super::device::{ANSWER, Device, INSTALL};
+use super::device::{ANSWER_TIMEOUT, Device, INSTALL};
 use super::tool::Tool;
 use crate::flow::screen::{Shot, record};
 use crate::work::trees::{Tree, Trees};
@@ -125,7 +125,7 @@ fn layout(project: &Project, device: &Device, folder: &Path) -> Result<Option<Pa
     let (json, xml) = (folder.join("layout.json"), folder.join("layout.xml"));
     if let Some(cli) = Tool::android() {
         let (serial, output) = (format!("--device={}", device.serial), format!("--output={}", json.display()));
-        let ran = cli.run(cli.command(["layout", "--pretty", &serial, &output], &project.root), ANSWER).is_ok();
+        let ran = cli.run(cli.command(["layout", "--pretty", &serial, &output], &project.root), ANSWER_TIMEOUT).is_ok();
         let nodes = serde_json::from_str::<Vec<serde_json::Value>>(&fs::read_text(&json)?.unwrap_or_default());
         if ran && nodes.is_ok() {
             return Ok(Some(json));

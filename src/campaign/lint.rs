@@ -64,9 +64,9 @@ fn crashes(unplaced: &[Finding]) -> Vec<Finding> {
 
 /// A hash of a finding without its paths and numbers, so that it is the same after a move and on another machine.
 fn key(finding: &Finding) -> String {
-    static UNSTEADY: LazyLock<Regex> =
+    static PATHS_AND_NUMBERS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u:[!-~]*[/\\]|[0-9]+)").expect("a valid regex"));
-    hash::short(format!("{} {}", finding.rule, UNSTEADY.replace_all(&finding.message, "")))[..10].into()
+    hash::short(format!("{} {}", finding.rule, PATHS_AND_NUMBERS.replace_all(&finding.message, "")))[..10].into()
 }
 
 /// Raises the counts in `tally` to those of `findings`, and returns the findings that were beyond it. Counts are not
@@ -95,7 +95,7 @@ fn is_wanted(rules: &[String], rule: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Troubled {
+struct FileFindings {
     findings: Vec<Finding>,
     reports: BTreeSet<usize>,
 }
@@ -108,11 +108,11 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
     let (reports, known, marks, tasks) = Default::default();
     let mut lint = Lint { reports, rules: rules.into(), known, marks, tasks };
     let (mut explanations, mut unplaced, mut all_rules) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
-    let mut troubled: BTreeMap<(Module, String), Troubled> = BTreeMap::new();
+    let mut troubled: BTreeMap<(Module, String), FileFindings> = BTreeMap::new();
     let names: BTreeSet<_> = files.iter().map(|file| reports::name(&work.project, file)).collect();
     for (at, path) in names.into_iter().enumerate() {
         let (findings, elsewhere) = read(&work.project, &places, &path)?;
-        let mut of_file = |file: &String, note: &dyn Fn(&mut Troubled)| {
+        let mut of_file = |file: &String, note: &dyn Fn(&mut FileFindings)| {
             note(troubled.entry((layout.module_of(file), file.clone())).or_default())
         };
         for finding in raise(&mut lint.known, &findings.list) {
@@ -180,12 +180,16 @@ fn absent_rules(wanted: &[String], present: &BTreeSet<String>) -> Vec<String> {
 /// The files of one task, which lie in one module.
 struct Group<'a> {
     module: Module<'a>,
-    files: Vec<(&'a str, &'a Troubled)>,
+    files: Vec<(&'a str, &'a FileFindings)>,
     findings: usize,
     bytes: u64,
 }
 
-fn group<'a>(project: &Project, troubled: &'a BTreeMap<(Module, String), Troubled>, by_file: bool) -> Vec<Group<'a>> {
+fn group<'a>(
+    project: &Project,
+    troubled: &'a BTreeMap<(Module, String), FileFindings>,
+    by_file: bool,
+) -> Vec<Group<'a>> {
     let mut groups: Vec<Group> = Vec::new();
     for ((module, file), trouble) in troubled {
         let findings = trouble.findings.len();
@@ -225,7 +229,7 @@ impl Group<'_> {
                 steps += &format!(
                     "- {}{}\n",
                     finding.line.map(|line| format!("{line}: ")).unwrap_or_default(),
-                    gist(finding)
+                    short_text(finding)
                 );
             }
             if let Some(more @ 1..) = trouble.findings.len().checked_sub(LISTED_FINDINGS) {
@@ -257,7 +261,7 @@ impl Group<'_> {
     }
 }
 
-fn gist(finding: &Finding) -> String {
+fn short_text(finding: &Finding) -> String {
     text::clip(&text::one_line(&format!("{} {}", finding.rule, finding.message)), 240).into()
 }
 
@@ -276,7 +280,7 @@ impl Lint {
                 "{state}: {}{}: {}",
                 finding.file,
                 finding.line.map(|line| format!(":{line}")).unwrap_or_default(),
-                gist(finding)
+                short_text(finding)
             )
         };
         for findings in fresh.values() {

@@ -33,9 +33,9 @@ pub struct Draft {
     /// The plan's tasks, numbered from 1.
     pub tasks: Vec<Task>,
     pub findings: usize,
-    /// What became no task, and why.
+    /// The findings and files that became no task, and why.
     pub skipped: Vec<String>,
-    /// What only a person can settle.
+    /// The questions that only a person can settle.
     pub questions: Vec<String>,
     /// The model calls that drafting the plan took.
     pub spent: Vec<Spend>,

@@ -237,7 +237,7 @@ impl Memory {
         Ok(Added { entry, file, new: true, similar })
     }
 
-    fn keeper(&self, note: &Note) -> &dyn Provider {
+    fn provider_of(&self, note: &Note) -> &dyn Provider {
         self.providers.iter().find(|provider| provider.kind() == note.provider).unwrap_or(&self.providers[0]).as_ref()
     }
 
@@ -250,12 +250,12 @@ impl Memory {
         }
         let mut entry = new.entry.clone();
         entry.supersedes.extend((!entry.supersedes.contains(&old.entry.id)).then(|| old.entry.id.clone()));
-        self.keeper(new).put(&entry).map(drop)
+        self.provider_of(new).put(&entry).map(drop)
     }
 
     /// Removes an entry, and returns where a copy is kept, if one is.
     pub fn forget(&self, note: &Note) -> Result<Option<String>> {
-        self.keeper(note).forget(&note.entry.id)
+        self.provider_of(note).forget(&note.entry.id)
     }
 
     pub fn sync(&self) -> Result<Synced> {

@@ -41,7 +41,7 @@ impl Layer {
     }
 
     /// Which files the layer holds, in words.
-    pub fn reach(&self) -> String {
+    pub fn describe_files(&self) -> String {
         let held = match self.paths.is_empty() {
             true => format!("files like its examples in any folder named `{}`", self.name),
             false => self.paths.join(", "),

@@ -22,7 +22,7 @@ const README: &str = include_str!("scaffold.md");
 pub struct Proposed {
     pub name: String,
     pub paths: Vec<String>,
-    /// How many of the repository's files it holds.
+    /// How many of the repository's files the layer holds.
     pub files: usize,
     /// The repository's files that were copied as its examples.
     pub examples: Vec<String>,

@@ -28,7 +28,7 @@ pub enum State<Q, A> {
     Idle,
     Running(Q),
     Finished(Q, A),
-    /// Its process was ended before it had a result.
+    /// The job's process was ended before it had a result.
     Died,
 }
 

@@ -53,7 +53,7 @@ struct TaskReport {
     id: u32,
     title: String,
     state: TaskState,
-    /// How often an unattended run tried it.
+    /// How often an unattended run tried the task.
     attempts: usize,
     #[serde(flatten)]
     evidence: Evidence,

@@ -225,7 +225,7 @@ pub struct WorktreeState {
     pub lane: Option<Lane>,
     /// The baseline of this turn's earlier quick lane, since the lanes of one turn share their limits.
     pub spent_lane: Option<Baseline>,
-    /// Where edits that no change or lane accounts for are measured from.
+    /// The baseline of the loose edits: those that no change or quick lane accounts for.
     pub loose: Option<Baseline>,
 
     pub seen: Option<Snapshot>,
@@ -305,12 +305,12 @@ impl WorktreeState {
             WorktreeEvent::Deactivated { branch, approved } => {
                 self.parked_on.extend(branch.zip(self.active.take()));
                 if approved {
-                    self.account(here);
+                    self.reset_loose(here);
                 }
             }
             WorktreeEvent::Unparked { change } => self.parked_on.retain(|_, parked| *parked != change),
             WorktreeEvent::Resolved { session } => self.act(&session, here).resolved = true,
-            WorktreeEvent::Finished => self.account(here),
+            WorktreeEvent::Finished => self.reset_loose(here),
             WorktreeEvent::TurnBegan { session, prompt, in_change, blind } => {
                 if self.loose.is_none() || !self.turns.iter().any(Turn::has_work) {
                     self.loose.clone_from(&here);
@@ -382,7 +382,7 @@ impl WorktreeState {
             WorktreeEvent::LaneClosed => {
                 self.spent_lane =
                     self.lane.take().filter(|lane| self.loose.is_some() && !lane.unlimited).map(|lane| lane.base);
-                self.account(here);
+                self.reset_loose(here);
             }
             WorktreeEvent::Captured { tree, image } => {
                 push_recent(&mut self.pictures, Picture { tree, image, opened: false }, PICTURES)
@@ -429,7 +429,7 @@ impl WorktreeState {
         turn
     }
 
-    fn account(&mut self, here: Option<Baseline>) {
+    fn reset_loose(&mut self, here: Option<Baseline>) {
         self.loose = self.loose.take().and(here);
     }
 

@@ -17,7 +17,7 @@ struct Grant {
     tokens: &'static [&'static str],
     hosts: &'static [&'static str],
     /// Whether the tokens belong to this host when no variable names one.
-    is_home: fn(&str) -> bool,
+    is_default_host: fn(&str) -> bool,
 }
 
 pub struct Service {
@@ -36,14 +36,14 @@ pub fn is_github_cloud(host: &str) -> bool {
 pub const GITHUB: Service = Service {
     name: "GitHub",
     grants: &[
-        Grant { tokens: &["GH_TOKEN"], hosts: &[], is_home: is_github_cloud },
+        Grant { tokens: &["GH_TOKEN"], hosts: &[], is_default_host: is_github_cloud },
         Grant {
             tokens: &["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
             hosts: &["GH_HOST", "GITHUB_SERVER_URL"],
-            is_home: |_| false,
+            is_default_host: |_| false,
         },
         // In GitHub Actions this is the token of the server that runs the job.
-        Grant { tokens: &["GITHUB_TOKEN"], hosts: &["GITHUB_SERVER_URL"], is_home: is_github_cloud },
+        Grant { tokens: &["GITHUB_TOKEN"], hosts: &["GITHUB_SERVER_URL"], is_default_host: is_github_cloud },
     ],
     users: &[],
     needs: "the `repo` scope, or the permission for pull requests",
@@ -54,7 +54,7 @@ pub const GITLAB: Service = Service {
     grants: &[Grant {
         tokens: &["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN"],
         hosts: &["GITLAB_HOST", "GITLAB_URI", "GL_HOST", "CI_SERVER_URL"],
-        is_home: |host| host == "gitlab.com",
+        is_default_host: |host| host == "gitlab.com",
     }],
     users: &[],
     needs: "the `api` scope, or `read_api` to read",
@@ -62,7 +62,7 @@ pub const GITLAB: Service = Service {
 
 pub const BITBUCKET: Service = Service {
     name: "Bitbucket",
-    grants: &[Grant { tokens: &["BITBUCKET_TOKEN"], hosts: &["BITBUCKET_URL"], is_home: |_| false }],
+    grants: &[Grant { tokens: &["BITBUCKET_TOKEN"], hosts: &["BITBUCKET_URL"], is_default_host: |_| false }],
     users: &[],
     needs: "read permission on the repository",
 };
@@ -72,7 +72,7 @@ pub const JIRA: Service = Service {
     grants: &[Grant {
         tokens: &["JIRA_API_TOKEN", "JIRA_TOKEN"],
         hosts: &["JIRA_URL", "JIRA_BASE_URL"],
-        is_home: |_| false,
+        is_default_host: |_| false,
     }],
     users: &["JIRA_EMAIL", "JIRA_USER_EMAIL"],
     needs: "permission to browse the project and create issues, and on Jira Cloud JIRA_EMAIL beside it",
@@ -114,9 +114,9 @@ impl Grant {
     fn covers(&self, site: &Address, env: Env) -> bool {
         match first(self.hosts, env) {
             // An enterprise server's token is not for GitHub's own hosts, whatever `GH_HOST` says.
-            Some(_) if is_github_cloud(&site.host) && !(self.is_home)(&site.host) => false,
+            Some(_) if is_github_cloud(&site.host) && !(self.is_default_host)(&site.host) => false,
             Some((_, named)) => Address::of_site(&named).is_some_and(|named| site.is_on(&named)),
-            None => site.is_loopback() || (site.port.is_none() && (self.is_home)(&site.host)),
+            None => site.is_loopback() || (site.port.is_none() && (self.is_default_host)(&site.host)),
         }
     }
 }
@@ -139,7 +139,7 @@ impl Service {
         }
         let found =
             self.grants.iter().filter(|grant| grant.covers(site, env)).find_map(|grant| first(grant.tokens, env));
-        let (variable, secret) = found.ok_or_else(|| self.lack(site, env))?;
+        let (variable, secret) = found.ok_or_else(|| self.missing_token(site, env))?;
         if !secret.chars().all(|c| c.is_ascii_graphic()) {
             return Err(Problem::new(format!("{variable} holds characters that no token has"))
                 .hint("set it to the token alone"));
@@ -148,7 +148,7 @@ impl Service {
         Ok(Token { variable, secret, basic })
     }
 
-    fn lack(&self, site: &Address, env: Env) -> Problem {
+    fn missing_token(&self, site: &Address, env: Env) -> Problem {
         let hint = match self.grants.iter().find(|grant| grant.covers(site, env)) {
             Some(grant) => format!("set {} to a token with {}", grant.tokens[0], self.needs),
             None => {

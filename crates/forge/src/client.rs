@@ -72,7 +72,9 @@ impl Client {
     }
 
     pub fn token(&self) -> Result<&Token> {
-        self.token.as_ref().map_err(|lack| Problem { hint: lack.hint.clone(), ..Problem::new(&lack.message) }.into())
+        self.token.as_ref().map_err(|missing_token| {
+            Problem { hint: missing_token.hint.clone(), ..Problem::new(&missing_token.message) }.into()
+        })
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {

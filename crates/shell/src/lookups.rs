@@ -14,8 +14,8 @@ pub struct Search {
     pub roots: Vec<PathBuf>,
     /// Globs, of which a file must match one if there are any. ripgrep's `-t NAME` is `*.NAME`, and `*.kt` for Kotlin.
     pub filters: Vec<String>,
-    /// False if it does more than find the pattern as typed in today's files: it counts, inverts, ignores case,
-    /// reads ignored or staged files, or lists files for another command.
+    /// Whether the search only finds the pattern as typed, in today's files. It is not plain if it counts, inverts,
+    /// ignores case, reads ignored or staged files, or lists files for another command.
     pub is_plain: bool,
 }
 

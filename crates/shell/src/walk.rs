@@ -108,7 +108,7 @@ impl Shell {
                 nodes.iter().for_each(|node| drop(self.run(node, Streams { is_fed: true, ..Streams::default() })))
             }
             Node::Data(words) => words.iter().for_each(|word| drop(self.text(word))),
-            Node::Maybe(inner) => self.perhaps(inner, streams),
+            Node::Maybe(inner) => self.run_branch(inner, streams),
             Node::For { name, values, body } => self.repeat(name, values.as_deref(), body, &streams),
             Node::Function(name, body) => drop(self.functions.insert(name.clone(), Rc::clone(body))),
         }
@@ -116,7 +116,7 @@ impl Shell {
     }
 
     /// Runs a branch, then forgets whatever depends on whether it ran.
-    fn perhaps(&mut self, branch: &Node, streams: Streams) {
+    fn run_branch(&mut self, branch: &Node, streams: Streams) {
         let before = self.scope.clone();
         self.run(branch, streams);
         self.scope.cwd.take_if(|cwd| before.cwd.as_ref() != Some(cwd));

@@ -13,7 +13,7 @@ pub enum Exit {
     StillRunning = 3,
     /// A fault in Gatewalk itself. It is `EX_SOFTWARE` of `sysexits.h`.
     Internal = 70,
-    /// Only from `tasks check`, which passes on that its command could not start.
+    /// Only `tasks check` exits with this, to pass on that its command could not start.
     NotStarted = 127,
 }
 

@@ -75,7 +75,7 @@ impl Canvas {
     }
 
     fn fill(&mut self, area: Rect, color: [u8; 3]) {
-        let area = area.meet(self.frame);
+        let area = area.intersection(self.frame);
         for y in (area.top..area.bottom).filter(|_| !area.is_empty()) {
             let row = (y * self.frame.width()) as usize;
             self.pixels[row + area.left as usize..row + area.right as usize].fill(color);
@@ -105,7 +105,8 @@ impl Canvas {
         let (left, top) = (framed.left.min(self.frame.right - width), (framed.top - height).max(0));
         let step = if left < self.frame.right / 2 { width + dot } else { -width - dot };
         let place = |nth: i32| Rect::new([left + nth * step, top, left + nth * step + width, top + height]);
-        let tag = (0..8).map(place).find(|tag| taken.iter().all(|it| it.meet(*tag).is_empty())).unwrap_or(place(0));
+        let tag =
+            (0..8).map(place).find(|tag| taken.iter().all(|it| it.intersection(*tag).is_empty())).unwrap_or(place(0));
         self.fill(tag, RED);
         for (nth, digit) in (0..).zip(digits.bytes()) {
             for at in (0..15).filter(|at| DIGITS[usize::from(digit - b'0')] >> (14 - at) & 1 == 1) {

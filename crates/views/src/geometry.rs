@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// No screen reaches this far, and sums of such numbers cannot overflow.
-const FAR: i32 = 1 << 28;
+/// The largest coordinate. No screen reaches this far, and sums of such numbers cannot overflow.
+const MAX_COORDINATE: i32 = 1 << 28;
 
 /// Pixels from the screen's top left corner, or the widths of four sides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,14 +21,15 @@ pub struct Rect {
 }
 
 fn near<'de, D: serde::Deserializer<'de>>(from: D) -> Result<i32, D::Error> {
-    i32::deserialize(from).map(|value| value.clamp(-FAR, FAR))
+    i32::deserialize(from).map(|value| value.clamp(-MAX_COORDINATE, MAX_COORDINATE))
 }
 
 impl Rect {
-    pub const EVERYWHERE: Self = Self { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
+    pub const EVERYWHERE: Self =
+        Self { left: -MAX_COORDINATE, top: -MAX_COORDINATE, right: MAX_COORDINATE, bottom: MAX_COORDINATE };
 
     pub fn new(sides: [i32; 4]) -> Self {
-        let [left, top, right, bottom] = sides.map(|side| side.clamp(-FAR, FAR));
+        let [left, top, right, bottom] = sides.map(|side| side.clamp(-MAX_COORDINATE, MAX_COORDINATE));
         Self { left, top, right, bottom }
     }
 
@@ -53,13 +54,13 @@ impl Rect {
     }
 
     /// The area that both rectangles cover, which may be empty.
-    pub fn meet(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         let (left, top) = (self.left.max(other.left), self.top.max(other.top));
         Self { left, top, right: self.right.min(other.right), bottom: self.bottom.min(other.bottom) }
     }
 
     pub fn contains(self, other: Self) -> bool {
-        self.meet(other) == other
+        self.intersection(other) == other
     }
 
     pub fn holds(self, point: Point) -> bool {

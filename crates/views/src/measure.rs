@@ -74,7 +74,7 @@ pub fn measure(screen: &Screen, a: &str, b: &str) -> Result<Measurement> {
         let [left, top, right, bottom] = sides.map(length);
         Sides { left, top, right, bottom }
     };
-    let shared = first.meet(second);
+    let shared = first.intersection(second);
     let (relation, insets) = match () {
         () if first.contains(second) => (Relation::AContainsB, Some(second.within(first))),
         () if second.contains(first) => (Relation::BContainsA, Some(first.within(second))),

@@ -102,11 +102,11 @@ pub enum State {
     Image,
     /// Another view is its label.
     Labelled,
-    /// It is not important for accessibility.
+    /// The view is not important for accessibility.
     Decorative,
-    /// It has a background.
+    /// The view has a background.
     Filled,
-    /// It is translated from its place, as for an animation.
+    /// The view is translated from its place, as for an animation.
     Shifted,
     LetsChildrenOut,
     DrawsInPadding,
@@ -182,7 +182,7 @@ impl View {
 /// A view and its place in the tree.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    /// Its index in `Screen::nodes`, which is also its number.
+    /// The view's index in `Screen::nodes`, which is also its number.
     pub at: usize,
     pub parent: Option<usize>,
     pub depth: usize,

@@ -50,7 +50,7 @@ fn found(libraries: &Libraries, declarations: &[Declaration], with_source: bool)
     let (mut values, mut parts, mut sources_shown) = (Vec::new(), Vec::new(), 0);
     for group in declarations.chunk_by(|a, b| a.archive == b.archive) {
         let Some(entry) = libraries.classpath.entry(&group[0].archive) else { continue };
-        let rivals: Vec<_> = libraries.rivals(entry).map(Entry::name).collect();
+        let rivals: Vec<_> = libraries.other_versions(entry).map(Entry::name).collect();
         let mut text = format!("// {} ({})", entry.name(), entry.origin);
         if !rivals.is_empty() {
             text += &format!("\n// other modules use {}", rivals.join(", "));

@@ -77,7 +77,7 @@ pub fn show(cx: &Cx, args: ShowArgs) -> Result<Exit> {
     let examples = examples.into_iter().map(|name| Ok((name, pack.read(name)?))).collect::<Result<Vec<_>>>()?;
 
     let mut text = match layer {
-        Some(layer) => format!("{path}\nLayer: {} ({})\n", layer.name, layer.reach()),
+        Some(layer) => format!("{path}\nLayer: {} ({})\n", layer.name, layer.describe_files()),
         None => format!("{path}\nLayer: none\n"),
     };
     for section in &rules {

@@ -24,7 +24,7 @@ pub fn listed(section: &[Line]) -> Vec<(usize, String)> {
 /// The commands whose last `Expected:` says that they pass. No other expectation tells their exit code.
 pub fn passes(body: &[&Line]) -> Vec<String> {
     // Plans name the author's own checkout, which is not the tree to be checked.
-    static LEAVES: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bcd\s+["']?([/~]|\$\{?HOME|\w:)"#));
+    static CD_OUTSIDE: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bcd\s+["']?([/~]|\$\{?HOME|\w:)"#));
     let mut passing: Vec<String> = Vec::new();
     let (mut pending, mut in_shell) = (None::<String>, false);
     for run in body.chunk_by(|a, b| a.region == Region::Code && b.region == Region::Code) {
@@ -49,7 +49,7 @@ pub fn passes(body: &[&Line]) -> Vec<String> {
                 }
                 if let Some((expected, command)) = expected.and_then(|expected| Some((expected, pending.take()?))) {
                     passing.retain(|earlier| *earlier != command);
-                    passing.extend((says_pass(expected) && !LEAVES.is_match(&command)).then_some(command));
+                    passing.extend((says_pass(expected) && !CD_OUTSIDE.is_match(&command)).then_some(command));
                 }
             }
         }

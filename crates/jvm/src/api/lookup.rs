@@ -162,7 +162,7 @@ impl Libraries {
     }
 
     /// The entries that are another version of `entry`'s library.
-    pub fn rivals<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Entry> {
+    pub fn other_versions<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Entry> {
         self.classpath.entries.iter().filter(move |other| match (&entry.artifact, &other.artifact) {
             (Some(own), Some(other)) => own.module.family() == other.module.family() && own.version != other.version,
             (None, None) => other.file != entry.file && other.file.file_name() == entry.file.file_name(),

@@ -13,7 +13,7 @@ use super::BuildTool;
 pub struct Module<'a> {
     /// The folder from the project's root, which is empty for the root itself.
     pub dir: &'a str,
-    /// `None` for a root that has no build file.
+    /// The module's build tool; `None` for a root that has no build file.
     pub tool: Option<BuildTool>,
 }
 

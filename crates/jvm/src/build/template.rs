@@ -61,7 +61,7 @@ fn quoted(value: &str, quote: Option<(char, bool)>) -> Result<String> {
     match quote {
         None => Ok(word),
         Some((open, false)) => Ok(format!("{open}{word}{open}")),
-        // As in `sh -c 'cat {file}'`, another shell may read it again.
+        // Another shell may read the value again, as in `sh -c 'cat {file}'`.
         Some((_, true)) => {
             let message = format!("{} cannot be quoted safely inside a longer quoted text", text::code(value));
             Err(Problem::usage(message).hint("pass it as an argument: sh -c 'cat \"$1\"' - {file}").into())

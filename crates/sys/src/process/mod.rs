@@ -55,7 +55,7 @@ impl From<ExitStatus> for Ending {
     }
 }
 
-/// It reads as the rest of a sentence whose subject is the command.
+/// An ending reads as the rest of a sentence whose subject is the command.
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -117,13 +117,13 @@ impl From<Command> for Process {
 /// Which signals reach a process, and what ends with it. Windows has job objects for both a group and a session.
 #[derive(Clone, Copy)]
 enum Isolation {
-    /// It stays in our group, so it can use the terminal, and whatever ends our group ends it.
+    /// The process stays in our group, so it can use the terminal, and whatever ends our group ends it.
     None,
-    /// It leads a group, which can be ended as a whole.
+    /// The process leads a group, which can be ended as a whole.
     Group,
-    /// It leads a group and has no terminal, so a password prompt fails where it would wait.
+    /// The process leads a group and has no terminal, so a password prompt fails where it would wait.
     Session,
-    /// It has no terminal, and nothing of ours ends it.
+    /// The process has no terminal, and nothing of ours ends it.
     Detached,
 }
 

@@ -17,7 +17,7 @@ pub enum Chunk {
     Stderr(Vec<u8>),
 }
 
-/// It writes both streams to a file, and passes the lines of stdout on.
+/// A log that writes both streams to a file, and passes the lines of stdout on.
 pub struct BoundedLog<'a> {
     log: fs_err::File,
     total: usize,

@@ -8,7 +8,7 @@ use super::*;
 use crate::fs;
 use crate::git::Git;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 fn sh(line: &str, dir: &Path) -> Process {
     shell(line, dir).into()
@@ -28,7 +28,7 @@ fn input_larger_than_a_pipe_arrives_whole_and_may_be_ignored() {
     let (input, dir) = (vec![b'x'; 1 << 20], tempfile::tempdir().unwrap());
     let process = |program| Process::new(program).input(input.clone());
     assert_eq!(process("cat").stdout().unwrap(), input);
-    assert_eq!(process("cat").time_limit(PATIENCE).stdout().unwrap(), input);
+    assert_eq!(process("cat").time_limit(TIMEOUT).stdout().unwrap(), input);
     assert_eq!(process("true").stdout().unwrap(), b"");
     let log = dir.path().join("new/log");
     assert_eq!(process("cat").log_to(&log).unwrap(), Ending::Exited(0));
@@ -70,14 +70,14 @@ fn a_time_limit_ends_the_whole_group_however_the_process_runs() {
         let reader = std::thread::spawn(|| fs_err::read(fifo).unwrap());
         let process = sh("sleep 600 > fifo & wait", dir.path()).time_limit(Duration::from_secs(1));
         assert!(times_out(process, &dir.path().join("log")));
-        assert!(poll(Some(PATIENCE), || Ok(reader.is_finished())).unwrap());
+        assert!(poll(Some(TIMEOUT), || Ok(reader.is_finished())).unwrap());
     }
 }
 
 #[test]
 fn cancelling_and_silence_are_told_from_the_time_limit() {
     let dir = tempfile::tempdir().unwrap();
-    let (log, sleeper) = (dir.path().join("log"), || sh("sleep 600", dir.path()).time_limit(PATIENCE));
+    let (log, sleeper) = (dir.path().join("log"), || sh("sleep 600", dir.path()).time_limit(TIMEOUT));
     assert_eq!(sleeper().log_until(&log, || true).unwrap(), Ending::Cancelled);
     let supervision = Supervision { silence_limit: Some(Duration::from_millis(100)), ..Supervision::new(&log) };
     let silent = sleeper().supervise(&supervision, &mut |_| {}).unwrap();
@@ -87,7 +87,7 @@ fn cancelling_and_silence_are_told_from_the_time_limit() {
 #[test]
 fn a_server_keeps_its_input_until_it_has_answered() {
     let server = "read -r request; read -r -t 0.2 _; [ $? -gt 128 ] && echo \"open after $request\"; sleep 600";
-    let process = Process::new("bash").args(["-c", server]).input("ping\n").time_limit(PATIENCE);
+    let process = Process::new("bash").args(["-c", server]).input("ping\n").time_limit(TIMEOUT);
     assert_eq!(process.read_answer(|lines| lines.next()).unwrap().as_deref(), Some("open after ping"));
 }
 
@@ -124,8 +124,8 @@ fn each_process_is_one_event_without_its_secrets() {
     let _second = tracing::Dispatch::new(Recorder(Arc::default()));
     tracing::subscriber::with_default(Recorder(Arc::clone(&events)), || {
         process().capture().unwrap();
-        process().time_limit(PATIENCE).capture().unwrap();
-        process().time_limit(PATIENCE).log_to(&log).unwrap();
+        process().time_limit(TIMEOUT).capture().unwrap();
+        process().time_limit(TIMEOUT).log_to(&log).unwrap();
         process().supervise(&Supervision::new(&log), &mut |_| {}).unwrap();
     });
     let expected =
@@ -143,7 +143,7 @@ fn after_our_death_the_guard_holds_the_lock_until_the_group_has_gone() {
     process.command.command_mut().stderr(Stdio::null());
     let guard = Guard::start(Some(&lock), &mut process).unwrap();
     let mut group = GuardedGroup::new(process.start(Isolation::Session).unwrap(), guard).unwrap();
-    let appears = |name| poll(Some(PATIENCE), || Ok(dir.path().join(name).exists())).unwrap();
+    let appears = |name| poll(Some(TIMEOUT), || Ok(dir.path().join(name).exists())).unwrap();
     assert!(appears("ready"));
 
     // This is all that the guard sees of our death.
@@ -152,6 +152,6 @@ fn after_our_death_the_guard_holds_the_lock_until_the_group_has_gone() {
     let successor = fs::lock_file(&dir.path().join("lock")).unwrap();
     assert!(successor.try_lock().is_err());
     fs_err::write(dir.path().join("go"), "").unwrap();
-    assert_eq!(wait_for(&mut *group.leader, Some(PATIENCE), &|| false).unwrap().unwrap().code(), Some(9));
+    assert_eq!(wait_for(&mut *group.leader, Some(TIMEOUT), &|| false).unwrap().unwrap().code(), Some(9));
     successor.lock().unwrap();
 }

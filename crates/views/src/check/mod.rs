@@ -16,7 +16,7 @@ use super::select;
 use super::tree::{Cut, Mention, Node, Origin, Rect, Screen, State, TextLayout, ancestors};
 
 /// Rounding to pixels can be off by this much.
-const SLACK: i32 = 1;
+const TOLERANCE_PX: i32 = 1;
 /// The smallest touch target that Android's guidelines allow.
 pub const MIN_TARGET_DP: u16 = 48;
 
@@ -139,12 +139,12 @@ fn out_of_sight(scene: &Scene, node: &Node) -> Said {
     let letters = view.text_layout.as_ref().map(|text| text.letters).filter(|letters| !letters.is_empty());
     let needed = letters.filter(|_| !view.is_control() && !view.is(State::Filled)).unwrap_or(bounds);
     let (side, inside) = needed.within(room.rect).into_iter().enumerate().min_by_key(|(_, inside)| *inside)?;
-    if inside >= -SLACK {
+    if inside >= -TOLERANCE_PX {
         return None;
     }
     let is_screen = scene.screen.frame().sides()[side] == room.rect.sides()[side];
     let by = room.by[side].filter(|_| !is_screen).map_or("the screen".into(), |at| scene.nodes[at].to_string());
-    Some(match needed.meet(room.rect).is_empty() {
+    Some(match needed.intersection(room.rect).is_empty() {
         true => (Rule::OffScreen, format!("lies wholly past the {} of {by}", SIDES[side])),
         false => {
             (Rule::Clipped, format!("loses {} at the {} of {by}", scene.screen.density.length(-inside), SIDES[side]))
@@ -171,7 +171,7 @@ pub fn cut_words(cut: Cut, text: &TextLayout) -> String {
 fn small_target(scene: &Scene, node: &Node, terms: &Terms) -> Said {
     let (view, density) = (node.view, scene.screen.density);
     let bounds = view.bounds.filter(|bounds| view.is_control() && !view.is(State::Disabled) && !bounds.is_empty())?;
-    let is_short = |px: i32| density.dp(px + SLACK).is_some_and(|dp| dp < terms.min_target_dp.into());
+    let is_short = |px: i32| density.dp(px + TOLERANCE_PX).is_some_and(|dp| dp < terms.min_target_dp.into());
     let [across, down] = scene.may_go_on(node);
     let is_small = is_short(bounds.width()) && !across || is_short(bounds.height()) && !down;
     let least = terms.min_target_dp;

@@ -1,7 +1,7 @@
 //! Texts and controls that run into each other, as opposed to those that were stacked on purpose.
 
 use super::scene::Scene;
-use super::{Finding, Rule, SLACK};
+use super::{Finding, Rule, TOLERANCE_PX};
 use crate::tree::{Node, Origin, Rect, State};
 
 /// A text or a control.
@@ -18,9 +18,9 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, first) in pieces.iter().enumerate() {
         let level = pieces[at + 1..].iter().take_while(|second| second.area.top < first.area.bottom);
-        let mut touching = level.filter(|second| is_real(first.area.meet(second.area)));
+        let mut touching = level.filter(|second| is_real(first.area.intersection(second.area)));
         if let Some(second) = touching.find(|second| collides(scene, first, second)) {
-            let area = first.area.meet(second.area);
+            let area = first.area.intersection(second.area);
             let message = format!("and {} share {}", second.node, scene.screen.density.size(area));
             let (view, other) = (first.node.into(), Some(second.node.into()));
             findings.push(Finding { rule: Rule::Overlap, view, other, message, area });
@@ -37,15 +37,15 @@ fn piece<'s>(scene: &Scene, node: &'s Node<'s>) -> Option<DrawnArea<'s>> {
         Some(text) => Some(text.letters),
         None => view.bounds.filter(|_| view.has_text() && scene.screen.origin != Origin::Render),
     };
-    Some(DrawnArea { node, area: area?.meet(scene.room[node.at].rect) }).filter(|piece| !piece.area.is_empty())
+    Some(DrawnArea { node, area: area?.intersection(scene.room[node.at].rect) }).filter(|piece| !piece.area.is_empty())
 }
 
 fn is_real(shared: Rect) -> bool {
-    shared.width() > SLACK && shared.height() > SLACK
+    shared.width() > TOLERANCE_PX && shared.height() > TOLERANCE_PX
 }
 
 fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool {
-    let Some([way_a, way_b]) = ways_apart(scene, a.node, b.node) else { return false };
+    let Some([way_a, way_b]) = paths_to_common_ancestor(scene, a.node, b.node) else { return false };
     let (Some(top_a), Some(top_b)) = (way_a.last(), way_b.last()) else { return false };
     // Two windows may overlap, and so may something that floats over scrolling content.
     let has_windows = matches!(scene.screen.origin, Origin::Uiautomator | Origin::AndroidLayout);
@@ -65,7 +65,7 @@ fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool 
         let are_twins = a.area == b.area && a.node.view.has_text() && b.node.view.has_text();
         return !is_layer && (are_twins || !is_nested);
     }
-    let shared = a.area.meet(b.area);
+    let shared = a.area.intersection(b.area);
     let hides = |node: &&Node| node.view.is(State::Filled) && node.view.bounds.is_some_and(|it| it.contains(shared));
     // A sheet, a card or a scrim is on top by design if its parent is made for stacking, or if it covers all that it
     // hides.
@@ -78,11 +78,11 @@ fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool 
     }
     let letters = a.node.view.text_layout.as_ref().zip(b.node.view.text_layout.as_ref());
     let is_badge = upper.node.view.is(State::Filled) && !upper.node.view.is_control() && lower.node.view.is_control();
-    letters.is_some_and(|(a, b)| is_real(a.letters.meet(b.letters))) || !(is_nested || is_badge)
+    letters.is_some_and(|(a, b)| is_real(a.letters.intersection(b.letters))) || !(is_nested || is_badge)
 }
 
 /// The paths from each view up to their common ancestor, which is left out; `None` if one view holds the other.
-fn ways_apart<'s>(scene: &'s Scene, a: &'s Node<'s>, b: &'s Node<'s>) -> Option<[Vec<&'s Node<'s>>; 2]> {
+fn paths_to_common_ancestor<'s>(scene: &'s Scene, a: &'s Node<'s>, b: &'s Node<'s>) -> Option<[Vec<&'s Node<'s>>; 2]> {
     let (mut ways, mut heads) = ([Vec::new(), Vec::new()], [Some(a), Some(b)]);
     while heads[0].map(|node| node.at) != heads[1].map(|node| node.at) {
         let deeper = usize::from(heads[1].map(|node| node.depth) > heads[0].map(|node| node.depth));

@@ -21,7 +21,7 @@ pub struct Room {
 
 impl Room {
     fn narrow(&mut self, to: Rect, by: usize) {
-        let narrowed = self.rect.meet(to);
+        let narrowed = self.rect.intersection(to);
         for (side, _) in narrowed.within(self.rect).iter().enumerate().filter(|(_, lost)| **lost > 0) {
             self.by[side] = Some(by);
         }
@@ -75,7 +75,7 @@ impl<'a> Scene<'a> {
             _ => ancestors(&self.nodes, node).collect(),
         };
         let ports = around.iter().filter(|it| it.view.scrolls()).filter_map(|it| it.view.bounds);
-        ports.filter(|port| !port.meet(bounds).is_empty()).fold([false; 2], |[across, down], port| {
+        ports.filter(|port| !port.intersection(bounds).is_empty()).fold([false; 2], |[across, down], port| {
             // A row that spans its list from edge to edge is whole that way.
             let [left, top, right, bottom] = bounds.within(port).map(|room| room <= 0);
             [across || left != right, down || top != bottom]

@@ -65,7 +65,7 @@ impl<'a> Direct<'a> {
         let at = |name: &str| scratch.path().join(name);
         let (program, log) = (runtime.aapt2(), module_cache.path("build.log"));
         let layers = self.copy(scratch.path())?;
-        let retell = |said: &str| {
+        let rewrite_paths = |said: &str| {
             let said = layers.iter().fold(said.to_owned(), |said, (copy, res)| {
                 said.replace(&*copy.to_string_lossy(), &res.to_string_lossy())
             });
@@ -90,14 +90,14 @@ impl<'a> Direct<'a> {
             let mut compile = Command::new(&program);
             compile.args(["compile", "--legacy", "--no-crunch", "--pseudo-localize", "--dir"]).arg(copy);
             compile.arg("-o").arg(copy.with_extension("zip"));
-            tools::run("compiling resources", compile, &log, retell)?;
+            tools::run("compiling resources", compile, &log, rewrite_paths)?;
             link.arg("-R").arg(copy.with_extension("zip"));
         }
         for assets in self.layout_file.source_sets().iter().rev().map(|set| set.join("assets")).filter(|it| it.is_dir())
         {
             link.arg("-A").arg(assets);
         }
-        tools::run("linking resources", link, &log, retell)?;
+        tools::run("linking resources", link, &log, rewrite_paths)?;
         let mut classpath = Vec::new();
         if !self.selection.classes.is_empty() {
             let sources: Vec<_> = self.selection.classes.iter().cloned().collect();

@@ -70,13 +70,13 @@ impl Gradle<'_> {
         command
             .arg(with_path("-PgatewalkSourceSet=", layout_file.source_set().file_name().unwrap_or_default().as_ref()));
         command.args(self.variant.map(|variant| format!("-PgatewalkVariant={variant}"))).arg("gatewalkRenderInputs");
-        tools::run("Gradle", command, &module_cache.path("build.log"), |said| self.retell(said))?;
+        tools::run("Gradle", command, &module_cache.path("build.log"), |said| self.rewrite_paths(said))?;
         serde_json::from_slice(&fs_err::read(report)?).context("Gradle's answer is damaged")
     }
 
     /// Puts real paths into Gradle's output, where the plugin names a resource's file like
     /// `shop.app-main-5:/layout/cart.xml`.
-    fn retell(&self, said: &str) -> String {
+    fn rewrite_paths(&self, said: &str) -> String {
         let coded = regex::Regex::new(r"[\w.]+-[\w-]+-\d+:/([\w+-]+/[\w.]+)").unwrap();
         let files: Vec<_> = fingerprint::files(self.module).chain(fingerprint::files(self.root)).collect();
         let place = |found: &regex::Captures| {

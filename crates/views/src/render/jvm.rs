@@ -18,10 +18,10 @@ use super::runtime::Runtime;
 use super::{BuildOutput, tools};
 
 const IDLE_SECONDS: u64 = 600;
-const ANSWER: Duration = Duration::from_secs(300);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(300);
 const ENDING: Duration = Duration::from_secs(10);
 /// The JDK packages that Robolectric reaches into, which the JVM has to open.
-const OPENED: [&str; 10] = [
+const OPENED_PACKAGES: [&str; 10] = [
     "java.base/java.io",
     "java.base/java.lang",
     "java.base/java.lang.reflect",
@@ -89,7 +89,7 @@ impl ProbeJvm {
         fs::write_atomic(&self.mailbox.join("open"), identity)?;
         self.start(&java, runtime, classpath)?;
         let answer = self.exchange(build, request)?.ok_or_else(|| {
-            let said = tools::complaint(&fs::decode(&std::fs::read(&self.log).unwrap_or_default()));
+            let said = tools::error_lines(&fs::decode(&std::fs::read(&self.log).unwrap_or_default()));
             Problem::new(format!("the renderer ended:{said}")).hint(format!("all output is in {}", self.log.display()))
         })?;
         Ok((answer, false))
@@ -109,7 +109,7 @@ impl ProbeJvm {
             "-Drobolectric.enabledSdks=34",
         ];
         let mut arguments: Vec<OsString> = fixed.map(Into::into).into();
-        arguments.extend(OPENED.map(|package| format!("--add-opens={package}=ALL-UNNAMED").into()));
+        arguments.extend(OPENED_PACKAGES.map(|package| format!("--add-opens={package}=ALL-UNNAMED").into()));
         arguments.push(with_path("-Drobolectric.dependency.dir=", runtime.folder()));
         arguments.extend([with_path("-Djava.io.tmpdir=", &temp), with_path("-Dgatewalk.mailbox=", &self.mailbox)]);
         arguments.extend(["-cp".into(), classpath]);
@@ -131,9 +131,9 @@ impl ProbeJvm {
         fs::write_atomic(&self.mailbox.join("resources.properties"), resources)?;
         fs::write_atomic(&self.mailbox.join("request.json"), request)?;
         let file = self.mailbox.join("answer.json");
-        if !process::poll(Some(ANSWER), || Ok(file.exists() || !self.is_alive()?))? {
+        if !process::poll(Some(ANSWER_TIMEOUT), || Ok(file.exists() || !self.is_alive()?))? {
             self.stop()?;
-            let message = format!("the renderer gave no picture within {} minutes", ANSWER.as_secs() / 60);
+            let message = format!("the renderer gave no picture within {} minutes", ANSWER_TIMEOUT.as_secs() / 60);
             return Err(Problem::new(message).hint("look for a custom view that waits or loops").into());
         }
         let answer = fs::absent_is_none(fs_err::read_to_string(&file))?;

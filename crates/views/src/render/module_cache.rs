@@ -12,7 +12,7 @@ use super::fingerprint;
 use super::jvm::ProbeJvm;
 
 /// Pictures that are no evidence are kept for this many renders.
-const RECENT: usize = 40;
+const KEPT_RENDERS: usize = 40;
 
 /// What the probe runs on.
 #[derive(Serialize, Deserialize)]
@@ -99,7 +99,7 @@ impl ModuleCache {
     pub fn folder_for_pictures(&self) -> Result<tempfile::TempDir> {
         let renders = self.path("renders");
         fs_err::create_dir_all(&renders)?;
-        entries(&renders)?.iter().rev().skip(RECENT - 1).try_for_each(fs_err::remove_dir_all)?;
+        entries(&renders)?.iter().rev().skip(KEPT_RENDERS - 1).try_for_each(fs_err::remove_dir_all)?;
         let now = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%3f-").to_string();
         Ok(tempfile::Builder::new().prefix(&now).rand_bytes(2).tempdir_in(renders)?)
     }

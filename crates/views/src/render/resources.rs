@@ -172,7 +172,8 @@ fn without<'a>(text: &str, ranges: impl Iterator<Item = &'a Range<usize>>) -> St
 /// The resources and classes that `xml` refers to. It may list too many, since a name that nothing defines is passed
 /// over.
 fn references(xml: &str) -> Vec<Name> {
-    static IDLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?s)<!--.*?-->|tools:\w+\s*=\s*"[^"]*""#).unwrap());
+    static IGNORED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?s)<!--.*?-->|tools:\w+\s*=\s*"[^"]*""#).unwrap());
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         let attribute = r#"(?:\?(?:attr/)?|<(?:item|attr)\s+name\s*=\s*["']|\s\w+:)(\w+)"#;
         Regex::new(&format!(r#"@\+?(\w+)/([\w.]+)|{attribute}|(?:<|class\s*=\s*["'])(\w+\.[\w.]+)"#)).unwrap()
@@ -182,7 +183,7 @@ fn references(xml: &str) -> Vec<Name> {
         (_, Some(class)) => format!("class/{}", class.as_str()),
         _ => name(&found[1], &found[2]),
     };
-    NAMED.captures_iter(&IDLE.replace_all(xml, " ")).map(named).collect()
+    NAMED.captures_iter(&IGNORED.replace_all(xml, " ")).map(named).collect()
 }
 
 /// `R.type.name`, and whatever may be a class of the module: an import, or a capitalised word in the same package.

@@ -109,6 +109,6 @@ fn options_are_read_as_people_type_them() {
 #[test]
 fn a_failure_is_told_by_its_placed_lines_or_its_summary() {
     let kotlin = "> Task :a\ne: file:///a/A.kt:3:9 Unresolved reference\n* What went wrong:\nIt failed\n* Try:\nMore";
-    assert_eq!(tools::complaint(kotlin), "\n  e: file:///a/A.kt:3:9 Unresolved reference");
-    assert_eq!(tools::complaint(&kotlin.replace("e: ", "w: ")), "\n  * What went wrong:\n  It failed");
+    assert_eq!(tools::error_lines(kotlin), "\n  e: file:///a/A.kt:3:9 Unresolved reference");
+    assert_eq!(tools::error_lines(&kotlin.replace("e: ", "w: ")), "\n  * What went wrong:\n  It failed");
 }

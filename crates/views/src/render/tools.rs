@@ -45,8 +45,8 @@ pub fn javac(sources: &[PathBuf], classpath: &[PathBuf], into: &Path, more: &[Os
     Ok(command)
 }
 
-/// Runs `command` to its end. A failure quotes the lines of `log` that tell of it, each passed through `retell`.
-pub fn run(what: &str, command: Command, log: &Path, retell: impl Fn(&str) -> String) -> Result<()> {
+/// Runs `command` to its end. A failure quotes the lines of `log` that tell of it, each passed through `rewrite_paths`.
+pub fn run(what: &str, command: Command, log: &Path, rewrite_paths: impl Fn(&str) -> String) -> Result<()> {
     let program = command.get_program().display().to_string();
     let how = match Process::from(command).time_limit(TIME_LIMIT).log_to(log)? {
         Ending::Exited(0) => return Ok(()),
@@ -57,7 +57,7 @@ pub fn run(what: &str, command: Command, log: &Path, retell: impl Fn(&str) -> St
         Ending::Signalled => "crashed".into(),
         _ => "failed".into(),
     };
-    let said = retell(&complaint(&fs::decode(&fs_err::read(log)?)));
+    let said = rewrite_paths(&error_lines(&fs::decode(&fs_err::read(log)?)));
     let hint = if said.contains("release version 17 not supported") || said.contains("invalid flag: --release") {
         "set JAVA_HOME to a JDK 17 or later".into()
     } else {
@@ -67,7 +67,7 @@ pub fn run(what: &str, command: Command, log: &Path, retell: impl Fn(&str) -> St
 }
 
 /// The lines that name a file and a line, else the tool's own summary, else the last lines.
-pub fn complaint(log: &str) -> String {
+pub fn error_lines(log: &str) -> String {
     static PLACED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^\s*(e: |\[?(fatal )?error\]?:? ).*\.\w+:\d|\.\w+:\d+[:\d-]*:? (aapt: )?error").unwrap()
     });

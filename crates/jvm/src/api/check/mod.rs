@@ -24,7 +24,7 @@ const NOT_COMPILED: [&str; 8] =
 /// How the multiplatform source sets that are compiled for the JVM begin.
 const JVM_SOURCE_SETS: [&str; 4] = ["common", "jvm", "android", "desktop"];
 /// How many missing imports get their nearest names. Each search reads every name on the classpath.
-const ADVISED: usize = 10;
+const MAX_SUGGESTED: usize = 10;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
@@ -113,7 +113,8 @@ fn judge_all(project: &Project, cache: &ApiCache, sources: Vec<Source>) -> Resul
     let mut classpath = cache.classpath()?;
     classpath.gaps.retain(|gap| !classpath.unused.contains(gap));
     let libraries = Libraries::open(classpath, &cache.index)?;
-    let mut judge = ImportChecker { project, cache, libraries, own_packages: None, rivals: HashMap::new(), missing: 0 };
+    let mut judge =
+        ImportChecker { project, cache, libraries, own_packages: None, other_versions: HashMap::new(), missing: 0 };
     let mut verdicts = HashMap::new();
     for source in &sources {
         for Imported { line, name } in &source.imports {
@@ -142,7 +143,7 @@ struct ImportChecker<'a> {
     /// The project's own packages. They are read when first needed, as that takes a pass over all sources.
     own_packages: Option<HashSet<String>>,
     /// Other modules' versions of a library, each opened alone.
-    rivals: HashMap<PathBuf, Library>,
+    other_versions: HashMap<PathBuf, Library>,
     missing: usize,
 }
 
@@ -187,12 +188,12 @@ impl ImportChecker<'_> {
         if deprecation.is_none() && own::looks_generated(name) || own_packages.contains(package) {
             return unknown("the project declares or generates classes in this package");
         }
-        for rival in holders.iter().flat_map(|holder| libraries.rivals(holder)) {
-            if !self.rivals.contains_key(&rival.file) {
+        for rival in holders.iter().flat_map(|holder| libraries.other_versions(holder)) {
+            if !self.other_versions.contains_key(&rival.file) {
                 let alone = Library::open(std::slice::from_ref(&rival.file), Some(&self.cache.index))?;
-                self.rivals.insert(rival.file.clone(), alone);
+                self.other_versions.insert(rival.file.clone(), alone);
             }
-            if matches!(self.rivals[&rival.file].import(name)?, Import::Usable) {
+            if matches!(self.other_versions[&rival.file].import(name)?, Import::Usable) {
                 return unknown("the project's modules use different versions of its library");
             }
         }
@@ -210,7 +211,7 @@ impl ImportChecker<'_> {
         let name = name.trim_end_matches(".*");
         self.missing += 1;
         let advice = match self.missing {
-            ..=ADVISED => self.libraries.advice(name),
+            ..=MAX_SUGGESTED => self.libraries.advice(name),
             _ => format!("`gatewalk api {name}` shows the nearest real names"),
         };
         match self.libraries.classpath.sync {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::declaration::{Declaration, Deprecation, Level, dotted, last_part, one_line};
 
 /// The annotations that limit where a declaration can be called.
-const BINDING: [&str; 11] = [
+const RESTRICTING_ANNOTATIONS: [&str; 11] = [
     "androidx.compose.runtime.Composable",
     "androidx.annotation.CheckResult",
     "androidx.annotation.MainThread",
@@ -130,7 +130,8 @@ impl Declaration {
     /// `@DeprecatedSinceKotlin` is read.
     pub(super) fn annotated(mut self, annotations: &[Annotation], language: &[i64]) -> Self {
         self.deprecation = deprecation(annotations, language);
-        let binding = annotations.iter().filter(|annotation| BINDING.contains(&annotation.class.as_str()));
+        let binding =
+            annotations.iter().filter(|annotation| RESTRICTING_ANNOTATIONS.contains(&annotation.class.as_str()));
         self.annotations = binding.map(Annotation::source).collect();
         self.facts.annotated_with = annotations.iter().map(|annotation| annotation.class.clone()).collect();
         self

@@ -15,7 +15,7 @@ pub struct Declaration {
     pub signature: String,
     /// The signature, with every type's package.
     pub qualified_signature: String,
-    /// What to import in order to use it.
+    /// What to import in order to use the declaration.
     pub import: String,
     pub archive: PathBuf,
     /// The narrowest visibility among the declaration and its enclosing classes.

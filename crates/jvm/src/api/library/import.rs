@@ -9,7 +9,7 @@ use super::declaration::{Declaration, Kind, Level, dotted};
 use super::index::Role;
 
 /// Supertypes that are usually in no archive, and that pass nothing importable down.
-const BARREN: [&str; 9] = [
+const NOTHING_TO_IMPORT: [&str; 9] = [
     "kotlin.Any",
     "kotlin.Annotation",
     "kotlin.Cloneable",
@@ -61,7 +61,7 @@ impl Library {
             let Some(class) = self.behind_alias(owner.clone()) else { return Ok(unknown) };
             let is_object = matches!(class.kind, Kind::Object | Kind::Companion);
             let lineage = self.lineage(&class);
-            is_certain &= lineage.unknown.iter().all(|supertype| BARREN.contains(&supertype.as_str()));
+            is_certain &= lineage.unknown.iter().all(|supertype| NOTHING_TO_IMPORT.contains(&supertype.as_str()));
             for holder in &lineage.classes {
                 let members = holder.members.iter().filter(|member| member.short_name() == name);
                 let members = members.filter(|member| is_object || member.facts.is_static).cloned();

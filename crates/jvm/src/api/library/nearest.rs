@@ -8,7 +8,7 @@ use super::find::normal;
 
 const SHOWN: usize = 5;
 /// How many alike names are looked up to see whether they are usable.
-const TRIED: usize = 40;
+const MAX_CANDIDATES: usize = 40;
 
 impl Library {
     /// Usable qualified names, the likeliest first.
@@ -51,7 +51,7 @@ impl Library {
         }
         let mut ranked: Vec<_> = names.into_iter().filter_map(|name| Some((likeness(typed, &name)?, name))).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().take(TRIED).map(|(_, name)| name).collect()
+        ranked.into_iter().take(MAX_CANDIDATES).map(|(_, name)| name).collect()
     }
 }
 

@@ -18,12 +18,12 @@ import org.robolectric.shadows.ShadowLooper;
 
 /** An empty activity, in the configuration and the theme of one picture. */
 final class Host implements AutoCloseable {
-    /** For a module that names no theme, as libraries do not. The first that exists is taken. */
+    /** The themes for a module that names none, such as a library. The first that exists is taken. */
     private static final List<String> THEMES = List.of(
         "Theme.Material3.DayNight.NoActionBar",
         "Theme.MaterialComponents.DayNight.NoActionBar",
         "Theme.AppCompat.DayNight.NoActionBar");
-    /** Long enough for a checkbox or a floating label to finish moving. */
+    /** This is long enough for a checkbox or a floating label to finish moving. */
     private static final Duration SETTLE = Duration.ofMillis(500);
 
     private final ActivityController<? extends Activity> controller;
@@ -91,7 +91,7 @@ final class Host implements AutoCloseable {
 
     /** Attaches the stage, and lets posted work and animations finish. */
     void show(Stage stage) {
-        // Not as the content view, so that no action bar takes a share of the size.
+        // The stage is not made the content view, so that no action bar takes a share of the size.
         ((ViewGroup) activity().getWindow().getDecorView()).addView(stage);
         controller.start().postCreate(null).resume().visible();
         ShadowLooper.shadowMainLooper().idleFor(SETTLE);

@@ -47,7 +47,7 @@ final class Inflater implements LayoutInflater.Factory2 {
         }
     }
 
-    /** Like `layout-land/cart.xml:12`, or null for a view that code made. */
+    /** Where a view came from, like `layout-land/cart.xml:12`, or null for a view that code made. */
     String originOf(View view) {
         return origins.get(view);
     }

@@ -13,7 +13,7 @@ final class RecyclerRows extends RecyclerView.Adapter<RecyclerView.ViewHolder> i
 
     RecyclerRows(ViewGroup view) {
         list = (RecyclerView) view;
-        // Apps often set it in code, and no row can be inflated without one.
+        // Apps often set the layout manager in code, and no row can be inflated without one.
         if (list.getLayoutManager() == null) {
             list.setLayoutManager(new LinearLayoutManager(list.getContext()));
         }

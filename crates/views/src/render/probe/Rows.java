@@ -26,7 +26,7 @@ interface Rows {
         };
     }
 
-    /** By name, since that class is compiled only for apps that have the library. */
+    /** The class is loaded by name, since it is compiled only for apps that have the library. */
     private static Rows recycler(ViewGroup list) {
         try {
             return (Rows) Class.forName("gatewalk.probe.RecyclerRows").getDeclaredConstructor(ViewGroup.class)

@@ -12,7 +12,7 @@ import org.json.JSONObject;
 
 /** Where a TextView's letters lie, and whether some are missing. */
 final class Text {
-    /** Rounding, and the soft edge of a letter. */
+    /** The tolerance for rounding, and for the soft edge of a letter. */
     private static final int SLACK = 1;
 
     private Text() { }
@@ -59,7 +59,7 @@ final class Text {
         int width = view.getWidth() - view.getCompoundPaddingLeft() - view.getCompoundPaddingRight();
         int height = view.getHeight() - view.getCompoundPaddingTop() - view.getCompoundPaddingBottom();
         if (view instanceof EditText || view.getMovementMethod() != null && view.isVerticalScrollBarEnabled()) {
-            // It scrolls, so one line is all that must fit.
+            // The text scrolls, so one line is all that must fit.
             return letters(view.getLayout(), 0).bottom > height + SLACK ? "height" : null;
         }
         boolean isMarquee = view.getEllipsize() == TextUtils.TruncateAt.MARQUEE;
