@@ -26,8 +26,9 @@ pub fn to_stderr() {
 
 /// For a hook or a job, whose streams belong to another program.
 pub fn to_file() -> Result<()> {
-    let file = Home::locate()?.log_file();
-    file.parent().map(gatewalk_sys::fs::make_private).transpose()?;
+    let folder = Home::locate()?.logs();
+    gatewalk_sys::fs::make_private(&folder)?;
+    let file = folder.join("gatewalk.log");
     if file.metadata().is_ok_and(|file| file.len() > MAX_LOG_BYTES) {
         fs_err::rename(&file, file.with_extension("old.log"))?;
     }

@@ -57,7 +57,8 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
     if let Some(untouched) =
         patterns.iter().find(|pattern| !deltas.iter().any(|delta| glob::matches(pattern, &delta.path)))
     {
-        let problem = Problem::new(format!("the work in hand has not changed `{untouched}`, so nothing was restored"));
+        let problem =
+            Problem::new(format!("you have not changed `{untouched}` in this task or fix, so nothing was restored"));
         return Err(problem.hint("the person's own edits and those of finished tasks are never undone").into());
     }
     let is_repository =

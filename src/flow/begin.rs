@@ -39,8 +39,7 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
     if work.store.worktree.lane.is_some() {
         work.store.log(WorktreeEvent::LaneDropped)?;
     }
-    let until =
-        if form == Form::Bug { " Source stays read-only until it states a root cause with evidence." } else { "" };
+    let until = if form == Form::Bug { " The spec has to state a root cause, with evidence." } else { "" };
     Ok(format!(
         "Opened the change {name}.\n{kept}Next: fill in the spec at {}, then run `gatewalk next`.{until}",
         spec_path(&name)

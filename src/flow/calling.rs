@@ -223,12 +223,17 @@ impl<'a, E: From<CallEvent>> Caller<'a, E> {
         if self.limits.budget.is_some() && spend.usage.dollars.is_none() && self.total.unknown_calls() == 0 {
             self.notice(format!("The cost of {} is unknown, so the budget cannot limit it.", order.agent()));
         }
+        work.store.log_change(ChangeEvent::Spent { spend: spend.clone() })?;
+        self.count(spend);
+        Ok(())
+    }
+
+    /// Holds a cost that is on the record against the budget.
+    pub fn count(&mut self, spend: Spend) {
         self.total.add(&spend.usage);
         self.spends.push(spend.clone());
-        work.store.log_change(ChangeEvent::Spent { spend: spend.clone() })?;
         let Spend { task, role, model, usage } = spend;
         (self.tell)(CallEvent::Spent { task, role, model, usage, total: self.total }.into());
-        Ok(())
     }
 
     /// Calls an agent that is to change none of the project's files, and undoes whatever it changes all the same.

@@ -1,6 +1,6 @@
 //! Getting green checks on the tree as it is: reusing results, starting a job, collecting one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use gatewalk_jvm::build::BuildTool;
@@ -12,9 +12,10 @@ use itertools::Itertools;
 use super::Workspace;
 use super::evaluate::Target;
 use crate::checks::{self, JobResult, Request};
+use crate::gates::hygiene;
 use crate::plans::spec::Form;
 use crate::work::baseline::ExternalEdit;
-use crate::work::change::{Change, ChangeEvent, FixCause};
+use crate::work::change::{Change, ChangeEvent, FixCause, Step};
 use crate::work::check_run;
 use crate::work::check_run::CheckRun;
 use crate::work::job::{Job, JobKind, State};
@@ -41,17 +42,22 @@ pub fn due(work: &Workspace, target: Target) -> Due {
     let own = work.config.verify.commands.iter().cloned();
     let change = work.store.change.as_ref().filter(|_| target != Target::Lane);
     let step = change.and_then(Change::step);
-    let commands = match (change, step) {
-        (_, Some(step)) => step.task.verify.clone(),
-        (Some(change), None) => {
-            planned(change).chain(own.filter(|command| !change.excused.contains(command))).unique().collect_vec()
-        }
-        (None, None) => own.unique().collect_vec(),
+    let all = || {
+        let is_excused = |command: &String| change.is_some_and(|change| change.excused.contains(command));
+        change.into_iter().flat_map(planned).chain(own.clone().filter(|it| !is_excused(it))).unique().collect_vec()
     };
+    // A fix repeats commands, one of which the person may since have replaced in the config.
+    let is_outdated = |step: &&Step| {
+        matches!(step.fix, Some(FixCause::Check | FixCause::Review)) && {
+            let all: HashSet<_> = all().into_iter().collect();
+            !step.task.verify.iter().all(|command| all.contains(command))
+        }
+    };
+    let commands = step.filter(|step| !is_outdated(step)).map_or_else(all, |step| step.task.verify.clone());
     Due { commands, needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)), module: None }
 }
 
-/// A fix task only repeats commands, which the person may since have taken out of the config.
+/// The commands of the approved plan, without those of fixes.
 fn planned(change: &Change) -> impl Iterator<Item = String> {
     let approved = change.steps.iter().filter(|step| change.approved.is_some() && step.fix.is_none());
     approved.flat_map(|step| step.task.verify.clone())
@@ -120,10 +126,15 @@ impl Checker {
                 }
                 let in_task = work.store.worktree.lane.is_none()
                     && work.store.open_change().is_some_and(|change| change.approved.is_some());
-                match (rewritten.is_empty(), in_task) {
-                    (true, _) => {}
-                    (false, true) => work.store.log_change(ChangeEvent::Rewritten { paths: rewritten })?,
-                    (false, false) => work.add_external_edit(ExternalEdit::whole(&request.tree, &tree))?,
+                // A task answers for what a formatter rewrites, but a check's logs and build output are nobody's work.
+                let (own, litter): (Vec<_>, Vec<_>) =
+                    rewritten.into_iter().partition(|path| in_task && hygiene::stray_kind(path).is_none());
+                if !litter.is_empty() {
+                    let except = own.iter().cloned().collect();
+                    work.add_external_edit(ExternalEdit { from: request.tree, to: tree.clone(), except })?;
+                }
+                if !own.is_empty() {
+                    work.store.log_change(ChangeEvent::Rewritten { paths: own })?;
                 }
                 let green = runs.iter().filter(|run| run.is_green()).map(|run| check_run::key(&run.command)).collect();
                 work.store.log(WorktreeEvent::Checked {

@@ -28,7 +28,7 @@ pub fn pending(work: &mut Workspace) -> Result<Pending> {
     let was_shown = design::is_presented(work)?;
     if !was_shown {
         design::present(work)?
-            .map_err(|faults| Problem::new(faults).hint("have them fixed, and `gatewalk next` run again"))?;
+            .map_err(|faults| Problem::new(faults).hint("ask the agent to fix them and run `gatewalk next`"))?;
     }
     Ok(Pending { digest: work.store.digest.clone(), text: design::presentation(work)?, was_shown })
 }
@@ -49,7 +49,7 @@ pub fn approve(work: &mut Workspace, digest: &str) -> Result<String> {
 
 pub fn waive(work: &mut Workspace, gate: Gate, why: &str) -> Result<String> {
     if let Some(instead) = gates::instead_of_waiver(gate) {
-        return Err(Problem::new(format!("the {gate} gate is not about a tree, so it cannot be waived"))
+        return Err(Problem::new(format!("a waiver covers the files as they are, and the {gate} gate judges actions"))
             .hint(instead)
             .into());
     }
@@ -61,7 +61,7 @@ pub fn waive(work: &mut Workspace, gate: Gate, why: &str) -> Result<String> {
     let waiver = Waiver { gate, why: text::one_line(why), tree: work.now.tree.clone() };
     work.store.log_change(ChangeEvent::Waived { waiver: waiver.clone() })?;
     work.store.log(WorktreeEvent::Waived { waiver })?;
-    Ok(format!("The {gate} gate is waived for the files as they are now; the report will say so."))
+    Ok(format!("The {gate} gate is waived for the files as they are now."))
 }
 
 /// Turns all gates of this working tree on or off.

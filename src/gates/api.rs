@@ -41,6 +41,8 @@ fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
 
 fn refuse(faults: &[Fault], mut why: String) -> Option<Refusal> {
     why.extend(faults.iter().take(SHOWN).map(|fault| format!("\n{fault}")));
-    let step = "Fix each, with `gatewalk api SYMBOL` to see what is really there, then run `gatewalk next`.";
+    let waiver = super::ask_for_waiver("If it is there all the same", Gate::Api);
+    let step =
+        format!("Fix each, with `gatewalk api SYMBOL` to see what is really there, then run `gatewalk next`. {waiver}");
     (!faults.is_empty()).then(|| Refusal::new(Gate::Api, why, step))
 }

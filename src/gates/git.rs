@@ -13,5 +13,5 @@ pub fn run(action: &str, turn: Option<&Turn>) -> Option<Refusal> {
     let granted = turn.is_some_and(|turn| turn.grants.contains(&Grant::Git));
     let step = "Leave it to the person, or ask them to type `/gw-commit`, which allows it for one turn. \
                 To undo an edit of your own, use `gatewalk restore PATH`.";
-    (!granted).then(|| Refusal::new(Gate::Git, format!("`{action}` is the person's to ask for."), step))
+    (!granted).then(|| Refusal::new(Gate::Git, format!("the person has not asked for `{action}`."), step))
 }

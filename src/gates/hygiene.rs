@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use anyhow::Result;
+use gatewalk_sys::diff::{self, FileDiff, LineKind};
 use gatewalk_sys::secrets::secret_in;
-use gatewalk_sys::{diff, hash};
+use gatewalk_sys::{fs, hash, text};
 use regex::Regex;
 
 use super::{Definition, Diff, Owner, Refusal};
 use crate::config::Gate;
+use crate::work::trees::{Delta, Tree, Trees};
 
 pub(super) const GATE: Definition = Definition { on_diff: Some(on_diff), ..Definition::of(Gate::Hygiene) };
 
@@ -38,25 +40,59 @@ const NEVER_STRAY: &str =
 
 pub struct Finding {
     /// Names it in any later diff: a stray file's path, or a secret's path with a hash of its line.
-    pub key: String,
+    key: String,
     /// Its place and kind, and never a secret's value.
-    pub text: String,
+    text: String,
+    is_secret: bool,
 }
 
-/// The secrets on the lines that `patch` adds, and the strays among the `added` files, but for the keys in `meant`.
-pub fn scan(patch: &str, added: &[String], meant: &BTreeSet<String>) -> Vec<Finding> {
+/// The secrets and the stray files that the edit from `from` to `to` adds. `patch` is that edit's diff.
+pub fn scan(trees: &Trees, from: &Tree, to: &Tree, patch: &str) -> Result<Vec<Finding>> {
+    let (deltas, files) = (trees.deltas(from, to)?, diff::read(patch));
     let mut findings = Vec::new();
-    for file in diff::additions(patch) {
-        findings.extend(file.lines.iter().filter_map(|(number, line)| {
-            let text = format!("{}:{number} holds {}", file.path, secret_in(line)?);
-            Some(Finding { key: format!("{}#{}", file.path, hash::short(line.trim())), text })
-        }));
+    for file in &files {
+        findings.extend(file.lines(LineKind::Added).filter_map(|line| secret(file.path(), line.number, line.text)));
     }
-    findings.extend(added.iter().filter_map(|path| {
-        Some(Finding { text: format!("{path} looks like {}", stray_kind(path)?), key: path.clone() })
+    // Git shows no lines of a file that it takes for binary, as it does with UTF-16 or a `-diff` attribute.
+    let shown: BTreeSet<_> = files.iter().filter(|file| !file.hunks.is_empty()).map(FileDiff::path).collect();
+    let moved: BTreeSet<_> = deltas.iter().filter_map(|delta| Some(&delta.old.as_ref()?.id)).collect();
+    let is_hidden =
+        |delta: &&Delta| !shown.contains(&*delta.path) && delta.new.iter().any(|new| !moved.contains(&new.id));
+    findings.extend(hidden_secrets(trees, &Vec::from_iter(deltas.iter().filter(is_hidden)))?);
+    findings.extend(deltas.iter().filter(|delta| delta.old.is_none()).filter_map(|Delta { path, .. }| {
+        Some(Finding { text: format!("{path} looks like {}", stray_kind(path)?), key: path.clone(), is_secret: false })
     }));
-    findings.retain(|finding| !meant.contains(&finding.key));
-    findings
+    Ok(findings)
+}
+
+fn secret(path: &str, number: usize, line: &str) -> Option<Finding> {
+    let text = format!("{path}:{number} holds {}", secret_in(line)?);
+    Some(Finding { key: format!("{path}#{}", hash::short(line.trim())), text, is_secret: true })
+}
+
+/// Reads the files themselves, a few at a time so that a folder of pictures does not fill the memory.
+fn hidden_secrets(trees: &Trees, deltas: &[&Delta]) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for deltas in deltas.chunks(32) {
+        let new = |delta: &&Delta| delta.new.clone();
+        let sizes = trees.sizes(Vec::from_iter(deltas.iter().filter_map(new)).iter())?;
+        let small =
+            Vec::from_iter(deltas.iter().zip(sizes).filter(|(_, size)| *size <= fs::MAX_TEXT_BYTES).map(|(it, _)| *it));
+        for (delta, bytes) in small.iter().zip(trees.contents(small.iter().filter_map(|delta| delta.new.as_ref()))?) {
+            let secrets = |bytes: &[u8]| {
+                Vec::from_iter(
+                    (1..).zip(fs::decode(bytes).lines()).filter_map(|(at, line)| secret(&delta.path, at, line)),
+                )
+            };
+            let mut found = secrets(&bytes);
+            if !found.is_empty() {
+                let before = secrets(&trees.contents(delta.old.iter())?.concat());
+                found.retain(|finding| before.iter().all(|old| old.key != finding.key));
+            }
+            findings.extend(found);
+        }
+    }
+    Ok(findings)
 }
 
 /// What a new file at `path` looks like, if it looks like something that was left lying around.
@@ -70,28 +106,36 @@ pub fn stray_kind(path: &str) -> Option<&'static str> {
 }
 
 fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
-    Ok(refuse(scan(diff.text, diff.added, diff.meant), diff.owner))
+    Ok(refuse(scan(diff.trees, diff.from, diff.to, diff.text)?, diff.meant, diff.owner))
 }
 
-pub fn refuse(findings: Vec<Finding>, owner: Owner) -> Option<Refusal> {
+/// A refusal for those of `findings` whose keys are not in `meant`.
+pub fn refuse(mut findings: Vec<Finding>, meant: &BTreeSet<String>, owner: Owner) -> Option<Refusal> {
+    findings.retain(|finding| !meant.contains(&finding.key));
     let texts = Vec::from_iter(findings.iter().map(|finding| finding.text.as_str()));
     let why = match texts.len().checked_sub(SHOWN) {
         _ if texts.is_empty() => return None,
         Some(more @ 1..) => format!("{}; and {more} more.", texts[..SHOWN].join("; ")),
         _ => format!("{}.", texts.join("; ")),
     };
-    let naming = match owner {
-        Owner::Lane { .. } => "run `gatewalk quick WHY` again with its path in WHY",
-        Owner::Task(_) | Owner::Plan => "run `gatewalk widen PATH --why WHY`",
-    };
-    let step = format!(
-        "Take that out, then run `gatewalk next`. If a file is wanted, {naming}. If a secret is harmless, the person can \
-         type `/gw-waive hygiene WHY`."
-    );
-    Some(Refusal {
-        findings: findings.into_iter().map(|finding| finding.key).collect(),
-        ..Refusal::new(Gate::Hygiene, why, step)
-    })
+    let strays = Vec::from_iter(findings.iter().filter(|finding| !finding.is_secret).map(|finding| &finding.key));
+    let mut steps = Vec::new();
+    if strays.len() < findings.len() {
+        steps.push("Take the secret out, then run `gatewalk next`.".to_owned());
+    }
+    if !strays.is_empty() {
+        let paths = text::arguments(&strays);
+        let naming = match owner {
+            Owner::Lane { .. } => "run `gatewalk quick WHY` again with its path in WHY".into(),
+            Owner::Task(_) | Owner::Plan => format!("run `gatewalk widen {paths} --why WHY`"),
+        };
+        steps.push(format!(
+            "Remove the file with `gatewalk restore {paths}`, which keeps a patch. If it is wanted, {naming}."
+        ));
+    }
+    steps.push(super::ask_for_waiver("If it is harmless, or you did not put it there", Gate::Hygiene));
+    let findings = findings.iter().map(|finding| finding.key.clone()).collect();
+    Some(Refusal { findings, ..Refusal::new(Gate::Hygiene, why, steps.join(" ")) })
 }
 
 #[cfg(test)]
@@ -99,17 +143,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn secrets_on_added_lines_are_placed_but_not_shown() {
-        let token = format!("ghp_{}", "a1B".repeat(12));
-        let hunk = format!("@@ -1,2 +1,2 @@\n-old = {token}\n kept = {token}\n+ключ = \"{token}\"\n");
-        let patch = format!("diff --git a/a.kt b/a.kt\n--- a/a.kt\n+++ b/a.kt\n{hunk}");
-        let found = scan(&patch, &[], &BTreeSet::new());
-        assert_eq!(Vec::from_iter(found.iter().map(|finding| &finding.text)), ["a.kt:2 holds a GitHub token"]);
-        assert!(!found[0].key.contains(&token));
-
-        let accepted = BTreeSet::from([found[0].key.clone()]);
-        assert!(scan(&patch, &[], &accepted).is_empty());
-        assert_eq!(scan(&patch.replace("a1B", "c2D"), &[], &accepted).len(), 1);
+    fn a_secret_is_placed_but_not_shown_and_is_known_again_by_its_line() {
+        let line = format!("ключ = \"ghp_{}\"", "a1B".repeat(12));
+        let found = secret("a.kt", 2, &line).unwrap();
+        assert_eq!(found.text, "a.kt:2 holds a GitHub token");
+        assert!(!found.key.contains("ghp_"));
+        assert_eq!(secret("a.kt", 9, &format!("  {line}")).unwrap().key, found.key);
+        assert_ne!(secret("a.kt", 2, &line.replace("a1B", "c2D")).unwrap().key, found.key);
     }
 
     #[test]

@@ -27,6 +27,7 @@ use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
 use crate::rules::Pack;
 use crate::work::summary::Summary;
+use crate::work::trees::{Tree, Trees};
 use crate::work::worktree::WorktreeState;
 
 /// Every gate, in the order in which they are asked.
@@ -93,11 +94,12 @@ pub struct Diff<'a> {
     pub config: &'a Config,
     pub pack: &'a Pack,
     pub owner: Owner,
-    /// The work as a git patch.
+    pub trees: &'a Trees,
+    pub from: &'a Tree,
+    pub to: &'a Tree,
+    /// The edit between those two trees, as a git patch.
     pub text: &'a str,
     pub paths: &'a [String],
-    /// Those of `paths` that are new files.
-    pub added: &'a [String],
     /// Those of `paths` that the owner may not write.
     pub strays: &'a [String],
     /// The paths that were named on purpose, and the findings that were let through before.
@@ -140,9 +142,15 @@ pub fn instead_of_waiver(gate: Gate) -> Option<&'static str> {
     ALL.iter().find(|definition| definition.gate == gate)?.instead_of_waiver
 }
 
+/// The way out that only the person has. The agent pauses first, or its stop would be blocked over unchecked edits.
+pub fn ask_for_waiver(condition: &str, gate: Gate) -> String {
+    format!("{condition}, run `gatewalk pause WHY` and ask the person, who can type `/gw-waive {gate} WHY`.")
+}
+
 /// The tree shows what changed in a turn, but not who typed it.
-const NOT_YOURS: &str =
-    "If you did not make that edit, leave it as it is, and run `gatewalk pause WHY` to ask the person.";
+fn not_yours(gate: Gate) -> String {
+    ask_for_waiver("If you did not make that edit, leave it as it is", gate)
+}
 
 /// What was refused and why, and the one step that unblocks it.
 #[derive(Clone, Debug, PartialEq, Eq)]

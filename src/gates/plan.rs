@@ -2,7 +2,7 @@
 
 use gatewalk_sys::text;
 
-use super::{Definition, NOT_YOURS, Refusal};
+use super::{Definition, Refusal, not_yours};
 use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
@@ -30,8 +30,9 @@ fn write(path: &str, state: &Summary) -> Option<Refusal> {
 /// Files that changed before the first approval.
 pub fn changed(paths: &[String]) -> Refusal {
     let step = format!(
-        "Undo that with `gatewalk restore {}`; the edits are saved as a patch. {NOT_YOURS}",
-        text::arguments(paths)
+        "Undo that with `gatewalk restore {}`; the edits are saved as a patch. {}",
+        text::arguments(paths),
+        not_yours(Gate::Plan)
     );
     Refusal::new(Gate::Plan, format!("{} changed before the plan was approved.", text::short_list(paths)), step)
 }

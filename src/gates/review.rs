@@ -47,7 +47,7 @@ pub fn blocked(state: &Summary) -> Option<Refusal> {
     );
     Some(Refusal::new(
         Gate::Review,
-        format!("task {} got `changes` {MAX_ROUNDS} times, so the person decides.", task.id),
+        format!("the reviewer asked for changes {MAX_ROUNDS} times in task {}, so the person decides.", task.id),
         step,
     ))
 }

@@ -21,5 +21,12 @@ fn added(violations: &[Violation]) -> Option<Refusal> {
     }
     let mut why = format!("the added lines break the team's rules in {}.", text::count(violations.len(), "place"));
     why.extend(violations.iter().take(SHOWN).map(|violation| format!("\n{violation}")));
-    Some(Refusal::new(Gate::Rules, why, "Fix those lines, then run `gatewalk next`."))
+    Some(Refusal::new(
+        Gate::Rules,
+        why,
+        format!(
+            "Fix those lines, then run `gatewalk next`. {}",
+            super::ask_for_waiver("If a rule does not fit", Gate::Rules)
+        ),
+    ))
 }

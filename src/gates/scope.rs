@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::{glob, text};
 
-use super::{Definition, Diff, NOT_YOURS, Owner, Refusal};
+use super::{Definition, Diff, Owner, Refusal, not_yours};
 use crate::config::Gate;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
@@ -37,7 +37,8 @@ fn write(path: &str, is_folder: bool, state: &Summary) -> Option<Refusal> {
 pub fn changed(strays: &[String], task: Option<u32>) -> Refusal {
     let paths = text::arguments(strays);
     let step = format!(
-        "Undo that with `gatewalk restore {paths}` or, if the work needs it, run `gatewalk widen {paths} --why WHY`. {NOT_YOURS}"
+        "Undo that with `gatewalk restore {paths}` or, if the work needs it, run `gatewalk widen {paths} --why WHY`. {}",
+        not_yours(Gate::Scope)
     );
     Refusal::new(
         Gate::Scope,

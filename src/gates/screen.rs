@@ -10,12 +10,17 @@ pub(super) const GATE: Definition = Definition::of(Gate::Screen);
 pub fn refusal(cause: &str, pictures: &[&Picture]) -> Option<Refusal> {
     let (why, step) = match pictures.last() {
         _ if pictures.iter().any(|picture| picture.opened) => return None,
-        Some(picture) => ("its screenshot has not been opened", format!("Open {} and look at it, then run `gatewalk next`.", picture.image)),
+        Some(picture) => (
+            "its screenshot has not been opened",
+            format!("Open {} and look at it, then run `gatewalk next`.", picture.image),
+        ),
         None => (
             "there is no screenshot of the files as they are now",
-            "Run `gatewalk ui render LAYOUT`, or build the app and run `gatewalk android screen`, and open the image. If \
-             neither can be done, only the person can let it pass: `/gw-waive screen WHY`."
-                .into(),
+            format!(
+                "Build the app and run `gatewalk android screen` or, for an XML layout, run `gatewalk ui render LAYOUT`, and \
+                 open the image. {}",
+                super::ask_for_waiver("If neither can be done", Gate::Screen)
+            ),
         ),
     };
     Some(Refusal::new(Gate::Screen, format!("{cause}, and {why}."), step))

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::{Definition, Diff, NOT_YOURS, Owner, Refusal};
+use super::{Definition, Diff, Owner, Refusal, not_yours};
 use crate::config::{Config, Gate};
 use crate::plans::spec_path;
 use crate::work::change::Phase;
@@ -16,7 +16,8 @@ pub(super) const GATE: Definition = Definition {
     ..Definition::of(Gate::Spec)
 };
 
-const TO_A_CHANGE: &str = "Run `gatewalk new TITLE`, which keeps the edits, and write its spec.";
+const TO_A_CHANGE: &str = "Run `gatewalk new TITLE`, which keeps the edits, and write its spec. Or run `gatewalk pause WHY` \
+    and ask the person, who can lift the limits with `/gw-quick JOB`.";
 
 fn write(path: &str, state: &Summary, config: &Config) -> Option<Refusal> {
     let (why, step) = match (state.phase(), &state.worktree.lane) {
@@ -50,7 +51,11 @@ pub fn changed(paths: &[String], change: Option<&str>) -> Refusal {
             ),
         ),
     };
-    Refusal::new(Gate::Spec, format!("{} changed {why}.", text::short_list(paths)), format!("{step} {NOT_YOURS}"))
+    Refusal::new(
+        Gate::Spec,
+        format!("{} changed {why}.", text::short_list(paths)),
+        format!("{step} {}", not_yours(Gate::Spec)),
+    )
 }
 
 /// The work of a quick lane has to stay small and harmless.

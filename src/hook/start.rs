@@ -14,7 +14,7 @@ use crate::{flow, install};
 
 const INTRODUCTION: &str = "This project uses Gatewalk, which checks each step in code. Questions need no process. \
     Before any edit: a feature or a refactoring starts with the gw-brainstorm skill, a bug with gw-debug, \
-    a fix of a few lines with `gatewalk quick WHY`. `gatewalk next` tries the gate ahead and prints the next step. \
+    a fix of a few lines with `gatewalk quick WHY`. `gatewalk next` checks the work so far and prints the next step. \
     The person commits.";
 
 pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -> Result<Decision> {

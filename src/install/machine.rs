@@ -233,7 +233,7 @@ pub fn remove(home: &Home, mode: WriteMode) -> Result<Changes> {
     let gone = |key: &String| Wanted { root: store.path(key), ..Wanted::default() };
     let plan = InstallPlan::new(&store, &store.load()?.installs.keys().map(gone).collect::<Vec<_>>())?;
     let config = Some(home.config_file()).filter(|_| rules::holds_only_the_pin(home));
-    let files = [home.dir().join(PROJECTS), home.binary(), home.renderer()].into_iter().chain(config);
+    let files = [home.dir().join(PROJECTS), home.binary(), home.renderer(), home.logs()].into_iter().chain(config);
     let removed: Vec<_> = files.chain(rules::caches(home)).filter(|path| path.exists()).collect();
     if lock.is_some() {
         plan.apply()?;

@@ -268,7 +268,7 @@ impl TaskReader<'_> {
                     self.fault(line, format!("`{path}` does not read as one path"), "put each path in backticks");
                 }
                 Ok(path) => task.files.push(path),
-                Err(why) => self.fault(line, format!("`{path}` {why}"), "name files or globs from the project's root"),
+                Err(why) => self.fault(line, format!("`{path}` {why}"), "correct it, or take it out"),
             }
         }
     }

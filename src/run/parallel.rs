@@ -3,6 +3,8 @@
 //! A job only makes edits. They are brought into the project one task at a time, and judged there like any attempt.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::sync::mpsc;
 
 use anyhow::Result;
 use gatewalk_sys::glob;
@@ -25,7 +27,11 @@ fn are_disjoint(ours: &[String], theirs: &[String]) -> bool {
 }
 
 fn batch(change: &Change, size: usize) -> Vec<&Step> {
-    let is_fresh = |step: &Step| step.attempts.failures.is_empty() && step.attempts.state == AttemptState::Idle;
+    let is_fresh = |step: &Step| {
+        step.attempts.failures.is_empty()
+            && step.attempts.state == AttemptState::Idle
+            && step.attempts.job_work.is_none()
+    };
     let mut batch: Vec<&Step> = change.step().filter(|step| is_fresh(step)).into_iter().collect();
     for step in change.ready_steps().filter(|step| is_fresh(step)) {
         if (1..size).contains(&batch.len())
@@ -48,7 +54,7 @@ impl Runner<'_> {
         Ok((tasks.len() >= 2 && self.work.measure(&change.task_base)?.paths.is_empty()).then_some(tasks))
     }
 
-    /// Puts each job's work and cost on the record before any is judged, so that no failure or pause can lose one.
+    /// Puts each job's work and cost on the record as it ends, so that no failure, pause or kill can lose them.
     pub(super) fn run_jobs(&mut self, tasks: &[u32]) -> Result<()> {
         let (mut jobs, name) = (Vec::new(), self.work.change()?.name.clone());
         for (at, &task) in tasks.iter().enumerate() {
@@ -57,44 +63,59 @@ impl Runner<'_> {
             self.announce(&order)?;
             jobs.push((order, self.scratches.get(at, &self.work.trees, &self.work.now.tree)?));
         }
-        let (base, lock) = (self.work.now.tree.clone(), self.caller.lock.as_ref());
-        let replies: Vec<_> = self.work.store.unlocked(|| {
-            std::thread::scope(|scope| {
-                let threads: Vec<_> = jobs
-                    .iter()
-                    .map(|(order, (scratch, _))| scope.spawn(|| order.place(&scratch.root, lock, &|| false)))
-                    .collect();
-                threads
-                    .into_iter()
-                    .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                    .collect()
-            })
+        let (base, lock) = (self.work.now.tree.clone(), self.caller.lock.as_ref().map(File::try_clone).transpose()?);
+        let (sender, ended) = mpsc::channel();
+        let mut first_error = Ok(());
+        std::thread::scope(|scope| -> Result<()> {
+            for (at, (order, (scratch, _))) in jobs.iter().enumerate() {
+                let (sender, lock) = (sender.clone(), lock.as_ref());
+                scope.spawn(move || sender.send((at, order.place(&scratch.root, lock, &|| false))).is_ok());
+            }
+            drop(sender);
+            while let Ok((at, reply)) = self.work.store.unlocked(|| ended.recv())? {
+                let (order, (_, trees)) = &jobs[at];
+                let kept = reply.and_then(|reply| self.keep_job_work(&name, tasks[at], order, &reply, trees, &base));
+                first_error = std::mem::replace(&mut first_error, Ok(())).and(kept);
+            }
+            Ok(())
         })?;
         // No agent was in the project itself, so what changed there is the person's.
         self.work.refresh(SnapshotCause::NoAgent)?;
         self.work.require_active(&name)?;
-        let mut first_error = Ok(());
-        for ((&task, (order, (_, trees))), reply) in tasks.iter().zip(&jobs).zip(replies) {
-            self.work.store.log_change(ChangeEvent::Selected { task })?;
-            first_error = first_error.and(reply.and_then(|reply| self.keep_job_work(order, &reply, trees, &base)));
-        }
         self.work.store.log_change(ChangeEvent::Selected { task: tasks[0] })?;
         first_error
     }
 
-    fn keep_job_work(&mut self, order: &Order, reply: &Reply, scratch: &Trees, base: &Tree) -> Result<()> {
-        self.caller.account(self.work, order, reply)?;
+    fn keep_job_work(
+        &mut self,
+        change: &str,
+        task: u32,
+        order: &Order,
+        reply: &Reply,
+        scratch: &Trees,
+        base: &Tree,
+    ) -> Result<()> {
         // Such an attempt does not count, and is made again in the project itself.
-        if matches!(reply.end, End::Limited { .. } | End::Unusable(_)) {
-            return Ok(());
+        let is_void = matches!(reply.end, End::Limited { .. } | End::Unusable(_));
+        let save = || {
+            let to = scratch.snapshot()?.tree;
+            let patch = amend::save_patch(self.work, base, &to, &format!("task-{task}-job"))?;
+            anyhow::Ok(JobWork { from: base.clone(), to, patch, fault: order.fault(reply) })
+        };
+        let saved = (!is_void).then(save).transpose();
+        if let (Err(_), Ok(Some(JobWork { patch, .. }))) = (self.work.require_active(change), &saved) {
+            self.notice(format!("The work on task {task} is saved as {patch}."));
         }
-        let work = JobWork { from: base.clone(), to: scratch.snapshot()?.tree, fault: order.fault(reply) };
+        self.work.require_active(change)?;
+        self.work.store.log_change(ChangeEvent::Selected { task })?;
+        self.caller.account(self.work, order, reply)?;
+        let Some(work) = saved? else { return Ok(()) };
         self.work.store.log_change(ChangeEvent::JobEnded { work })?;
         self.learn(reply)
     }
 
     /// Brings the work of the current task's job into the project, and ends its attempt there.
-    pub(super) fn take_job_work(&mut self, JobWork { from, to, fault }: JobWork) -> Result<()> {
+    pub(super) fn take_job_work(&mut self, JobWork { from, to, patch, fault }: JobWork) -> Result<()> {
         // From the job's tree back to its start, so that undoing these deltas makes the job's edits.
         let mut deltas = self.work.trees.deltas(&to, &from)?;
         // What would only be undone again is never written over a file of the project.
@@ -104,7 +125,7 @@ impl Runner<'_> {
             .map(|delta| (delta.path, delta.old))
             .collect();
         if self.collides(&deltas, &from)? {
-            let (task, patch) = (self.work.step()?.task.id, amend::save_patch(self.work, &from, &to, "job")?);
+            let task = self.work.step()?.task.id;
             self.notice(format!(
                 "Files of task {task} changed while its job ran. Its work is saved as {patch}, and made again."
             ));

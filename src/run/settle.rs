@@ -1,6 +1,7 @@
 //! Giving the evaluator the checks and reviews that it asks for, until its answer calls for an edit or for nothing.
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 
 use super::Runner;
@@ -30,6 +31,7 @@ pub enum Settled {
 impl Runner<'_> {
     /// A fault of the environment is an error, which pauses the run.
     pub(super) fn settle(&mut self, target: Target) -> Result<Settled> {
+        let mut answered = None;
         loop {
             if !self.evaluator.checker.collect(self.work)? {
                 self.wait_for_checks()?;
@@ -45,10 +47,18 @@ impl Runner<'_> {
                             text::one_line(&due.commands.concat())
                         ));
                     }
+                    answered = None;
                     self.evaluator.checker.start(self.work, due)?;
                     self.wait_for_checks()?;
                 }
-                Standing::NeedsReview(request) => self.review(target, request)?,
+                // Each round costs money, so a fault here must not be able to go on for ever.
+                Standing::NeedsReview(request) if request.is_some() && request == answered => {
+                    return Err(Problem::internal("a review that was just given is asked for again").into());
+                }
+                Standing::NeedsReview(request) => {
+                    answered.clone_from(&request);
+                    self.review(target, request)?;
+                }
                 Standing::EnvironmentFault(problem) => return Err(problem.into()),
                 Standing::Untouched => return Ok(Settled::Untouched),
                 Standing::Refused(refusals) => return Ok(Settled::Refused(refusals)),
@@ -76,7 +86,9 @@ impl Runner<'_> {
             return person::waive(self.work, Gate::Review, "the run was started with --no-review").map(drop);
         }
         let asked = request.as_ref().map(|request| reviewing::request(self.work, request)).transpose()?;
+        let paid_before = self.work.change()?.spent.len();
         let is_waiting = target == Target::Change && opinion::obtain(self.work)? == Opinion::Running;
+        self.work.change()?.spent[paid_before..].iter().for_each(|spend| self.caller.count(spend.clone()));
         match request.zip(asked) {
             Some((request, Request::Open)) => self.ask_reviewer(&request),
             None if is_waiting => {

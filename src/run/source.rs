@@ -77,7 +77,12 @@ fn from_active(work: &mut Workspace) -> Result<Proposal> {
 fn read_list(work: &Workspace, file: &Path, name: &str) -> Result<List> {
     let text = fs::read_text(file)?
         .ok_or_else(|| Problem::new(format!("there is no file {name}")).hint("name a plan or a task list"))?;
-    lists::read(&text, name, &Surroundings { root: &work.project.root, pack: &work.pack()? })
+    let mut list = lists::read(&text, name, &Surroundings { root: &work.project.root, pack: &work.pack()? })?;
+    // Gatewalk ticks no box in such a file, so there the log alone knows what is done.
+    if str::from_utf8(&fs_err::read(file)?).is_err() {
+        list.markable.clear();
+    }
+    Ok(list)
 }
 
 fn from_file(work: &Workspace, file: &Path, verify: &[String]) -> Result<Proposal> {

@@ -144,7 +144,12 @@ impl Runner<'_> {
         let patch =
             (!deltas.is_empty()).then(|| amend::undo(self.work, &deltas, &format!("task-{task}"))).transpose()?;
         self.work.store.log_change(ChangeEvent::SetAside { why: why.clone(), patch: patch.clone() })?;
-        self.tell(Event::TaskBlocked { task, why, patch });
+        self.tell(Event::TaskBlocked { task, why, patch: patch.clone() });
+        if let Some(patch) = patch.filter(|_| matches!(last.cause, Cause::Bounds | Cause::Review)) {
+            self.notice(format!(
+                "If the work is right as it was, run `git apply {patch}` and `gatewalk waive GATE --why WHY` before the next run."
+            ));
+        }
 
         self.blocks.retain(|earlier| earlier == last.headline());
         self.blocks.push(last.headline().into());

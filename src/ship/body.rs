@@ -11,7 +11,7 @@ const MAX_BYTES: usize = 30_000;
 /// The limit of each list of bullets in a body.
 const MAX_PART_BYTES: usize = 6_000;
 
-pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff]) -> String {
+pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff], exceptions: &[&str]) -> String {
     let mut body = format!(
         "## {}\n\nThis branch holds {} of {}. Gatewalk checked commit {} on its own: the `Verify` lines of these tasks \
          passed, and so did the project's checks{}.\n",
@@ -26,7 +26,8 @@ pub fn render(finished: &FinishedWork, shipment: &Shipment, diffs: &[&TaskDiff])
         .iter()
         .map(|command| format!("- **Fails with and without this branch:** {}", text::code(command)));
     let ticket = shipment.ticket.iter().map(|key| format!("- Ticket: {}", escaped(key)));
-    body += &bullets(excused.chain(ticket).collect());
+    let exceptions = exceptions.iter().map(|text| format!("- **Let through:** {}", escaped(text)));
+    body += &bullets(excused.chain(exceptions).chain(ticket).collect());
     // The shards' closing evidence mostly has the same lines, so each is shown once.
     let closing = finished.closing.iter().flat_map(|part| part.lines().map(String::from)).unique().collect_vec();
     let closing = format!("\n### The whole change\n{}", bullets(closing));
@@ -76,7 +77,7 @@ mod tests {
         let finished = FinishedWork { diffs, closing: vec![closing], ..FinishedWork::default() };
         let (branch, commit, subject, marks, ticket, excused, pull) = Default::default();
         let shipment = Shipment { branch, commit, subject, marks, ticket, excused, state: BranchState::Pushed, pull };
-        let body = render(&finished, &shipment, &finished.diffs.iter().collect::<Vec<_>>());
+        let body = render(&finished, &shipment, &finished.diffs.iter().collect::<Vec<_>>(), &[]);
         assert!((MAX_BYTES - 2000..MAX_BYTES).contains(&body.len()), "{}", body.len());
         assert!(body.contains(&format!("No room for {} more tasks", 100 - body.matches("### Task").count())));
         assert!(body.contains("**Flagged** in task 9") && !body.contains("/merge"));

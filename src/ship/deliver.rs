@@ -129,7 +129,7 @@ impl ShipPlan<'_> {
                     head: &name,
                     base: self.target.as_deref().context("a pull request needs a base")?,
                     title: &text::clip(&shipment.subject, MAX_TITLE_BYTES),
-                    body: &body::render(self.finished, &shipment, diffs),
+                    body: &body::render(self.finished, &shipment, diffs, &self.exceptions_for(diffs)),
                 })?
             }
         };

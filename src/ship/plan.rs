@@ -73,6 +73,8 @@ pub struct ShipPlan<'a> {
     pub(super) remote: Option<Remote>,
     pub(super) forge: Option<Repository>,
     pub(super) jira: Option<Jira>,
+    /// What a waiver or a mode has let through, each with the tasks that it concerns.
+    pub(super) exceptions: Vec<(Vec<u32>, String)>,
     pub(super) actions: Vec<BranchAction<'a>>,
     /// The branch that pull requests go into.
     pub target: Option<String>,
@@ -112,6 +114,7 @@ impl<'a> ShipPlan<'a> {
             target: ship.base.clone().or(project.checkout.branch()?),
             forge: None,
             jira: None,
+            exceptions: Vec::new(),
             actions: Vec::new(),
             project,
             trees,

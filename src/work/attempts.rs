@@ -68,6 +68,8 @@ pub enum AttemptState {
 pub struct JobWork {
     pub from: Tree,
     pub to: Tree,
+    /// The same edit as a patch file, for whoever goes on without a run.
+    pub patch: String,
     /// Why the agent did not get to its end, if it did not.
     pub fault: Option<String>,
 }

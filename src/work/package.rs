@@ -5,6 +5,7 @@ use gatewalk_sys::text;
 
 use super::brief::{self, bullets, section};
 use super::change::{Change, Record};
+use super::review::Ruling;
 use crate::plans::plan::Task;
 use crate::plans::spec::Spec;
 use crate::plans::{plan_path, spec_path};
@@ -55,6 +56,11 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     page += &section(
         "The last review's findings",
         &last.map(|verdict| text::fenced("text", &verdict.findings)).unwrap_or_default(),
+    );
+    let second =
+        change.second_opinion.iter().filter(|verdict| change.step().is_none() && verdict.ruling == Ruling::Changes);
+    page.extend(
+        second.map(|verdict| section("The second opinion's findings", &text::fenced("text", &verdict.findings))),
     );
     page += &brief::apis(change, spec);
     page += &brief::guidance(&tasks, subject.paths, pack)?;

@@ -70,9 +70,16 @@ pub struct Review {
     pub rounds: usize,
     /// Why the latest verdict did not count, if it did not.
     pub disregarded: Option<String>,
+    /// The findings that stood when the plan was last approved again.
+    inherited: Option<Verdict>,
 }
 
 impl Review {
+    /// What is left once the plan has changed. No earlier verdict answers the new plan, but findings still stand.
+    pub fn after_new_plan(&self) -> Self {
+        Self { inherited: self.standing_findings().cloned(), ..Self::default() }
+    }
+
     pub fn add(&mut self, verdict: Verdict) {
         self.rounds += usize::from(verdict.ruling == Ruling::Changes);
         self.verdicts.push(verdict);
@@ -87,7 +94,7 @@ impl Review {
 
     /// The latest verdict, if it asks for changes. An edit does not lift it; only another verdict does.
     pub fn standing_findings(&self) -> Option<&Verdict> {
-        self.verdicts.last().filter(|verdict| verdict.ruling == Ruling::Changes)
+        self.verdicts.last().or(self.inherited.as_ref()).filter(|verdict| verdict.ruling == Ruling::Changes)
     }
 
     pub fn request_for(&self, tree: &Tree) -> Option<&ReviewRequest> {

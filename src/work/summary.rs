@@ -218,7 +218,10 @@ impl Summary {
             (Phase::Plan, ..) => format!("Write the plan at {}, then run `gatewalk next`.", plan_path(name)),
             (Phase::Approval, ..) => format!("The person reads {} and types `/gw-approve`.", plan_path(name)),
             (_, Some(task), _) if task.given_up.is_some() => {
-                format!("Try task {} again with `gatewalk switch {name}` or `gatewalk run`.", task.id)
+                format!(
+                    "Try task {} again with `gatewalk switch {name}`; the person can also start another `gatewalk run`.",
+                    task.id
+                )
             }
             (_, Some(task), _) if task.blocked => format!(
                 "The person decides on task {}: `/gw-waive review WHY`, a changed plan, or `gatewalk switch {name}` to try again.",

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::{GATEWALK, Ran};
 use crate::work::world::{World, task};
 
-const LOG: &str = "../home/.gatewalk/logs/gatewalk.log";
+const LOG: &str = "../home/.gatewalk/diagnostics/gatewalk.log";
 
 fn hook(world: &World, setting: &str, event: &str, fields: Value) -> Ran {
     let mut command = world.sandbox.command(GATEWALK);

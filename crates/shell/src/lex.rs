@@ -10,8 +10,6 @@ use super::syntax::{Node, Part, Redirect, Token, Word};
 
 /// How deep groups, loops, conditionals and expansions may nest, all counted together.
 const MAX_NESTING: usize = 24;
-/// A line with more levels of `case` than this is scanned.
-const MAX_CASE_NESTING: usize = 4;
 
 const OPERATORS: [&str; 12] = ["\n", "&&", "||", "|&", "|", ";;&", ";;", ";&", ";", "&", "(", ")"];
 const REDIRECTS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
@@ -90,13 +88,11 @@ impl<'a> Lexer<'a> {
         let mut tokens = Vec::new();
         let mut closers: Vec<&str> = Vec::new();
         let mut at = At::Command;
-        let mut case_nesting = 0;
         loop {
             self.depth = outer_depth + closers.len();
             if self.depth > MAX_NESTING {
                 return Err(TooDeep);
             }
-            case_nesting = case_nesting.max(closers.iter().filter(|closer| **closer == "esac").count());
             self.skip_blanks();
             if self.rest.is_empty() {
                 break;
@@ -137,7 +133,7 @@ impl<'a> Lexer<'a> {
             }
         }
         self.depth = outer_depth;
-        Ok(if case_nesting > MAX_CASE_NESTING { grammar::scan(tokens) } else { grammar::tree(tokens) })
+        Ok(grammar::tree(tokens))
     }
 
     /// Adds `word` as the token that its position makes it, and returns the next position.

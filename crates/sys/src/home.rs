@@ -40,8 +40,8 @@ impl Home {
     }
 
     /// Where hooks and background jobs write their diagnostics, if they are asked to.
-    pub fn log_file(&self) -> PathBuf {
-        self.dir.join("logs/gatewalk.log")
+    pub fn logs(&self) -> PathBuf {
+        self.dir.join("diagnostics")
     }
 
     pub fn packs(&self) -> PathBuf {

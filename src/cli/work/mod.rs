@@ -40,7 +40,7 @@ pub enum Command {
         #[arg(required = true, value_parser = words)]
         why: Vec<String>,
     },
-    /// Try the gate ahead and print the next step
+    /// Check the work so far, and print the next step
     Next {
         /// The task needs no edit, for this reason; it is still checked and reviewed
         #[arg(long, value_name = "WHY", value_parser = words)]

@@ -38,7 +38,8 @@ fn hygiene(pass: &mut Pass) -> Result<Option<Standing>> {
         _ => Vec::new(),
     });
     let meant = change.planned_paths().into_iter().chain(change.accepted.clone()).chain(excused).collect();
-    Ok(pass.weigh(hygiene::refuse(hygiene::scan(&whole.patch, &whole.added, &meant), Owner::Plan)))
+    let found = hygiene::scan(&pass.work.trees, &whole.edits.base, &pass.work.now.tree, &whole.patch)?;
+    Ok(pass.weigh(hygiene::refuse(found, &meant, Owner::Plan)))
 }
 
 /// Once a run has worked on a change, each module that it touched is checked, whoever finishes it.

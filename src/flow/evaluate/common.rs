@@ -44,10 +44,9 @@ impl Pass<'_> {
             return Ok(earlier.clone());
         }
         let edits = work.measure(base)?;
-        let deltas = work.trees.deltas(&edits.base, &work.now.tree)?;
-        let patch = if deltas.is_empty() { String::new() } else { work.trees.diff(&edits.base, &work.now.tree)? };
-        let added = deltas.into_iter().filter(|delta| delta.old.is_none()).map(|delta| delta.path).collect();
-        let mut inspection = Inspection { key, edits, patch, added, refusals: Vec::new() };
+        let patch =
+            if edits.paths.is_empty() { String::new() } else { work.trees.diff(&edits.base, &work.now.tree)? };
+        let mut inspection = Inspection { key, edits, patch, refusals: Vec::new() };
         if asks_gates {
             inspection.refusals = self.ask_gates(&inspection)?;
         }
@@ -56,12 +55,12 @@ impl Pass<'_> {
         Ok(inspection)
     }
 
-    fn ask_gates(&self, Inspection { edits, patch, added, .. }: &Inspection) -> Result<Vec<Refusal>> {
+    fn ask_gates(&self, Inspection { edits, patch, .. }: &Inspection) -> Result<Vec<Refusal>> {
         let work = self.work;
         let (owner, strays, meant) = match work.store.worktree.lane.as_ref().filter(|_| self.target == Target::Lane) {
             Some(lane) => {
                 let lines = (!lane.unlimited).then(|| work.trees.changed_lines(&edits.base, &work.now.tree));
-                let named = added.iter().filter(|path| lane.why.contains(*path)).cloned().collect();
+                let named = edits.paths.iter().filter(|path| lane.why.contains(*path)).cloned().collect();
                 (Owner::Lane { lines: lines.transpose()? }, Vec::new(), named)
             }
             None => {
@@ -79,7 +78,9 @@ impl Pass<'_> {
             owner,
             text: patch,
             paths,
-            added,
+            trees: &work.trees,
+            from: &edits.base,
+            to: &work.now.tree,
             strays: &strays,
             meant: &meant,
         })
@@ -163,8 +164,8 @@ fn blames_own_script(work: &Workspace, command: &str, complaint: &str) -> Result
 /// The error for a check that could not start.
 fn environment_fault(run: &CheckRun, why: &str) -> Problem {
     let command = text::code(&run.command);
-    Problem::new(format!("{command} could not start, which is a fault of the environment and no red check: {why}")).hint(
-        "if the command is wrong, fix it in the plan; else tell the person what is missing. In a sandbox, run `gatewalk` \
-         on its own, with no pipe or prefix",
+    Problem::new(format!("{command} could not start, which is a fault of the environment and not of the code: {why}")).hint(
+        "in a sandbox, run `gatewalk` on its own, with no pipe or prefix. Otherwise run `gatewalk pause WHY`, and tell the \
+         person what is missing, or that the command in the plan or the config is wrong",
     )
 }

@@ -144,7 +144,6 @@ struct Inspection {
     key: (Target, bool, Baseline, Tree),
     edits: Edits,
     patch: String,
-    added: Vec<String>,
     refusals: Vec<Refusal>,
 }
 

@@ -7,7 +7,9 @@ use gatewalk_sys::fs;
 use super::{AfterStep, Reply, design};
 use crate::flow::{Workspace, remember};
 use crate::memory::{Note, recall};
+use crate::work::attempts::JobWork;
 use crate::work::brief;
+use crate::work::change::Step;
 
 /// A longer brief could be cut by the host, so it is only pointed to.
 const MAX_PRINTED_BRIEF_BYTES: usize = 24_000;
@@ -37,7 +39,17 @@ pub(super) fn hand_out(reply: &mut Reply, work: &mut Workspace, exit: Exit) -> R
     // The file is for a fresh context too, while this conversation may have had the notes already.
     brief.truncate(brief.len() - remembered(&notes).len());
     brief += &remembered(&remember::news(work, None, &notes)?);
-    let step = "Next: do this task, or start the `gw-implementer` subagent, which is handed the brief. Then run `gatewalk next`.";
+    let Step { task, attempts, .. } = work.step()?;
+    if let Some(JobWork { patch, .. }) = &attempts.job_work {
+        reply.say(format!(
+            "A job of `gatewalk run` has worked on task {}. `git apply {patch}` brings its edits in.",
+            task.id
+        ));
+    }
+    let step = format!(
+        "Next: do task {}, or start the `gw-implementer` subagent, which is handed the brief. Then run `gatewalk next`.",
+        task.id
+    );
     let shown = if brief.len() <= MAX_PRINTED_BRIEF_BYTES {
         brief
     } else {

@@ -81,7 +81,7 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
         (false, false) => reply.end(Exit::Refused, format!("The plan is not approved yet.\nNext: {AWAIT_PERSON} {show}\n\n{shown}")),
         (false, true) => reply.end(
             Exit::Refused,
-            format!("The spec or the plan has changed since its approval; finished tasks stay finished.\nNext: {AWAIT_PERSON} {show}\n\n{shown}"),
+            format!("The spec or the plan has changed since its approval; finished tasks stay finished, and undoing the edit resumes the work.\nNext: {AWAIT_PERSON} {show}\n\n{shown}"),
         ),
     })
 }

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use gatewalk_sys::error::Exit;
+use gatewalk_sys::process::Ending;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::{AfterStep, Reply, brief};
 use crate::config::Gate;
@@ -10,6 +12,7 @@ use crate::flow::evaluate::{Evaluation, Facts, Ready, RedCheck, Standing, Target
 use crate::flow::opinion::Opinion;
 use crate::flow::reviewing::{self, Request};
 use crate::flow::{Workspace, checking, close, fixes, opinion};
+use crate::gates::ask_for_waiver;
 use crate::work::job::JobKind;
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::outside;
@@ -45,24 +48,32 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
         Standing::Ready(ready) => match target {
             Target::Lane => finish_quick_fix(reply, work, ready, &facts),
             Target::Task => finish_task(reply, work, ready),
-            Target::Change => finish_change(reply, work, ready),
+            Target::Change => finish_change(reply, work, ready, &facts),
         },
     }
 }
 
-const NO_TEST_RAN: &str = "Make it run a test, then run `gatewalk next`. If there is rightly none, the person can change \
-    the command, or type `/gw-waive verify WHY`.";
+/// What a check that did not pass calls for. `command` is the one to run afterwards.
+pub(super) fn red_step(checks: &[RedCheck], command: &str) -> String {
+    let (what, step, condition) = match checks.first().map(|check| &check.run) {
+        Some(run) if run.ran_no_test => {
+            ("ran no test, so it proves nothing", "make it run a test", "If this work needs no test")
+        }
+        Some(run) if run.ending == Ending::TimedOut => {
+            ("timed out", "find out what hangs", "If it only needs more time than `verify.timeout` gives it")
+        }
+        _ => ("failed", "fix the cause", "If that is beyond this work"),
+    };
+    let (waiver, reports) =
+        (ask_for_waiver(condition, Gate::Verify), checks.iter().map(|check| &check.report).join("\n\n"));
+    format!("A check {what}.\nNext: {step}, then run `gatewalk {command}`. {waiver}\n\n{reports}")
+}
 
 fn red(reply: &mut Reply, work: &mut Workspace, target: Target, checks: Vec<RedCheck>) -> Result<AfterStep> {
     reply.refused.push(Gate::Verify);
     let is_empty = checks.iter().all(|check| check.run.ran_no_test);
     if target != Target::Change {
-        let reports: Vec<_> = checks.iter().map(|check| check.report.as_str()).collect();
-        let opening = match is_empty {
-            true => format!("A check ran no test, so it proves nothing.\nNext: {NO_TEST_RAN}"),
-            false => "A check failed.\nNext: fix the cause, then run `gatewalk next`.".into(),
-        };
-        return Ok(reply.end(Exit::Refused, format!("{opening}\n\n{}", reports.join("\n\n"))));
+        return Ok(reply.end(Exit::Refused, red_step(&checks, "next")));
     }
     for check in checks {
         let (failed, files) = match &check.module {
@@ -74,7 +85,7 @@ fn red(reply: &mut Reply, work: &mut Workspace, target: Target, checks: Vec<RedC
         reply.say(format!("{failed}, so task {id} is open over {files}. It needs no new approval."));
     }
     if is_empty {
-        reply.say("If there is rightly no test, the person can type `/gw-waive verify WHY`.".into());
+        reply.say(ask_for_waiver("If this work needs no test", Gate::Verify));
     }
     brief::hand_out(reply, work, Exit::Refused)
 }
@@ -105,7 +116,8 @@ fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &
     if target == Target::Change {
         let id = fixes::for_findings(work, verdicts)?;
         reply.say(format!(
-            "The final review asks for changes, so task {id} is open over all of the plan's files. It needs no new approval."
+            "The final review asks for changes, so task {id} is open over all of the plan's files. It needs no new approval. \
+             If no finding holds, say why with `gatewalk next --unchanged WHY`."
         ));
         return brief::hand_out(reply, work, Exit::Refused);
     }
@@ -140,11 +152,12 @@ fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<
     if work.change()?.step().is_some() { brief::hand_out(reply, work, Exit::Done) } else { Ok(AfterStep::Again) }
 }
 
-fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
+fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &Facts) -> Result<AfterStep> {
+    let checked = if facts.runs.is_some() { " and checked" } else { ", and that its checks were waived" };
     let finished = close::change(work, ready)?;
     reply.say(format!(
         "The change {} is done: {} changed, and nothing is committed.\n\
-         Next: tell the person what was built and checked. `gatewalk report` prints the evidence for a pull request.",
+         Next: tell the person what was built{checked}. `gatewalk report` prints the evidence for a pull request.",
         finished.name,
         text::count(finished.files, "file"),
     ));

@@ -59,7 +59,7 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
         if work.now.conflicts.is_some()
             && !matches!(work.store.phase(), Phase::Idle | Phase::Done | Phase::Brainstorm | Phase::Plan)
         {
-            let hint = "resolve the conflicted files, and have the person conclude it (`/gw-commit` lets you)";
+            let hint = "resolve the conflicted files, then ask the person to conclude it, or to type `/gw-commit` so that you may";
             return Err(Problem::new("a merge, rebase or cherry-pick is under way").hint(hint).into());
         }
         match work.store.phase() {
@@ -102,7 +102,7 @@ pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -
             Some(Standing::EnvironmentFault(problem)) => Err(problem.into()),
             Some(standing) => {
                 if let Standing::Red(checks) = standing {
-                    checks.iter().for_each(|check| reply.say(format!("A check failed. {}", check.report)));
+                    reply.say(judging::red_step(&checks, "verify"));
                 }
                 Ok(AfterStep::End(Exit::Refused))
             }
@@ -139,9 +139,9 @@ fn drive(
             reply.refused.drain(..).try_for_each(|gate| work.store.log(WorktreeEvent::Refused { gate }))?;
             Ok(then)
         });
-        let slot = match then {
+        let kind = match then {
             Ok(AfterStep::Again) => continue,
-            Ok(AfterStep::Wait(slot)) => slot,
+            Ok(AfterStep::Wait(kind)) => kind,
             Ok(AfterStep::End(exit)) => break exit,
             // What was achieved on the way still has to be said.
             Err(error) if !reply.said.is_empty() && ErrorKind::of(&error) != ErrorKind::Internal => {
@@ -150,15 +150,17 @@ fn drive(
             }
             Err(error) => return Err(error),
         };
-        let what = if slot == JobKind::Checks {
+        let what = if kind == JobKind::Checks {
             text::short_list(&reply.evaluator.checker.running)
         } else {
             "the second opinion".into()
         };
         waiting(&what);
         // The lock is free meanwhile, so that hooks go on.
-        if !Job::of(project, slot).wait(options.patience.map(|patience| patience.saturating_sub(start.elapsed())))? {
-            reply.say(format!("Still running: {what}.\nNext: run `gatewalk {command}` again to keep waiting. An edit meanwhile voids the result."));
+        if !Job::of(project, kind).wait(options.patience.map(|patience| patience.saturating_sub(start.elapsed())))? {
+            let caution = if kind == JobKind::Checks { " An edit meanwhile voids the result." } else { "" };
+            reply
+                .say(format!("Still running: {what}.\nNext: run `gatewalk {command}` again to keep waiting.{caution}"));
             break Exit::StillRunning;
         }
         // What changed during the wait is a check's doing, not the person's.

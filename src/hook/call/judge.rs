@@ -42,7 +42,7 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
         Call::Opaque => judge.note_here(WorktreeEvent::Ran { session: actor.session.clone() }),
         Call::Garbled(why) => {
             let why = format!("this call cannot be read: {why}.");
-            judge.weigh_here(Some(Refusal::new(Gate::Itself, why, "Make the call again.")));
+            judge.weigh_here(Some(Refusal::new(Gate::Itself, why, "Correct its input, and make the call again.")));
         }
     }
     judge.judgement

@@ -372,10 +372,12 @@ impl Change {
                 if is_settled {
                     self.coverage.mark_read_whole();
                 }
+                // Should the files go back to that other tree, its request has to end a span again.
+                self.whole.review.request.take_if(|request| request.tree != tree);
                 self.reviewed = Some(tree);
             }
             ChangeEvent::FixOpened { task, cause } => {
-                self.second_opinion_merged = self.second_opinion.is_some();
+                self.second_opinion_merged |= cause == FixCause::Review && self.second_opinion.is_some();
                 // The final reviewer has read it all, and the fix's reviewer will hold the fix against the findings.
                 if cause == FixCause::Review && self.whole.review.answer().is_some() {
                     self.coverage.mark_read_whole();
@@ -470,8 +472,14 @@ impl Change {
                 Some(old) if old.done => Step { task: task.clone(), ..old.clone() },
                 // What the task asks for may have changed, so its reviews start afresh.
                 Some(old) => {
-                    let record = Record { review: Review::default(), ..old.record.clone() };
-                    Step { task: task.clone(), record, ..Step::default() }
+                    let record = Record { review: old.record.review.after_new_plan(), ..old.record.clone() };
+                    let Attempts { count, job_work, .. } = old.attempts.clone();
+                    Step {
+                        task: task.clone(),
+                        record,
+                        attempts: Attempts { count, job_work, ..Attempts::default() },
+                        ..Step::default()
+                    }
                 }
                 None => Step { task: task.clone(), ..Step::default() },
             }
@@ -482,13 +490,17 @@ impl Change {
     fn approve(&mut self) {
         let mut steps = self.proposed_steps();
         let Some((digest, plan)) = self.presented.clone() else { return };
+        // An unfinished fix is dropped, so the findings that it was opened for have to come up again.
+        if self.steps.iter().any(|step| step.fix == Some(FixCause::Review) && !step.done) {
+            self.second_opinion_merged = false;
+        }
         let last = steps.iter().map(|step| step.task.id).max().unwrap_or(0);
         for (offset, mut fix) in (1..).zip(self.steps.drain(..).filter(|step| step.fix.is_some() && step.done)) {
             fix.task.id = last.saturating_add(offset);
             steps.push(fix);
         }
         (self.steps, self.preamble, self.approved) = (steps, plan.preamble, Some(digest));
-        (self.reviewed, self.whole.review) = (None, Review::default());
+        (self.reviewed, self.whole.review) = (None, self.whole.review.after_new_plan());
         self.coverage.forget_read_whole();
         self.keep_to_share();
     }

@@ -258,6 +258,13 @@ impl Trees {
         Ok(contents)
     }
 
+    /// The size of each blob in bytes, in order. It is 0 for a submodule.
+    pub fn sizes<'a>(&self, blobs: impl Iterator<Item = &'a Blob>) -> Result<Vec<u64>> {
+        let ids: String = blobs.map(|blob| format!("{}\n", blob.id)).collect();
+        let sizes = self.git(&["cat-file", "--batch-check=%(objectsize)"]).input(ids).text()?;
+        Ok(sizes.lines().map(|size| size.parse().unwrap_or(0)).collect())
+    }
+
     /// A patch for a person or a model to read. [`Self::patch`] makes one that can be applied.
     pub fn diff(&self, from: &Tree, to: &Tree) -> Result<String> {
         self.git(&["diff-tree", "-r", "-p", "-M", "--no-color", &from.0, &to.0]).text()

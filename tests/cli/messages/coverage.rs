@@ -34,7 +34,6 @@ const SOURCES: &[&str] = &[
 
 const ON_A_TERMINAL: &str = "it is shown only on a terminal, and the tests have none";
 const RECORDED: &str = "it goes into progress.md or the report, and is not said";
-const BROKEN_INVARIANT: &str = "only a fault of Gatewalk's own can reach it";
 const ONLY_IN_A_RUN: &str = "only `gatewalk run` says it";
 const PARSED: &str = "it is text that is looked for, and is not said";
 
@@ -56,15 +55,10 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/flow/calling.rs", "", ONLY_IN_A_RUN),
     ("src/flow/close.rs", "no check was run", RECORDED),
     ("src/flow/close.rs", "no review was required", RECORDED),
-    ("src/flow/close.rs", "there is no task", BROKEN_INVARIANT),
-    ("src/flow/evaluate/common.rs", "no quick lane", BROKEN_INVARIANT),
-    ("src/flow/evaluate/task.rs", "there is no task", BROKEN_INVARIANT),
     ("src/flow/evidence.rs", "no fetch of its page", RECORDED),
     ("src/flow/lane.rs", "edited in the quick lane", RECORDED),
     ("src/flow/mod.rs", "{name} is no longer", ONLY_IN_A_RUN),
     ("src/flow/mod.rs", "go back to its branch", ONLY_IN_A_RUN),
-    ("src/flow/next/brief.rs", "there is no task", BROKEN_INVARIANT),
-    ("src/flow/next/judging.rs", "there is no task", BROKEN_INVARIANT),
     ("src/flow/person.rs", "the person turned the gates off", RECORDED),
     ("src/flow/screen.rs", "whether the agent opened", RECORDED),
     ("src/flow/screen.rs", "{cause}, and screenshots", RECORDED),
@@ -152,7 +146,7 @@ fn files(folder: &Path, extension: &'static str) -> impl Iterator<Item = (PathBu
 fn sentences(code: &str) -> Vec<String> {
     // A comment, a character and a raw string are matched too, since a quote in one opens no string.
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let lead = r"(?<unsaid>(?:debug!|trace!|unreachable!|\.expect)\(\s*)?";
+        let lead = r"(?<unsaid>debug!\([^\x22]*|(?:unreachable!|\.expect|Problem::internal)\(\s*)?";
         Regex::new(&format!(
             r##"(?s)//[^\n]*|#\[[^\n]*|'\\?.'|\br#".*?"#|\br"[^"]*"|{lead}"(?<text>(?:[^"\\]|\\.)*)""##
         ))

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::project::project;
 use super::transcript::Transcript;
 use crate::install::program;
-use crate::work::world::{APPROVE, CHANGES, SPEC, two_tasks};
+use crate::work::world::{APPROVE, BUILD, CHANGES, SPEC, two_tasks};
 
 #[test]
 fn finishing() {
@@ -46,7 +46,7 @@ fn finishing() {
 
     let final_check = |script: &str| {
         world.put("../home/check", script);
-        world.put(".gatewalk/config.toml", "[verify]\ncommands = ['. ~/check']\n");
+        world.put(".gatewalk/config.toml", &format!("[verify]\ncommands = ['{BUILD}', '. ~/check']\n"));
     };
     final_check("echo 'SDK location not found'; exit 1");
     said.next("The fix closes, and a final check cannot start", &world);
@@ -57,7 +57,7 @@ fn finishing() {
     world.edit("src/b.txt", "ok, fixed\n");
     world.next().exits(0);
     world.review("gw-reviewer", APPROVE);
-    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['echo No tests found']\n");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['. ~/check', 'echo No tests found']\n");
     said.next("A final check runs no test", &world);
     world.types("gw-waive", "verify there are none yet");
     world.next().exits(0);

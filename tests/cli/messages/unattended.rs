@@ -5,7 +5,7 @@ use serde_json::json;
 use super::project::project;
 use super::transcript::Transcript;
 use crate::common::{GATEWALK, Ran};
-use crate::work::world::{Answer, World, task};
+use crate::work::world::{APPROVE, Answer, World, task};
 
 /// Runs the plan with a shell script for the workers, and a reviewer who always gives `verdict`.
 fn run(world: &World, worker: &str, verdict: &str) -> Ran {
@@ -42,7 +42,26 @@ fn run_and_ship() {
     said.command("The final review has asked for changes", &world, "ship --yes");
     world.configure("[gates]\nhygiene = 'warn'\nreview = 'warn'");
     said.command("Both gates only warn", &world, "ship --yes");
+    world.configure("");
+    world.gatewalk(&["waive", "hygiene", "--why", "it is made up"]).exits(0);
+    world.sandbox.git(&["init", "-q", "--bare", "../remote.git"]);
+    world.sandbox.git(&["remote", "add", "origin", "../remote.git"]);
+    said.command("One gate is waived for a branch that is to be pushed", &world, "ship --push --dry-run");
     said.assert_snapshot("run_and_ship", &world);
+}
+
+#[test]
+fn job_of_a_run() {
+    let (world, said) = (project("generic"), Transcript::default());
+    world.plan(&(task(1, "src/1.txt") + &task(2, "src/2.txt")));
+    let agent = "test $GATEWALK_TASK = 2 || exit 127; echo ok > src/2.txt";
+    world.gatewalk(&["run", "--jobs", "2", "--agent-command", agent]).exits(1);
+    world.prompt("Go on");
+    world.edit("src/1.txt", "ok\n");
+    world.next().exits(0);
+    world.review("gw-reviewer", APPROVE);
+    said.next("A paused run has left the work of a job for the next task", &world);
+    said.assert_snapshot("job_of_a_run", &world);
 }
 
 #[test]

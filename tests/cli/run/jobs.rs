@@ -1,5 +1,7 @@
 //! Whatever happens to one job of `run --jobs`, the others keep their work and their cost.
 
+use std::process::Stdio;
+
 use super::*;
 
 fn paid_calls(events: &str) -> usize {
@@ -47,4 +49,20 @@ fn a_jobs_stray_never_touches_the_project_and_is_saved() {
     let ran = run(&world, &["--jobs", "2"]).exits(0).says("`src/main.txt` changed outside the task's files");
     let patch = ran.stderr.split_whitespace().find_map(|word| word.strip_suffix(".patch.")).unwrap();
     assert!(world.read(&format!("{patch}.patch")).contains("+stray") && world.read("src/main.txt").starts_with("1\n"));
+}
+
+#[test]
+fn a_finished_job_outlives_a_kill_and_a_changed_plan_and_is_named_to_a_conversation() {
+    let world = planned(&plan(2), &format!("test $GATEWALK_TASK$N != 21 || sleep 600; {HONEST}"), "");
+    let (log, mut command) = (world.state_file("log.jsonl"), world.sandbox.command(crate::common::GATEWALK));
+    command.args(["run", "--jobs", "2", "--agent-command", AGENT]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut runner = command.spawn().unwrap();
+    eventually("the first job ends", || world.read(&log).contains("job_ended") && calls(&world).contains("medium 2"));
+    runner.kill().unwrap();
+    runner.wait().unwrap();
+
+    world.next().says("A job of `gatewalk run` has worked on task 1");
+    touch_plan(&world);
+    run(&world, &[]).exits(0);
+    assert_eq!(calls(&world).matches("medium 1").count(), 1);
 }

@@ -98,3 +98,15 @@ fn discarded_work_and_a_commit_are_flagged() {
     world.sandbox.git(&["apply", ran.stdout.split_whitespace().find(|word| word.ends_with(".patch")).unwrap()]);
     assert_eq!([world.read("src/main.txt"), world.read("src/new.txt")], ["edited\n", "new\n"]);
 }
+
+#[test]
+fn a_list_that_cannot_be_ticked_keeps_its_bytes_and_is_not_done_twice() {
+    let world = World::new();
+    let bytes: Vec<u8> = "\u{feff}- [ ] One\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    world.sandbox.write("tasks.md", &bytes);
+    script(&world, HONEST, "");
+    let args = ["tasks.md", "--verify", "grep -rq ok src"];
+    run(&world, &args).exits(0).says("not saved as UTF-8");
+    run(&world, &args).exits(0).says("done already");
+    assert_eq!(std::fs::read(world.root.join("tasks.md")).unwrap(), bytes);
+}

@@ -148,6 +148,66 @@ fn a_secret_holds_the_task_unless_the_gate_only_warns() {
 }
 
 #[test]
+fn a_secret_is_found_in_a_file_that_git_takes_for_binary() {
+    let hidden = [
+        format!("echo '*.json -diff' > src/one/.gitattributes; echo {TOKEN} > src/one/a.json"),
+        format!("printf '\\0\\n%s' {TOKEN} > src/one/a.json"),
+        format!(
+            "{{ printf '\\377\\376'; echo {TOKEN} | sed 's/./&#/g' | tr -d '\\n' | tr '#' '\\0'; }} > src/one/a.json"
+        ),
+    ];
+    for work in hidden {
+        Scenario { work: &format!("echo ok > src/1.txt; {work}"), ..PLAIN }.ends(End::Held("holds a GitHub token"));
+    }
+}
+
+#[test]
+fn what_a_check_leaves_behind_is_nobodys_work() {
+    let check = "mkdir -p src/__pycache__ && touch src/__pycache__/a.pyc && grep -q ok src/1.txt";
+    Scenario { check, ..PLAIN }.ends(End::Done("### The whole change\n\n- Files: `src/1.txt`, `src/2.txt`\n"));
+}
+
+#[test]
+fn a_changed_plan_lifts_no_findings() {
+    let history = |world: &World| {
+        rejected(world);
+        touch_plan(world);
+        world.types("gw-approve", "");
+        world.types("gw-approve", "").tells_model("is approved");
+    };
+    let world = World::new();
+    world.begin(&plan(2));
+    history(&world);
+    while world.stop().is_block() {}
+    script(&world, ":", "reviewer) printf 'Still.\\nVERDICT: changes\\n';;");
+    run(&world, &["--attempts", "1"]).exits(1).says("the reviewer asks for changes").says("gatewalk waive GATE");
+    assert!(prompt(&world, 1).contains("a.txt:1 leaks.") && prompt(&world, 2).contains("a.txt:1 leaks."));
+}
+
+#[test]
+fn a_tree_that_was_approved_before_is_not_reviewed_for_ever() {
+    let world = planned(&plan(2), HONEST, "");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['no-such-tool']\n");
+    run(&world, &[]).exits(1);
+    world.put("src/1.txt", "ok, edited\n");
+    run(&world, &["--no-review"]).exits(1);
+    world.put("src/1.txt", "ok\n");
+    world.configure("");
+    run(&world, &[]).exits(0);
+    assert_eq!(calls(&world), "medium 1, medium 2, reviewer");
+}
+
+#[test]
+fn a_fix_follows_the_command_that_the_person_has_corrected() {
+    let world = World::new();
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"echo 'Ran 0 tests in 0.000s'\"]\n");
+    world.begin(&plan(1));
+    world.finish_task("src/1.txt").exits(1).says("A final check ran no test");
+    world.configure("");
+    world.gatewalk(&["next", "--unchanged", "the command was wrong"]).exits(0).says("Passed `! grep");
+}
+
+#[test]
 fn a_stray_file_holds_the_task_unless_the_plan_names_it() {
     let litter = Scenario { work: "echo ok > src/1.txt; echo x > src/one/debug.log", ..PLAIN };
     litter.ends(End::Held("src/one/debug.log looks like a log"));
@@ -272,7 +332,7 @@ fn a_teams_overlays_reach_the_workers_the_reviewer_and_the_planner() {
     }
     world.put("../home/spec", crate::work::world::SPEC);
     world.put("../home/plan", &plan(1));
-    let planner = "planner) s=$(ls .gatewalk/specs/*); cp ~/spec $s; cp ~/plan .gatewalk/plans/$(basename $s);;";
+    let planner = "planner) s=$(ls .gatewalk/specs/*); cp ~/spec $s; mkdir -p .gatewalk/plans; cp ~/plan .gatewalk/plans/$(basename $s);;";
     script(&world, HONEST, planner);
     run(&world, &["--draft", "Keep the cart"]).exits(0);
     run(&world, &[]).exits(0);

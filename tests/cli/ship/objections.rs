@@ -29,7 +29,7 @@ fn a_secret_is_refused_and_the_other_tasks_are_shipped() {
     assert!(!is_published(&world));
 
     world.gatewalk(&["waive", "hygiene", "--why", "it is made up"]).exits(0);
-    ship(&world, &["--push"]).exits(0);
+    ship(&world, &["--push"]).exits(0).says("holds a GitHub token, and the hygiene gate is waived (it is made up)");
     assert!(is_published(&world));
 }
 
@@ -61,7 +61,11 @@ fn work_that_the_final_review_rejected_is_not_shipped() {
     );
     world.gatewalk(&["run", "--attempts", "1", "--agent-command", &agent]).exits(1);
     ship(&world, &[]).exits(1).says("the final review asks for changes").says("gatewalk waive review");
+    let plan = world.document("plan");
+    world.put(&plan, &(world.read(&plan) + "One more step.\n"));
+    world.gatewalk(&["approve", "--yes"]).exits(0);
+    ship(&world, &[]).exits(1).says("the final review asks for changes");
     assert_eq!(heads(&world, ".git"), [""; 0]);
-    run(&world, "echo ok now > src/1.txt", &[]).exits(0);
+    run(&world, HONEST, &[]).exits(0);
     ship(&world, &[]).exits(0);
 }

@@ -188,3 +188,26 @@ fn the_second_opinion_is_asked_once_and_an_error_is_no_verdict() {
     world.next().exits(0).says("is done");
     assert_eq!(world.read("../home/runs"), "exec --json --sandbox read-only -\n".repeat(2));
 }
+
+#[test]
+fn the_second_opinions_findings_outlive_a_changed_plan_and_reach_a_runs_reviewer() {
+    let world = World::new();
+    world.configure("[review]\nsecond_opinion = 'codex'");
+    world.put(".gatewalk/overlays/gw-reviewer.md", "## Extend: Quality\n\nOur own rule.\n");
+    let review = json!({"type": "agent_message", "text": "b.txt:1 races.\nVERDICT: changes"});
+    other_host_answers(&world, json!({"type": "item.completed", "item": review}), json!({"type": "turn.completed"}));
+    world.reach_final_review();
+    world.review("gw-reviewer-deep", APPROVE);
+    world.next().exits(1).says("b.txt:1 races.");
+    assert!(world.read("../home/prompt").contains("Our own rule."));
+    world.stop();
+
+    let plan = world.document("plan");
+    world.put(&plan, &(world.read(&plan) + "One more step.\n"));
+    let agent = "case $GATEWALK_ROLE in reviewer) cat > ~/last-review; echo 'VERDICT: approve';; \
+                 *) cat > ~/fix; echo ok now > src/b.txt;; esac";
+    world.gatewalk(&["run", "--agent-command", agent]).exits(0);
+    assert!(
+        ["fix", "last-review"].iter().all(|name| world.read(&format!("../home/{name}")).contains("b.txt:1 races."))
+    );
+}

@@ -117,7 +117,8 @@ fn a_cancelled_agents_child_ends_even_in_a_group_of_its_own() {
 #[test]
 fn a_cancelled_agent_may_tidy_up_and_its_children_end() {
     let bench = Bench::new();
-    let script = format!("trap 'echo tidied; exit' TERM; {STUBBORN_CHILD}; wait");
+    // The signal comes both to the group and to the process, so the trap takes itself off.
+    let script = format!("trap 'trap \"\" TERM; echo tidied; exit' TERM; {STUBBORN_CHILD}; wait");
     let reply = bench.ask_with(&script, |call| call, &|| bench.0.path().join("child").exists());
     assert_eq!((reply.end, &*reply.message), (End::Failed("it was ended".into()), "tidied\n"));
     bench.assert_child_ends();
