@@ -6,7 +6,7 @@ use gatewalk_sys::text;
 use crate::config::Tier;
 use crate::config::run::Role;
 use crate::skills::prompt::Instructions;
-use crate::work::attempts::Failure;
+use crate::work::attempts::{Cause, Failure};
 use crate::work::brief::section;
 use crate::work::package;
 
@@ -25,9 +25,10 @@ fn quoted(words: &str) -> String {
 }
 
 pub fn worker(skills: &Instructions, brief: &str, context: &Context) -> Result<String> {
-    let failure = context
-        .failure
-        .map(|failure| format!("Its edits to the task's files are still in place.\n\n{}", quoted(&failure.text)));
+    let failure = context.failure.map(|failure| match failure.cause {
+        Cause::Empty => quoted(&failure.text),
+        _ => format!("Its edits to the task's files are still in place.\n\n{}", quoted(&failure.text)),
+    });
     Ok([
         skills.text("gw-implementer")?,
         "\n\n",

@@ -15,6 +15,7 @@ static NONE_RAN: LazyLock<Regex> = LazyLock::new(|| {
         r"^Summary \[.*\] 0 tests run",                                      // nextest
         r"^=* ?no tests ran in ",                                            // pytest
         r"^=* ?(\d+ (skipped|deselected|warnings?),? )+in [\d.]+s",          // pytest
+        r"^=* ?[\d/]+ tests? collected\b.* in [\d.]+s",                      // pytest --collect-only
         r"^Ran 0 tests (in|across) ",                                        // unittest, Bun
         r"^(ok|\?)\s.*\[no test(s to run| files)\]",                         // Go
         r"^(> )?No test(s| files) found",                                    // Jest, Vitest, Gradle

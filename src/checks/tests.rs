@@ -2,7 +2,8 @@ use super::runners::ran_no_tests;
 use super::weakened_tests;
 
 /// A report of no tests, and one of some, for each runner.
-const REPORTS: [(&str, &str); 15] = [
+const REPORTS: [(&str, &str); 16] = [
+    ("tests/test_a.py::test_b\n\n8 tests collected in 0.04s", "8 passed in 0.04s"),
     ("test result: ok. 0 passed; 0 failed; 2 ignored; 0 measured", "test result: ok. 10 passed; 0 failed; 0 ignored"),
     ("collected 0 items\n\n==== no tests ran in 0.01s ====", "==== 1 passed, 2 skipped in 0.01s ===="),
     ("\x1b[33m3 deselected\x1b[0m in 0.01s", "\x1b[32m3 passed\x1b[0m in 0.01s"),

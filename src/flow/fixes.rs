@@ -17,7 +17,7 @@ pub fn for_findings(work: &mut Workspace, verdicts: &[Verdict]) -> Result<u32> {
         .map(|verdict| format!("Findings of {}:\n\n{}", verdict.reviewer, text::fenced("text", &verdict.findings)));
     let task = Task {
         title: "Fix the final review's findings".into(),
-        done_when: "each finding is fixed, or a note says why it does not hold".into(),
+        done_when: "each finding is fixed, or `gatewalk note WHY` says why it does not hold".into(),
         steps: findings.collect::<Vec<_>>().join("\n\n"),
         ..over_the_plan(work)?
     };

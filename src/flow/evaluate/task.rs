@@ -1,6 +1,7 @@
 //! What a task has to pass.
 
 use anyhow::Result;
+use gatewalk_sys::text;
 
 use super::{Excuse, Pass, Stage, Standing, common};
 use crate::config::{Gate, Mode, Tier};
@@ -22,7 +23,10 @@ fn reason_for_no_edit(pass: &mut Pass) -> Result<Option<String>> {
     let earlier =
         pass.work.step()?.record.review.request_for(&pass.work.now.tree).and_then(|request| request.unchanged.clone());
     let is_empty = pass.latest()?.edits.paths.is_empty();
-    Ok(pass.evaluator.unchanged.clone().or(earlier).filter(|_| is_empty))
+    // The brief of such a fix lets a note say why a finding does not hold.
+    let step = pass.work.step()?;
+    let note = step.record.notes.last().filter(|_| step.fix == Some(FixCause::Review)).map(|note| text::one_line(note));
+    Ok(pass.evaluator.unchanged.clone().or(earlier).or(note).filter(|_| is_empty))
 }
 
 fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
@@ -43,7 +47,9 @@ fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
 
 fn review(pass: &mut Pass) -> Result<Option<Standing>> {
     let review = &pass.work.step()?.record.review;
-    if !pass.evaluator.policy.reviews_each_task && review.standing_findings().is_none() {
+    // No later review would see that a task without edits disputes findings, or says that nothing was needed.
+    let is_disputed = review.standing_findings().is_some() || reason_for_no_edit(pass)?.is_some();
+    if !pass.evaluator.policy.reviews_each_task && !is_disputed {
         return Ok(None);
     }
     if pass.work.mode(Gate::Review) != Mode::Enforce {

@@ -53,12 +53,12 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
     }
 }
 
+const NO_TEST_NEEDED: &str = "If the command is wrong, or this work needs no test";
+
 /// What a check that did not pass calls for. `command` is the one to run afterwards.
 pub(super) fn red_step(checks: &[RedCheck], command: &str) -> String {
     let (what, step, condition) = match checks.first().map(|check| &check.run) {
-        Some(run) if run.ran_no_test => {
-            ("ran no test, so it proves nothing", "make it run a test", "If this work needs no test")
-        }
+        Some(run) if run.ran_no_test => ("ran no test, so it proves nothing", "make it run a test", NO_TEST_NEEDED),
         Some(run) if run.ending == Ending::TimedOut => {
             ("timed out", "find out what hangs", "If it only needs more time than `verify.timeout` gives it")
         }
@@ -85,7 +85,7 @@ fn red(reply: &mut Reply, work: &mut Workspace, target: Target, checks: Vec<RedC
         reply.say(format!("{failed}, so task {id} is open over {files}. It needs no new approval."));
     }
     if is_empty {
-        reply.say(ask_for_waiver("If this work needs no test", Gate::Verify));
+        reply.say(ask_for_waiver(NO_TEST_NEEDED, Gate::Verify));
     }
     brief::hand_out(reply, work, Exit::Refused)
 }

@@ -1,7 +1,9 @@
 //! One change, as its log tells it.
 
+mod approval;
 mod coverage;
 mod event;
+mod fold;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,9 +16,8 @@ use strum::Display;
 use self::coverage::Coverage;
 pub use self::coverage::TaskSpan;
 pub use self::event::ChangeEvent;
-use super::attempts::{AttemptState, Attempts, Source, Spend};
-use super::baseline::{Baseline, ExternalEdit};
-use super::journal::Entry;
+use super::attempts::{Attempts, Source, Spend};
+use super::baseline::Baseline;
 use super::review::{Review, Ruling, Verdict};
 use super::share::Share;
 use super::trees::Tree;
@@ -266,152 +267,6 @@ impl Change {
         }
     }
 
-    pub fn apply(&mut self, Entry { at, event, .. }: Entry<ChangeEvent>) {
-        match event {
-            ChangeEvent::Created { title, form, base, tree, carried } => {
-                (self.title, self.form, self.carried) = (title, form, carried);
-                (self.task_base, self.base, self.held) = (base.clone(), base, Baseline::at(&tree));
-            }
-            ChangeEvent::SpecPassed { decision } => {
-                self.stage = Stage::Plan;
-                self.decisions.extend(decision);
-            }
-            ChangeEvent::Presented { digest, plan } => {
-                self.stage = Stage::Planned;
-                self.presented = Some((digest, plan));
-            }
-            ChangeEvent::Imported { finished } => {
-                let tasks =
-                    self.presented.iter().flat_map(|(_, plan)| &plan.tasks).filter(|task| finished.contains(&task.id));
-                self.steps = tasks.map(|task| Step { task: task.clone(), done: true, ..Step::default() }).collect();
-            }
-            ChangeEvent::ApiSettled { line, signatures } => drop(self.signatures.insert(line, signatures)),
-            ChangeEvent::Approved => self.approve(),
-            ChangeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
-            ChangeEvent::Widened { widening } => {
-                self.decisions.push(format!("Widened to {}: {}", widening.paths.join(", "), widening.why));
-                self.record_mut().widenings.push(widening);
-            }
-            ChangeEvent::Rewritten { paths } => self.record_mut().rewritten.extend(paths),
-            ChangeEvent::Checked { tree, runs } => {
-                if runs.iter().all(CheckRun::is_green) {
-                    self.last_green = Some((at, tree.clone(), runs.iter().map(|run| run.command.clone()).collect()));
-                }
-                self.record_mut().checks = Some((tree, runs));
-            }
-            ChangeEvent::ReviewRequested { request } => {
-                if self.current.is_none() {
-                    self.end_span(&request.tree, false);
-                    self.reviewed = None;
-                }
-                self.record_mut().review.request = Some(request);
-                self.take_in_final_verdict();
-            }
-            ChangeEvent::Judged { verdict } => {
-                self.record_mut().review.add(verdict);
-                self.take_in_final_verdict();
-            }
-            ChangeEvent::Disregarded { why } => self.record_mut().review.disregarded = Some(why),
-            ChangeEvent::SecondOpinion { verdict } => self.second_opinion = Some(verdict),
-            ChangeEvent::Blocked { prompts } => {
-                self.with_step(|step| step.blocked = Some(Blocked::ByReviews { prompts }))
-            }
-            ChangeEvent::Retried => {
-                for step in self.steps.iter_mut().filter(|step| step.blocked.is_some()) {
-                    (step.blocked, step.record.review.rounds) = (None, 0);
-                    step.attempts = Attempts { count: step.attempts.count, ..Attempts::default() };
-                }
-            }
-            ChangeEvent::Sourced { source } => self.source = Some(source),
-            ChangeEvent::Sharded { share } => {
-                self.share = Some(share);
-                self.keep_to_share();
-            }
-            ChangeEvent::Excused { command } => drop(self.excused.insert(command)),
-            ChangeEvent::Selected { task } => {
-                self.current = self.steps.iter().position(|step| step.task.id == task).or(self.current)
-            }
-            ChangeEvent::AttemptBegan { role } => self.with_step(|Step { attempts, .. }| {
-                (attempts.state, attempts.count) = (AttemptState::Working, attempts.count + 1);
-                attempts.first_worker.get_or_insert(role);
-            }),
-            ChangeEvent::JobEnded { work } => self.with_step(|step| step.attempts.job_work = Some(work)),
-            ChangeEvent::JobTaken => self.with_step(|step| step.attempts.job_work = None),
-            ChangeEvent::AttemptDelivered => self.with_step(|step| step.attempts.state = AttemptState::Delivered),
-            ChangeEvent::AttemptFailed { failure } => self.with_step(|Step { attempts, .. }| {
-                attempts.state = AttemptState::Idle;
-                attempts.failures.push(failure);
-            }),
-            ChangeEvent::SetAside { why, patch } => {
-                let saved = patch.map(|patch| format!(" Its edits are saved as {patch}.")).unwrap_or_default();
-                self.decisions
-                    .extend(self.step().map(|step| format!("Task {} is blocked, because {why}.{saved}", step.task.id)));
-                self.with_step(|step| (step.blocked, step.attempts.given_up) = (Some(Blocked::ByRun), Some(why)));
-                self.choose_step();
-            }
-            ChangeEvent::Spent { spend } => self.spent.push(spend),
-            ChangeEvent::Flagged { what } => drop(self.flags.insert(what)),
-            ChangeEvent::Asked { question } => self.questions.push(question),
-            ChangeEvent::TaskClosed { tree, files, .. } => {
-                let (span, is_settled) = (self.spans().len(), self.record().settles_review(&tree));
-                self.record_mut().span = Some(span);
-                self.end_span(&tree, is_settled);
-                // The diff of a plan's only task is the whole change.
-                if is_settled && span == 0 && self.steps.len() == 1 {
-                    self.coverage.mark_read_whole();
-                }
-                self.carried.clear();
-                self.with_step(|step| {
-                    (step.done, step.blocked, step.record.closed) = (true, None, Some((tree, files)))
-                });
-                self.choose_step();
-            }
-            ChangeEvent::Reviewed { tree } => {
-                let is_settled = self.reviewed_up_to() == Some(&tree) || self.whole.settles_review(&tree);
-                self.end_span(&tree, is_settled);
-                if is_settled {
-                    self.coverage.mark_read_whole();
-                }
-                // Should the files go back to that other tree, its request has to end a span again.
-                self.whole.review.request.take_if(|request| request.tree != tree);
-                self.reviewed = Some(tree);
-            }
-            ChangeEvent::FixOpened { task, cause } => {
-                self.second_opinion_merged |= cause == FixCause::Review && self.second_opinion.is_some();
-                // The final reviewer has read it all, and the fix's reviewer will hold the fix against the findings.
-                if cause == FixCause::Review && self.whole.review.answer().is_some() {
-                    self.coverage.mark_read_whole();
-                }
-                (self.whole.review.request, self.reviewed) = (None, None);
-                let record = Record { rewritten: self.whole.rewritten.clone(), ..Record::default() };
-                self.steps.push(Step { task, fix: Some(cause), record, ..Step::default() });
-                self.choose_step();
-            }
-            ChangeEvent::Finished { tree, files } => {
-                (self.stage, self.whole.closed) = (Stage::Done, Some((tree, files)))
-            }
-            ChangeEvent::Waived { waiver } => {
-                self.decisions.push(format!("The person waived {}: {}", waiver.gate, waiver.why));
-                self.record_mut().waivers.push(waiver);
-            }
-            ChangeEvent::Overlooked { gate, what } => drop(self.record_mut().overlooked.insert((gate, what))),
-            ChangeEvent::Accepted { findings } => self.accepted.extend(findings),
-            ChangeEvent::Unconfirmed { what } => drop(self.unconfirmed.insert(what)),
-            ChangeEvent::Noted { text } => {
-                self.record_mut().notes.push(text.clone());
-                self.notes.push(text);
-            }
-            ChangeEvent::Remarked { text } => self.decisions.push(text),
-            ChangeEvent::Parked { tree } => self.parked = Some(tree),
-            ChangeEvent::Resumed { tree, except } => {
-                if let Some(parked) = self.parked.take().filter(|parked| *parked != tree) {
-                    self.add_external_edit(&ExternalEdit { from: parked, to: tree, except });
-                }
-            }
-            ChangeEvent::Dropped => self.stage = Stage::Dropped,
-        }
-    }
-
     /// The work so far, in the order in which it was done.
     pub fn spans(&self) -> &[TaskSpan] {
         self.coverage.spans()
@@ -422,103 +277,11 @@ impl Change {
         self.coverage.reviewed_up_to().filter(|_| self.current.is_none())
     }
 
-    fn end_span(&mut self, tree: &Tree, is_settled: bool) {
-        let from = std::mem::replace(&mut self.task_base, Baseline::at(tree));
-        self.coverage.push(TaskSpan { from, to: tree.clone(), is_settled });
-    }
-
-    fn take_in_final_verdict(&mut self) {
-        match self.whole.review.answer().filter(|_| self.current.is_none()).map(|verdict| verdict.ruling) {
-            Some(Ruling::Approve) => self.coverage.mark_read_whole(),
-            Some(Ruling::Changes) => self.coverage.forget_read_whole(),
-            None => {}
-        }
-    }
-
-    fn keep_to_share(&mut self) {
-        if let Some(share) = &self.share {
-            self.steps.retain(|step| step.fix.is_some() || share.tasks.contains(&step.task.id));
-        }
-        self.choose_step();
-    }
-
-    fn with_step(&mut self, edit: impl FnOnce(&mut Step)) {
-        if let Some(at) = self.current {
-            edit(&mut self.steps[at]);
-        }
-    }
-
-    fn add_external_edit(&mut self, edit: &ExternalEdit) {
-        [&mut self.base, &mut self.task_base, &mut self.held].into_iter().for_each(|base| base.add_external_edit(edit));
-    }
-
-    /// The steps that the presented plan would have. A task keeps its record if it has the same title as
-    /// before, or else the same number, files and checks.
-    pub fn proposed_steps(&self) -> Vec<Step> {
-        let Some((_, plan)) = &self.presented else { return self.steps.clone() };
-        let mut earlier: BTreeMap<String, Vec<&Step>> = BTreeMap::new();
-        for step in self.steps.iter().filter(|step| step.fix.is_none()) {
-            earlier.entry(step.task.title.to_lowercase()).or_default().push(step);
-        }
-        let titles: BTreeSet<_> = plan.tasks.iter().map(|task| task.title.to_lowercase()).collect();
-        let carry_over = |task: &Task| {
-            let renamed = |old: &&Step| {
-                (old.task.id, &old.task.files, &old.task.verify) == (task.id, &task.files, &task.verify)
-                    && !titles.contains(&old.task.title.to_lowercase())
-            };
-            let namesakes = earlier.get_mut(&task.title.to_lowercase()).filter(|steps| !steps.is_empty());
-            let old = namesakes.map(|steps| steps.remove(0)).or_else(|| self.steps.iter().find(renamed));
-            match old {
-                Some(old) if old.done => Step { task: task.clone(), ..old.clone() },
-                // What the task asks for may have changed, so its reviews start afresh.
-                Some(old) => {
-                    let record = Record { review: old.record.review.after_new_plan(), ..old.record.clone() };
-                    let Attempts { count, job_work, .. } = old.attempts.clone();
-                    Step {
-                        task: task.clone(),
-                        record,
-                        attempts: Attempts { count, job_work, ..Attempts::default() },
-                        ..Step::default()
-                    }
-                }
-                None => Step { task: task.clone(), ..Step::default() },
-            }
-        };
-        plan.tasks.iter().map(carry_over).collect()
-    }
-
-    fn approve(&mut self) {
-        let mut steps = self.proposed_steps();
-        let Some((digest, plan)) = self.presented.clone() else { return };
-        // An unfinished fix is dropped, so the findings that it was opened for have to come up again.
-        if self.steps.iter().any(|step| step.fix == Some(FixCause::Review) && !step.done) {
-            self.second_opinion_merged = false;
-        }
-        let last = steps.iter().map(|step| step.task.id).max().unwrap_or(0);
-        for (offset, mut fix) in (1..).zip(self.steps.drain(..).filter(|step| step.fix.is_some() && step.done)) {
-            fix.task.id = last.saturating_add(offset);
-            steps.push(fix);
-        }
-        (self.steps, self.preamble, self.approved) = (steps, plan.preamble, Some(digest));
-        (self.reviewed, self.whole.review) = (None, self.whole.review.after_new_plan());
-        self.coverage.forget_read_whole();
-        self.keep_to_share();
-    }
-
     /// The tasks that wait for no other and are not blocked.
     pub fn ready_steps(&self) -> impl Iterator<Item = &Step> {
         let is_done = |id: &u32| self.steps.iter().any(|step| step.task.id == *id && step.done);
         self.steps
             .iter()
             .filter(move |step| !step.done && step.blocked.is_none() && step.task.after.iter().all(is_done))
-    }
-
-    fn choose_step(&mut self) {
-        // Work that waits in a scratch tree goes first, before another task can come to collide with it.
-        let waiting = self.ready_steps().find(|step| step.attempts.job_work.is_some());
-        let next = waiting
-            .or_else(|| self.ready_steps().next())
-            .or_else(|| self.steps.iter().find(|step| step.blocked.is_some()));
-        self.current = next.and_then(|next| self.steps.iter().position(|step| step.task.id == next.task.id));
     }
 }

@@ -292,6 +292,18 @@ fn a_worker_is_shown_the_findings_that_stand() {
 }
 
 #[test]
+fn a_worker_may_dispute_the_final_review_and_a_reviewer_decides() {
+    let note = format!("{} note 'it is closed in finally'", crate::common::GATEWALK);
+    let reviewer =
+        "reviewer) test -n \"$GATEWALK_TASK\" && echo 'VERDICT: approve' || printf 'It leaks.\\nVERDICT: changes\\n';;";
+    let world = planned(&plan(2), &format!("if test $GATEWALK_TASK = 3; then {note}; else {HONEST}; fi"), reviewer);
+    run(&world, &[]).exits(0);
+    assert_eq!(calls(&world), "medium 1, medium 2, reviewer, medium 3, reviewer 3");
+    assert!(prompt(&world, 5).contains("It leaks.") && prompt(&world, 5).contains("it is closed in finally"));
+    world.gatewalk(&["report", "--check"]).exits(0).says("answered by task 3");
+}
+
+#[test]
 fn no_quick_lane_opens_beside_a_run() {
     let world = planned(&plan(1), "echo no > src/1.txt; touch ~/waiting; until test -e ~/go; do sleep 0.02; done", "");
     std::thread::scope(|scope| {
@@ -314,8 +326,10 @@ fn a_quick_fix_meets_the_same_rules() {
     world.stop().blocked("hygiene gate");
 
     world.edit("src/key.txt", "none\n");
+    world.edit("TODO.md", &"More.\n".repeat(60));
+    let refused = world.next().exits(1).says("TODO.md looks like scratch work").says("with its path in WHY");
+    assert!(!refused.stdout.contains("more than a quick fix"));
     world.edit("TODO.md", "More.\n");
-    world.next().exits(1).says("TODO.md looks like scratch work").says("with its path in WHY");
     world.gatewalk(&["quick", "the person asked for TODO.md"]).exits(0);
     world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"echo 'Ran 0 tests in 0.000s'\"]\n");
     world.next().exits(1).says("ran no test");
