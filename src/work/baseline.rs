@@ -74,8 +74,8 @@ impl Baseline {
         let mut shared = BTreeSet::new();
         // The agent's own version stays the agent's when it comes back, as from a stash.
         let mut agents: BTreeSet<(String, Option<Blob>)> = BTreeSet::new();
-        for edit in &self.external_edits {
-            let deltas = trees.deltas(&edit.from, &edit.to)?;
+        let deltas = trees.deltas_of_each(self.external_edits.iter().map(|edit| (&edit.from, &edit.to)))?;
+        for (edit, deltas) in self.external_edits.iter().zip(deltas) {
             // A run marks the same task list again and again, and this comparison grows with every task.
             let is_known = deltas.iter().all(|delta| taken.contains_key(&delta.path));
             let before = if is_known { Vec::new() } else { trees.deltas(&self.tree, &edit.from)? };

@@ -1,4 +1,5 @@
-//! Making one tree from another. Only the folders that change are written, where an index would take in every file.
+//! Making one tree from another. Only the folders that change are read and written, where an index would take in
+//! every file.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,9 @@ use super::{Blob, Tree, Trees};
 type Folder = BTreeMap<Vec<u8>, Vec<u8>>;
 
 const FOLDER: &str = "040000 tree ";
+
+/// Keeps one command line well below the system's limit on its length.
+const FOLDERS_PER_CALL: usize = 100;
 
 fn split(path: &[u8]) -> (&[u8], &[u8]) {
     path.iter().rposition(|&byte| byte == b'/').map_or((&[], path), |at| (&path[..at], &path[at + 1..]))
@@ -33,10 +37,14 @@ impl Trees {
             folders.extend(above.map(|folder| (folder, Folder::new())));
         }
         let Some(deepest) = folders.keys().map(|folder| depth(folder)).max() else { return Ok(base.clone()) };
-        for entry in self.git(&["ls-tree", "-r", "-t", "-z", &base.0]).bytes()?.split(|&byte| byte == 0) {
-            let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else { continue };
-            let (folder, name) = split(&entry[tab + 1..]);
-            folders.get_mut(folder).map(|folder| folder.insert(name.into(), entry[..tab].into()));
+        let names: Vec<_> = folders.keys().map(|folder| format!("./{}/", String::from_utf8_lossy(folder))).collect();
+        for names in names.chunks(FOLDERS_PER_CALL) {
+            let list = self.git(&["ls-tree", "-t", "-z", &base.0, "--"]).args(names);
+            for entry in list.bytes()?.split(|&byte| byte == 0) {
+                let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else { continue };
+                let (folder, name) = split(&entry[tab + 1..]);
+                folders.get_mut(folder).map(|folder| folder.insert(name.into(), entry[..tab].into()));
+            }
         }
         // A file may have taken a folder's place, or the reverse, so only an entry of the expected kind is removed.
         let remove = |folder: &mut Folder, name: &[u8], is_folder: bool| {
@@ -94,8 +102,21 @@ mod tests {
         gatewalk_sys::fs::write_atomic(&temp.path().join(gatewalk_sys::project::CONFIG), "").unwrap();
         let project = Project::around(temp.path()).unwrap();
         let trees = Trees::transient(&project).unwrap();
-        let layouts: [&[&str]; 5] =
-            [&[], &["a", "b/c/d", "b/e"], &["a/x/y", "b", "ё ж/\"q\""], &["a", "b/c/f", "b.c"], &["b/c", "b/e"]];
+        let many: Vec<_> = (0..FOLDERS_PER_CALL).map(|number| format!("b/{number}/deep/file")).collect();
+        let many: Vec<_> = many.iter().map(String::as_str).collect();
+        let siblings: Vec<_> = many.iter().map(|file| file.replace("file", "other")).collect();
+        let more: Vec<_> = siblings.iter().map(String::as_str).chain(many.iter().copied()).collect();
+        let layouts: [&[&str]; 9] = [
+            &[],
+            &["a", "b/c/d", "b/e"],
+            &["a/x/y", "b", "ё ж/\"q\""],
+            &["a", "b/c/f", "b.c"],
+            &["b/c", "b/e"],
+            &[":(top)/kept", "[a]*/kept", "-x/kept"],
+            &[":(top)/kept", ":(top)/new", "[a]*/kept", "[a]*/new", "-x/kept", "-x/new"],
+            &many,
+            &more,
+        ];
         let snapshots = layouts.map(|files| {
             files.iter().for_each(|file| gatewalk_sys::fs::write_atomic(&project.path(file), file).unwrap());
             let tree = trees.snapshot().unwrap().tree;
@@ -104,9 +125,12 @@ mod tests {
             }
             tree
         });
-        for (from, to) in snapshots.iter().flat_map(|from| snapshots.iter().map(move |to| (from, to))) {
-            let deltas = trees.deltas(from, to).unwrap();
+        let pairs: Vec<_> = snapshots.iter().flat_map(|from| snapshots.iter().map(move |to| (from, to))).collect();
+        let all = trees.deltas_of_each(pairs.iter().copied()).unwrap();
+        assert_eq!(all.len(), pairs.len());
+        for ((from, to), deltas) in pairs.into_iter().zip(all) {
             assert_eq!(&trees.edit(from, deltas.iter().map(|delta| (&delta.path, &delta.new))).unwrap(), to);
         }
+        assert!(trees.deltas(&snapshots[0], &Tree("1".repeat(40))).is_err());
     }
 }

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail};
 use gatewalk_sys::git::{Checkout, Git};
 use gatewalk_sys::project::{DIR, Project, STATE};
 use gatewalk_sys::{fs, glob};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -226,18 +227,37 @@ impl Trees {
         if let Some((.., deltas)) = compared.as_ref().filter(|(old, new, _)| (old, new) == (from, to)) {
             return Ok(deltas.clone());
         }
+        let deltas = self.deltas_of_each([(from, to)])?.concat();
+        Ok(compared.insert((from.clone(), to.clone(), deltas)).2.clone())
+    }
+
+    /// The deltas of each pair of trees, from one git process.
+    pub fn deltas_of_each<'a>(&self, pairs: impl IntoIterator<Item = (&'a Tree, &'a Tree)>) -> Result<Vec<Vec<Delta>>> {
+        let pairs: Vec<_> = pairs.into_iter().map(|(from, to)| format!("{} {}\n", from.0, to.0)).collect();
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
         // Git would read the whole index first, though it needs none for this.
-        let compare = self.git(&["diff-tree", "-r", "-z", "--no-renames", &from.0, &to.0]);
-        let fields = compare.env("GIT_INDEX_FILE", self.store.join("no-index")).fields()?;
+        let compare = self.git(&["diff-tree", "--stdin", "-r", "-z", "--no-renames"]);
+        let output = compare.env("GIT_INDEX_FILE", self.store.join("no-index")).input(pairs.concat()).bytes()?;
+        let output = String::from_utf8_lossy(&output);
         let blob = |mode: &str, id: &str| (mode != "000000").then(|| Blob { mode: mode.into(), id: id.into() });
-        let deltas = fields.chunks_exact(2).filter_map(|pair| {
-            let [old_mode, new_mode, old, new, _] = pair[0].trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
-            else {
-                return None;
-            };
-            Some(Delta { path: pair[1].clone(), old: blob(old_mode, old), new: blob(new_mode, new) })
-        });
-        Ok(compared.insert((from.clone(), to.clone(), deltas.collect())).2.clone())
+        let (mut rest, mut all) = (&*output, Vec::new());
+        for pair in &pairs {
+            // Git repeats each pair before its deltas, and passes over one that it cannot read.
+            let Some(after) = rest.strip_prefix(pair) else { bail!("git cannot compare the trees {}", pair.trim()) };
+            rest = after;
+            let mut deltas = Vec::new();
+            while let Some(entry) = rest.strip_prefix(':')
+                && let Some((about, path, after)) = entry.splitn(3, '\0').collect_tuple()
+                && let Some((old_mode, new_mode, old, new, _)) = about.split(' ').collect_tuple()
+            {
+                deltas.push(Delta { path: path.into(), old: blob(old_mode, old), new: blob(new_mode, new) });
+                rest = after;
+            }
+            all.push(deltas);
+        }
+        Ok(all)
     }
 
     pub fn changed(&self, from: &Tree, to: &Tree) -> Result<Vec<String>> {
