@@ -20,4 +20,5 @@ pub mod store;
 pub mod summary;
 pub mod trees;
 pub mod usage;
+pub mod weight;
 pub mod worktree;

@@ -290,6 +290,17 @@ impl Trees {
         self.git(&["diff-tree", "-r", "-p", "-M", "--no-color", &from.0, &to.0]).text()
     }
 
+    /// The path and the number of each line that `git grep` finds with `options`, in `paths` or else anywhere.
+    pub fn grep(&self, tree: &Tree, options: &[&str], paths: &[&str]) -> Result<Vec<(String, usize)>> {
+        let search = self.git(&["grep", "-I", "-n", "-z", "--no-column", "--no-color"]).args(options);
+        let found = search.args([&tree.0, "--"]).args(paths).answer()?.unwrap_or_default();
+        let place = |line: &str| {
+            let (path, number, _) = line.strip_prefix(&tree.0)?.strip_prefix(':')?.splitn(3, '\0').collect_tuple()?;
+            Some((path.into(), number.parse().ok()?))
+        };
+        Ok(found.lines().filter_map(place).collect())
+    }
+
     /// How many lines were added or removed.
     pub fn changed_lines(&self, from: &Tree, to: &Tree) -> Result<usize> {
         let counts = self.git(&["diff-tree", "-r", "-M", "--numstat", &from.0, &to.0]).text()?;

@@ -1,0 +1,105 @@
+//! The weight of a diff: how much of it someone has to think about.
+//!
+//! Lock files, generated files, files under `verify.skip`, added tests, moved lines and one consistent renaming weigh
+//! nothing. Every other line that is added or removed weighs one, and so does each file that holds such a line.
+
+mod kinds;
+mod renaming;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+
+use anyhow::Result;
+use gatewalk_sys::diff::{self, DiffLine, FileDiff, LineKind};
+use gatewalk_sys::{glob, text};
+pub use kinds::is_test;
+use renaming::Renaming;
+use serde::{Deserialize, Serialize};
+
+use super::trees::{Tree, Trees};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Weight {
+    pub files: usize,
+    pub lines: usize,
+}
+
+impl fmt::Display for Weight {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", text::count(self.lines, "line"), text::count(self.files, "file"))
+    }
+}
+
+impl Weight {
+    /// The weight of `patch`, which leads to the tree `to`. `skip` is the config's `verify.skip`.
+    pub fn of(trees: &Trees, to: &Tree, patch: &str, skip: &[String]) -> Result<Self> {
+        let mut files = diff::read(patch);
+        files.retain(|file| !is_weightless(file.path(), skip));
+        let generated = kinds::marked_as_generated(trees, to, &files)?;
+        Ok(weigh(&files, &generated))
+    }
+}
+
+/// Whether a file weighs nothing by its name alone.
+pub fn is_weightless(path: &str, skip: &[String]) -> bool {
+    glob::matches_any(skip, path) || kinds::is_lock_file(path) || kinds::has_generated_name(path)
+}
+
+/// One changed line, as it reads after the renaming.
+struct Line {
+    text: String,
+    is_added: bool,
+    weighs: bool,
+    /// Whether the same text stands on the other side of the diff, so that the line was only moved or renamed.
+    is_matched: bool,
+}
+
+fn weigh(files: &[FileDiff], generated: &BTreeSet<String>) -> Weight {
+    let files: Vec<_> = files.iter().filter(|file| !generated.contains(file.path())).collect();
+    let renaming = Renaming::find(&files);
+    let mut lines: Vec<_> = files.iter().map(|file| changed_lines(file, &renaming)).collect();
+    // A line is matched within its own file first, so that a `}` there does not pass for one that left another file.
+    lines.iter_mut().for_each(|lines| match_sides(lines.iter_mut().collect()));
+    match_sides(lines.iter_mut().flatten().filter(|line| !line.is_matched).collect());
+
+    let mut weight = Weight::default();
+    for (file, lines) in files.iter().zip(&lines) {
+        let count = lines.iter().filter(|line| line.weighs && !line.is_matched).count();
+        let is_added_test = file.old.is_none() && is_test(file.path());
+        // A picture or a changed mode has no lines, and is a change all the same.
+        let is_opaque = file.hunks.is_empty() && !file.is_renamed && !is_added_test;
+        weight.lines += count;
+        weight.files += usize::from(count > 0 || is_opaque);
+    }
+    weight
+}
+
+fn changed_lines(file: &FileDiff, renaming: &Renaming) -> Vec<Line> {
+    let (is_test_file, is_rust) = (is_test(file.path()), file.path().ends_with(".rs"));
+    let mut lines = Vec::new();
+    for hunk in &file.hunks {
+        let mut inline_test = kinds::InlineTest::default();
+        for &DiffLine { kind, text, .. } in hunk {
+            let is_added = kind == LineKind::Added;
+            let is_inline_test = is_rust && kind != LineKind::Removed && inline_test.covers(text);
+            if kind != LineKind::Context {
+                let weighs = !(is_added && (is_test_file || is_inline_test));
+                lines.push(Line { text: renaming.apply(text.trim()), is_added, weighs, is_matched: false });
+            }
+        }
+    }
+    lines
+}
+
+/// Pairs each added line with a removed one of the same text, where there is one.
+fn match_sides(lines: Vec<&mut Line>) {
+    let mut counts: HashMap<String, [usize; 2]> = HashMap::new();
+    lines.iter().for_each(|line| counts.entry(line.text.clone()).or_default()[usize::from(line.is_added)] += 1);
+    counts.values_mut().for_each(|sides| *sides = [sides[0].min(sides[1]); 2]);
+    for line in lines {
+        let left = counts.get_mut(&line.text).map(|sides| &mut sides[usize::from(line.is_added)]);
+        line.is_matched = left.filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+    }
+}
