@@ -80,7 +80,7 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
 
     fn judged(&mut self, who: Speaker, does: String, decision: Decision, expected: Option<Gate>) -> Result<()> {
         let (refused, answer) = match decision {
-            Decision::Deny(why) | Decision::Block(why) => (true, why),
+            Decision::Deny(why) | Decision::Ask(why) | Decision::Block(why) => (true, why),
             Decision::Tell { person, .. } => (false, person.unwrap_or_default()),
             Decision::Silent => (false, String::new()),
         };
@@ -104,10 +104,7 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
     }
 
     fn edit(&self, agent: Option<&str>, path: &str) -> Decision {
-        self.hook(
-            agent,
-            Kind::Call(Call::Edit { effects: vec![Effect::Write(self.root.join(path))], text: String::new() }),
-        )
+        self.hook(agent, Kind::Call(Call::Edit(vec![Effect::Write(self.root.join(path), None)])))
     }
 
     pub fn write(&mut self, does: &str, path: &str, content: &str, refused_by: Option<Gate>) -> Result<()> {

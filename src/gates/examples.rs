@@ -13,7 +13,14 @@ pub(super) const GATE: Definition = Definition { on_write: Some(on_write), ..Def
 pub const COMPOSE: &str = "gw-compose";
 
 fn on_write(write: &Write) -> Result<Option<Refusal>> {
-    let Some(text) = write.text.filter(|_| write.config.mode(Gate::Examples) != Mode::Off) else { return Ok(None) };
+    let Some(draft) = Some(write.act)
+        .filter(|act| !act.is_removal())
+        .map(|act| act.draft())
+        .filter(|_| write.config.mode(Gate::Examples) != Mode::Off)
+    else {
+        return Ok(None);
+    };
+    let text = &draft.map(|draft| draft.added_text()).unwrap_or_default();
     Ok(unseen_layer(write, (write.pack)()?).or_else(|| unread_compose_skill(write, text)))
 }
 

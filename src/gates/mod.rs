@@ -3,6 +3,7 @@
 //! A new gate is a name in [`Gate`], a file here with its [`Definition`], and a line in [`ALL`].
 
 pub mod api;
+pub mod edit;
 pub mod examples;
 pub mod git;
 pub mod hygiene;
@@ -23,6 +24,7 @@ use std::fmt;
 use anyhow::Result;
 use gatewalk_sys::project::Project;
 
+use self::edit::{Act, Edit};
 use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
 use crate::rules::Pack;
@@ -51,14 +53,17 @@ const ALL: [Definition; 14] = [
 const SET_MODE: &str = "set its mode under [gates] in .gatewalk/config.toml";
 
 type OnWrite = fn(&Write) -> Result<Option<Refusal>>;
+type OnEdit = fn(&Edit) -> Result<Option<Refusal>>;
 type OnDiff = fn(&Diff) -> Result<Option<Refusal>>;
 
-/// When a gate is asked, and whether the person can waive it. A gate with neither moment is about one kind of event,
+/// When a gate is asked, and whether the person can waive it. A gate with no moment is about one kind of event,
 /// such as a git command or a stop, and is asked by the code that handles that event.
 struct Definition {
     gate: Gate,
     /// Asked before a file of the project is written or removed.
     on_write: Option<OnWrite>,
+    /// Asked once about all that a call writes and removes in a project, after each file has passed.
+    on_edit: Option<OnEdit>,
     /// Asked about the work of a quick fix, a task or a change, in a conversation and in a run alike.
     on_diff: Option<OnDiff>,
     /// What the person does instead, for a gate that is not about a tree and so cannot be waived.
@@ -67,7 +72,7 @@ struct Definition {
 
 impl Definition {
     const fn of(gate: Gate) -> Self {
-        Self { gate, on_write: None, on_diff: None, instead_of_waiver: None }
+        Self { gate, on_write: None, on_edit: None, on_diff: None, instead_of_waiver: None }
     }
 }
 
@@ -84,8 +89,7 @@ pub struct Write<'a> {
     pub writer: &'a str,
     /// From the project's root.
     pub path: &'a str,
-    /// The call's input, which holds what is written. `None` for a removal.
-    pub text: Option<&'a str>,
+    pub act: Act<'a>,
 }
 
 /// Work that has been done, as the gates see it.
@@ -118,14 +122,26 @@ pub enum Owner {
     Plan,
 }
 
-/// What the gates have against `write`, up to the first refusal that is enforced.
+/// What the gates have against `write`, up to the first refusal that is final.
 pub fn on_write(write: &Write) -> Result<Vec<Refusal>> {
+    let refusals = ALL.iter().filter_map(|definition| definition.on_write?(write).transpose());
+    until_final(refusals, write.config, write.state)
+}
+
+/// What the gates have against `edit` as a whole, up to the first refusal that is final.
+pub fn on_edit(edit: &Edit) -> Result<Vec<Refusal>> {
+    let refusals = ALL.iter().filter_map(|definition| definition.on_edit?(edit).transpose());
+    until_final(refusals, edit.config, edit.state)
+}
+
+/// A refusal is final if it is enforced and no answer of the person's can lift it.
+fn until_final(all: impl Iterator<Item = Result<Refusal>>, config: &Config, state: &Summary) -> Result<Vec<Refusal>> {
     let mut refusals = Vec::new();
-    for refusal in ALL.iter().filter_map(|definition| definition.on_write?(write).transpose()) {
+    for refusal in all {
         let refusal = refusal?;
-        let is_enforced = mode(refusal.gate, write.config, &write.state.worktree) == Mode::Enforce;
+        let is_final = refusal.question.is_none() && mode(refusal.gate, config, &state.worktree) == Mode::Enforce;
         refusals.push(refusal);
-        if is_enforced {
+        if is_final {
             break;
         }
     }
@@ -160,11 +176,13 @@ pub struct Refusal {
     pub step: String,
     /// The keys of what it found, for a gate that is not to raise a finding again once that was let through.
     pub findings: Vec<String>,
+    /// What to ask the person instead of refusing a tool call, where the host has a dialog.
+    pub question: Option<String>,
 }
 
 impl Refusal {
     pub fn new(gate: Gate, why: impl Into<String>, step: impl Into<String>) -> Self {
-        Self { gate, why: why.into(), step: step.into(), findings: Vec::new() }
+        Self { gate, why: why.into(), step: step.into(), findings: Vec::new(), question: None }
     }
 
     /// The first line of `why`.

@@ -9,7 +9,7 @@ use crate::work::change::Phase;
 use crate::work::summary::Summary;
 
 pub(super) const GATE: Definition = Definition {
-    on_write: Some(|it| Ok(write(it.path, it.text.is_none() && it.project.path(it.path).is_dir(), it.state))),
+    on_write: Some(|it| Ok(write(it.path, it.act.is_removal() && it.project.path(it.path).is_dir(), it.state))),
     on_diff: Some(on_diff),
     ..Definition::of(Gate::Scope)
 };

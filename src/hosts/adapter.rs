@@ -50,6 +50,11 @@ pub trait Adapter {
     /// What the hook prints in answer to the event that the host calls `event_name`.
     fn write_answer(&self, event_name: &str, decision: Decision) -> String;
 
+    /// Whether a hook can have it ask the person about a tool call. Without a dialog, the call is refused.
+    fn has_dialog(&self) -> bool {
+        false
+    }
+
     /// Whether the agent has tools that no hook sees.
     fn has_unseen_tools(&self) -> bool;
 

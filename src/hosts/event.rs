@@ -72,11 +72,7 @@ pub enum Start {
 
 /// A tool call that is about to run.
 pub enum Call {
-    /// `text` holds what is written, among other things.
-    Edit {
-        effects: Vec<Effect>,
-        text: String,
-    },
+    Edit(Vec<Effect>),
     Shell(String),
     /// A tool of `gatewalk mcp`, by its name.
     OwnTool(String),
@@ -150,6 +146,8 @@ pub enum Decision {
     Silent,
     /// Refuses a tool call.
     Deny(String),
+    /// Puts this question about a tool call to the person, in the host's own dialog.
+    Ask(String),
     /// Keeps an agent from stopping.
     Block(String),
     Tell {
@@ -171,6 +169,7 @@ impl Decision {
         match self {
             Self::Silent => Self::Silent,
             Self::Deny(why) => Self::Deny(change(why)),
+            Self::Ask(question) => Self::Ask(change(question)),
             Self::Block(why) => Self::Block(change(why)),
             Self::Tell { model, person } => Self::Tell { model: model.map(&change), person: person.map(&change) },
         }
@@ -185,6 +184,11 @@ impl Host {
     pub fn answer(self, payload: &[u8], decide: impl FnOnce(Event) -> Decision) -> Result<String> {
         let Received { name, event } = self.read_event(payload)?;
         let fit = |text: String| text::clip(&self.spell(&text), MAX_TEXT_BYTES).into_owned();
-        Ok(self.write_answer(&name, decide(event).map_text(fit)))
+        let decision = match decide(event) {
+            // A host without a dialog would let the call run.
+            Decision::Ask(question) if !self.has_dialog() => Decision::Deny(question),
+            decision => decision,
+        };
+        Ok(self.write_answer(&name, decision.map_text(fit)))
     }
 }

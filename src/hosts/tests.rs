@@ -44,13 +44,19 @@ fn a_host_understands_its_own_write_and_our_refusal() {
     for host in Host::ALL {
         let answer = |decision| {
             host.answer(host.write_payload(&root, &file).as_bytes(), |event| {
-                let Kind::Call(Call::Edit { effects, .. }) = event.kind else { panic!("{host} saw no edit") };
-                assert!(matches!(&effects[..], [Effect::Write(written)] if *written == file), "{host}");
+                let Kind::Call(Call::Edit(effects)) = event.kind else { panic!("{host} saw no edit") };
+                assert!(matches!(&effects[..], [Effect::Write(written, Some(_))] if *written == file), "{host}");
                 decision
             })
         };
         assert!(host.is_refusal(&answer(Decision::Deny("No.".into())).unwrap()), "{host}");
         assert!(!host.is_refusal(&answer(Decision::tell_model("Mind it.".into())).unwrap()), "{host}");
+        let asked = answer(Decision::Ask("May it?".into())).unwrap();
+        assert_eq!(
+            (asked.contains("\"ask\""), host.is_refusal(&asked)),
+            (host.has_dialog(), !host.has_dialog()),
+            "{host}"
+        );
         assert!(!host.is_refusal(&answer(Decision::Silent).unwrap()), "{host}");
     }
 }

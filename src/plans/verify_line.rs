@@ -49,7 +49,7 @@ fn flaw(command: &str, root: &Path) -> Option<Flaw> {
         ));
     }
     shell::effects(command, &shell::Place { cwd: root, home: None }).into_iter().find_map(|effect| match effect {
-        Effect::Git { action, dir } if dir.as_ref().is_none_or(|dir| dir.starts_with(root)) => {
+        Effect::Git { action, dir, .. } if dir.as_ref().is_none_or(|dir| dir.starts_with(root)) => {
             Some((format!("`Verify` would run {action}"), "take it out: the person commits"))
         }
         _ => None,

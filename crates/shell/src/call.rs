@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::walk::Shell;
-use super::{Effect, among, disk, is_literal};
+use super::{Draft, Effect, GitKind, among, disk, is_literal};
 
 #[derive(Default)]
 pub struct Streams {
@@ -64,14 +64,18 @@ impl<'a> Call<'a> {
     }
 
     pub fn write(&mut self, file: &str) {
-        self.change(file, Effect::Write);
+        self.write_draft(file, None);
+    }
+
+    pub fn write_draft(&mut self, file: &str, draft: Option<Draft>) {
+        self.change(file, |file| Effect::Write(file, draft));
     }
 
     pub fn remove(&mut self, path: &str) {
         self.change(path, Effect::Remove);
     }
 
-    fn change(&mut self, path: &str, effect: fn(PathBuf) -> Effect) {
+    fn change(&mut self, path: &str, effect: impl FnOnce(PathBuf) -> Effect) {
         if path.is_empty() || is_device(path) {
             return;
         }
@@ -93,9 +97,9 @@ impl<'a> Call<'a> {
     }
 
     /// Records something that only a person may ask for.
-    pub fn git(&mut self, action: &str) {
+    pub fn git(&mut self, action: &str, kind: GitKind) {
         let action = format!("{} {action}", self.program);
-        self.shell.effects.push(Effect::Git { action, dir: self.cwd.as_deref().map(PathBuf::from) });
+        self.shell.effects.push(Effect::Git { action, kind, dir: self.cwd.as_deref().map(PathBuf::from) });
     }
 }
 
@@ -103,6 +107,11 @@ pub fn unknown(program: &str, args: &[String], input: Option<&str>) -> Effect {
     let mut words = vec![if is_literal(program) { program } else { "?" }.to_owned()];
     words.extend(args.iter().filter(|arg| is_literal(arg)).cloned());
     Effect::Unknown { words, input: input.map(|text| text.replace('\0', "")) }
+}
+
+/// The draft of a file that `text` is printed into, if all of the text is known.
+pub fn printed(text: String, appends: bool) -> Option<Draft> {
+    is_literal(&text).then(|| if appends { Draft::Appended(text) } else { Draft::Whole(text) })
 }
 
 fn is_device(path: &str) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::call::{Call, Streams};
 use super::options::Options;
-use super::{among, disk, lookups, patch, writers};
+use super::{among, disk, git_kind, lookups, patch, writers};
 
 /// Commands that leave the working tree and the history as they are. Staging and fetching are among them.
 const HARMLESS: &str = "status add stage fetch blame annotate shortlog describe rev-list ls-files \
@@ -56,6 +56,7 @@ pub fn judge(call: &mut Call) {
         return;
     }
     let Some(action) = guarded(call, command, &options) else { return other(call, command, args, &options) };
+    let kind = git_kind::of(call, &global, command, &options);
     let from_environment = call.shell.scope.variables.get("GIT_DIR").cloned();
     if let Some(git_dir) = global.value("git-dir").or(from_environment.as_deref()) {
         call.cwd = call.locate(git_dir).map(|mut folder| {
@@ -65,7 +66,7 @@ pub fn judge(call: &mut Call) {
             folder.into()
         });
     }
-    call.git(&action);
+    call.git(&action, kind);
 }
 
 /// The options of `command` that take a value, so that a message such as `-m --help` is not taken for an option.
@@ -140,12 +141,16 @@ fn moves_head(call: &Call, options: &Options) -> bool {
     if among(target, "HEAD @") || options.before_dashes == Some(0) || options.has("p patch") {
         return false;
     }
+    options.has("soft") || !is_path(call, target)
+}
+
+/// Whether a word that may name a commit or a path seems to name a path.
+pub fn is_path(call: &Call, target: &str) -> bool {
     let has_extension = Path::new(target)
         .extension()
         .and_then(|it| it.to_str())
         .is_some_and(|extension| extension.len() > 1 && extension.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    let is_path = has_extension || target.contains('*') || call.locate(target).is_some_and(|path| path.exists());
-    options.has("soft") || !is_path
+    has_extension || target.contains('*') || call.locate(target).is_some_and(|path| path.exists())
 }
 
 /// A command that anyone may run: it reads, or writes files as any other program might.

@@ -200,7 +200,11 @@ impl<'a> Lexer<'a> {
         let number = target.plain().filter(|text| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
         Ok(Some(match operator {
             "<" => Redirect::Read(target),
-            "<<<" => Redirect::Text(Rc::new(OnceCell::from(target))),
+            "<<<" => {
+                let mut line = target;
+                line.push_quoted("\n");
+                Redirect::Text(Rc::new(OnceCell::from(line)))
+            }
             "<<" | "<<-" => {
                 let written = &start[..start.len() - self.rest.len()];
                 let end = written.replace(['\'', '"', '\\'], "");
@@ -211,7 +215,7 @@ impl<'a> Lexer<'a> {
             }
             "<&" => Redirect::Descriptor { hides: false },
             ">&" if number.is_some() => Redirect::Descriptor { hides: stdout && !matches!(number, Some("1" | "2")) },
-            _ => Redirect::Write { target, stdout },
+            _ => Redirect::Write { target, stdout, appends: operator.ends_with(">>") },
         }))
     }
 

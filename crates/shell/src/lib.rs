@@ -9,10 +9,13 @@
 
 mod call;
 mod disk;
+mod draft;
 mod expand;
 mod forge;
 mod git;
+mod git_kind;
 mod grammar;
+mod hunks;
 mod lex;
 mod lookups;
 mod options;
@@ -28,6 +31,9 @@ mod writers;
 
 use std::path::{Path, PathBuf};
 
+pub use draft::{Draft, LineCounts, Replacement};
+pub use git_kind::GitKind;
+pub use hunks::Hunks;
 pub use lookups::Search;
 pub use patch::patch_effects;
 
@@ -41,8 +47,8 @@ pub struct Place<'a> {
 /// One thing that a command line does. Paths are absolute and folded; symlinks are not resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// Creates or changes this file.
-    Write(PathBuf),
+    /// Creates or changes this file. It has a draft where the call shows what the file will hold.
+    Write(PathBuf, Option<Draft>),
     /// Deletes or moves away this file or folder.
     Remove(PathBuf),
     /// Prints this whole file to the caller: not piped, redirected or cut.
@@ -53,7 +59,7 @@ pub enum Effect {
     Search(Search),
     /// Something that only a person may ask git or a forge for, such as `git commit`.
     /// `dir` is where it runs, if that is known.
-    Git { action: String, dir: Option<PathBuf> },
+    Git { action: String, kind: GitKind, dir: Option<PathBuf> },
     /// A call of Gatewalk itself, with its arguments; `None` for a word that is not literal.
     Gatewalk(Vec<Option<String>>),
     /// Any other program that is not known to be read-only, so it may change anything.

@@ -72,6 +72,10 @@ impl<'a> Options<'a> {
         self.flags.iter().any(|(name, _)| among(name, names))
     }
 
+    pub fn has_only(&self, names: &str) -> bool {
+        self.flags.iter().all(|(name, _)| among(name, names))
+    }
+
     pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
         self.flags.iter().filter(move |(name, _)| among(name, names)).filter_map(|(_, value)| *value)
     }

@@ -1,7 +1,7 @@
 //! The files that a patch changes: unified diffs, and the `*** Begin Patch` format of `apply_patch`.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gatewalk_sys::diff;
@@ -9,49 +9,81 @@ use gatewalk_sys::fs::normalize;
 
 use super::call::Call;
 use super::options::Options;
-use super::{Effect, disk};
+use super::{Draft, Effect, Hunks, disk, hunks, is_literal};
 
 enum FileChange<'a> {
-    Write(Cow<'a, str>),
+    Write(Cow<'a, str>, Option<Draft>),
     Remove(Cow<'a, str>),
+}
+
+/// One header of a patch in the format of `apply_patch`, and the lines below it.
+struct Section<'a> {
+    header: &'a str,
+    file: &'a str,
+    body: &'a str,
 }
 
 /// What a patch in the format of `apply_patch` does, when applied in `cwd`.
 pub fn patch_effects(patch: &str, cwd: &Path) -> Vec<Effect> {
+    let locate = |file: &str| normalize(&cwd.join(file));
     let effect = |change| match change {
-        FileChange::Write(file) => Effect::Write(normalize(&cwd.join(&*file))),
-        FileChange::Remove(file) => Effect::Remove(normalize(&cwd.join(&*file))),
+        FileChange::Write(file, draft) => Effect::Write(locate(&file), draft),
+        FileChange::Remove(file) => Effect::Remove(locate(&file)),
     };
-    envelope_changes(patch).into_iter().map(effect).collect()
+    envelope_changes(patch, |file| Some(locate(file))).into_iter().map(effect).collect()
 }
 
-fn envelope_changes(patch: &str) -> Vec<FileChange<'_>> {
+fn envelope_changes(patch: &str, locate: impl Fn(&str) -> Option<PathBuf>) -> Vec<FileChange<'_>> {
     let mut changes = Vec::new();
-    let mut is_updating = false;
-    for line in patch.lines() {
-        // A header may be indented, except inside an update, where a leading space marks a context line.
-        let line = if is_updating { line } else { line.trim_start() };
-        let Some((header, file)) = line.strip_prefix("*** ").and_then(|rest| rest.split_once(": ")) else { continue };
-        let file = Cow::from(file.trim());
-        match header {
-            "Add File" | "Update File" => changes.push(FileChange::Write(file)),
-            "Delete File" => changes.push(FileChange::Remove(file)),
-            "Move to" => {
-                if let Some(FileChange::Write(old)) = changes.pop_if(|last| matches!(last, FileChange::Write(_))) {
+    for Section { header, file, body } in sections(patch) {
+        let body = Some(body).filter(|body| is_literal(body));
+        let hunks = || body.map(|body| Hunks(body.into()));
+        let draft = match header {
+            "Add File" => body.map(|body| Draft::Whole(hunks::added_text(body))),
+            "Update File" => hunks().map(Draft::Patched),
+            "Move to" => match changes.pop_if(|last| matches!(last, FileChange::Write(..))) {
+                Some(FileChange::Write(old, _)) => {
+                    let from = locate(&old);
                     changes.push(FileChange::Remove(old));
+                    from.zip(hunks()).map(|(from, hunks)| Draft::Moved { from, hunks: Some(hunks) })
                 }
-                changes.push(FileChange::Write(file));
+                _ => None,
+            },
+            _ => {
+                changes.push(FileChange::Remove(file.into()));
+                continue;
             }
-            _ => continue,
-        }
-        is_updating = matches!(header, "Update File" | "Move to");
+        };
+        changes.push(FileChange::Write(file.into(), draft));
     }
     changes
 }
 
+fn sections(patch: &str) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section> = Vec::new();
+    let (mut body_start, mut end) = (None, 0);
+    for line in patch.split_inclusive('\n') {
+        end += line.len();
+        // A header may be indented, except inside an update, where a leading space marks a context line.
+        let is_updating = sections.last().is_some_and(|last| matches!(last.header, "Update File" | "Move to"));
+        let marker = if is_updating { line } else { line.trim_start() }.strip_prefix("*** ").unwrap_or_default();
+        if let Some((header @ ("Add File" | "Update File" | "Delete File" | "Move to"), file)) = marker.split_once(": ")
+        {
+            sections.push(Section { header, file: file.trim(), body: "" });
+            body_start = Some(end);
+        } else if marker.starts_with("End Patch") {
+            body_start = None;
+        } else if let (Some(start), Some(section)) = (body_start, sections.last_mut()) {
+            section.body = &patch[start..end];
+        }
+    }
+    sections
+}
+
 pub fn apply_patch(call: &mut Call) {
     let text = call.args.first().cloned().or_else(|| text_of(call, None)).unwrap_or_default();
-    record(call, &envelope_changes(&text));
+    let changes = envelope_changes(&text, |file| call.locate(file));
+    record(call, changes);
 }
 
 pub fn patch(call: &mut Call) {
@@ -68,7 +100,7 @@ pub fn patch(call: &mut Call) {
         Some(file) => call.write(file),
         // Without `-p`, which folders are dropped differs between versions of patch.
         None => match options.value("p strip").and_then(|count| count.parse().ok()) {
-            Some(strip) => record(call, &diff_changes(&text, strip, options.has("R reverse"))),
+            Some(strip) => record(call, diff_changes(&text, strip, options.has("R reverse"))),
             None => call.unknown(),
         },
     }
@@ -86,7 +118,7 @@ pub fn git_apply(call: &mut Call, options: &Options) {
         call.cwd = Some(root.into());
     }
     let strip = options.value("p").and_then(|count| count.parse().ok()).unwrap_or(1);
-    record(call, &diff_changes(&text, strip, options.has("R reverse")));
+    record(call, diff_changes(&text, strip, options.has("R reverse")));
 }
 
 /// The patch in `file`, or else on standard input.
@@ -97,12 +129,12 @@ fn text_of(call: &mut Call, file: Option<&str>) -> Option<String> {
     }
 }
 
-fn record(call: &mut Call, changes: &[FileChange]) {
+fn record(call: &mut Call, changes: Vec<FileChange>) {
     call.unknown_unless(!changes.is_empty());
     for change in changes {
         match change {
-            FileChange::Write(file) => call.write(file),
-            FileChange::Remove(file) => call.remove(file),
+            FileChange::Write(file, draft) => call.write_draft(&file, draft),
+            FileChange::Remove(file) => call.remove(&file),
         }
     }
 }
@@ -112,7 +144,7 @@ fn diff_changes(patch: &str, strip: usize, is_reversed: bool) -> Vec<FileChange<
     for file in diff::read_stripped(patch, strip) {
         let (old, new) = if is_reversed { (file.new, file.old) } else { (file.old, file.new) };
         changes.extend(old.filter(|_| file.is_renamed || new.is_none()).map(FileChange::Remove));
-        changes.extend(new.map(FileChange::Write));
+        changes.extend(new.map(|file| FileChange::Write(file, None)));
     }
     changes
 }

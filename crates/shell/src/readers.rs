@@ -4,6 +4,9 @@ use super::call::Call;
 use super::options::Options;
 use super::{HOLE, among, lookups};
 
+/// The longest format of `printf` that is followed through several rounds of values.
+const MAX_REPEATED_FORMAT_BYTES: usize = 64;
+
 /// Whether `program` leaves files alone whatever its arguments. A `match` needs no table built at start-up.
 #[rustfmt::skip]
 pub fn never_writes(program: &str) -> bool {
@@ -60,7 +63,7 @@ pub fn judge(call: &mut Call) -> bool {
 fn print_whole(call: &mut Call, options: &Options) {
     match (options.operands.as_slice(), call.source) {
         ([] | ["-"], Some(file)) => call.show(file),
-        ([] | ["-"], None) if call.program == "cat" => call.output = call.streams.input.take(),
+        ([] | ["-"], None) if call.program == "cat" && options.has_only("u") => call.output = call.streams.input.take(),
         (files, _) => files.iter().for_each(|file| call.show(file)),
     }
 }
@@ -91,21 +94,42 @@ pub fn show_if_within(call: &mut Call, file: &str, count: &str) {
 
 fn echo(args: &[String]) -> String {
     let (flags, words) = args.split_at(args.iter().take_while(|arg| among(arg, "-n -e -E -ne -en")).count());
-    let text = words.join(" ") + "\n";
+    let text = words.join(" ") + if flags.iter().any(|flag| flag.contains('n')) { "" } else { "\n" };
     if flags.iter().any(|flag| flag.contains('e')) { unescape(&text) } else { text }
 }
 
+/// What `printf` prints, if its format has nothing but `%s` in it.
 fn printf(args: &[String]) -> Option<String> {
-    match args.split_first()? {
-        (format, []) if !format.contains('%') => Some(unescape(format)),
-        (format, values) if format == "%s" => Some(values.concat()),
-        (format, values) if format == "%s\\n" => Some(values.join("\n") + "\n"),
-        _ => None,
+    let (format, values) = args.split_first().filter(|(format, _)| *format != "-v")?;
+    let (format, values) = if format == "--" { values.split_first()? } else { (format, values) };
+    let pieces: Vec<_> = format.split("%s").map(unescape).collect();
+    let slots = pieces.len() - 1;
+    // The format is used again for as long as there are values.
+    let rounds = if slots == 0 { 1 } else { values.len().div_ceil(slots).max(1) };
+    if pieces.iter().any(|piece| piece.contains('%')) || (rounds > 1 && format.len() > MAX_REPEATED_FORMAT_BYTES) {
+        return None;
     }
+    let (mut text, mut values) = (String::new(), values.iter().map(String::as_str));
+    for _ in 0..rounds {
+        text.push_str(&pieces[0]);
+        pieces[1..].iter().for_each(|piece| text.extend([values.next().unwrap_or_default(), piece]));
+    }
+    Some(text)
 }
 
 fn unescape(text: &str) -> String {
-    text.replace("\\n", "\n").replace("\\t", "\t")
+    let (mut plain, mut characters) = (String::with_capacity(text.len()), text.chars());
+    while let Some(character) = characters.next() {
+        match (character == '\\').then(|| characters.next()).flatten() {
+            None => plain.push(character),
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('r') => plain.push('\r'),
+            Some(same @ ('\\' | '"')) => plain.push(same),
+            Some(_) => plain.push_str(HOLE),
+        }
+    }
+    plain
 }
 
 /// Tools that change files in general, called in a way that only asks them something.

@@ -42,6 +42,7 @@ pub enum Redirect {
     Write {
         target: Word,
         stdout: bool,
+        appends: bool,
     },
     /// A here-string or a heredoc, whose body is only met after the end of its line.
     Text(Rc<OnceCell<Word>>),

@@ -33,6 +33,21 @@ pub struct Scope {
     pub arguments: Option<Rc<[String]>>,
 }
 
+/// Where a command's redirects lead.
+#[derive(Default)]
+struct Ends {
+    /// The file that standard input comes from.
+    source: Option<String>,
+    sink: Option<Sink>,
+}
+
+/// The file that standard output goes to.
+struct Sink {
+    /// The index of its write among the effects.
+    effect: usize,
+    appends: bool,
+}
+
 pub struct Shell {
     pub scope: Scope,
     pub disk: Disk,
@@ -151,9 +166,9 @@ impl Shell {
         }
     }
 
-    /// Returns the streams after `redirects`, and the file that standard input comes from.
-    fn redirect(&mut self, redirects: &[Redirect], mut streams: Streams) -> (Streams, Option<String>) {
-        let mut source = None;
+    /// Returns the streams after `redirects`, and the files at their ends.
+    fn redirect(&mut self, redirects: &[Redirect], mut streams: Streams) -> (Streams, Ends) {
+        let Ends { mut source, mut sink } = Ends::default();
         for redirect in redirects {
             self.spend(STEP);
             streams.is_fed |= matches!(redirect, Redirect::Read(_) | Redirect::Text(_));
@@ -161,22 +176,26 @@ impl Shell {
                 Redirect::Read(file) => (streams.input, source) = (None, Some(self.text(file))),
                 Redirect::Text(body) => (streams.input, source) = (body.get().map(|body| self.text(body)), None),
                 Redirect::Descriptor { hides } => streams.is_shown &= !hides,
-                Redirect::Write { target, stdout } => {
+                Redirect::Write { target, stdout, appends } => {
                     for target in self.fields(std::slice::from_ref(target), true) {
                         streams.is_shown &= !stdout || among(&target, "/dev/stdout /dev/stderr");
+                        let effect = self.effects.len();
                         self.call(">", &[], Streams::default()).write(&target);
+                        if *stdout {
+                            sink = (effect < self.effects.len()).then_some(Sink { effect, appends: *appends });
+                        }
                     }
                 }
             }
         }
-        (streams, source)
+        (streams, Ends { source, sink })
     }
 
     fn command(&mut self, words: &[Word], redirects: &[Redirect], streams: Streams) -> Option<String> {
         let (assignments, words) = words.split_at(words.iter().take_while(|word| word.assigned().is_some()).count());
         let only_reads = words.first().and_then(Word::plain).is_some_and(readers::never_writes);
         let fields = self.fields(words, !only_reads);
-        let (streams, source) = self.redirect(redirects, streams);
+        let (streams, Ends { source, sink }) = self.redirect(redirects, streams);
         let outer = (!fields.is_empty() && !assignments.is_empty()).then(|| self.scope.variables.clone());
         for assignment in assignments {
             let assignment = self.text(assignment);
@@ -189,7 +208,14 @@ impl Shell {
         if let Some(outer) = outer {
             self.scope.variables = outer;
         }
-        output
+        let Some(Sink { effect, appends }) = sink else { return output };
+        // What other programs print is known only well enough to stand in a word.
+        if fields.first().is_some_and(|path| among(call::base_name(path), "cat echo printf tee"))
+            && let Effect::Write(_, draft) = &mut self.effects[effect]
+        {
+            *draft = output.and_then(|text| call::printed(text, appends));
+        }
+        None
     }
 
     fn may_enter(&mut self, cost: usize) -> bool {

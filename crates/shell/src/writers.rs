@@ -1,8 +1,8 @@
 //! Programs that plainly write files, and the forms of them that do not.
 
-use super::call::Call;
+use super::call::{self, Call};
 use super::options::Options;
-use super::{HOLE, among, is_literal, lookups, patch, readers};
+use super::{Draft, HOLE, among, is_literal, lookups, patch, readers};
 
 /// Records what the call writes. False if the program is not one of these.
 pub fn judge(call: &mut Call) -> bool {
@@ -12,11 +12,11 @@ pub fn judge(call: &mut Call) -> bool {
         return false;
     }
     match call.program {
-        "tee" | "sponge" => {
-            write_all(call, &parse("").operands);
-            call.output = call.streams.input.take();
+        "tee" | "sponge" => tee(call, &parse("")),
+        "touch" => {
+            let files = parse("d date r reference t A").operands;
+            files.iter().for_each(|file| call.write_draft(file, Some(Draft::Appended(String::new()))));
         }
-        "touch" => write_all(call, &parse("d date r reference t A").operands),
         "truncate" => write_all(call, &parse("s size r reference").operands),
         "rm" | "rmdir" | "unlink" | "trash" => parse("").operands.iter().for_each(|path| call.remove(path)),
         "mkdir" => make_folders(call, &parse("m mode")),
@@ -56,6 +56,14 @@ fn write_all(call: &mut Call, files: &[&str]) {
     files.iter().for_each(|file| call.write(file));
 }
 
+fn tee(call: &mut Call, options: &Options) {
+    for file in &options.operands {
+        let text = call.streams.input.as_ref().filter(|text| call.shell.spend(text.len())).cloned();
+        call.write_draft(file, text.and_then(|text| call::printed(text, options.has("a append"))));
+    }
+    call.output = call.streams.input.take();
+}
+
 /// Writes the files that options name, where `-` is standard output.
 fn write_option(call: &mut Call, options: &Options, names: &str) {
     options.values(names).filter(|file| *file != "-").for_each(|file| call.write(file));
@@ -93,10 +101,15 @@ pub fn transfer(call: &mut Call, options: &Options, moves: bool) {
             call.remove(source);
         }
         let name = source.trim_end_matches('/').rsplit('/').next().unwrap_or(source);
+        let links = call.program == "ln" || (call.program == "cp" && options.has("s symbolic-link"));
+        let from = call.locate(source).filter(|_| !links);
+        let draft = from.map(|from| if moves { Draft::Moved { from, hunks: None } } else { Draft::Copied { from } });
         match (is_target_known, is_into_folder) {
             (false, _) => call.unknown(),
-            (true, true) => call.write(&format!("{target}/{}", if options.has("parents") { source } else { name })),
-            (true, false) => call.write(target),
+            (true, true) => {
+                call.write_draft(&format!("{target}/{}", if options.has("parents") { source } else { name }), draft)
+            }
+            (true, false) => call.write_draft(target, draft),
         }
     }
 }

@@ -27,12 +27,13 @@ pub fn run(cx: &Cx, command: String) -> Result<Exit> {
         unattended: None,
     };
     let judgement = call::judge(&actor, &cx.dir, Some(project), &Call::Shell(command));
-    let (decision, gate, reason) = match (&judgement.refusal, judgement.warnings.first()) {
-        (Some(refusal), _) => ("deny", Some(refusal.gate), cx.spell(&refusal.to_string())),
-        (None, Some(warning)) => ("warn", Some(warning.gate), warning.as_warning()),
-        (None, None) if effects.is_empty() => ("allow", None, "It only reads.".into()),
-        (None, None) => ("allow", None, "No gate objects.".into()),
-    };
+    let (decision, gate, reason) =
+        match (judgement.refusal.as_ref().or(judgement.asked.first()), judgement.warnings.first()) {
+            (Some(refusal), _) => ("deny", Some(refusal.gate), cx.spell(&refusal.to_string())),
+            (None, Some(warning)) => ("warn", Some(warning.gate), warning.as_warning()),
+            (None, None) if effects.is_empty() => ("allow", None, "It only reads.".into()),
+            (None, None) => ("allow", None, "No gate objects.".into()),
+        };
     let listed: String = effects.iter().map(|effect| format!("\n- {effect}")).collect();
     let value = json!({"decision": decision, "gate": gate, "reason": reason, "effects": effects});
     cx.ui.result(&value, format_args!("{decision}: {reason}{listed}")).map(|()| Exit::Done)
@@ -43,7 +44,7 @@ fn describe(effect: &Effect, project: &Project) -> String {
         project.relative(path).filter(|path| !path.is_empty()).unwrap_or(path.display().to_string())
     };
     match effect {
-        Effect::Write(path) => format!("writes {}", name(path)),
+        Effect::Write(path, _) => format!("writes {}", name(path)),
         Effect::Remove(path) => format!("removes {}", name(path)),
         Effect::Show(path) => format!("shows {}", name(path)),
         Effect::Fetch(url) => format!("fetches {url}"),

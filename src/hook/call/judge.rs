@@ -1,9 +1,10 @@
 //! Going through what a call would do, up to the first thing that a gate refuses.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use gatewalk_shell::{Effect, Search};
+use gatewalk_shell::{Effect, GitKind, Search};
 use gatewalk_sys::git::Checkout;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash, ignore};
@@ -12,6 +13,7 @@ use super::project::TouchedProject;
 use super::{Judgement, effects};
 use crate::android;
 use crate::config::Gate;
+use crate::gates::edit::{Act, FileEdit};
 use crate::gates::roles::Role;
 use crate::gates::{Refusal, git, itself, review, roles, search};
 use crate::hook::{Actor, unattended};
@@ -21,20 +23,22 @@ use crate::work::worktree::WorktreeEvent;
 
 pub(super) struct Judge<'a> {
     pub(super) actor: &'a Actor,
-    /// The call's input, which holds whatever it writes.
-    pub(super) text: &'a str,
     /// The project that the conversation is in.
     pub(super) here: Option<Project>,
     pub(super) judgement: Judgement,
+    /// What the call has done so far to each project's files, in order.
+    pub(super) edits: Vec<(Rc<TouchedProject>, Vec<FileEdit<'a>>)>,
     loaded: Vec<Rc<TouchedProject>>,
 }
 
 pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> Judgement {
-    let text = if let Call::Edit { text, .. } | Call::Shell(text) = call { text.as_str() } else { "" };
-    let mut judge = Judge { actor, text, here, judgement: Judgement::default(), loaded: Vec::new() };
+    let of_line = if let Call::Shell(command) = call { effects(command, cwd) } else { Vec::new() };
+    let judgement =
+        Judgement { can_ask: actor.unattended.is_none() && actor.host.has_dialog(), ..Judgement::default() };
+    let mut judge = Judge { actor, here, judgement, edits: Vec::new(), loaded: Vec::new() };
     match call {
-        Call::Edit { effects, .. } => judge.effects(effects),
-        Call::Shell(command) => judge.effects(&effects(command, cwd)),
+        Call::Edit(effects) => judge.effects(effects),
+        Call::Shell(_) => judge.effects(&of_line),
         Call::OwnTool(tool) => judge.gatewalk(&Invocation::of_tool(tool)),
         Call::Spawn { agent, setting: Some(setting) } => judge.spawn(agent, setting),
         Call::Spawn { setting: None, .. } => {}
@@ -48,7 +52,7 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     judge.judgement
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
     /// The project with its config and state, unless the person has switched its gates off.
     pub(super) fn gated(&mut self, project: Project) -> Option<Rc<TouchedProject>> {
         let touched = self.loaded.iter().find(|loaded| loaded.project == project).cloned().unwrap_or_else(|| {
@@ -82,14 +86,20 @@ impl Judge<'_> {
         }
     }
 
-    fn effects(&mut self, effects: &[Effect]) {
+    fn effects(&mut self, effects: &'a [Effect]) {
+        let mut written = BTreeSet::new();
         for effect in effects {
             match effect {
-                Effect::Write(path) => self.write(path, false),
-                Effect::Remove(path) if path.symlink_metadata().is_ok() => self.write(path, true),
+                Effect::Write(path, draft) => {
+                    written.insert(path);
+                    self.write(path, Act::Write(draft.as_ref()));
+                }
+                Effect::Remove(path) if written.contains(path) || path.symlink_metadata().is_ok() => {
+                    self.write(path, Act::Remove)
+                }
                 Effect::Remove(_) | Effect::Show(_) | Effect::Fetch(_) => {}
                 Effect::Search(wanted) => self.search(wanted),
-                Effect::Git { action, dir } => self.git(action, dir.as_deref()),
+                Effect::Git { action, kind, dir } => self.git(action, *kind, dir.as_deref()),
                 Effect::Gatewalk(arguments) => self.gatewalk(&Invocation::read(arguments)),
                 Effect::Unknown { words, input } => {
                     if let Some(refusal) = itself::nested_host(words, input.as_deref()) {
@@ -101,6 +111,7 @@ impl Judge<'_> {
                 return;
             }
         }
+        self.whole_edit();
         // These may change files that the hook cannot name, so the log has to show that the agent acted.
         if effects.iter().any(|effect| matches!(effect, Effect::Git { .. } | Effect::Unknown { .. })) {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
@@ -139,7 +150,7 @@ impl Judge<'_> {
     }
 
     /// Git in a repository that has nothing to do with a project, such as a scratch clone, is free.
-    fn git(&mut self, action: &str, dir: Option<&Path>) {
+    fn git(&mut self, action: &str, kind: GitKind, dir: Option<&Path>) {
         let shares_repository = |here: &Project| {
             let is_inside = |dir: &Path| {
                 dir.starts_with(&here.checkout.top) && !ignore::is_ignored(&here.checkout, dir, None).unwrap_or(false)
@@ -151,6 +162,7 @@ impl Judge<'_> {
         };
         let project = self.here.clone().filter(shares_repository).or_else(|| Project::around(dir?));
         if let Some(touched) = project.and_then(|project| self.gated(project)) {
+            tracing::debug!(action, ?kind, "asked the git gate");
             let turn = touched.state.worktree.turn(&self.actor.session);
             let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, turn)];
             self.judgement.weigh(&touched, refusals.into_iter().flatten());

@@ -6,6 +6,7 @@ mod judge;
 mod project;
 mod write;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use gatewalk_shell::{self as shell, Effect};
@@ -26,16 +27,24 @@ pub struct Judgement {
     pub refusal: Option<Refusal>,
     /// The project that counts the refusal, if its state is sound.
     refused_in: Option<Project>,
+    /// Whether there is a person to ask, and a dialog to ask them in.
+    can_ask: bool,
+    /// The refusals that the person is asked about instead, unless the call meets a `refusal` too.
+    pub asked: Vec<Refusal>,
     pub warnings: Vec<Refusal>,
     /// What to log if the call goes ahead.
     notes: Vec<(Project, WorktreeEvent)>,
 }
 
 impl Judgement {
-    /// Takes the refusals in order, each as its gate's mode says, up to the first that is enforced.
+    /// Takes the refusals in order, each as its gate's mode says, up to the first that ends the call.
     fn weigh(&mut self, touched: &TouchedProject, refusals: impl IntoIterator<Item = Refusal>) {
         for refusal in refusals {
             match touched.mode(refusal.gate) {
+                Mode::Enforce if self.can_ask && refusal.question.is_some() => {
+                    refusal.log(Mode::Enforce);
+                    self.asked.push(refusal);
+                }
                 Mode::Enforce => return self.refuse(touched, refusal),
                 mode => {
                     refusal.log(mode);
@@ -57,7 +66,7 @@ pub fn effects(command: &str, cwd: &Path) -> Vec<Effect> {
 }
 
 pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> Decision {
-    let Judgement { refusal, refused_in, warnings, notes } = judge(actor, cwd, here, call);
+    let Judgement { refusal, refused_in, asked, warnings, notes, .. } = judge(actor, cwd, here, call);
     if let Some(refusal) = refusal {
         if let Some(project) = refused_in.filter(|_| actor.unattended.is_none()) {
             // The refusal stands whether or not it can be counted.
@@ -70,6 +79,12 @@ pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Ca
         if let Some(error) = Summary::note(&project, [event]).err().filter(|_| is_write) {
             return Decision::Deny(unreadable_project(&error).to_string());
         }
+    }
+    let mut known = BTreeSet::new();
+    let questions: Vec<_> =
+        asked.iter().filter_map(|it| it.question.as_deref()).filter(|it| known.insert(*it)).collect();
+    if !questions.is_empty() {
+        return Decision::Ask(questions.join("\n"));
     }
     warnings.first().map_or(Decision::Silent, |warning| Decision::tell_model(warning.as_warning()))
 }

@@ -8,6 +8,7 @@ use gatewalk_sys::ignore;
 use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
+use crate::gates::edit::{Act, Edit, FileEdit};
 use crate::gates::{self, Refusal};
 use crate::hook::Actor;
 use crate::rules::Pack;
@@ -55,10 +56,16 @@ impl TouchedProject {
         Ok(self.pack.get_or_init(|| pack))
     }
 
-    /// What the gates have against writing a file of the project. `text` holds what is written, unless it is a removal.
-    pub fn objections(&self, actor: &Actor, path: &str, text: Option<&str>) -> Result<Vec<Refusal>> {
+    /// What the gates have against writing or removing a file of the project.
+    pub fn objections(&self, actor: &Actor, path: &str, act: Act) -> Result<Vec<Refusal>> {
         let (Self { project, config, state, .. }, pack) = (self, &|| self.pack());
         let (host, role, writer) = (actor.host, actor.role, actor.reader());
-        gates::on_write(&gates::Write { project, config, state, pack, host, role, writer, path, text })
+        gates::on_write(&gates::Write { project, config, state, pack, host, role, writer, path, act })
+    }
+
+    /// What the gates have against all that one call does to the project's files.
+    pub fn objections_to_edit(&self, actor: &Actor, files: &[FileEdit]) -> Result<Vec<Refusal>> {
+        let (Self { project, config, state, .. }, pack) = (self, &|| self.pack());
+        gates::on_edit(&Edit { project, config, state, pack, host: actor.host, writer: actor.reader(), files })
     }
 }

@@ -1,6 +1,7 @@
 //! Judging one write or removal: whose file it is, and then what the gates say.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::Result;
 use gatewalk_sys::home::Home;
@@ -10,12 +11,14 @@ use gatewalk_sys::{fs, glob};
 use super::judge::Judge;
 use super::project::TouchedProject;
 use super::unreadable_project;
-use crate::gates::{itself, roles};
+use crate::gates::edit::{Act, FileEdit};
+use crate::gates::{Refusal, itself, roles};
 use crate::hook::unattended;
 use crate::work::worktree::WorktreeEvent;
 
-impl Judge<'_> {
-    pub(super) fn write(&mut self, named: &Path, removal: bool) {
+impl<'a> Judge<'a> {
+    pub(super) fn write(&mut self, named: &Path, act: Act<'a>) {
+        let removal = act.is_removal();
         // A write goes through a symlink; a removal takes the link itself.
         let link =
             named.parent().zip(named.file_name()).map_or(named.into(), |(folder, name)| fs::resolve(folder).join(name));
@@ -40,12 +43,12 @@ impl Judge<'_> {
         let Some(path) = path.filter(|path| !glob::matches(".git", path)) else { return };
         if itself::is_document(&path) {
             self.judgement.weigh(&touched, roles::act(&format!("write `{path}`"), self.actor.role));
-        } else if let Err(error) = self.write_source(&touched, path, &file, removal) {
+        } else if let Err(error) = self.write_source(&touched, path, &file, act) {
             self.judgement.refuse(&touched, unreadable_project(&error));
         }
     }
 
-    fn write_source(&mut self, touched: &TouchedProject, path: String, file: &Path, removal: bool) -> Result<()> {
+    fn write_source(&mut self, touched: &Rc<TouchedProject>, path: String, file: &Path, act: Act<'a>) -> Result<()> {
         let (project, session) = (&touched.project, self.actor.session.clone());
         if !self.actor.role.only_reads() && touched.is_conflicted(&path)? {
             self.judgement.notes.push((project.clone(), WorktreeEvent::Resolved { session }));
@@ -57,7 +60,8 @@ impl Judge<'_> {
             }
             return Ok(());
         }
-        let objections = touched.objections(self.actor, &path, (!removal).then_some(self.text))?;
+        let objections = touched.objections(self.actor, &path, act)?;
+        let removal = act.is_removal();
         tracing::debug!(path, removal, phase = %touched.state.phase(), objections = objections.len(), "asked the gates");
         // A file that git ignores is free. Finding that out takes time, so it waits until a gate objects.
         if !objections.is_empty() && touched.is_ignored(file)? {
@@ -65,11 +69,48 @@ impl Judge<'_> {
             return Ok(());
         }
         self.judgement.weigh(touched, objections);
+        let edit = FileEdit { path: path.clone(), act };
+        match self.edits.iter_mut().find(|(project, _)| Rc::ptr_eq(project, touched)) {
+            Some((_, files)) => files.push(edit),
+            None => self.edits.push((Rc::clone(touched), vec![edit])),
+        }
         match self.judgement.notes.last_mut() {
             Some((last, WorktreeEvent::Wrote { paths, .. })) if last == project => paths.push(path),
             _ => self.judgement.notes.push((project.clone(), WorktreeEvent::Wrote { session, paths: vec![path] })),
         }
         Ok(())
+    }
+
+    /// Asks the gates about all that the call does to each project's files, as one edit.
+    pub(super) fn whole_edit(&mut self) {
+        for (touched, files) in std::mem::take(&mut self.edits) {
+            match self.objections_to_edit(&touched, files) {
+                Ok(objections) => self.judgement.weigh(&touched, objections),
+                Err(error) => self.judgement.refuse(&touched, unreadable_project(&error)),
+            }
+            if self.judgement.refusal.is_some() {
+                return;
+            }
+        }
+    }
+
+    fn objections_to_edit(&self, touched: &TouchedProject, files: Vec<FileEdit>) -> Result<Vec<Refusal>> {
+        let objections = touched.objections_to_edit(self.actor, &files)?;
+        if objections.is_empty() {
+            return Ok(objections);
+        }
+        // As with one file, what git ignores is found out only once a gate objects.
+        let (count, mut tracked) = (files.len(), Vec::new());
+        for file in files {
+            if !touched.is_ignored(&touched.project.path(&file.path))? {
+                tracked.push(file);
+            }
+        }
+        match tracked.len() {
+            0 => Ok(Vec::new()),
+            left if left == count => Ok(objections),
+            _ => touched.objections_to_edit(self.actor, &tracked),
+        }
     }
 }
 

@@ -4,18 +4,51 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gatewalk_shell::Effect;
+use gatewalk_shell::{Draft, Effect, Replacement};
 use gatewalk_sys::fs;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::Value;
 
 use crate::hosts::dialect::payload::{Payload, parse};
 use crate::hosts::event::{Call, Kind, Override, Typed};
 
 #[derive(Deserialize)]
 struct FileInput {
+    file_path: PathBuf,
+}
+
+/// The input of any edit tool. It is read in one pass, since it can be large.
+#[derive(Deserialize)]
+struct EditInput {
     #[serde(alias = "notebook_path")]
     file_path: PathBuf,
+    content: Option<String>,
+    old_string: Option<String>,
+    new_string: Option<String>,
+    #[serde(default)]
+    replace_all: Value,
+    edits: Option<Vec<ReplacementInput>>,
+}
+
+#[derive(Deserialize)]
+struct ReplacementInput {
+    old_string: String,
+    new_string: String,
+    #[serde(default)]
+    replace_all: Value,
+}
+
+impl EditInput {
+    fn draft(self) -> Option<Draft> {
+        let Self { content, old_string, new_string, replace_all, edits, .. } = self;
+        let only = || Some(vec![ReplacementInput { old_string: old_string?, new_string: new_string?, replace_all }]);
+        let replacement = |ReplacementInput { old_string: old, new_string: new, replace_all }| {
+            // Some models send the flag as a string.
+            Replacement { old, new, everywhere: replace_all == true || replace_all == "true" }
+        };
+        let replaced = || Some(Draft::Replaced(edits.or_else(only)?.into_iter().map(replacement).collect()));
+        content.map(Draft::Whole).or_else(replaced)
+    }
 }
 
 #[derive(Deserialize)]
@@ -87,9 +120,9 @@ pub fn kind(payload: &Payload) -> Kind {
                 None => Kind::Other,
             }
         }
-        ("PreToolUse", "Write" | "Edit" | "MultiEdit" | "NotebookEdit") => payload.call(|input| Call::Edit {
-            effects: vec![Effect::Write(absolute(input))],
-            text: payload.tool_input.map_or("", RawValue::get).into(),
+        ("PreToolUse", "Write" | "Edit" | "MultiEdit" | "NotebookEdit") => payload.call(|input: EditInput| {
+            let file = fs::normalize(&payload.dir().join(&input.file_path));
+            Call::Edit(vec![Effect::Write(file, input.draft())])
         }),
         ("PreToolUse", "Agent" | "Task") => payload.call(|input: AgentInput| Call::Spawn {
             agent: input.subagent_type.unwrap_or_default(),

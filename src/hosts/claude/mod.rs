@@ -70,6 +70,10 @@ impl Adapter for Claude {
         dialect::answer::write(event_name, decision)
     }
 
+    fn has_dialog(&self) -> bool {
+        true
+    }
+
     fn has_unseen_tools(&self) -> bool {
         false
     }

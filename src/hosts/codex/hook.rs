@@ -25,10 +25,9 @@ pub fn kind(payload: &Payload) -> Kind {
             let text = payload.prompt.clone().unwrap_or_default();
             Kind::Prompt { id: None, command: typed(&text), text }
         }
-        ("PreToolUse", "apply_patch") => payload.call(|CommandInput { command }| Call::Edit {
-            effects: shell::patch_effects(&command, &payload.dir()),
-            text: command,
-        }),
+        ("PreToolUse", "apply_patch") => {
+            payload.call(|CommandInput { command }| Call::Edit(shell::patch_effects(&command, &payload.dir())))
+        }
         ("PreToolUse", tool) if tool.ends_with("spawn_agent") => payload.call(|input: SpawnInput| {
             let main_model: String = parse(payload.model).unwrap_or_default();
             let asked = input.model.filter(|model| *model != main_model).or(input.reasoning_effort);

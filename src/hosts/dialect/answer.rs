@@ -6,13 +6,15 @@ use crate::hosts::event::Decision;
 
 /// Codex ignores an answer with any key that it does not expect, so each holds the least it can.
 pub fn write(event_name: &str, decision: Decision) -> String {
+    let permission = |decision: &str, why: String| {
+        let output =
+            json!({"hookEventName": event_name, "permissionDecision": decision, "permissionDecisionReason": why});
+        json!({"hookSpecificOutput": output})
+    };
     let answer = match decision {
         Decision::Silent | Decision::Tell { model: None, person: None } => return String::new(),
-        Decision::Deny(why) => {
-            let output =
-                json!({"hookEventName": event_name, "permissionDecision": "deny", "permissionDecisionReason": why});
-            json!({"hookSpecificOutput": output})
-        }
+        Decision::Deny(why) => permission("deny", why),
+        Decision::Ask(question) => permission("ask", question),
         Decision::Block(why) => json!({"decision": "block", "reason": why}),
         Decision::Tell { model, person } => {
             let mut answer = json!({});

@@ -1,6 +1,8 @@
 //! Command lines are only analysed here; none is run.
 
 mod acting;
+mod drafts;
+mod git_kinds;
 mod grammar;
 mod harmless;
 mod limits;
@@ -11,7 +13,7 @@ use std::path::Path;
 use gatewalk_sys::fs::relative;
 use tempfile::TempDir;
 
-use super::{Effect, Place, effects, patch_effects};
+use super::{Draft, Effect, Hunks, Place, effects, patch_effects};
 
 /// A small project in `<temp>/project`, with the home folder beside it.
 struct Fixture(TempDir);
@@ -52,7 +54,7 @@ impl Fixture {
 
     fn listed(&self, line: &str, wanted: fn(&Effect) -> bool) -> String {
         let describe = |effect: &Effect| match effect {
-            Effect::Write(path) => format!("write {}", self.name(path)),
+            Effect::Write(path, _) => format!("write {}", self.name(path)),
             Effect::Remove(path) => format!("remove {}", self.name(path)),
             Effect::Show(path) => format!("show {}", self.name(path)),
             Effect::Fetch(url) => format!("fetch {url}"),
@@ -61,7 +63,7 @@ impl Fixture {
                 let places: Vec<_> = roots.chain(search.filters.clone()).collect();
                 format!("{} {} in {}", if search.is_plain { "find" } else { "scan" }, search.pattern, places.join(" "))
             }
-            Effect::Git { action, dir } => match dir.as_deref().map(|dir| self.name(dir)).as_deref() {
+            Effect::Git { action, dir, .. } => match dir.as_deref().map(|dir| self.name(dir)).as_deref() {
                 Some("") => action.clone(),
                 dir => format!("{action} in {}", dir.unwrap_or("?")),
             },
@@ -111,13 +113,21 @@ fn a_patch_names_the_files_it_adds_updates_deletes_and_moves() {
     let patch = "*** Begin Patch\n*** Add File: a b.kt\n+*** Delete File: added text\n*** Update File: ../c.kt\n@@\n \
         *** Delete File: context\n*** Update File: old.kt\n*** Move to: новый.kt\n*** Delete File: d.kt\n*** End Patch\n";
     let root = std::env::temp_dir();
-    let expected = [
-        Effect::Write(root.join("app/a b.kt")),
-        Effect::Write(root.join("c.kt")),
-        Effect::Remove(root.join("app/old.kt")),
-        Effect::Write(root.join("app/новый.kt")),
-        Effect::Remove(root.join("app/d.kt")),
-    ];
-    assert_eq!(patch_effects(patch, &root.join("app")), expected);
-    assert_eq!(patch_effects(&patch.replace('\n', "\r\n"), &root.join("app")), expected);
+    let expected = |end: &str| {
+        [
+            Effect::Write(root.join("app/a b.kt"), Some(Draft::Whole("*** Delete File: added text\n".into()))),
+            Effect::Write(
+                root.join("c.kt"),
+                Some(Draft::Patched(Hunks(format!("@@{end} *** Delete File: context{end}")))),
+            ),
+            Effect::Remove(root.join("app/old.kt")),
+            Effect::Write(
+                root.join("app/новый.kt"),
+                Some(Draft::Moved { from: root.join("app/old.kt"), hunks: Some(Hunks(String::new())) }),
+            ),
+            Effect::Remove(root.join("app/d.kt")),
+        ]
+    };
+    assert_eq!(patch_effects(patch, &root.join("app")), expected("\n"));
+    assert_eq!(patch_effects(&patch.replace('\n', "\r\n"), &root.join("app")), expected("\r\n"));
 }
