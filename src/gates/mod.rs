@@ -26,7 +26,6 @@ use gatewalk_sys::project::Project;
 
 use self::edit::{Act, Edit};
 use crate::config::{Config, Gate, Mode};
-use crate::hosts::Host;
 use crate::rules::Pack;
 use crate::work::summary::Summary;
 use crate::work::trees::{Tree, Trees};
@@ -81,12 +80,7 @@ pub struct Write<'a> {
     pub project: &'a Project,
     pub config: &'a Config,
     pub state: &'a Summary,
-    /// The pack is read only if a gate needs it, since that takes time.
-    pub pack: &'a dyn Fn() -> Result<&'a Pack>,
-    pub host: Host,
     pub role: roles::Role,
-    /// The conversation or the subagent that writes.
-    pub writer: &'a str,
     /// From the project's root.
     pub path: &'a str,
     pub act: Act<'a>,

@@ -91,6 +91,7 @@ fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> 
                 .map(|()| Decision::Silent)
         }
         Kind::Prompt { id, text, command } => prompt::submitted(actor, project, &state, id, &text, command),
+        Kind::Shown(text) => reading::text(actor, project, &text).map(|()| Decision::Silent),
         Kind::Notification => prompt::notified(project),
         Kind::SubagentStart => subagent::started(actor, project, &state),
         Kind::SubagentStop { report, asked_again } => subagent::stopped(actor, project, &report, asked_again),

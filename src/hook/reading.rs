@@ -7,6 +7,7 @@ use anyhow::Result;
 use gatewalk_shell::Effect;
 use gatewalk_sys::fs;
 use gatewalk_sys::project::{DIR, Project, RULES};
+use serde::Deserialize;
 
 use super::{Actor, call};
 use crate::gates::api;
@@ -21,6 +22,17 @@ use crate::work::worktree::WorktreeEvent;
 
 /// One answer of a docs server counts for at most this many pages.
 const MAX_PAGES: usize = 30;
+
+/// What `rules show --json` prints.
+#[derive(Deserialize)]
+struct RulesShown {
+    examples: Vec<ShownExample>,
+}
+
+#[derive(Deserialize)]
+struct ShownExample {
+    path: String,
+}
 
 pub fn whole(actor: &Actor, path: &Path, project: impl Fn() -> Option<Project>) -> Result<()> {
     count(skill_at(&path.to_string_lossy()), project)?;
@@ -100,18 +112,24 @@ pub fn shell(
     Ok(())
 }
 
-/// `shown` reached the reader, and may hold a brief.
+/// `shown` reached the reader, and may hold examples: a brief does, and so does the answer of `rules show`.
 pub fn text(actor: &Actor, project: &Project, shown: &str) -> Result<()> {
-    saw(actor, project, &brief::examples_in(shown))
+    match serde_json::from_str(shown) {
+        Ok(RulesShown { examples }) => saw(actor, project, &examples.iter().map(|it| &*it.path).collect::<Vec<_>>()),
+        Err(_) => saw(actor, project, &brief::examples_in(shown)),
+    }
 }
 
+/// `examples` are paths from the pack's root.
 fn saw(actor: &Actor, project: &Project, examples: &[&str]) -> Result<()> {
     if examples.is_empty() {
         return Ok(());
     }
     let pack = Pack::open(&project.path(RULES))?;
-    let shown =
-        pack.layers().iter().filter(|layer| layer.examples.iter().any(|example| examples.contains(&example.as_str())));
-    let layers: Vec<_> = shown.map(|layer| layer.name.clone()).collect();
-    Summary::note(project, (!layers.is_empty()).then(|| WorktreeEvent::Saw { reader: actor.reader().into(), layers }))
+    let all = pack.layers().iter().flat_map(|layer| &layer.examples);
+    let seen: Vec<_> = all.filter(|example| examples.contains(&example.as_str())).cloned().collect();
+    Summary::note(
+        project,
+        (!seen.is_empty()).then(|| WorktreeEvent::Saw { reader: actor.reader().into(), layers: seen }),
+    )
 }

@@ -44,6 +44,8 @@ pub enum Kind {
     /// A read tool has shown this file from its first line to its last.
     ReadWhole(PathBuf),
     SkillLoaded(String),
+    /// A tool of `gatewalk mcp` has answered with this text, which may hold examples.
+    Shown(String),
     /// A tool has fetched the pages whose addresses this text holds.
     Fetched(String),
     ShellDone {

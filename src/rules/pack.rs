@@ -5,16 +5,20 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
+use gatewalk_sys::project::RULES;
 use serde::Serialize;
 
 use super::checks::Check;
 use super::files::{self, Files};
 use super::json::Findings;
 use super::layer::{self, Layer};
+use super::lock::Pin;
 use super::manifest::{self, DEFAULT_INDEX, MANIFEST, Manifest};
 
 /// The sections that apply to every task.
 pub const ALWAYS: [&str; 2] = ["core", "architecture"];
+/// How many entries of a folder are looked at to find code of a layer.
+const MAX_NEIGHBOURS: usize = 200;
 const REPAIR: &str = "run `gatewalk repair` to restore the pack that rules.lock pins";
 
 #[derive(Clone, Debug)]
@@ -68,6 +72,24 @@ impl Pack {
     pub fn title(&self) -> String {
         let name = Some(self.manifest.name.as_str()).filter(|name| !name.is_empty());
         format!("{} {}", name.unwrap_or(&self.manifest.stack), self.manifest.version)
+    }
+
+    /// Whether this is a project's copy of a built-in pack, which no team has chosen the examples of.
+    pub fn is_builtin(&self) -> bool {
+        let Storage::Folder(dir) = &self.storage else { return false };
+        let root = dir.ancestors().find(|root| root.join(RULES) == *dir);
+        root.and_then(|root| Pin::load(root).ok()?).is_some_and(|pin| pin.is_builtin())
+    }
+
+    /// Whether the folder of `path` already holds code of `layer`. The file itself counts.
+    pub fn has_code_beside(&self, root: &Path, layer: &Layer, path: &str) -> bool {
+        let folder = &path[..path.len() - layer::file_name(path).len()];
+        root.join(folder).read_dir().into_iter().flatten().flatten().take(MAX_NEIGHBOURS).any(|entry| {
+            let other = format!("{folder}{}", entry.file_name().to_string_lossy());
+            layer::extension(&other) == layer::extension(path)
+                && self.layer_of(&other).is_some_and(|its| its.name == layer.name)
+                && entry.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+        })
     }
 
     pub fn layers(&self) -> &[Layer] {

@@ -15,8 +15,38 @@ use crate::rules::{Layer, Pack};
 const MAX_EXAMPLES: usize = 3;
 const MAX_SIGNATURES: usize = 8;
 
+/// What is said beside the examples of a built-in pack.
+pub const SURROUNDING_CODE_WINS: &str =
+    "These examples are Gatewalk's own, not the team's. Where the surrounding code differs from them, it wins.";
+
 pub fn path(change: &str, task: u32) -> String {
     format!("{STATE}/{change}/task-{task}-brief.md")
+}
+
+/// An example in full, in the form that [`examples_in`] recognises.
+pub fn example(path: &str, code: &str) -> String {
+    let language = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    format!("\n### {RULES}/{path}\n\n{}\n(end of {path})\n", text::fenced(language, code))
+}
+
+/// The examples of which one is to be seen before `file` of `layer` is written, the best first.
+pub fn examples_to_follow<'a>(pack: &'a Pack, layer: &'a Layer, file: &str, cited: &[Citation]) -> Vec<&'a str> {
+    let is_cited =
+        |example: &&String| cited.iter().any(|it| matches!(it, Citation::Examples(all) if all.contains(example)));
+    let chosen = layer.examples.iter().filter(is_cited).map(String::as_str);
+    let nearest = pack.examples_for(layer, file);
+    let chosen = chosen.sorted_by_key(|example| nearest.iter().position(|it| it == example).unwrap_or(usize::MAX));
+    let sets_the_shape = |citation: &Citation| match citation {
+        Citation::Examples(_) => false,
+        Citation::Precedent(paths) => {
+            paths.iter().any(|path| pack.layer_of(path).is_none_or(|its| its.name == layer.name))
+        }
+        Citation::PerUser(_) => true,
+    };
+    match chosen.collect_vec() {
+        chosen if !chosen.is_empty() || cited.iter().any(sets_the_shape) => chosen,
+        _ => nearest.into_iter().take(1).collect(),
+    }
 }
 
 /// The examples that `text` holds from their first line to their last, as paths from the pack's root.
@@ -62,12 +92,8 @@ pub(super) fn apis(change: &Change, spec: &Spec) -> String {
 
 /// The rules and the examples for `files`. The writer and the reviewer get the same.
 pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result<String> {
-    let mut layers: Vec<(&Layer, &String)> = Vec::new();
-    for (layer, file) in files.iter().filter_map(|file| Some((pack.layer_of(file)?, file))) {
-        if layers.iter().all(|(known, _)| known.name != layer.name) {
-            layers.push((layer, file));
-        }
-    }
+    let layered = files.iter().filter_map(|file| Some((pack.layer_of(file)?, file))).collect_vec();
+    let layers = layered.iter().copied().unique_by(|(layer, _)| &layer.name).collect_vec();
     let rules = pack.rules_for(&layers.iter().map(|(layer, _)| *layer).collect::<Vec<_>>())?;
     let mut rules: Vec<_> = rules.iter().map(|section| demoted(&section.text)).collect();
     let further: Vec<_> = pack.further_reading().iter().map(|file| format!("{RULES}/{file}")).collect();
@@ -75,19 +101,15 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
         rules.push(format!("More rules, to read where the task touches their subject: {}", further.join(", ")));
     }
 
-    let citations = || tasks.iter().flat_map(|task| &task.conforms);
-    let cited: Vec<String> = citations()
-        .flat_map(|cited| if let Citation::Examples(paths) = cited { paths.clone() } else { Vec::new() })
-        .collect();
+    let citations = tasks.iter().flat_map(|task| task.conforms.clone()).collect_vec();
+    let cited = citations.iter().flat_map(|it| if let Citation::Examples(paths) = it { &paths[..] } else { &[] });
     // One example of each layer comes before a second of any.
-    let first_of = |(layer, file): &(&Layer, &String)| {
-        let chosen = cited.iter().find(|path| layer.examples.contains(path)).cloned();
-        chosen.or_else(|| pack.examples_for(layer, file).first().map(|path| path.to_string()))
-    };
-    let examples = layers.iter().filter_map(first_of).chain(cited.iter().cloned()).unique().collect_vec();
+    let firsts = layers.iter().chain(&layered);
+    let firsts = firsts.filter_map(|(layer, file)| examples_to_follow(pack, layer, file, &citations).first().copied());
+    let examples = firsts.chain(cited.map(String::as_str)).unique().collect_vec();
 
     let mut shown = String::new();
-    for citation in citations() {
+    for citation in &citations {
         match citation {
             Citation::Precedent(paths) => {
                 shown += &format!("Follow the project's own {}; read it first.\n", text::codes(paths))
@@ -99,15 +121,14 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
     for (layer, _) in layers.iter().filter(|(layer, _)| layer.examples.is_empty()) {
         shown += &format!("The rules pack has no example of the {} layer.\n", layer.name);
     }
-    if examples.is_empty() {
+    if examples.is_empty() && citations.is_empty() {
         shown += "There is no example for these files. The code around them sets the shape.\n";
+    } else if !examples.is_empty() && pack.is_builtin() {
+        shown += &format!("{SURROUNDING_CODE_WINS}\n");
     }
     for (at, path) in examples.iter().enumerate() {
-        let language = path.rsplit_once('.').map_or("", |(_, extension)| extension);
         shown += &match pack.read(path) {
-            Ok(code) if at < MAX_EXAMPLES => {
-                format!("\n### {RULES}/{path}\n\n{}\n(end of {path})\n", text::fenced(language, &code))
-            }
+            Ok(code) if at < MAX_EXAMPLES => example(path, &code),
             Ok(_) => format!("\nAlso read {RULES}/{path}\n"),
             Err(_) => format!("\nThe plan cites `{path}`, which the rules pack no longer has.\n"),
         };

@@ -15,7 +15,7 @@ use super::store::{self, Store};
 use super::trees::Tree;
 use super::worktree::{WorktreeEvent, WorktreeState};
 use crate::config::Tier;
-use crate::plans::{plan_path, spec_path};
+use crate::plans::{Citation, plan_path, spec_path};
 
 const FILE: &str = "summary.json";
 /// The log may run this far ahead of the summary before the summary is written again.
@@ -42,6 +42,8 @@ pub struct ChangeSummary {
     pub started: bool,
     pub task: Option<TaskSummary>,
     pub writable: Vec<String>,
+    /// What the current task says that its code is to look like.
+    pub conforms: Vec<Citation>,
     pub review: Option<ReviewSummary>,
     stamps: Stamps,
 }
@@ -89,6 +91,7 @@ impl ChangeSummary {
                 given_up: step.attempts.given_up.clone(),
             }),
             writable: change.writable(),
+            conforms: change.step().map(|step| step.task.conforms.clone()).unwrap_or_default(),
             review: review.request.as_ref().filter(|_| matches!(phase, Phase::Implement | Phase::Review)).map(
                 |request| ReviewSummary {
                     tree: request.tree.clone(),

@@ -31,21 +31,16 @@ fn examples_and_rules(host: Host) {
     stage.approve(&[("Add the repository", REPOSITORY)]);
 
     let mut agent = stage.prompt("Go on.");
-    let example =
-        agent.write(REPOSITORY, "class CartRepository\n").refused("examples").path(stage.root.to_str().unwrap());
-    agent.shell(&format!("head -n 3 {example}")).exits(0);
-    agent.write(REPOSITORY, "class CartRepository\n").refused("examples");
+    let careless = "val cart = load()!!\n".repeat(6);
+    agent.write(REPOSITORY, &careless).refused("examples").says("(end of examples/repository/ArticleRepository.kt)");
     assert!(!stage.has(REPOSITORY));
-    agent.shell("gatewalk next").exits(0).says("(end of examples/repository/ArticleRepository.kt)");
-    agent.write(REPOSITORY, "val cart = load()!!\n").exits(0);
+    agent.write(REPOSITORY, &careless).exits(0);
     agent.shell("gatewalk next").exits(1).refused("rules").says("no-not-null-assertion");
     agent.shell("gatewalk pause 'May a cart be absent?'").exits(0);
     agent.stop();
 
-    // A new conversation has seen nothing.
+    // A small edit needs no example, though a new conversation has seen none.
     let mut agent = stage.prompt("No, it may not.");
-    agent.write(REPOSITORY, "val cart = checkNotNull(load())\n").refused("examples");
-    agent.read(example).exits(0);
     agent.write(REPOSITORY, "val cart = checkNotNull(load())\n").exits(0);
     agent.shell("gatewalk next").exits(0).says("start the `gw-reviewer` subagent");
     agent.stop();

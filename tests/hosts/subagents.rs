@@ -18,11 +18,9 @@ fn each_is_handed_its_work(host: Host) {
 
     agent.delegate("gw-implementer", |implementer| {
         implementer.heard().says("Your brief").says("# Task 1 of 1: Add the repository").says("(end of examples/");
-        implementer.write(REPOSITORY, "class CartRepository\n").exits(0);
+        implementer.write(REPOSITORY, &"class CartRepository\n".repeat(6)).exits(0);
         "Written."
     });
-    // What the implementer saw, its parent did not.
-    agent.write(REPOSITORY, "class Other\n").refused("examples");
 
     agent.shell("gatewalk next").exits(0);
     agent.delegate("gw-reviewer", |reviewer| {

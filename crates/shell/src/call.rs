@@ -111,7 +111,7 @@ pub fn unknown(program: &str, args: &[String], input: Option<&str>) -> Effect {
 
 /// The draft of a file that `text` is printed into, if all of the text is known.
 pub fn printed(text: String, appends: bool) -> Option<Draft> {
-    is_literal(&text).then(|| if appends { Draft::Appended(text) } else { Draft::Whole(text) })
+    is_literal(&text).then_some(if appends { Draft::Appended(text) } else { Draft::Whole(text) })
 }
 
 fn is_device(path: &str) -> bool {

@@ -84,6 +84,14 @@ impl Word {
         }
     }
 
+    /// The word's text, if it is one piece, quoted or not.
+    pub fn literal(&self) -> Option<&str> {
+        match self.0.as_slice() {
+            [Part::Bare(text) | Part::Quoted(text)] => Some(text),
+            _ => None,
+        }
+    }
+
     /// `NAME` or `NAME+`, if the word is an assignment.
     pub fn assigned(&self) -> Option<&str> {
         let Some(Part::Bare(text)) = self.0.first() else { return None };

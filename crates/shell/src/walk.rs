@@ -107,6 +107,9 @@ impl Shell {
         match node {
             Node::Command(words, redirects) => return self.command(words, redirects, streams),
             Node::Subshell(inner) => return self.subshell(|shell| shell.run(inner, streams)),
+            Node::Pipe(stages) if let Some(limit) = line_limit(stages).filter(|_| streams.is_shown) => {
+                self.run_limited(&stages[0], limit, streams)
+            }
             Node::Pipe(stages) => {
                 return stages.iter().enumerate().fold(streams.input, |input, (index, stage)| {
                     let is_shown = streams.is_shown && index + 1 == stages.len();
@@ -128,6 +131,17 @@ impl Shell {
             Node::Function(name, body) => drop(self.functions.insert(name.clone(), Rc::clone(body))),
         }
         None
+    }
+
+    /// Runs a command whose output is cut after `limit` lines. It still shows one file that is no longer.
+    fn run_limited(&mut self, command: &Node, limit: usize, streams: Streams) {
+        let start = self.effects.len();
+        self.subshell(|shell| shell.run(command, streams));
+        let mut effects = self.effects.split_off(start);
+        let fits = matches!(&effects[..], [Effect::Show(file)]
+            if self.disk.read(file).is_some_and(|text| text.lines().nth(limit).is_none()));
+        effects.retain(|effect| fits || !matches!(effect, Effect::Show(_)));
+        self.effects.append(&mut effects);
     }
 
     /// Runs a branch, then forgets whatever depends on whether it ran.
@@ -314,5 +328,21 @@ impl Shell {
 
     pub fn locate(&self, path: &str) -> Option<PathBuf> {
         disk::locate(self.scope.cwd.as_deref(), path)
+    }
+}
+
+/// How many lines get through a pipe such as `nl FILE | sed -n '1,200p'` or `cat FILE | head -50`.
+fn line_limit(stages: &[Node]) -> Option<usize> {
+    let [Node::Command(printer, _), Node::Command(filter, redirects)] = stages else { return None };
+    if !redirects.is_empty() || !among(printer.first()?.plain()?, "cat nl") {
+        return None;
+    }
+    let words = filter.iter().map(Word::literal).collect::<Option<Vec<_>>>()?;
+    match words[..] {
+        ["head"] => Some(10),
+        ["head", "-n", count] => count.parse().ok(),
+        ["head", count] => count.strip_prefix('-')?.trim_start_matches('n').parse().ok(),
+        ["sed", "-n", range] => range.strip_prefix("1,")?.strip_suffix('p')?.parse().ok(),
+        _ => None,
     }
 }

@@ -10,6 +10,7 @@ use gatewalk_sys::project::RULES;
 use serde_json::json;
 
 use super::{Cx, Owner, count};
+use crate::work::brief;
 
 #[derive(clap::Args)]
 pub struct ShowArgs {
@@ -91,8 +92,12 @@ pub fn show(cx: &Cx, args: ShowArgs) -> Result<Exit> {
         writeln!(text, "\n## Checks on added lines")?;
         text.extend(checks.iter().map(|check| format!("- {}: {}\n", check.id, check.message)));
     }
-    for (name, code) in &examples {
-        writeln!(text, "\n## Example: {name}\n{}", code.trim_end())?;
+    if !examples.is_empty() {
+        writeln!(text, "\n## Examples")?;
+        if owner.pin().is_ok_and(|pin| pin.is_builtin()) {
+            writeln!(text, "{}", brief::SURROUNDING_CODE_WINS)?;
+        }
+        text.extend(examples.iter().map(|(name, code)| brief::example(name, code)));
     }
     if examples.is_empty() {
         writeln!(text, "\nThe pack has no example for this file. Follow the nearest file of its kind in the project.")?;

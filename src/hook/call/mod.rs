@@ -70,7 +70,8 @@ pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Ca
     if let Some(refusal) = refusal {
         if let Some(project) = refused_in.filter(|_| actor.unattended.is_none()) {
             // The refusal stands whether or not it can be counted.
-            let _ = Summary::note(&project, [WorktreeEvent::Refused { gate: refusal.gate }]);
+            let counted = WorktreeEvent::Refused { gate: refusal.gate };
+            let _ = Summary::note(&project, [counted].into_iter().chain(examples_shown(actor, &refusal)));
         }
         return Decision::Deny(refusal.to_string());
     }
@@ -87,6 +88,12 @@ pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Ca
         return Decision::Ask(questions.join("\n"));
     }
     warnings.first().map_or(Decision::Silent, |warning| Decision::tell_model(warning.as_warning()))
+}
+
+/// A refusal or a warning of the `examples` gate hands the examples over, so it is not given twice.
+fn examples_shown(actor: &Actor, refusal: &Refusal) -> Option<WorktreeEvent> {
+    (refusal.gate == Gate::Examples && !refusal.findings.is_empty())
+        .then(|| WorktreeEvent::Saw { reader: actor.reader().into(), layers: refusal.findings.clone() })
 }
 
 fn unreadable_project(error: &anyhow::Error) -> Refusal {

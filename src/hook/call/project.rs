@@ -58,9 +58,8 @@ impl TouchedProject {
 
     /// What the gates have against writing or removing a file of the project.
     pub fn objections(&self, actor: &Actor, path: &str, act: Act) -> Result<Vec<Refusal>> {
-        let (Self { project, config, state, .. }, pack) = (self, &|| self.pack());
-        let (host, role, writer) = (actor.host, actor.role, actor.reader());
-        gates::on_write(&gates::Write { project, config, state, pack, host, role, writer, path, act })
+        let Self { project, config, state, .. } = self;
+        gates::on_write(&gates::Write { project, config, state, role: actor.role, path, act })
     }
 
     /// What the gates have against all that one call does to the project's files.

@@ -10,7 +10,7 @@ use gatewalk_sys::{fs, glob};
 
 use super::judge::Judge;
 use super::project::TouchedProject;
-use super::unreadable_project;
+use super::{examples_shown, unreadable_project};
 use crate::gates::edit::{Act, FileEdit};
 use crate::gates::{Refusal, itself, roles};
 use crate::hook::unattended;
@@ -84,6 +84,7 @@ impl<'a> Judge<'a> {
     /// Asks the gates about all that the call does to each project's files, as one edit.
     pub(super) fn whole_edit(&mut self) {
         for (touched, files) in std::mem::take(&mut self.edits) {
+            let had_warnings = !self.judgement.warnings.is_empty();
             match self.objections_to_edit(&touched, files) {
                 Ok(objections) => self.judgement.weigh(&touched, objections),
                 Err(error) => self.judgement.refuse(&touched, unreadable_project(&error)),
@@ -91,6 +92,10 @@ impl<'a> Judge<'a> {
             if self.judgement.refusal.is_some() {
                 return;
             }
+            // Only a call's first warning is told, and a dialog tells none.
+            let told = self.judgement.warnings.first().filter(|_| !had_warnings && self.judgement.asked.is_empty());
+            let shown = told.and_then(|warning| examples_shown(self.actor, warning));
+            self.judgement.notes.extend(shown.map(|event| (touched.project.clone(), event)));
         }
     }
 

@@ -64,6 +64,15 @@ pub fn parse<T: DeserializeOwned>(raw: Option<&RawValue>) -> serde_json::Result<
     serde_json::from_str(raw.map_or("null", RawValue::get))
 }
 
+/// The text of an MCP tool's answer, which hosts pass on as a string, as its blocks, or whole.
+fn text_in(answer: &Value) -> String {
+    match answer {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => blocks.iter().map(text_in).collect(),
+        _ => answer.get("content").or(answer.get("text")).map(text_in).unwrap_or_default(),
+    }
+}
+
 impl Payload<'_> {
     pub fn tool(&self) -> &str {
         self.tool_name.as_deref().unwrap_or_default()
@@ -100,6 +109,9 @@ impl Payload<'_> {
             "SessionEnd" => Kind::SessionEnd,
             "PreToolUse" if self.tool() == "Bash" => self.call(|CommandInput { command }| Call::Shell(command)),
             "PreToolUse" if let Some(tool) = self.own_tool() => Kind::Call(Call::OwnTool(tool.into())),
+            "PostToolUse" if self.own_tool() == Some("rules_for_path") => {
+                Kind::Shown(text_in(&parse(self.tool_response).unwrap_or_default()))
+            }
             "PostToolUse" if self.own_tool().is_some() => Kind::Other,
             "PreToolUse" if self.tool().starts_with("mcp__") => Kind::Call(Call::Opaque),
             "PostToolUse" if self.tool().starts_with("mcp__") => {

@@ -52,8 +52,12 @@ fn tool_calls() {
     said.hook("A write before the approval", world.asks_to_write("src/a.txt"));
     world.types("gw-approve", "");
     said.hook("A write outside the task's files", world.asks_to_write("src/b.txt"));
-    said.hook("A write in a layer whose example was not read", world.asks_to_write("src/data/Cart.kt"));
-    let composable = world.asks_to_run("echo '@Composable fun Cart() {}' > src/Cart.kt");
+    world.start("compact");
+    said.hook("A new file in a layer whose example was not read", world.asks_to_run("date > src/data/Cart.kt"));
+    world.start("compact");
+    world.put(".gatewalk/rules/examples/Store.kt", &"class Store\n".repeat(1000));
+    said.hook("The same, with an example that is too long to carry", world.asks_to_run("date > src/data/Cart.kt"));
+    let composable = world.asks_to_run(&format!("echo '{}' > src/Cart.kt", "@Composable fun Cart() {}\n".repeat(40)));
     said.hook("A composable is written before its skill was read", composable);
 
     world.agent = Some("gw-reviewer");

@@ -71,12 +71,14 @@ fn gw_compose_is_read_before_a_composable_is_written() {
         world.call("Write", json!({"file_path": world.root.join(SCREEN), "content": content}))
     };
     write(&world, "class Cart").silent();
-    write(&world, "@Composable fun Cart() {}").denied(".claude/skills/gw-compose/SKILL.md");
-    after(&world, "Skill", json!({"skill": "gw-compose"}), json!({"success": true}));
     write(&world, "@Composable fun Cart() {}").silent();
+    let screen = "@Composable fun Cart() {}\n".repeat(6);
+    write(&world, &screen).denied(".claude/skills/gw-compose/SKILL.md");
+    after(&world, "Skill", json!({"skill": "gw-compose"}), json!({"success": true}));
+    write(&world, &screen).silent();
 
     (world.host, world.session) = ("codex", "two");
-    let heredoc = format!("cat > {SCREEN} <<'EOF'\n@Composable fun Cart() {{}}\nEOF");
+    let heredoc = format!("cat > {SCREEN} <<'EOF'\n{screen}EOF");
     world.asks_to_run(&heredoc).denied(".agents/skills/gw-compose/SKILL.md");
     after(&world, "Bash", json!({"command": "cat .agents/skills/gw-compose/SKILL.md"}), json!(""));
     world.asks_to_run(&heredoc).silent();

@@ -200,7 +200,6 @@ fn edits_before_approval_are_caught_by_the_tree() {
 }
 
 const REPOSITORY: &str = "app/src/main/kotlin/cart/CartRepository.kt";
-const EXAMPLE: &str = ".gatewalk/rules/examples/repository/ArticleRepository.kt";
 
 fn android_task() -> World {
     let world = World::at("", "android");
@@ -208,41 +207,6 @@ fn android_task() -> World {
         &task(1, REPOSITORY).replace("Done when", "Conforms to: `examples/repository/ArticleRepository.kt`\nDone when"),
     );
     world
-}
-
-#[test]
-fn each_writer_sees_an_example_in_full_first() {
-    let mut world = android_task();
-    let read = |world: &World, lines: usize| {
-        let file = json!({"startLine": 1, "numLines": lines, "totalLines": 33});
-        let fields = json!({"tool_name": "Read", "tool_input": {"file_path": world.root.join(EXAMPLE)}, "tool_response": {"file": file}});
-        world.hook("PostToolUse", fields).silent();
-    };
-    let ran = |world: &World, command: &str, output: &str| {
-        let fields =
-            json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {"stdout": output}});
-        world.hook("PostToolUse", fields).silent();
-    };
-    read(&world, 10);
-    ran(&world, &format!("cat {EXAMPLE} | head -3"), "");
-    ran(&world, "gatewalk next | head -3", "Brief: ...");
-    world.asks_to_write(REPOSITORY).denied(EXAMPLE);
-    read(&world, 33);
-    world.asks_to_write(REPOSITORY).silent();
-
-    world.start("compact");
-    world.asks_to_write(REPOSITORY).denied("examples gate");
-    ran(&world, "gatewalk next", &world.next().stdout);
-    world.asks_to_write(REPOSITORY).silent();
-
-    world.agent = Some("helper");
-    world.asks_to_write(REPOSITORY).denied("examples gate");
-    ran(&world, &format!("cat {EXAMPLE}"), "");
-    world.asks_to_write(REPOSITORY).silent();
-
-    world.agent = Some("gw-implementer");
-    world.subagent_starts("gw-implementer").tells_model("class OfflineFirstArticleRepository").tells_model("No `!!`");
-    world.asks_to_write(REPOSITORY).silent();
 }
 
 #[test]

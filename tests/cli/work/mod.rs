@@ -4,6 +4,7 @@ mod checks;
 mod company;
 mod damage;
 mod evidence;
+mod examples;
 mod gates;
 mod journey;
 mod properties;

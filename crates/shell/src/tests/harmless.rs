@@ -220,3 +220,16 @@ fn only_a_whole_file_that_reaches_the_caller_is_shown() {
         ("text=$(cat src/A.kt)", ""),
     ]);
 }
+
+#[test]
+fn a_line_limit_that_covers_a_piped_file_shows_it() {
+    check([
+        ("nl -ba src/B.kt | sed -n '1,300p'", "show src/B.kt"),
+        ("nl -ba src/B.kt | sed -n '1,299p'", ""),
+        ("nl -ba README.md | sed -n '2,300p'", ""),
+        ("cat README.md | head -2", "show README.md"),
+        ("cat README.md | head -n 1", ""),
+        ("cat README.md src/A.kt | head -2", ""),
+        ("cat README.md > f | head", "write f"),
+    ]);
+}
