@@ -89,7 +89,7 @@ fn brief() {
     world.gatewalk(&["memory", "add", "--kind", "convention", "--title", "Carts are stored as JSON files"]).exits(0);
     let plan = "Keep the names short.\n\n### Task 1: Store carts as JSON files\n\
         Files: `src/data/Cart.kt`, `src/ui/Cart.kt`\nDone when: it is kept\nVerify: `make`\n\
-        Conforms to: `examples/A.kt`, `examples/B.kt`, `examples/C.kt`, `examples/D.kt`\n\
+        Conforms to: `examples/A.kt`, `examples/B.kt`, `examples/C.kt`, `examples/D.kt`, `examples/Store.kt`\n\
         Conforms to (project precedent): `src/main.txt`\nShape per user: one file for each cart\n\n- [ ] Write it.\n";
     world.plan(plan);
     world.put(&world.document("spec"), &SPEC.replacen("None.", "- `Client.send` - artifact: org.acme:http:2.0", 1));
