@@ -13,8 +13,8 @@ use itertools::Itertools;
 
 use super::goal::{Goal, Goals, Report, Tests, TestsTask};
 use super::places::Places;
-use super::reports::junit::{self, Case, CaseResult};
 use super::{Draft, nameable, reports, require_check};
+use crate::checks::junit::{self, Case, CaseResult};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
 use crate::plans::plan::Task;

@@ -1,7 +1,19 @@
 //! Running check commands, and binding the result to the tree that they saw.
 
+/// A constant pattern, compiled when it is first used.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is a constant"));
+        &*COMPILED
+    }};
+}
+
+mod base;
 mod classify;
 mod excerpt;
+mod failures;
+pub mod junit;
 pub mod modules;
 mod runners;
 pub mod scratch;
@@ -11,11 +23,13 @@ pub mod trial;
 mod weakened;
 
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
+use base::Comparison;
 pub use classify::environment_fault;
 pub use excerpt::excerpt;
+pub use failures::names_test;
 use gatewalk_sys::process::{self, Ending, Process};
 use gatewalk_sys::project::Project;
 use regex::Regex;
@@ -43,12 +57,25 @@ pub struct Request {
     pub actions: u64,
     /// Whether the caller keeps a warm index, which the job then shares.
     pub warm: bool,
+    /// The tree from before the work, with which a red run is compared.
+    #[serde(default)]
+    pub base: Option<Tree>,
+    /// Those of `commands` that may be compared with `base`.
+    #[serde(default)]
+    pub compared: Vec<String>,
+    /// Those of `compared` that are known to pass on `base`.
+    #[serde(default)]
+    pub green_on_base: Vec<String>,
+    /// The config's `[ship] prepare`, which runs first in a checkout of `base`.
+    #[serde(default)]
+    pub prepare: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum JobResult {
-    /// The runs, up to the first that failed, count for `tree`. `rewritten` is what the checks changed.
+    /// The runs, up to the first that does not pass, count for `tree`. `rewritten` is what the checks changed.
+    /// They end sooner if the files changed while the base ran.
     Ran { tree: Tree, runs: Vec<CheckRun>, rewritten: Vec<String> },
     /// The agent changed files while they ran, so they prove nothing.
     Disturbed,
@@ -68,39 +95,64 @@ pub fn shell(command: &str, dir: &std::path::Path) -> Command {
 
 /// The work of a checks job.
 pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> {
+    base::remove_left_over(project);
     let mut trees = Trees::open(project)?;
     if request.warm {
         trees.keep_warm();
     }
     let mut tree = request.tree.clone();
     let mut rewritten: Vec<String> = Vec::new();
+    let mut runs = Vec::new();
+    // A command may rewrite files the first time that it is reached, and everything then runs again.
+    let (mut may_rewrite, mut reached) = (true, 0);
     loop {
-        let is_first = rewritten.is_empty();
-        let runs = run_all(project, job, &request, if is_first { &request.green } else { &[] })?;
+        let green = if rewritten.is_empty() { &request.green[..] } else { &[] };
+        let started = run_until_red(project, job, &request, green, &mut runs)?;
         let after = trees.snapshot()?.tree;
         let changed = trees.changed(&tree, &after)?;
         if job.is_cancelled() || (!changed.is_empty() && Summary::load(project)?.worktree.actions != request.actions) {
             return Ok(JobResult::Disturbed);
         }
         let new: Vec<_> = changed.into_iter().filter(|path| rewritten.binary_search(path).is_err()).collect();
-        if !is_first && !new.is_empty() {
+        if !may_rewrite && !new.is_empty() {
             return Ok(JobResult::Restless { paths: new });
         }
-        let is_final = new.is_empty() || !runs.iter().all(|run| matches!(run.ending, Ending::Exited(_)));
+        let is_settled = new.is_empty() || !runs.iter().all(|run| matches!(run.ending, Ending::Exited(_)));
         rewritten.extend(new);
         rewritten.sort();
         tree = after;
-        if is_final {
+        if !is_settled {
+            may_rewrite = false;
+            runs.clear();
+            continue;
+        }
+        // The runs are bound to `tree` by now, whatever is edited while the base runs.
+        if let Some(last) = runs.last_mut() {
+            last.before =
+                Comparison { project, job, request: &request, trees: &trees, tree: &tree }.before(last, started);
+        }
+        let goes_on = runs.len() < request.commands.len() && runs.iter().all(CheckRun::passes);
+        if !goes_on || job.is_cancelled() || trees.snapshot()?.tree != tree {
             return Ok(JobResult::Ran { tree, runs, rewritten });
         }
+        may_rewrite |= runs.len() > reached;
+        reached = reached.max(runs.len());
     }
 }
 
-fn run_all(project: &Project, job: &Job, request: &Request, green: &[String]) -> Result<Vec<CheckRun>> {
-    let mut runs = Vec::new();
-    for command in &request.commands {
+/// Adds the runs of the commands that follow those in `runs`, up to the first that fails. Returns when the last began.
+fn run_until_red(
+    project: &Project,
+    job: &Job,
+    request: &Request,
+    green: &[String],
+    runs: &mut Vec<CheckRun>,
+) -> Result<SystemTime> {
+    let mut started = SystemTime::now();
+    for command in &request.commands[runs.len()..] {
         let mut run = CheckRun::reused(command, &request.logs);
         if !green.contains(command) {
+            started = SystemTime::now();
             let (start, log) = (Instant::now(), project.path(&run.log));
             let mut process = Process::from(shell(command, &project.root)).time_limit(request.timeout);
             let ending = process.log_until(&log, || job.is_cancelled())?;
@@ -113,7 +165,7 @@ fn run_all(project: &Project, job: &Job, request: &Request, green: &[String]) ->
             break;
         }
     }
-    Ok(runs)
+    Ok(started)
 }
 
 /// Matches where any of `patterns` does.

@@ -184,6 +184,10 @@ impl Checker {
             logs: logs(work),
             actions: work.store.worktree.actions,
             warm: work.trees.is_warm(),
+            base: None,
+            compared: Vec::new(),
+            green_on_base: Vec::new(),
+            prepare: work.config.ship.prepare.clone(),
         })
     }
 }

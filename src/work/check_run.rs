@@ -19,6 +19,35 @@ pub struct CheckRun {
     /// Whether it exited with 0, while its test runner said that no test ran.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ran_no_test: bool,
+    /// For a red run that was compared: how the command does on the tree from before the work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<Before>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Before {
+    Passed,
+    /// `tests` are all that fail now, and each failed before too.
+    SameFailures {
+        tests: Vec<String>,
+        /// Whether their failure ended the command, so that any later target, module or step never ran.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        stopped_early: bool,
+    },
+    /// Of the tests that fail now, `old` failed before too. Very long lists are cut.
+    NewFailures {
+        new: Vec<String>,
+        old: Vec<String>,
+    },
+    /// It was red before too, but the failures cannot be compared.
+    RedToo {
+        why: String,
+    },
+    /// The base could not be run, or its run proves nothing.
+    Unknown {
+        why: String,
+    },
 }
 
 impl CheckRun {
@@ -29,6 +58,7 @@ impl CheckRun {
             millis: None,
             log: format!("{logs}/{}.log", key(command)),
             ran_no_test: false,
+            before: None,
         }
     }
 
@@ -36,7 +66,20 @@ impl CheckRun {
         self.ending == Ending::Exited(0) && !self.ran_no_test
     }
 
+    /// Whether it is red, but only in tests that failed before the work too.
+    pub fn has_no_new_failure(&self) -> bool {
+        matches!(self.before, Some(Before::SameFailures { .. }))
+    }
+
+    /// Whether the work may go on. Only a green run verifies it.
+    pub fn passes(&self) -> bool {
+        self.is_green() || self.has_no_new_failure()
+    }
+
     pub fn result(&self) -> String {
+        if let (Ending::Exited(code), Some(Before::SameFailures { tests, .. })) = (&self.ending, &self.before) {
+            return format!("exit {code}, no new failures ({} failed before too)", text::count(tests.len(), "test"));
+        }
         match &self.ending {
             _ if self.ran_no_test => "exit 0, but it ran no test".into(),
             Ending::Exited(code) => format!("exit {code}"),

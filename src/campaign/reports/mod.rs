@@ -1,6 +1,5 @@
 //! Reading what linters and test runners report.
 
-pub mod junit;
 mod sarif;
 mod xml;
 

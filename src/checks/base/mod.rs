@@ -1,0 +1,154 @@
+//! Whether a red check was red before the work began, and in the same tests.
+
+mod answers;
+mod checkout;
+mod compare;
+mod dependencies;
+mod relocation;
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Instant, SystemTime};
+
+use answers::{Answer, Answers};
+use anyhow::{Result, bail};
+use checkout::BaseCheckout;
+pub use checkout::remove_left_over;
+use gatewalk_sys::process::{Ending, Process};
+use gatewalk_sys::project::Project;
+use gatewalk_sys::text;
+
+use super::failures::{self, Failures, Finished};
+use super::{Request, classify, excerpt, runners};
+use crate::work::check_run::{Before, CheckRun};
+use crate::work::job::Job;
+use crate::work::trees::{Blob, Tree, Trees};
+
+pub struct Comparison<'a> {
+    pub project: &'a Project,
+    pub job: &'a Job,
+    pub request: &'a Request,
+    pub trees: &'a Trees,
+    /// The tree that the red run saw.
+    pub tree: &'a Tree,
+}
+
+impl Comparison<'_> {
+    /// How `run`, which began at `started`, stands to the base. `None` if it is not to be compared.
+    pub fn before(&self, run: &CheckRun, started: SystemTime) -> Option<Before> {
+        let base = self.request.base.as_ref().filter(|_| self.request.compared.contains(&run.command))?;
+        let Ending::Exited(code @ 1..) = run.ending else { return None };
+        if self.request.green_on_base.contains(&run.command) {
+            return Some(Before::Passed);
+        }
+        let unknown = |error: anyhow::Error| Before::Unknown { why: one_line(&error) };
+        Some(self.compare(base, run, code, started).unwrap_or_else(unknown))
+    }
+
+    fn compare(&self, base: &Tree, run: &CheckRun, code: i32, started: SystemTime) -> Result<Before> {
+        let (command, log) = (&run.command, self.project.path(&run.log));
+        let now = read(command, &self.project.root, &self.trees.files(self.tree)?, &log, started)?;
+        if base == self.tree {
+            return Ok(compare::red_runs((code, &now), (code, &now)));
+        }
+        let (old_code, old) = match self.answer(base, command)? {
+            Answer::Passed => return Ok(Before::Passed),
+            Answer::Unknown { why } => return Ok(Before::Unknown { why }),
+            Answer::Failed { code, failures } => (code, failures),
+        };
+        let before = compare::red_runs((code, &now), (old_code, &old));
+        // A test that fails only on the base was fixed by the work, or fails for want of something in the checkout.
+        // In that case the other tests may do so too, and running the work's own tree there tells which it is.
+        if matches!(before, Before::SameFailures { .. })
+            && old.tests != now.tests
+            && !self.answer(self.tree, command)?.fails_like(&now)
+        {
+            bail!(
+                "the same files give another result in a scratch checkout; \
+                 `prepare` under [ship] can bring what it lacks"
+            );
+        }
+        Ok(before)
+    }
+
+    /// How `command` ends on `tree`. An error is not stored, since another try may go better.
+    fn answer(&self, tree: &Tree, command: &str) -> Result<Answer> {
+        let Request { prepare, timeout, .. } = self.request;
+        let deltas = self.trees.deltas(tree, self.tree)?;
+        let manifests: Vec<_> = deltas.iter().filter(|delta| dependencies::is_manifest(&delta.path)).collect();
+        let versions: Vec<_> = manifests.iter().map(|delta| delta.new.as_ref().map(|blob| &blob.id)).collect();
+        let answers = Answers::of(self.project);
+        let key = Answers::key(&(tree, command, prepare, timeout, versions))?;
+        if let Some(answer) = answers.get(&key) {
+            return Ok(answer);
+        }
+        let answer = match (self.run(tree, command)?, manifests.first()) {
+            // The packages that are installed now may be what broke the tests.
+            (Answer::Failed { .. }, Some(manifest)) if prepare.is_none() => Answer::Unknown {
+                why: format!(
+                    "{} has changed, and the base's own packages are not installed; \
+                     `prepare` under [ship] can install them",
+                    text::code(&manifest.path)
+                ),
+            },
+            (answer, _) => answer,
+        };
+        answers.put(&key, &answer)?;
+        Ok(answer)
+    }
+
+    fn run(&self, tree: &Tree, command: &str) -> Result<Answer> {
+        let began = Instant::now();
+        let must_stop = || self.job.is_cancelled() || began.elapsed() > self.request.timeout;
+        let files = self.trees.files(tree)?;
+        let checkout = BaseCheckout::new(self.project, self.trees, &files, &must_stop)?;
+        let log = self.job.file("base.log");
+        let execute = |command: &str| {
+            let mut process = Process::from(checkout.shell(command)?).time_limit(self.request.timeout);
+            match process.log_until(&log, || self.job.is_cancelled())? {
+                Ending::Cancelled => bail!("the run on the base was cancelled"),
+                ending => Ok(classify::environment_fault(&ending, &log)?.map_or(ending, Ending::NotStarted)),
+            }
+        };
+        if let Some(prepare) = &self.request.prepare {
+            match execute(prepare)? {
+                Ending::Exited(0) => checkout.restore_files(self.trees)?,
+                ending => bail!("`prepare` under [ship] {ending} on the base"),
+            }
+        }
+        let started = SystemTime::now();
+        let code = match execute(command)? {
+            Ending::Exited(code) => code,
+            Ending::TimedOut => return Ok(Answer::Unknown { why: "it timed out on the base".into() }),
+            ending => bail!("on the base it {ending}"),
+        };
+        let output = excerpt::output(&log)?;
+        if checkout.has_reached_project(&output) {
+            return Ok(Answer::Unknown { why: "the run on the base used the project's present files".into() });
+        }
+        if code == 0 {
+            return Ok(Answer::Passed);
+        }
+        let failures = read(command, &checkout.root, &files, &log, started)?;
+        // Tests that the base does not have yet did not fail there.
+        let has_no_tests = failures.tests.is_empty() && runners::ran_no_tests(&output);
+        Ok(Answer::Failed { code, failures: if has_no_tests { Failures::default() } else { failures } })
+    }
+}
+
+fn read(
+    command: &str,
+    root: &Path,
+    files: &BTreeMap<String, Blob>,
+    log: &Path,
+    started: SystemTime,
+) -> Result<Failures> {
+    let files: Vec<_> = files.keys().map(String::as_str).collect();
+    failures::read(&Finished { command, root, files: &files, log, started })
+}
+
+fn one_line(error: &anyhow::Error) -> String {
+    text::clip(&text::one_line(&format!("{error:#}")), 400).into()
+}
