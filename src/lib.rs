@@ -24,6 +24,8 @@ mod run;
 mod ship;
 mod skills;
 mod stats;
+#[cfg_attr(not(test), expect(dead_code))]
+mod words;
 mod work;
 
 pub use cli::main;

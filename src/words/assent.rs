@@ -1,0 +1,66 @@
+//! Whether a prompt says yes and nothing else.
+
+use super::action::{self, Action, Fit};
+use super::phrases::{self, Phrases, Words};
+use super::tokens;
+
+const MAX_BYTES: usize = 300;
+
+const ASSENT: Phrases = Phrases(
+    "yes y yep yeah yup ok okay k sure alright all_right agreed i_agree approve approved i_approve confirmed lgtm sgtm \
+     looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine \
+     all_good works_for_me that_works that|the_plan_works fine go go_ahead|on go_for_it \
+     good_to_go proceed continue carry_on keep_going do_it please_do let's|lets_go|start let's|lets_do_it|this|that \
+     implement|build_it start get_started of_course absolutely +1 + 👍 👌 ✅ \
+     да ага угу ок окей оке хорошо ладно давай давайте поехали погнали го вперед делай делайте делаем действуй \
+     приступай приступайте начинай продолжай продолжаем продолжайте реализуй согласен согласна согласовано одобряю \
+     одобрено утверждаю подтверждаю принято годится подходит пойдет норм добро конечно верно устраивает апрув \
+     выглядит_хорошо|нормально|отлично можно|можешь_делать|начинать|приступать|продолжать",
+);
+pub const COURTESY: Phrases = Phrases(
+    "please pls plz thanks thank_you thx ty cheers great perfect nice cool awesome excellent good \
+     good|nice|great_job|work 🙏 🙂 🚀 🎉 пожалуйста плиз пж спасибо спс благодарю отлично супер класс круто огонь \
+     молодец",
+);
+/// What may stand between the words of assent without adding to them.
+const GLUE: Phrases = Phrases(
+    ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned \
+     и ну все так тогда просто план по_плану меня",
+);
+/// Words of assent that together mean something else.
+const IRONY: Phrases =
+    Phrases("да_ладно ну_конечно ну_ну ну_да_ну_да plan_it just_plan please_plan and_plan давай_план делай_план");
+
+/// A git request for the end of the job may follow the assent, since it takes the job as agreed.
+pub fn is_whole(prompt: &str) -> bool {
+    if prompt.len() > MAX_BYTES || prompt.starts_with("    ") {
+        return false;
+    }
+    let words = tokens::without_idioms(&tokens::of(prompt).collect::<Vec<_>>());
+    let (assent, rest) = words.split_at(words.len() - skip_approval(&words).len());
+    let is_for_the_end = || rest.iter().any(|word| word == tokens::AFTERWARDS) && is_only_git(rest);
+    ASSENT.is_in(assent) && !IRONY.is_in(assent) && (rest.is_empty() || is_for_the_end())
+}
+
+fn is_only_git(words: Words) -> bool {
+    let is_git = |part: Words| {
+        let request = action::LEAD.skip(part);
+        let is_plain = |action: &Action| action.fit(request) == Some(Fit::Plain);
+        skip_approval(request).is_empty() || Action::GIT.iter().any(is_plain)
+    };
+    words.split(|word| [",", ".", "and", "и"].contains(&word.as_str())).all(is_git)
+}
+
+/// Whether the words are only assent or courtesy.
+pub fn is_approval(words: Words) -> bool {
+    !words.is_empty() && skip_approval(words).is_empty()
+}
+
+fn skip_approval(words: Words<'_>) -> Words<'_> {
+    phrases::skip_any(&[ASSENT, COURTESY, GLUE], words)
+}
+
+/// What follows the assent, the courtesy and the `lead` words that a clause starts with.
+pub fn skip_with(lead: Phrases, words: Words<'_>) -> Words<'_> {
+    phrases::skip_any(&[lead, ASSENT, COURTESY], words)
+}

@@ -1,0 +1,53 @@
+//! What a person's prompt plainly asks for, in English and Russian.
+//!
+//! A wrong `Yes` acts in the person's name, so it takes a request that the grammar knows in full, among words that it
+//! can account for. Lists of suspicious words only ever lower an answer.
+
+mod action;
+mod assent;
+mod clause;
+mod context;
+mod pasted;
+mod phrases;
+mod sentence;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use action::Action;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    pub commit: Asked,
+    /// Creating a branch, or switching to one.
+    pub branch: Asked,
+    pub push: Asked,
+    pub pull_request: Asked,
+    /// The prompt is nothing but assent.
+    pub assents: bool,
+    /// "Just do it, no plan".
+    pub skips_planning: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Asked {
+    #[default]
+    No,
+    /// The words may be a request, so the host's dialog should ask.
+    Perhaps,
+    Yes,
+}
+
+/// Reports only what was said: a pull request implies no push, and a push no commit.
+pub fn read(prompt: &str) -> Request {
+    let sentences = sentence::split(&pasted::without_marked(prompt));
+    let asked = |action| context::asked(action, &sentences);
+    Request {
+        commit: asked(Action::Commit),
+        branch: asked(Action::Branch),
+        push: asked(Action::Push),
+        pull_request: asked(Action::PullRequest),
+        assents: assent::is_whole(prompt),
+        skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
+    }
+}

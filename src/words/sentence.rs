@@ -1,0 +1,165 @@
+//! A prompt's sentences, each with how sure it is that the person wrote it.
+
+use std::collections::VecDeque;
+
+use super::clause::{self, Clause};
+use super::pasted::{BLOCK, OPEN_ENDED};
+use super::phrases::{Phrases, Words};
+use super::{assent, tokens};
+
+/// A longer prompt is mostly pasted. Only its two ends are read, and neither for certain.
+const MAX_TOKENS: usize = 400;
+
+const NEW_LINE: &str = "\n";
+const EMPTY_LINE: &str = "\n\n";
+const LIST_ITEM: &str = "•";
+
+/// The words of "two more things:", after which the person goes on speaking.
+const OWN_HEADING: Phrases = Phrases(
+    "do this these the following one two three a few couple of more last small quick thing things next now then also \
+     finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
+     последнее по порядку пожалуйста",
+);
+/// What announces someone else's words.
+const SOURCE: Phrases = Phrases(
+    "ticket issue jira email e-mail mail message comment says said wrote writes reads steps reproduce instructions \
+     log logs output text translate proofread rephrase summarize summarise slack checklist example guide following \
+     below тикет* письм* сообщени* комментари* пишет пишут написал* написано сказал* говорит шаги инструкци* лог логи \
+     лога вывод текст* переведи перефразируй пример чеклист ниже",
+);
+/// What may announce them, when another line follows.
+const POSSIBLE_SOURCE: Phrases =
+    Phrases("here here's heres from explain readme docs hi hello dear вот от из объясни привет здравствуйте");
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Author {
+    #[default]
+    Person,
+    Unknown,
+    Other,
+}
+
+pub struct Sentence {
+    pub author: Author,
+    pub is_question: bool,
+    pub words: Vec<String>,
+    pub clauses: Vec<Clause>,
+}
+
+pub fn split(text: &str) -> Vec<Sentence> {
+    let mut all = text.lines().flat_map(line_tokens);
+    let mut read: Vec<_> = all.by_ref().take(MAX_TOKENS).collect();
+    let mut end = VecDeque::new();
+    for token in all {
+        if end.len() == MAX_TOKENS / 2 {
+            end.pop_front();
+        }
+        end.push_back(token);
+    }
+    let mut splitter = Splitter::default();
+    if !end.is_empty() {
+        splitter.author = Author::Unknown;
+        read.push(EMPTY_LINE.into());
+        read.extend(end);
+    }
+    tokens::without_idioms(&read).into_iter().for_each(|token| splitter.take(token));
+    splitter.end_sentence(false);
+    splitter.sentences
+}
+
+fn line_tokens(line: &str) -> impl Iterator<Item = String> {
+    let is_bullet = |mark: &str| {
+        let number = mark.strip_suffix(['.', ')']).filter(|number| number.parse::<u8>().is_ok());
+        number.is_some() || ["-", "*", "•", "—"].contains(&mark)
+    };
+    let item = line.split_once(' ').filter(|(mark, _)| is_bullet(mark)).map(|(_, item)| item);
+    let end = if line.is_empty() { EMPTY_LINE } else { NEW_LINE };
+    item.map(|_| LIST_ITEM.into()).into_iter().chain(tokens::of(item.unwrap_or(line))).chain([end.into()])
+}
+
+#[derive(Default)]
+struct Splitter {
+    sentences: Vec<Sentence>,
+    words: Vec<String>,
+    author: Author,
+    /// Whether anything has been said since the start, or since the last heading.
+    has_text: bool,
+    is_in_list: bool,
+    /// Whether the text so far may announce that the next line is pasted.
+    announces: bool,
+}
+
+impl Splitter {
+    fn take(&mut self, token: String) {
+        match token.as_str() {
+            "." => self.end_sentence(false),
+            "?" => self.end_sentence(true),
+            ":" => self.end_heading(),
+            NEW_LINE => self.end_line(),
+            EMPTY_LINE => {
+                self.end_sentence(false);
+                // The person may go on after the pasted paragraph.
+                if self.has_text {
+                    self.author = self.author.min(Author::Unknown);
+                }
+            }
+            LIST_ITEM => {
+                if self.has_text && !self.is_in_list {
+                    self.doubt_the_rest();
+                }
+                self.is_in_list = true;
+            }
+            _ if token.starts_with(BLOCK) => self.end_sentence(false),
+            _ if token.starts_with(OPEN_ENDED) => self.doubt_the_rest(),
+            _ => {
+                self.has_text = true;
+                self.words.push(token);
+            }
+        }
+    }
+
+    fn end_line(&mut self) {
+        if self.announces || announces(&self.words) {
+            self.doubt_the_rest();
+        } else if !self.words.is_empty() {
+            // The line may only be wrapped, so its sentence goes on.
+            self.words.push(",".into());
+        }
+    }
+
+    fn end_heading(&mut self) {
+        let heading = self.words.rsplit(|word| word == ",").next().unwrap_or_default();
+        if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
+            self.words.truncate(self.words.len() - heading.len());
+        } else {
+            let author = if SOURCE.is_in(&self.words) { Author::Other } else { Author::Unknown };
+            // One word before a colon is a label, as in `commit: 4f2a9c1`.
+            if self.words.len() == 1 {
+                self.words.clear();
+            }
+            self.end_sentence(false);
+            self.author = self.author.max(author);
+        }
+        self.has_text = false;
+    }
+
+    fn doubt_the_rest(&mut self) {
+        self.end_sentence(false);
+        self.author = self.author.max(Author::Unknown);
+    }
+
+    fn end_sentence(&mut self, is_question: bool) {
+        let words = std::mem::take(&mut self.words);
+        if words.is_empty() {
+            // The question mark of `commit!?` comes after its sentence has ended.
+            self.sentences.last_mut().into_iter().for_each(|last| last.is_question |= is_question);
+            return;
+        }
+        self.announces |= is_question || announces(&words);
+        self.sentences.push(Sentence { author: self.author, is_question, clauses: clause::split(&words), words });
+    }
+}
+
+fn announces(words: Words) -> bool {
+    SOURCE.is_in(words) || POSSIBLE_SOURCE.starts(words)
+}

@@ -1,0 +1,110 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Asked, Request, read};
+
+const TABLE: &str = include_str!("../../tests/fixtures/words/prompts.tsv");
+/// The share of plain requests, in percent, that have to be recognised.
+const FLOOR: usize = 95;
+
+/// A label, and what the reader said of it.
+fn answers(request: &Request) -> [(&'static str, Asked); 6] {
+    let flag = |is_set| if is_set { Asked::Yes } else { Asked::No };
+    [
+        ("commit", request.commit),
+        ("branch", request.branch),
+        ("push", request.push),
+        ("pr", request.pull_request),
+        ("assent", flag(request.assents)),
+        ("skip", flag(request.skips_planning)),
+    ]
+}
+
+struct Outcome {
+    labelled: Asked,
+    answered: Asked,
+    about: String,
+}
+
+fn rows() -> impl Iterator<Item = (&'static str, String)> {
+    let rows = TABLE.lines().filter(|line| !line.starts_with('#') && !line.is_empty());
+    rows.map(|row| row.split_once('\t').unwrap()).map(|(labels, prompt)| (labels, prompt.replace("\\n", "\n")))
+}
+
+fn outcomes() -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for (labels, prompt) in rows() {
+        let answers = answers(&read(&prompt));
+        let labels: Vec<_> = labels.split(' ').filter(|label| *label != "-").collect();
+        let is_known = |label: &&str| answers.iter().any(|(name, _)| *name == label.trim_end_matches('?'));
+        assert!(labels.iter().all(is_known), "{labels:?}");
+        for (name, answered) in answers {
+            let labelled = match labels.iter().find_map(|label| label.strip_prefix(name)) {
+                Some("") => Asked::Yes,
+                Some(_) => Asked::Perhaps,
+                None => Asked::No,
+            };
+            outcomes.push(Outcome { labelled, answered, about: format!("{name} is {answered:?}: {prompt:?}") });
+        }
+    }
+    outcomes
+}
+
+fn those(is_wanted: impl Fn(Asked, Asked) -> bool) -> Vec<String> {
+    outcomes().into_iter().filter(|one| is_wanted(one.labelled, one.answered)).map(|one| one.about).collect()
+}
+
+#[test]
+fn nothing_is_granted_that_was_not_plainly_asked_for() {
+    let granted = those(|labelled, answered| labelled != Asked::Yes && answered == Asked::Yes);
+    assert!(granted.is_empty(), "{granted:#?}");
+}
+
+#[test]
+fn clear_refusals_and_other_senses_bring_no_dialog() {
+    let doubted = those(|labelled, answered| labelled == Asked::No && answered == Asked::Perhaps);
+    assert!(doubted.is_empty(), "{doubted:#?}");
+}
+
+#[test]
+fn most_plain_requests_are_recognised() {
+    let plain = those(|labelled, _| labelled == Asked::Yes).len();
+    let missed = those(|labelled, answered| labelled == Asked::Yes && answered != Asked::Yes);
+    assert!((plain - missed.len()) * 100 >= plain * FLOOR, "of {plain}, missed {missed:#?}");
+}
+
+#[test]
+fn a_conditional_request_is_left_to_the_dialog() {
+    for prompt in ["commit if the tests pass", "once I've checked it, commit", "если тесты пройдут, закоммить"]
+    {
+        assert_eq!(read(prompt), Request { commit: Asked::Perhaps, ..Request::default() }, "{prompt}");
+    }
+}
+
+#[test]
+fn a_huge_prompt_is_read_at_its_ends_and_grants_nothing() {
+    for filler in ["word ", "commit, ", "<a ", "</a", "'a ", "`", "\n", "a.", "[Pasted ", "(", "я"] {
+        let request = read(&format!("{} so. Commit it", filler.repeat(20_000)));
+        assert!(request.push == Asked::No && !request.assents, "{filler}");
+    }
+    assert_eq!(read(&format!("{}\n\nFix it and commit", "some words. ".repeat(5000))).commit, Asked::Perhaps);
+}
+
+fn soup() -> impl Strategy<Value = String> {
+    let words: Vec<_> =
+        rows().flat_map(|(_, prompt)| prompt.split(' ').map(|word| format!("{word} ")).collect::<Vec<_>>()).collect();
+    let piece = prop_oneof![4 => prop::sample::select(words), 1 => "[-<>/\"'`«»’:.,?(\\[\\]\n\t ]{1,3}", 1 => ".{0,3}"];
+    prop::collection::vec(piece, 0..16).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(13), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_text_is_read_and_asks_nothing_once_it_is_quoted(text in soup()) {
+        read(&text);
+        let quoted: String = text.lines().map(|line| format!("> {line}\n")).collect();
+        prop_assert_eq!(read(&quoted), Request::default());
+        prop_assert_eq!(read(&format!("``````\n{text}\n``````")), Request::default());
+    }
+}

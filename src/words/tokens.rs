@@ -1,0 +1,88 @@
+//! Splitting a line into words and marks, spelled one way.
+
+use super::phrases::Phrases;
+
+/// Stands for every way to say "at the end of the job", which sounds like a condition and is none.
+pub const AFTERWARDS: &str = "afterwards";
+
+/// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
+const IDIOMS: [(Phrases, &[&str]); 7] = [
+    (
+        Phrases(
+            "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
+             when|once|after_you|it|that_are|is_done|finished when|once|after_you_finish at_the_end after_that \
+             afterward как|когда_закончишь|доделаешь|сделаешь как|когда_будет_готово в_конце после_этого|чего \
+             по_окончании|завершении|готовности",
+        ),
+        &[AFTERWARDS],
+    ),
+    (
+        Phrases(
+            "don't|dont_forget_to do_not_forget_to remember_to make|be_sure_to|you feel_free_to if_you_don't|dont_mind \
+             не_забудь|забудьте если_не_сложно|трудно будь_добр|добра",
+        ),
+        &["please"],
+    ),
+    (Phrases("no_objections|complaints|problem не_против|возражаю возражений|замечаний_нет без_проблем"), &["ok"]),
+    (Phrases("не_мог|могли_бы_ты|вы"), &["можешь"]),
+    (Phrases("would|do_you_mind_committing"), &["could", "you", "commit"]),
+    (Phrases("would|do_you_mind_pushing"), &["could", "you", "push"]),
+    (Phrases("commit/push commit+push commit-and-push"), &["commit", "and", "push"]),
+];
+
+pub fn of(line: &str) -> impl Iterator<Item = String> {
+    let (mut rest, mut previous) = (line, "");
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(is_ignored);
+        let first = rest.chars().next()?;
+        let (token, after) = rest.split_at(word_length(rest).max(first.len_utf8()));
+        rest = after;
+        let is_joined = ["and", "&"].contains(&std::mem::replace(&mut previous, token));
+        Some(match token {
+            // The capital of "Save and Commit" makes it a name, and no list holds it.
+            "Commit" | "Push" if is_joined => token.into(),
+            "." if after.starts_with("..") => {
+                rest = after.trim_start_matches('.');
+                "…".into()
+            }
+            ":" if after.starts_with(')') => ",".into(),
+            ";" | "-" | "–" | "—" | "(" => ",".into(),
+            "!" => ".".into(),
+            "？" => "?".into(),
+            "&" => "and".into(),
+            _ => token.to_lowercase().replace('ё', "е").replace('’', "'"),
+        })
+    })
+}
+
+/// Spaces, emphasis, closing brackets, and what sets the look of an emoji.
+fn is_ignored(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '*' | ')' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}')
+}
+
+/// Names, paths, flags and calls are one word each, so `editor.commit()` and `pre-push` are no verbs.
+fn word_length(text: &str) -> usize {
+    let is_inside = |(at, c): &(usize, char)| {
+        let next = &text[at + c.len_utf8()..];
+        let joins = "-./'’#:@+(".contains(*c) && next.starts_with(|c: char| c.is_alphanumeric() || c == '-');
+        c.is_alphanumeric() || *c == '_' || (joins && (*at > 0 || !":(".contains(*c))) || (*c == '(' && *at > 0)
+    };
+    text.char_indices().take_while(is_inside).last().map_or(0, |(at, c)| at + c.len_utf8())
+}
+
+pub fn without_idioms(mut words: &[String]) -> Vec<String> {
+    let mut plain = Vec::new();
+    while let Some((first, after)) = words.split_first() {
+        match IDIOMS.iter().find_map(|(idioms, meaning)| Some((idioms.strip(words)?, *meaning))) {
+            Some((rest, meaning)) => {
+                plain.extend(meaning.iter().map(|word| (*word).to_owned()));
+                words = rest;
+            }
+            None => {
+                plain.push(first.clone());
+                words = after;
+            }
+        }
+    }
+    plain
+}
