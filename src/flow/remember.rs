@@ -12,10 +12,15 @@ use crate::hosts::Host;
 use crate::memory::entry::Entry;
 use crate::memory::rank::{self, Purpose, Query};
 use crate::memory::{Freshness, Memory, Note, capture, recall};
+use crate::plans::plan::Kind;
 use crate::plans::spec::Spec;
 use crate::work::attempts::LESSONS;
 use crate::work::change::Change;
+use crate::work::weight::Weight;
 use crate::work::worktree::{WorktreeEvent, WorktreeState};
+
+/// Docs hold their own knowledge, even where `verify.skip` leaves them to be checked.
+const DOCS: [&str; 3] = ["**/*.md", "**/*.rst", "**/*.adoc"];
 
 /// What to bring up for `query`. The commands of `memory` are the place to hear of a provider's failure.
 pub fn relevant(project: &Project, config: &Config, worktree: &WorktreeState, query: &Query) -> Vec<Note> {
@@ -76,12 +81,26 @@ pub fn rejected_before(work: &mut Workspace, spec: &Spec) -> Result<Option<Strin
     })
 }
 
-/// What the open change has taught.
+/// What the open change has taught. A mechanical one teaches nothing.
 pub fn drafts(work: &Workspace, spec: &Spec, files: &[String]) -> Result<Vec<Entry>> {
     let (project, change) = (&work.project, work.change()?);
     let files: Vec<_> = files.iter().filter(|file| project.path(file).exists()).cloned().collect();
     let lessons = fs::read_text(&project.path(&change.file(LESSONS))).ok().flatten().unwrap_or_default();
-    Ok(capture::drafts(change, spec, &files, &lessons))
+    let drafts = capture::drafts(change, spec, &files, &lessons);
+    let is_worth_keeping = !drafts.is_empty() && !was_planned_as_mechanical(change) && has_weight(work).unwrap_or(true);
+    Ok(if is_worth_keeping { drafts } else { Vec::new() })
+}
+
+fn was_planned_as_mechanical(change: &Change) -> bool {
+    let mut planned = change.steps.iter().filter(|step| step.fix.is_none()).peekable();
+    planned.peek().is_some() && planned.all(|step| step.task.kind == Some(Kind::Mechanical))
+}
+
+/// Whether the open change's diff is more than renames, moves, lock files, docs and added tests.
+fn has_weight(work: &Workspace) -> Result<bool> {
+    let patch = work.trees.diff(&work.measure(&work.change()?.base)?.base, &work.now.tree)?;
+    let skip: Vec<_> = work.config.verify.skip.iter().cloned().chain(DOCS.map(String::from)).collect();
+    Ok(Weight::of(&work.trees, &work.now.tree, &patch, &skip)?.lines > 0)
 }
 
 /// Stores them, and says so. The state is unlocked meanwhile, so that no hook waits for a slow provider.

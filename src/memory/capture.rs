@@ -29,6 +29,8 @@ const REASONS: [&str; 14] = [
     " - ",
     ". ",
 ];
+/// What starts a reason that stays in the title.
+const PURPOSES: [&str; 5] = [" so that ", ", so ", " to avoid ", " in order to ", " чтобы "];
 /// Abbreviations, whose full stop ends no sentence.
 const SHORT_FORMS: [&str; 5] = ["e.g", "i.e", "vs", "т.е", "напр"];
 /// What stands for a rejected option where there was no other way.
@@ -45,10 +47,13 @@ pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> 
     };
     let title = &change.title;
     let mut drafts = Vec::new();
-    for option in spec.chosen.iter().take(MAX_OPTIONS) {
+    let is_real = |option: &&String| !NO_OPTION.contains(&subject(option).to_lowercase().as_str());
+    // With no alternative and no reason, an option says only what the code already shows.
+    let had_alternative = spec.rejected.iter().any(|option| is_real(&option));
+    let is_decision = |option: &&String| had_alternative || states_reason(option);
+    for option in spec.chosen.iter().filter(is_decision).take(MAX_OPTIONS) {
         drafts.push(draft(Kind::Decision, subject(option), &format!("{option}\n\nChosen for: {title}")));
     }
-    let is_real = |option: &&String| !NO_OPTION.contains(&subject(option).to_lowercase().as_str());
     for option in spec.rejected.iter().filter(is_real).take(MAX_OPTIONS) {
         // If several options were chosen, it is not known which one replaced this one.
         let instead = spec
@@ -75,6 +80,11 @@ pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> 
     };
     drafts.extend(newest.take(MAX_LESSONS).map(lesson));
     drafts
+}
+
+fn states_reason(option: &str) -> bool {
+    let has_words_after_subject = option[subject(option).len()..].contains(char::is_alphanumeric);
+    has_words_after_subject || PURPOSES.iter().any(|purpose| option.contains(purpose))
 }
 
 /// An option without its reason.

@@ -11,6 +11,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::entry::{Entry, Kind};
 use super::rank::{self, EntryTerms, Purpose, Query};
+use super::telling::Jargon;
 use super::words;
 
 /// The index's version. Raise it when the tables or the making of terms change.
@@ -207,19 +208,20 @@ impl<'a> SearchIndex<'a> {
     }
 
     /// The entries that are good enough for `query`, with their scores. None is older than its file.
-    pub fn search(&mut self, query: &Query) -> Result<Scored> {
-        let (found, changed) = self.look_up(query)?;
+    pub fn search(&mut self, query: &Query, project: &str) -> Result<Scored> {
+        let (found, changed) = self.look_up(query, project)?;
         if changed.is_empty() {
             return Ok(found);
         }
         self.reread(&changed)?;
-        Ok(self.look_up(query)?.0)
+        Ok(self.look_up(query, project)?.0)
     }
 
     /// The scored entries for `query`, and the names of those among them whose files have changed since indexing.
-    fn look_up(&self, query: &Query) -> Result<(Scored, Vec<String>)> {
+    fn look_up(&self, query: &Query, project: &str) -> Result<(Scored, Vec<String>)> {
         let count = self.count()?;
         let (mut weights, mut rough) = (BTreeMap::new(), HashMap::<i64, f64>::new());
+        let mut jargon = Jargon::of(project);
         let mut holders = self.db.prepare("SELECT rowid FROM terms WHERE terms MATCH ? LIMIT ?")?;
         let (budget, scored) = match query.purpose {
             Purpose::Search | Purpose::Rejected => (HOLDERS_FOR_SEARCH, CANDIDATES_FOR_SEARCH.max(query.limit)),
@@ -233,7 +235,9 @@ impl<'a> SearchIndex<'a> {
             // A term that is in more entries than its share selects none. Rows come in order, so the last one gives an
             // estimate of how many entries hold the term.
             let beyond = rows.get(share).map(|&last| rows.len() * count / last as usize);
-            let weight = rank::weight(term, beyond.unwrap_or(rows.len()), count);
+            let held_by = beyond.unwrap_or(rows.len());
+            let weight = rank::weight(term, held_by, count);
+            jargon.count(term, held_by, count);
             weights.insert(term.as_str(), weight);
             rows.into_iter().filter(|_| beyond.is_none()).for_each(|row| *rough.entry(row).or_default() += weight);
         }
@@ -250,8 +254,8 @@ impl<'a> SearchIndex<'a> {
                 select.query_row([row], |row| row.try_into())?;
             let entry: Entry = serde_json::from_str(&entry)?;
             let is_wanted = query.purpose != Purpose::Rejected || entry.kind == Kind::Rejected;
-            if let Some(score) = rank::score(query, &weights, &entry, &EntryTerms { title, rest }).filter(|_| is_wanted)
-            {
+            let score = rank::score(query, &weights, &jargon, &entry, &EntryTerms { title, rest });
+            if let Some(score) = score.filter(|_| is_wanted) {
                 changed.extend(self.has_changed(&name, stamp.as_ref()).then_some(name));
                 found.push((score, entry));
             }

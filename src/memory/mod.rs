@@ -6,6 +6,7 @@ mod index;
 mod provider;
 pub mod rank;
 pub mod recall;
+mod telling;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -67,10 +68,15 @@ pub struct Added {
     pub similar: Vec<Note>,
 }
 
+fn name_of(project: &Project) -> String {
+    project.installed_root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 fn folder(project: &Project, kind: ProviderKind, dir: PathBuf, freshness: Freshness) -> Box<dyn Provider> {
     let index = project.path(&format!("{STATE}/memory-{kind}.sqlite"));
     Box::new(FolderProvider {
         kind,
+        project: name_of(project),
         dir,
         index,
         forgotten_dir: project.installed_root.join(SAVED).join("memory"),
@@ -111,7 +117,7 @@ impl Memory {
             providers: vec![folder(project, ProviderKind::Local, installed.join(MEMORY), freshness)],
             clone: None,
             root: project.root.clone(),
-            project: installed.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            project: name_of(project),
             superseded: BTreeMap::new(),
             troubles: Vec::new(),
         }

@@ -7,6 +7,7 @@ use gatewalk_sys::hash;
 use itertools::Itertools;
 
 use super::entry::Entry;
+use super::telling::{self, Jargon};
 use super::trace;
 use super::words::{self, Word};
 
@@ -188,7 +189,13 @@ pub fn weight(term: &str, holders: usize, entries: usize) -> f64 {
 }
 
 /// The entry's score, unless it is too low for the query's purpose. `weights` has the query's terms.
-pub fn score(query: &Query, weights: &BTreeMap<&str, f64>, entry: &Entry, terms: &EntryTerms) -> Option<f64> {
+pub fn score(
+    query: &Query,
+    weights: &BTreeMap<&str, f64>,
+    jargon: &Jargon,
+    entry: &Entry,
+    terms: &EntryTerms,
+) -> Option<f64> {
     let asked = query.asked();
     let title: BTreeSet<_> = terms.title.split_whitespace().collect();
     let rest: BTreeSet<_> = terms.rest.split_whitespace().collect();
@@ -215,9 +222,10 @@ pub fn score(query: &Query, weights: &BTreeMap<&str, f64>, entry: &Entry, terms:
     let subject: Vec<_> = title.iter().filter(|term| !words::is_common(term)).collect();
     let shared = subject.iter().filter(|term| weights.contains_key(**term)).count();
     let is_same_subject = shared as f64 > SAME_SUBJECT * subject.len() as f64 && evidence >= needed / 2.0;
+    let is_telling = || crash > 0.0 || telling::is_telling(&asked.words, jargon, entry, &title, &rest);
     let is_enough = match query.purpose {
         Purpose::Search => score > 0.0,
-        Purpose::Recall => evidence >= needed || is_same_subject,
+        Purpose::Recall => (evidence >= needed || is_same_subject) && is_telling(),
         Purpose::Rejected => is_same_subject || (evidence >= needed && shared >= 2),
     };
     is_enough.then_some(score)

@@ -1,8 +1,10 @@
-use super::capture::subject;
+use super::capture::{self, subject};
 use super::entry::{Entry, Kind, with_supersedes};
 use super::provider::{CommandProvider, Provider};
 use super::rank::{Purpose, Query};
 use super::{trace, words};
+use crate::plans::spec::Spec;
+use crate::work::change::Change;
 
 fn terms(text: &str) -> Vec<String> {
     words::of(text).flat_map(|word| word.terms).collect()
@@ -100,6 +102,22 @@ fn an_option_is_titled_without_its_reason() {
         ("Realm, т.к. заброшен", "Realm"),
     ] {
         assert_eq!(subject(option), title);
+    }
+}
+
+#[test]
+fn a_decision_needs_an_alternative_or_a_reason() {
+    for (chosen, rejected, kinds) in [
+        ("Room.", None, &[][..]),
+        ("Room", Some("none, because nothing else fits"), &[]),
+        ("Room, because it works offline", None, &[Kind::Decision]),
+        ("Room, чтобы работало без сети", None, &[Kind::Decision]),
+        ("Room", Some("Realm"), &[Kind::Decision, Kind::Rejected]),
+    ] {
+        let rejected = rejected.into_iter().map(String::from).collect();
+        let spec = Spec { chosen: vec![chosen.into()], rejected, ..Spec::default() };
+        let drafts = capture::drafts(&Change::named("cart"), &spec, &[], "");
+        assert_eq!(drafts.iter().map(|entry| entry.kind).collect::<Vec<_>>(), kinds, "{chosen}");
     }
 }
 

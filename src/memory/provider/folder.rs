@@ -19,6 +19,8 @@ const MAX_FILE_BYTES: usize = 2 * MAX_BODY_BYTES;
 
 pub struct FolderProvider {
     pub kind: ProviderKind,
+    /// The project's name, whose words tell no entry from another.
+    pub project: String,
     pub dir: PathBuf,
     pub index: PathBuf,
     pub forgotten_dir: PathBuf,
@@ -79,7 +81,9 @@ impl Provider for FolderProvider {
     }
 
     fn search(&self, query: &Query) -> Result<ProviderAnswer> {
-        self.answer(|index| Ok(index.search(query)?.into_iter().map(|(score, entry)| (Some(score), entry)).collect()))
+        self.answer(|index| {
+            Ok(index.search(query, &self.project)?.into_iter().map(|(score, entry)| (Some(score), entry)).collect())
+        })
     }
 
     fn list(&self) -> Result<ProviderAnswer> {

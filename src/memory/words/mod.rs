@@ -11,6 +11,7 @@ const MAX_WORD_BYTES: usize = 80;
 
 const FILLERS: &str = include_str!("fillers.txt");
 const COMMON: &str = include_str!("common.txt");
+const EVERYDAY: &str = include_str!("everyday.txt");
 const SYNONYMS: &str = include_str!("synonyms.txt");
 const TOPICS: &str = include_str!("topics.txt");
 /// What the terms of a text depend on, besides this code.
@@ -21,6 +22,7 @@ struct Vocabulary {
     /// The term that stands for all synonyms of a stem, by stem.
     senses: HashMap<String, String>,
     common: HashSet<String>,
+    everyday: HashSet<String>,
     /// The topics of each term, as line numbers in the list of topics.
     topics: HashMap<String, Vec<usize>>,
 }
@@ -38,11 +40,12 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         senses.get(&stem).cloned().unwrap_or(stem)
     };
     let common = words(COMMON).map(sense).collect();
+    let everyday = words(EVERYDAY).map(sense).collect();
     let mut topics = HashMap::<_, Vec<_>>::new();
     for (number, topic) in lines(TOPICS).enumerate() {
         topic.split_whitespace().for_each(|word| topics.entry(sense(word)).or_default().push(number));
     }
-    Vocabulary { fillers: words(FILLERS).collect(), senses, common, topics }
+    Vocabulary { fillers: words(FILLERS).collect(), senses, common, everyday, topics }
 });
 
 fn stem(lower: &str) -> String {
@@ -61,6 +64,11 @@ fn term(word: &str) -> Option<String> {
 /// Whether any talk about code may hold the term, so that sharing it proves little.
 pub fn is_common(term: &str) -> bool {
     VOCABULARY.common.contains(term) || (term.len() < 3 && term.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Whether the term names a routine chore or a part of any program.
+pub fn is_everyday(term: &str) -> bool {
+    VOCABULARY.everyday.contains(term)
 }
 
 /// The subjects that a term belongs to, each as a number.

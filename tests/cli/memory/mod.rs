@@ -1,6 +1,7 @@
 //! `gatewalk memory`, and what the workflow does with it unasked.
 
 mod entries;
+mod noise;
 mod providers;
 mod quality;
 mod recall;

@@ -55,6 +55,26 @@ fn a_rejected_option_comes_back_once_in_each_conversation() {
 }
 
 #[test]
+fn a_mechanical_change_leaves_no_entry() {
+    let by_kind = task(1, "src/a.txt").replace("Done when:", "Kind: mechanical\nDone when:");
+    for (plan, file) in [(by_kind, "src/a.txt"), (task(1, "GUIDE.md"), "GUIDE.md"), (task(1, "yarn.lock"), "yarn.lock")]
+    {
+        let world = World::new();
+        world.prompt("Start");
+        propose(&world, &["new", "Cart"], &spec(OPTIONS), &plan);
+        world.types("gw-approve", "");
+        world.edit(file, "ok\n");
+        let mut ran = world.next().exits(0);
+        if !ran.stdout.contains("is done") {
+            world.review("gw-reviewer", APPROVE);
+            ran = world.next().exits(0);
+        }
+        assert!(!ran.says("is done").stdout.contains("remembers"), "{file}");
+        assert_eq!(world.listed(&["list"], "", "title"), [""; 0], "{file}");
+    }
+}
+
+#[test]
 fn a_spec_that_chooses_what_was_rejected_is_warned() {
     let world = World::new();
     finish(&world, &["new", "Cart"], &spec(OPTIONS));
@@ -156,8 +176,12 @@ fn only_a_person_syncs_and_a_reviewer_adds_nothing() {
 fn a_faulty_config_loses_no_entry_and_none_is_no_option() {
     let world = World::new();
     world.put("../home/.gatewalk/config.toml", "[memory]\nprovider = 'git'");
-    finish(&world, &["new", "Cart"], &spec("- Chosen: Room\n- Rejected: None. There is no other way.\n"))
-        .says("has no url");
+    finish(
+        &world,
+        &["new", "Cart"],
+        &spec("- Chosen: Room, because it is there\n- Rejected: None. There is no other way.\n"),
+    )
+    .says("has no url");
     world.put("../home/.gatewalk/config.toml", "");
     assert_eq!(world.listed(&["list"], "", "title"), ["Room"]);
 }
