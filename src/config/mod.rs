@@ -34,6 +34,7 @@ pub struct Config {
     pub gates: BTreeMap<Gate, Mode>,
     pub quick: Quick,
     pub review: Review,
+    pub person: Person,
     pub models: Models,
     pub memory: memory::Memory,
     pub run: run::Run,
@@ -96,19 +97,23 @@ impl Default for Verify {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Quick {
+    /// Both limits go by weight.
     pub max_files: usize,
     pub max_lines: usize,
 }
 
 impl Default for Quick {
     fn default() -> Self {
-        Self { max_files: 3, max_lines: 50 }
+        Self { max_files: 5, max_lines: 80 }
     }
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
+    /// Otherwise tasks share a review until they weigh `batch_lines` together.
+    pub every_task: bool,
+    pub batch_lines: usize,
     pub deep_lines: usize,
     /// Added to the built-in sensitive paths and API names.
     pub sensitive: Vec<String>,
@@ -117,7 +122,20 @@ pub struct Review {
 
 impl Default for Review {
     fn default() -> Self {
-        Self { deep_lines: 400, sensitive: Vec::new(), second_opinion: None }
+        Self { every_task: false, batch_lines: 40, deep_lines: 400, sensitive: Vec::new(), second_opinion: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Person {
+    /// Otherwise only the typed commands approve and grant.
+    pub plain_words: bool,
+}
+
+impl Default for Person {
+    fn default() -> Self {
+        Self { plain_words: true }
     }
 }
 

@@ -33,7 +33,7 @@ pub fn adopt(project: &Project, foreign: Foreign) -> Result<String> {
         // With no digest it counts as not yet shown, so it is checked before anyone can approve it.
         let events = [
             created,
-            ChangeEvent::Presented { digest: String::new(), plan },
+            ChangeEvent::Presented { digest: String::new(), plan, done_when: None },
             ChangeEvent::Imported { finished: foreign.finished },
             ChangeEvent::Parked { tree },
         ];

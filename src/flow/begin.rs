@@ -7,7 +7,7 @@ use gatewalk_sys::{fs, text};
 
 use super::Workspace;
 use crate::plans::spec::{self, Form};
-use crate::plans::{plan_path, spec_path};
+use crate::plans::{plan, plan_path, spec_file, spec_path};
 use crate::work::baseline::Baseline;
 use crate::work::change::{Change, ChangeEvent};
 use crate::work::worktree::WorktreeEvent;
@@ -21,17 +21,23 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
         return Err(Problem::new(format!("the change {} is still open", change.name)).hint(hint).into());
     }
     let worktree = &work.store.worktree;
-    let earlier = worktree.lane.as_ref().map(|lane| &lane.base).or(worktree.loose.as_ref());
+    // The quick fixes that this turn has finished may well be the first part of the same work.
+    let finished = worktree.spent_lane.as_ref().and(worktree.weighed_from.as_ref());
+    let earlier = finished.or(worktree.lane.as_ref().map(|lane| &lane.base)).or(worktree.loose.as_ref());
     let base = earlier.cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
     let carried = work.measure(&base)?.paths;
     let kept = match carried.is_empty() {
         true => String::new(),
         false => {
-            format!("The edits to {} are kept, and will be reviewed with the first task.\n", text::short_list(&carried))
+            format!("The edits to {} are kept, and will be reviewed with the change.\n", text::short_list(&carried))
         }
     };
     let name = free_name(&work.project, &format!("{}-{}", jiff::ZonedDateTime::now().date(), text::slug(&title)));
-    fs::write_atomic(&work.project.path(&spec_path(&name)), spec::skeleton(&title, form))?;
+    let (file, mut skeleton) = (spec_file(&name, form), spec::skeleton(&title, form));
+    if form.is_short() {
+        skeleton += &format!("\n{}", plan::task_skeleton(&work.config.verify.commands));
+    }
+    fs::write_atomic(&work.project.path(&file), &skeleton)?;
     work.store.activate(
         Change::named(&name),
         ChangeEvent::Created { title, form, base, tree: work.now.tree.clone(), carried },
@@ -39,11 +45,15 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
     if work.store.worktree.lane.is_some() {
         work.store.log(WorktreeEvent::LaneDropped)?;
     }
-    let until = if form == Form::Bug { " The spec has to state a root cause, with evidence." } else { "" };
-    Ok(format!(
-        "Opened the change {name}.\n{kept}Next: fill in the spec at {}, then run `gatewalk next`.{until}",
-        spec_path(&name)
-    ))
+    let probing = match form.is_bug() {
+        true => {
+            "While you seek the cause you may add logging and scratch scripts. They are taken out before the fix.\n"
+        }
+        false => "",
+    };
+    let step = work.store.summary().next_step();
+    // The skeleton is shown, so that the agent need not spend a call on reading it.
+    Ok(format!("Opened the change {name}.\n{kept}{probing}Next: {step}\n\n{}", skeleton.trim_end()))
 }
 
 /// `wanted`, with a number after it if any of its files exists.

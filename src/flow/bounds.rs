@@ -29,7 +29,7 @@ pub fn strays(work: &Workspace, among: Option<&[String]>) -> Result<Option<Refus
             scope::changed(&paths, change.step().map(|step| step.task.id))
         }
         (_, Phase::Plan | Phase::Approval) => plan::changed(&paths),
-        _ => spec::changed(&paths, change.map(|change| change.name.as_str())),
+        _ => spec::changed(&paths, change),
     }))
 }
 

@@ -20,7 +20,7 @@ pub fn record_facts(work: &mut Workspace, target: Target, facts: &Facts) -> Resu
     facts.excuses.iter().try_for_each(|excused| excuse(work, excused))?;
     let tree = work.now.tree.clone();
     if facts.is_reviewed && work.change()?.reviewed.as_ref() != Some(&tree) {
-        work.store.log_change(ChangeEvent::Reviewed { tree })?;
+        work.store.log_change(ChangeEvent::Reviewed { tree, is_empty: facts.is_empty })?;
     }
     facts.runs.iter().try_for_each(|runs| record_runs(work, target, runs))?;
     facts.unconfirmed.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Unconfirmed { what: what.clone() }))
@@ -69,17 +69,20 @@ pub fn quick_fix(work: &mut Workspace, ready: Ready) -> Result<Vec<String>> {
 
 /// Closes the current task, and returns what it has flagged for the person and the final reviewer.
 pub fn task(work: &mut Workspace, ready: Ready, policy: Policy) -> Result<Vec<String>> {
+    let shares_review = ready.shares_review();
     let (tree, files, flags) = ready.into_parts();
     let id = work.step()?.task.id;
     let flags: Vec<_> = flags.iter().map(|what| format!("task {id}: {what}")).collect();
     flags.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Flagged { what: what.clone() }))?;
-    work.store.log_change(ChangeEvent::TaskClosed { tree, files, unattended: policy == Policy::UNATTENDED })?;
+    let unattended = policy == Policy::UNATTENDED;
+    work.store.log_change(ChangeEvent::TaskClosed { tree, files, unattended, shares_review })?;
     Ok(flags)
 }
 
 pub struct FinishedChange {
     pub name: String,
     pub files: usize,
+    pub minor_findings: Vec<String>,
     /// What the change left in the project's memory.
     pub remembered: Option<String>,
 }
@@ -87,8 +90,9 @@ pub struct FinishedChange {
 pub fn change(work: &mut Workspace, ready: Ready) -> Result<FinishedChange> {
     let (tree, files, _) = ready.into_parts();
     let (name, count) = (work.change()?.name.clone(), files.len());
+    let minor_findings = work.change()?.minor_findings();
     let drafts = remember::drafts(work, &design::read_spec(work)?.0, &files)?;
     work.store.log_change(ChangeEvent::Finished { tree, files })?;
     work.store.log(WorktreeEvent::Finished)?;
-    Ok(FinishedChange { name, files: count, remembered: remember::capture(work, drafts)? })
+    Ok(FinishedChange { name, files: count, minor_findings, remembered: remember::capture(work, drafts)? })
 }

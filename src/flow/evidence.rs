@@ -8,12 +8,11 @@ use super::Workspace;
 use crate::config::{Gate, Mode};
 use crate::gates::{Refusal, api};
 use crate::plans::spec::{Api, Evidence};
-use crate::plans::spec_path;
 use crate::work::change::ChangeEvent;
 
 /// Checks each line that has not been settled before, and records what was found.
 pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Option<Refusal>> {
-    let file = spec_path(&work.change()?.name);
+    let file = work.change()?.spec_file();
     let mut faults = Vec::new();
     for cited in apis {
         if work.change()?.signatures.contains_key(&cited.text) {

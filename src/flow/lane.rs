@@ -1,48 +1,56 @@
-//! The quick lane: a small fix with no spec and no approval.
+//! The quick lane: a light fix with no spec and no approval.
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 
-use super::Workspace;
+use super::{Workspace, probes};
+use crate::gates::{Refusal, spec};
 use crate::work::attempts::RUN_LOCK;
 use crate::work::baseline::{Baseline, ExternalEdit};
-use crate::work::change::ChangeEvent;
+use crate::work::change::{Change, ChangeEvent};
+use crate::work::routing;
+use crate::work::trees::Tree;
+use crate::work::weight::Weight;
 use crate::work::worktree::{Grant, WorktreeEvent};
 
 pub const GRANTED: &str = "the person allowed it";
 
 pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<String> {
-    let turn = work.turn(session);
-    if turn.is_some_and(|turn| turn.grants.contains(&Grant::Quick)) {
+    let is_granted = work.turn(session).is_some_and(|turn| turn.grants.contains(&Grant::Quick));
+    let mut said = String::new();
+    if work.store.open_change().is_some_and(Change::can_step_down) {
+        said = probes::step_down(work)?;
+    }
+    let limits = if is_granted {
         open_unlimited(work, why)?;
-        return Ok(
-            "The quick lane is open for this turn, without its limits.\nNext: make the edit, then run `gatewalk next`."
-                .into(),
-        );
-    }
-    let refuse =
-        |why: String| Problem::new(why).hint("do it within a change, or ask the person to type `/gw-quick JOB`");
+        "for this turn, without its limits".into()
+    } else {
+        open_limited(work, why)?;
+        let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
+        format!(
+            "for {} in this turn, none of it sensitive code. Docs, lock files, added tests, moves and a renaming \
+             count for nothing",
+            Weight { files, lines }
+        )
+    };
+    Ok(format!("{said}The quick lane is open {limits}.\nNext: make the edit, then run `gatewalk next`."))
+}
+
+fn open_limited(work: &mut Workspace, why: &str) -> Result<()> {
     if let Some(change) = work.store.open_change() {
-        return Err(refuse(format!("the quick lane is closed while the change {} is active", change.name)).into());
-    }
-    if turn.is_some_and(|turn| turn.in_change) {
-        return Err(refuse("the quick lane is closed in a turn in which a change was active".into()).into());
+        let hint = "if this is other work, park the change first: `gatewalk switch && gatewalk quick WHY`. \
+                    If it is part of the change, go on with `gatewalk next`";
+        return Err(Problem::new(format!("the change {} is active", change.name)).hint(hint).into());
     }
     let worktree = &work.store.worktree;
-    let earlier =
-        worktree.lane.as_ref().map(|lane| &lane.base).or(worktree.spent_lane.as_ref()).or(worktree.loose.as_ref());
-    let base = earlier.cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
+    // What an earlier turn left in the lane is not this fix's to answer for.
+    let earlier = worktree.lane.as_ref().filter(|lane| !lane.is_left).map(|lane| &lane.base);
+    let base = earlier.or(worktree.loose.as_ref()).cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
     if work.store.change.is_some() {
         work.store.deactivate(ChangeEvent::Dropped, None)?;
     }
-    work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: false })?;
-    let limits = &work.config.quick;
-    Ok(format!(
-        "The quick lane is open: up to {} and {} in this turn, none of it sensitive code.\nNext: make the edit, then run `gatewalk next`.",
-        text::count(limits.max_files, "file"),
-        text::count(limits.max_lines, "changed line"),
-    ))
+    work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: false })
 }
 
 pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
@@ -55,18 +63,81 @@ pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
     work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: true })
 }
 
-/// A lane without limits lasts as long as the turn that was granted it. `session` has just begun a turn.
-pub fn follow_grant(work: &mut Workspace, session: Option<&str>) -> Result<()> {
+/// An edit after the turn's quick fix has finished goes on with that fix.
+pub fn reopen(work: &mut Workspace) -> Result<()> {
     let worktree = &work.store.worktree;
-    let holders: Vec<_> =
-        worktree.turns.iter().filter(|turn| turn.base.is_some() && turn.grants.contains(&Grant::Quick)).collect();
-    if holders.iter().any(|turn| Some(turn.session.as_str()) == session) {
-        open_unlimited(work, GRANTED)
-    } else if holders.is_empty() && worktree.lane.as_ref().is_some_and(|lane| lane.unlimited) {
-        close(work)
-    } else {
-        Ok(())
+    let is_idle = worktree.lane.is_none() && work.store.open_change().is_none();
+    let Some((spent, base)) = worktree.spent_lane.clone().zip(worktree.loose.clone()).filter(|_| is_idle) else {
+        return Ok(());
+    };
+    if work.measure(&base)?.paths.is_empty() {
+        return Ok(());
     }
+    work.store.log(WorktreeEvent::LaneOpened { why: spent.why, base, unlimited: spent.unlimited })
+}
+
+/// `session` has just begun a turn. A lane without limits lasts as long as the turn that was granted it, and any other
+/// until its edits are checked or committed.
+pub fn begin_turn(work: &mut Workspace, session: Option<&str>) -> Result<()> {
+    let worktree = &work.store.worktree;
+    let at_work = || worktree.turns.iter().filter(|turn| turn.base.is_some());
+    let holders: Vec<_> = at_work().filter(|turn| turn.grants.contains(&Grant::Quick)).collect();
+    if holders.iter().any(|turn| Some(turn.session.as_str()) == session) {
+        return open_unlimited(work, GRANTED);
+    }
+    let is_over = match &worktree.lane {
+        None => false,
+        Some(lane) if lane.unlimited => holders.is_empty(),
+        Some(lane) => is_committed(work, &work.measure(&lane.base)?.paths)?,
+    };
+    if is_over {
+        close(work)?;
+        work.store.log(WorktreeEvent::LaneDropped)?;
+    }
+    Ok(())
+}
+
+fn head_tree(work: &Workspace) -> Result<Option<Tree>> {
+    work.now.head.as_ref().map(|head| work.trees.project_tree(head)).transpose()
+}
+
+fn is_committed(work: &Workspace, paths: &[String]) -> Result<bool> {
+    let Some(head) = head_tree(work)?.filter(|_| !paths.is_empty()) else { return Ok(false) };
+    Ok(!work.trees.changed(&head, &work.now.tree)?.iter().any(|path| paths.binary_search(path).is_ok()))
+}
+
+/// Why the turn's work would be more than a quick fix if the files were as in `to`.
+pub fn excess(work: &Workspace, to: &Tree) -> Result<Option<spec::Excess>> {
+    let worktree = &work.store.worktree;
+    let Some(base) = worktree.weighed_from.as_ref().or(worktree.lane.as_ref().map(|lane| &lane.base)) else {
+        return Ok(None);
+    };
+    let parked = spec::parked_files(&work.project, worktree);
+    let excess_over = |from: &Tree| -> Result<_> {
+        let (paths, patch) = (work.trees.changed(from, to)?, work.trees.diff(from, to)?);
+        if let Some(excess) = paths.iter().find_map(|path| spec::Excess::of_parked(path, parked.as_ref())) {
+            return Ok(Some(excess));
+        }
+        if let Some(why) = routing::sensitivity(&paths, &patch, &work.config.review) {
+            return Ok(Some(spec::Excess::Sensitive(why)));
+        }
+        let weight = Weight::of(&work.trees, to, &patch, &work.config.verify.skip)?;
+        Ok((!weight.fits(&work.config.quick)).then_some(spec::Excess::Heavy(weight)))
+    };
+    let Some(excess) = excess_over(&base.measure(&work.trees, to)?.base)? else { return Ok(None) };
+    // What was committed within the turn counts against nothing.
+    Ok(match head_tree(work)? {
+        Some(head) if excess_over(&head)?.is_none() => None,
+        _ => Some(excess),
+    })
+}
+
+/// The refusal for work in the lane that has outgrown it.
+pub fn outgrown(work: &Workspace) -> Result<Option<Refusal>> {
+    if work.store.worktree.lane.as_ref().is_none_or(|lane| lane.unlimited) {
+        return Ok(None);
+    }
+    Ok(excess(work, &work.now.tree)?.map(|excess| excess.after_edit(&work.config)))
 }
 
 /// What a lane did in the middle of a change is no part of that change, and its report says so.

@@ -16,6 +16,7 @@ pub mod lane;
 pub mod next;
 pub mod opinion;
 pub mod person;
+mod probes;
 pub mod remember;
 pub mod reviewing;
 pub mod screen;
@@ -29,6 +30,7 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
+use crate::hosts::Host;
 use crate::rules::Pack;
 use crate::work::baseline::{Baseline, Edits};
 use crate::work::change::{Change, Step};
@@ -119,6 +121,12 @@ impl Workspace {
         session
             .and_then(|session| worktree.turn(session))
             .or_else(|| worktree.turns.iter().rfind(|turn| turn.base.is_some()))
+    }
+
+    /// The conversation that this command was run from, if any.
+    pub fn conversation(&self) -> Option<String> {
+        let shell = Host::of_this_shell().map(|(_, session)| session);
+        self.turn(shell.as_deref()).map(|turn| turn.session.clone())
     }
 }
 

@@ -9,14 +9,14 @@ use super::next::{self, design};
 use crate::config::Gate;
 use crate::gates;
 use crate::work::change::{ChangeEvent, Phase};
-use crate::work::worktree::{Waiver, WorktreeEvent};
+use crate::work::worktree::{Lasts, Waiver, WorktreeEvent};
 
 /// The plan that awaits approval.
 pub struct Pending {
     pub digest: String,
     /// Its tasks and their `Verify` lines, verbatim.
     pub text: String,
-    /// Whether it had been shown as it is before this call.
+    /// Whether its terms had been shown before this call.
     pub was_shown: bool,
 }
 
@@ -25,10 +25,13 @@ pub fn pending(work: &mut Workspace) -> Result<Pending> {
         let problem = Problem::new(format!("no plan awaits approval (phase: {})", work.store.phase()));
         return Err(problem.hint(work.store.summary().next_step().trim_end_matches('.')).into());
     }
-    let was_shown = design::is_presented(work)?;
+    let mut was_shown = design::is_presented(work)?;
     if !was_shown {
+        let earlier = work.change()?.shown.clone();
         design::present(work)?
             .map_err(|faults| Problem::new(faults).hint("ask the agent to fix them and run `gatewalk next`"))?;
+        was_shown =
+            earlier.zip(work.change()?.shown.as_ref()).is_some_and(|(old, new)| old.differences(new).is_empty());
     }
     Ok(Pending { digest: work.store.digest.clone(), text: design::presentation(work)?, was_shown })
 }
@@ -49,7 +52,7 @@ pub fn approve(work: &mut Workspace, digest: &str) -> Result<String> {
 
 pub fn waive(work: &mut Workspace, gate: Gate, why: &str) -> Result<String> {
     if let Some(instead) = gates::instead_of_waiver(gate) {
-        return Err(Problem::new(format!("a waiver covers the files as they are, and the {gate} gate judges actions"))
+        return Err(Problem::new(format!("a waiver covers work, and the {gate} gate judges single actions"))
             .hint(instead)
             .into());
     }
@@ -58,10 +61,24 @@ pub fn waive(work: &mut Workspace, gate: Gate, why: &str) -> Result<String> {
             .hint(format!("type `/gw-waive {gate} WHY`"))
             .into());
     }
-    let waiver = Waiver { gate, why: text::one_line(why), tree: work.now.tree.clone() };
-    work.store.log_change(ChangeEvent::Waived { waiver: waiver.clone() })?;
-    work.store.log(WorktreeEvent::Waived { waiver })?;
-    Ok(format!("The {gate} gate is waived for the files as they are now."))
+    let (lasts, reach) = match work.store.open_change() {
+        _ if work.store.worktree.lane.is_some() => (Lasts::Lane, "the rest of this quick fix".into()),
+        // A secret that turns up later is another matter, and what was found by now stays accepted for the change.
+        Some(change) if gate != Gate::Hygiene && !change.is_task_list() => {
+            (Lasts::Change(change.name.clone()), format!("the rest of the change {}", change.name))
+        }
+        _ => (Lasts::Tree, "the files as they are now".into()),
+    };
+    record_waiver(work, gate, why, lasts)?;
+    Ok(format!("The {gate} gate is waived for {reach}."))
+}
+
+pub fn record_waiver(work: &mut Workspace, gate: Gate, why: &str, lasts: Lasts) -> Result<()> {
+    let waiver = Waiver { gate, why: text::one_line(why), tree: work.now.tree.clone(), lasts };
+    if waiver.lasts != Lasts::Lane {
+        work.store.log_change(ChangeEvent::Waived { waiver: waiver.clone() })?;
+    }
+    work.store.log(WorktreeEvent::Waived { waiver })
 }
 
 /// Turns all gates of this working tree on or off.

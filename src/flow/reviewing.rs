@@ -13,7 +13,7 @@ use crate::work::review::ReviewRequest;
 /// `unchanged` is the agent's reason why the task needed no edit.
 pub fn package(work: &Workspace, unchanged: Option<&str>) -> Result<String> {
     let change = work.change()?;
-    let edits = work.measure(if change.step().is_some() { &change.task_base } else { &change.base })?;
+    let edits = work.measure(change.review_base())?;
     let subject = Subject { paths: &edits.paths, diff: &work.trees.diff(&edits.base, &work.now.tree)?, unchanged };
     package::render(change, &subject, &design::read_spec(work)?.0, &work.pack()?)
 }

@@ -14,7 +14,10 @@ pub fn park(work: &mut Workspace) -> Result<String> {
     let name = work.change()?.name.clone();
     lane::close(work)?;
     work.store.deactivate(ChangeEvent::Parked { tree: work.now.tree.clone() }, None)?;
-    Ok(format!("Parked {name}; its edits and documents stay where they are. `gatewalk switch {name}` resumes it."))
+    Ok(format!(
+        "Parked {name}; its edits and documents stay where they are. `gatewalk switch {name}` resumes it, \
+         and until then `gatewalk quick WHY` is open for the files outside its plan."
+    ))
 }
 
 /// `by_agent` is whether the call comes from within a turn.
@@ -82,7 +85,7 @@ pub fn named(work: &Workspace, wanted: Option<&str>) -> Result<Change> {
 
 pub fn report(work: &Workspace, wanted: Option<&str>) -> Result<Report> {
     let change = named(work, wanted)?;
-    let phase = change.phase(&Documents::read(&work.project, &change.name)?.digest());
+    let phase = change.phase(&Documents::read(&work.project, &change.name, change.form)?.digest());
     Ok(Report::of(&change, phase, &work.now.tree, evaluate::gap(work, &change, phase)?))
 }
 

@@ -10,18 +10,18 @@ use crate::work::summary::Summary;
 pub(super) const GATE: Definition =
     Definition { on_write: Some(|it| Ok(write(it.path, it.state))), ..Definition::of(Gate::Plan) };
 
-pub const AWAIT_PERSON: &str =
-    "Stop, and ask the person to read the plan and type `/gw-approve`. Only they can approve it.";
-
 fn write(path: &str, state: &Summary) -> Option<Refusal> {
     let started = state.change.as_ref().is_some_and(|change| change.started);
     let (why, step) = match state.phase() {
         Phase::Plan => ("until there is a plan that the person has approved", state.next_step()),
-        Phase::Approval if started => (
-            "because the spec or the plan has changed since the person approved it",
-            "Run `gatewalk next`, which shows what the person has to approve again.".into(),
+        Phase::Approval => (
+            if started {
+                "because the plan has changed since the person approved it"
+            } else {
+                "until the person has approved the plan"
+            },
+            "Run `gatewalk next`, which shows what to put before the person.".into(),
         ),
-        Phase::Approval => ("until the person has approved the plan", AWAIT_PERSON.into()),
         _ => return None,
     };
     Some(Refusal::new(Gate::Plan, format!("`{path}` cannot be written {why}."), step))

@@ -1,48 +1,110 @@
-//! No project file is written without a spec that passed, or an open quick lane.
+//! No project file is written without a spec that passed, or a quick lane that the work fits into.
 
-use anyhow::Result;
-use gatewalk_sys::text;
+use gatewalk_sys::project::Project;
+use gatewalk_sys::{glob, text};
 
-use super::{Definition, Diff, Owner, Refusal, not_yours};
+use super::{Definition, Refusal, Write, not_yours};
 use crate::config::{Config, Gate};
-use crate::plans::spec_path;
-use crate::work::change::Phase;
-use crate::work::routing;
-use crate::work::summary::Summary;
+use crate::work::change::{Change, Phase};
+use crate::work::weight::Weight;
+use crate::work::worktree::WorktreeState;
+use crate::work::{routing, store};
 
-pub(super) const GATE: Definition = Definition {
-    on_write: Some(|it| Ok(write(it.path, it.state, it.config))),
-    on_diff: Some(on_diff),
-    ..Definition::of(Gate::Spec)
-};
+pub(super) const GATE: Definition = Definition { on_write: Some(|it| Ok(write(it))), ..Definition::of(Gate::Spec) };
 
-const TO_A_CHANGE: &str = "Run `gatewalk new TITLE`, which keeps the edits, and write its spec. Or run `gatewalk pause WHY` \
-    and ask the person, who can lift the limits with `/gw-quick JOB`.";
+const ASK_FOR_LANE: &str =
+    "Or, if the person wants no plan, run `gatewalk pause WHY` and ask them for `/gw-quick JOB`.";
 
-fn write(path: &str, state: &Summary, config: &Config) -> Option<Refusal> {
-    let (why, step) = match (state.phase(), &state.worktree.lane) {
-        (_, Some(lane)) if !lane.unlimited && routing::is_sensitive_path(path, &config.review) => {
-            ("is sensitive code, which the quick lane does not cover", TO_A_CHANGE.into())
-        }
-        (Phase::Idle | Phase::Done, _) if !state.worktree.parked_on.is_empty() => {
+/// The plan of the change that `gatewalk switch` has parked, whose files are no quick fix's.
+pub struct ParkedFiles {
+    change: String,
+    patterns: Vec<String>,
+}
+
+pub fn parked_files(project: &Project, worktree: &WorktreeState) -> Option<ParkedFiles> {
+    let change = store::read_change(project, worktree.shelved.as_ref()?).ok().filter(Change::is_open)?;
+    let proposed = change.presented.iter().flat_map(|(_, plan)| &plan.tasks).flat_map(|task| task.files.clone());
+    // A task that may write anywhere claims nothing.
+    let patterns = proposed.chain(change.planned_paths()).filter(|pattern| pattern != "**").collect();
+    Some(ParkedFiles { change: change.name, patterns })
+}
+
+/// Why work does not fit the quick lane.
+pub enum Excess {
+    Heavy(Weight),
+    Sensitive(String),
+    Parked { path: String, change: String },
+}
+
+impl Excess {
+    pub fn of_parked(path: &str, parked: Option<&ParkedFiles>) -> Option<Self> {
+        let parked = parked.filter(|parked| glob::matches_any(&parked.patterns, path))?;
+        Some(Self::Parked { path: path.into(), change: parked.change.clone() })
+    }
+
+    pub fn before_edit(&self, config: &Config) -> Refusal {
+        let step = "Run `gatewalk new TITLE --short`, which takes one short document and one approval.";
+        self.refusal("this edit is not made, as it would be more than a quick fix", step, config)
+    }
+
+    pub fn after_edit(&self, config: &Config) -> Refusal {
+        let step =
+            "Run `gatewalk new TITLE --short`, which keeps the edits, and takes one short document and one approval.";
+        self.refusal("this is more than a quick fix", step, config)
+    }
+
+    fn refusal(&self, lead: &str, to_a_change: &str, config: &Config) -> Refusal {
+        let limit = Weight { files: config.quick.max_files, lines: config.quick.max_lines };
+        let (why, step) = match self {
+            Self::Heavy(weight) => {
+                (format!("the turn's work weighs {weight}, and the limit is {limit}"), to_a_change.into())
+            }
+            Self::Sensitive(why) => (why.clone(), to_a_change.into()),
+            Self::Parked { path, change } => (
+                format!("`{path}` belongs to the plan of the parked change {change}"),
+                format!("Leave that file to the change, which `gatewalk switch {change}` resumes."),
+            ),
+        };
+        Refusal::new(Gate::Spec, format!("{lead}: {why}."), format!("{step} {ASK_FOR_LANE}"))
+    }
+}
+
+fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal> {
+    if let Some(lane) = state.lane() {
+        let sensitive = || routing::sensitive_path(path, &config.review).map(Excess::Sensitive);
+        let excess = || Excess::of_parked(path, parked_files(project, &state.worktree).as_ref()).or_else(sensitive);
+        return (!lane.unlimited).then(excess).flatten().map(|excess| excess.before_edit(config));
+    }
+    let (why, step) = match state.phase() {
+        Phase::Idle | Phase::Done if !state.worktree.parked_on.is_empty() => {
             ("cannot be written, because no change is open on this branch", state.next_step())
         }
-        (Phase::Idle | Phase::Done, _) => (
+        Phase::Idle | Phase::Done => (
             "cannot be written, because no change is open",
-            "Run `gatewalk new TITLE` (`--bug` for a bug) or, for a fix of a few lines, `gatewalk quick WHY`.".into(),
+            "For a light job, run `gatewalk quick WHY` and write again. Otherwise run `gatewalk new TITLE`: \
+             with `--short` for one or two plain tasks, or with `--bug` to seek a cause with temporary edits."
+                .into(),
         ),
-        (Phase::Brainstorm, _) => ("cannot be written until the spec has passed", state.next_step()),
+        Phase::Brainstorm if !state.is_probing() => ("cannot be written until the spec has passed", state.next_step()),
         _ => return None,
     };
     Some(Refusal::new(Gate::Spec, format!("`{path}` {why}."), step))
 }
 
 /// Files that changed while none could be written. `change` is the one whose spec is still open.
-pub fn changed(paths: &[String], change: Option<&str>) -> Refusal {
-    let undo = format!("`gatewalk restore {}`", text::arguments(paths));
+pub fn changed(paths: &[String], change: Option<&Change>) -> Refusal {
+    let (listed, undo) = (text::short_list(paths), format!("`gatewalk restore {}`", text::arguments(paths)));
     let (why, step) = match change {
-        Some(name) => {
-            ("before the spec had passed", format!("Undo that with {undo}, then finish {}.", spec_path(name)))
+        Some(change) if change.is_probing() => {
+            let step = format!(
+                "If you know the cause, run `gatewalk quick WHY` for a light fix, or finish {} and run `gatewalk next`; \
+                 either takes them out. So does {undo}. To leave them for the person, run `gatewalk pause WHY`.",
+                change.spec_file()
+            );
+            return Refusal::new(Gate::Spec, format!("temporary edits are still in {listed}."), step);
+        }
+        Some(change) => {
+            ("before the spec had passed", format!("Undo that with {undo}, then finish {}.", change.spec_file()))
         }
         None => (
             "with no change open",
@@ -51,30 +113,5 @@ pub fn changed(paths: &[String], change: Option<&str>) -> Refusal {
             ),
         ),
     };
-    Refusal::new(
-        Gate::Spec,
-        format!("{} changed {why}.", text::short_list(paths)),
-        format!("{step} {}", not_yours(Gate::Spec)),
-    )
-}
-
-/// The work of a quick lane has to stay small and harmless.
-fn on_diff(diff: &Diff) -> Result<Option<Refusal>> {
-    let Owner::Lane { lines: Some(lines) } = diff.owner else { return Ok(None) };
-    Ok(lane(diff.paths, lines, diff.text, diff.config))
-}
-
-fn lane(paths: &[String], lines: usize, diff: &str, config: &Config) -> Option<Refusal> {
-    let limits = &config.quick;
-    let why = routing::sensitivity(paths, diff, &config.review).or_else(|| {
-        let (files, most) = (text::count(paths.len(), "file"), text::count(limits.max_files, "file"));
-        (paths.len() > limits.max_files || lines > limits.max_lines).then(|| {
-            format!(
-                "it changes {} in {files}, and the limit is {} in {most}",
-                text::count(lines, "line"),
-                limits.max_lines
-            )
-        })
-    })?;
-    Some(Refusal::new(Gate::Spec, format!("this is more than a quick fix: {why}."), TO_A_CHANGE))
+    Refusal::new(Gate::Spec, format!("{listed} changed {why}."), format!("{step} {}", not_yours(Gate::Spec)))
 }

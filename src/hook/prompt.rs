@@ -42,22 +42,20 @@ pub fn submitted(
         let worktree = &work.store.worktree;
         if command.is_none() && worktree.scheduled.contains(&hash::short(text.trim())) {
             work.store.log(WorktreeEvent::Lapsed { session: session() })?;
-            return lane::follow_grant(work, None).map(|()| Decision::Silent);
+            return lane::begin_turn(work, None).map(|()| Decision::Silent);
         }
         // A prompt that is sent while the agent works joins the running turn's id, and still begins a turn.
         let is_repeat = command.is_some()
             && id.is_some()
             && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
         if !is_repeat {
-            let in_change = work.store.open_change().is_some();
             work.store.forget_excludes_file();
             work.store.log(WorktreeEvent::TurnBegan {
                 session: session(),
                 prompt: id,
-                in_change,
                 blind: actor.host.has_unseen_tools(),
             })?;
-            lane::follow_grant(work, Some(&actor.session))?;
+            lane::begin_turn(work, Some(&actor.session))?;
             for skill in skills_called(actor, project, text, command.as_ref()) {
                 work.store.log(WorktreeEvent::UsedSkill { skill: skill.into() })?;
             }

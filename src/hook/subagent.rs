@@ -9,7 +9,7 @@ use crate::flow::{SnapshotCause, Workspace};
 use crate::gates::review::discount;
 use crate::gates::roles::Role;
 use crate::hosts::event::{Decision, MAX_TEXT_BYTES};
-use crate::plans::spec_path;
+use crate::plans::spec_file;
 use crate::work::change::{ChangeEvent, Phase};
 use crate::work::review::{MAX_ROUNDS, Verdict};
 use crate::work::summary::Summary;
@@ -39,7 +39,10 @@ pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Deci
             }
         })?,
         (Role::Investigator, _) => {
-            format!("Gatewalk: what is known so far is in {}.", project.path(&spec_path(&change.name)).display())
+            format!(
+                "Gatewalk: what is known so far is in {}.",
+                project.path(&spec_file(&change.name, change.form)).display()
+            )
         }
         _ => return Ok(Decision::Silent),
     };

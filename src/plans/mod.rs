@@ -14,10 +14,15 @@ use std::path::Path;
 
 use anyhow::Result;
 pub use citation::Citation;
+use gatewalk_sys::error::Fault;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash};
 
+use self::plan::Plan;
+use self::spec::{Form, Spec};
 use crate::rules::Pack;
+
+const MAX_SHORT_TASKS: usize = 2;
 
 /// What a document's paths are checked against.
 pub struct Surroundings<'a> {
@@ -33,6 +38,11 @@ pub fn plan_path(change: &str) -> String {
     format!(".gatewalk/plans/{change}.md")
 }
 
+/// A short change has one document, which is both its spec and its plan.
+pub fn spec_file(change: &str, form: Form) -> String {
+    if form.is_short() { plan_path(change) } else { spec_path(change) }
+}
+
 /// A change's spec and plan as they are on disk; a missing one is empty.
 #[derive(Default)]
 pub struct Documents {
@@ -41,21 +51,38 @@ pub struct Documents {
 }
 
 impl Documents {
-    pub fn read(project: &Project, change: &str) -> Result<Self> {
+    pub fn read(project: &Project, change: &str, form: Form) -> Result<Self> {
         let read = |path: String| fs::read_text(&project.path(&path)).map(Option::unwrap_or_default);
-        Ok(Self { spec: read(spec_path(change))?, plan: read(plan_path(change))? })
+        Ok(Self { spec: read(spec_file(change, form))?, plan: read(plan_path(change))? })
     }
 
-    /// What an approval is bound to. Ticked boxes, blank lines and trailing spaces do not count.
-    pub fn digest(&self) -> String {
-        let mut essence = String::with_capacity(self.spec.len() + self.plan.len());
-        for text in [&self.spec, &self.plan] {
-            for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
-                essence.push_str(&markdown::unticked(line));
-                essence.push('\n');
-            }
-            essence.push('\0');
+    /// What can be read of both, and all of their faults.
+    pub fn parse(&self, change: &str, form: Form, around: &Surroundings) -> (Spec, Plan, Vec<Fault>) {
+        let (spec, mut faults) = spec::read(&self.spec, &spec_file(change, form), form, around);
+        let (plan, plan_faults) = plan::read(&self.plan, &plan_path(change), around);
+        faults.extend(plan_faults);
+        if form.is_short() && plan.tasks.len() > MAX_SHORT_TASKS {
+            let fix = "join tasks; or, if this is a larger change, run `gatewalk drop` and `gatewalk new TITLE`";
+            faults.push(Fault::new(&plan_path(change), 1, "a short change has one or two tasks", fix));
         }
-        hash::short(essence)
+        (spec, plan, faults)
+    }
+
+    /// Both, without what is no edit: ticked boxes, blank lines and trailing spaces.
+    fn essence(&self) -> [String; 2] {
+        [&self.spec, &self.plan].map(|text| {
+            let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
+            lines.fold(String::with_capacity(text.len()), |essence, line| essence + &markdown::unticked(line) + "\n")
+        })
+    }
+
+    /// The text that an edit is looked for in.
+    pub fn text(&self) -> String {
+        let [spec, plan] = self.essence();
+        if spec == plan { spec } else { spec + &plan }
+    }
+
+    pub fn digest(&self) -> String {
+        hash::short(self.essence().map(|text| text + "\0").concat())
     }
 }

@@ -8,7 +8,7 @@ use gatewalk_sys::project::DIR;
 use gatewalk_sys::{fs, glob};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use strum::EnumString;
+use strum::{Display, EnumString};
 
 use super::heading::{TaskHeading, task_id};
 use super::markdown::{self, Line, Region};
@@ -39,9 +39,9 @@ pub struct Task {
     pub steps: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
-#[strum(ascii_case_insensitive)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Kind {
     Mechanical,
     Design,
@@ -49,15 +49,21 @@ pub enum Kind {
 }
 
 pub fn skeleton(title: &str, verify: &[String]) -> String {
+    format!(
+        "# {title}\n\n#{}\n\
+         <!-- A file in a layer also needs the line Conforms to: `EXAMPLE` (see `gatewalk rules show PATH`).\n\
+         Optional lines: Kind: mechanical|design|ui and After: 1, 2. Then free text: steps, signatures, pitfalls. -->\n",
+        task_skeleton(verify)
+    )
+}
+
+pub fn task_skeleton(verify: &[String]) -> String {
     let check = verify.first().map_or(String::new(), |command| format!(", such as `{command}`"));
     format!(
-        "# {title}\n\n\
-         ### Task 1: <!-- a title; repeat this block for each task -->\n\
+        "## Task 1: <!-- a title; repeat this block for each task -->\n\
          Files: <!-- `paths` or `globs/**` that the task may write, from the project's root -->\n\
          Done when: <!-- what can be seen to hold -->\n\
-         Verify: <!-- a command in backticks that fails until then{check} -->\n\n\
-         <!-- A file in a layer also needs the line Conforms to: `EXAMPLE` (see `gatewalk rules show PATH`).\n\
-         Optional lines: Kind: mechanical|design|ui and After: 1, 2. Then free text: steps, signatures, pitfalls. -->\n"
+         Verify: <!-- a command in backticks that fails until then{check} -->\n"
     )
 }
 

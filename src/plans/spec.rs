@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use gatewalk_sys::error::Fault;
-use gatewalk_sys::text::without_bold;
+use gatewalk_sys::text::{self, without_bold};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::heading::task_id;
 use super::markdown::{self, Line, Region};
 use super::{Citation, Surroundings, citation};
 
@@ -16,10 +17,24 @@ pub enum Form {
     #[default]
     Feature,
     Bug,
+    /// One document, with the problem and one or two tasks.
+    Short,
+    /// The same, with the root cause of a bug.
+    ShortBug,
     /// Written for another tool, in a form that is not ours to check.
     Imported,
     /// Made by `gatewalk tasks`, with no spec.
     Campaign,
+}
+
+impl Form {
+    pub fn is_short(self) -> bool {
+        matches!(self, Self::Short | Self::ShortBug)
+    }
+
+    pub fn is_bug(self) -> bool {
+        matches!(self, Self::Bug | Self::ShortBug)
+    }
 }
 
 /// What later steps take from a spec.
@@ -28,6 +43,7 @@ pub struct Spec {
     /// The chosen options, each with its reason.
     pub chosen: Vec<String>,
     pub rejected: Vec<String>,
+    pub design: Option<String>,
     pub root_cause: Option<String>,
     /// A bug's symptom, and what was observed.
     pub seen: Vec<String>,
@@ -36,6 +52,11 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Its "Done when", as far as the person's approval is bound to it.
+    pub fn goal(&self) -> String {
+        text::one_line(&self.done_when.lines().map(markdown::unticked).join(" "))
+    }
+
     /// The chosen option, or the root cause.
     pub fn decision(&self) -> Option<String> {
         let chosen = self.chosen.first().map(|chosen| format!("Chosen: {chosen}"));
@@ -64,6 +85,7 @@ pub enum Evidence {
 enum Part {
     Problem,
     Options,
+    Design,
     Symptom,
     Expected,
     Observed,
@@ -77,9 +99,19 @@ impl Part {
     fn of(form: Form) -> &'static [Self] {
         use Part::*;
         match form {
-            Form::Feature => &[Problem, Options, Apis, Layers, DoneWhen],
+            Form::Feature | Form::Short => &[Problem, Options, Design, Apis, Layers, DoneWhen],
+            Form::ShortBug => &[Problem, RootCause, Apis, Layers, DoneWhen],
             Form::Bug => &[Symptom, Expected, Observed, RootCause, Apis, Layers, DoneWhen],
             Form::Imported | Form::Campaign => &[],
+        }
+    }
+
+    /// Any other section is left out where it does not apply.
+    fn is_required(self, form: Form) -> bool {
+        match self {
+            Self::Options | Self::Design | Self::Apis | Self::Layers => false,
+            Self::DoneWhen => !form.is_short(),
+            _ => true,
         }
     }
 
@@ -87,9 +119,11 @@ impl Part {
     fn describe(self) -> (&'static str, &'static str) {
         match self {
             Self::Problem => ("Problem", "say who needs what, and why"),
-            Self::Options => {
-                ("Options", "write `- Chosen: X, because ...` and at least one `- Rejected: Y, because ...`")
-            }
+            Self::Options => (
+                "Options",
+                "where there was a real choice, write `- Chosen: X, because ...` and `- Rejected: Y, because ...`",
+            ),
+            Self::Design => ("Design", "name the units and their interfaces, how the data flows, and what errors do"),
             Self::Symptom => ("Symptom", "say what goes wrong, and how to make it happen"),
             Self::Expected => {
                 ("Expected", "say what should happen, and add `Source:` with the docs, code or person that promises it")
@@ -100,35 +134,41 @@ impl Part {
             }
             Self::Apis => (
                 "External APIs",
-                "list each as - `symbol` - docs: URL (or artifact: GROUP:NAME:VERSION, or source: PATH), or write None.",
+                "list each as - `symbol` - docs: URL (or artifact: GROUP:NAME:VERSION, or source: PATH)",
             ),
-            Self::Layers => {
-                ("Layers", "list each as - layer - Conforms to: `EXAMPLE` (see `gatewalk rules list`), or write None.")
-            }
+            Self::Layers => ("Layers", "list each as - layer - Conforms to: `EXAMPLE` (see `gatewalk rules list`)"),
             Self::DoneWhen => ("Done when", "say what can be seen to hold when the work is finished"),
         }
     }
 }
 
 pub fn skeleton(title: &str, form: Form) -> String {
-    let sections = Part::of(form).iter().map(|part| part.describe());
-    sections.fold(format!("# {title}\n"), |text, (heading, what)| format!("{text}\n## {heading}\n<!-- {what} -->\n"))
+    let section = |part: &Part| {
+        let ((heading, what), is_required) = (part.describe(), part.is_required(form));
+        let note = if is_required { "" } else { "; leave this out if it does not apply" };
+        (is_required || !form.is_short()).then(|| format!("\n## {heading}\n<!-- {what}{note} -->\n"))
+    };
+    format!("# {title}\n{}", Part::of(form).iter().filter_map(section).join(""))
 }
 
 /// Reads what can be read, and lists every fault in line order.
 pub fn read(text: &str, file: &str, form: Form, around: &Surroundings) -> (Spec, Vec<Fault>) {
     let mut faults = Vec::new();
-    let lines = markdown::lines(text, file, &mut faults);
-    let mut reader = SpecReader { file, around, spec: Spec::default(), faults };
+    let mut lines = markdown::lines(text, file, &mut faults);
+    if form.is_short() {
+        // The rest is the plan, whose reader reports what is wrong with the file as a whole.
+        lines.truncate(lines.iter().position(|line| task_id(line).is_some()).unwrap_or(lines.len()));
+        faults.clear();
+    }
+    let mut reader = SpecReader { file, around, form, spec: Spec::default(), faults };
     let starts: Vec<_> = Part::of(form).iter().map(|&part| (part, find_heading(&lines, part))).collect();
     for &(part, start) in &starts {
         let (heading, what) = part.describe();
         let Some((start, level)) = start else {
-            reader.fault(
-                lines.len().max(1),
-                format!("there is no \"{heading}\" section"),
-                format!("add `## {heading}` and {what}"),
-            );
+            if part.is_required(form) {
+                let missing = format!("there is no \"{heading}\" section");
+                reader.fault(lines.len().max(1), missing, format!("add `## {heading}` and {what}"));
+            }
             continue;
         };
         let ends_here = |at: &usize| {
@@ -160,6 +200,7 @@ fn find_heading(lines: &[Line], part: Part) -> Option<(usize, usize)> {
 struct SpecReader<'a> {
     file: &'a str,
     around: &'a Surroundings<'a>,
+    form: Form,
     spec: Spec,
     faults: Vec<Fault>,
 }
@@ -172,11 +213,15 @@ impl SpecReader<'_> {
     fn section(&mut self, part: Part, number: usize, body: &[Line]) {
         let (heading, what) = part.describe();
         let text = markdown::join(body);
+        if !part.is_required(self.form) && (text.trim().is_empty() || markdown::says_none(&text)) {
+            return;
+        }
         if markdown::is_placeholder(&text) {
             return self.fault(number, format!("\"{heading}\" is empty"), what);
         }
         match part {
             Part::Problem => {}
+            Part::Design => self.spec.design = Some(text),
             Part::Symptom | Part::Observed => self.spec.seen.push(text),
             Part::Options => self.options(number, body),
             Part::Expected if !points_somewhere(&text, &["source", "docs", "per ", "according to"]) => {
@@ -187,7 +232,6 @@ impl SpecReader<'_> {
                 self.fault(number, "\"Root cause\" gives no evidence", what);
             }
             Part::RootCause => self.spec.root_cause = Some(text),
-            Part::Apis | Part::Layers if markdown::says_none(&text) => {}
             Part::Apis => entries(body).into_iter().for_each(|(number, entry)| self.api(number, entry)),
             Part::Layers => entries(body).into_iter().for_each(|(number, entry)| self.layer(number, &entry)),
             Part::DoneWhen => self.spec.done_when = text,
@@ -197,10 +241,7 @@ impl SpecReader<'_> {
     fn options(&mut self, number: usize, body: &[Line]) {
         (self.spec.chosen, self.spec.rejected) = (options(body, "chosen"), options(body, "rejected"));
         if self.spec.chosen.is_empty() {
-            self.fault(number, "no option is chosen", "add `- Chosen: X, because ...`");
-        }
-        if self.spec.rejected.is_empty() {
-            self.fault(number, "no option is rejected", "add `- Rejected: Y, because ...` for the best alternative");
+            self.fault(number, "no option is chosen", "add `- Chosen: X, because ...`, or leave the section out");
         }
     }
 

@@ -18,7 +18,9 @@ impl Runner<'_> {
     pub(super) fn close_change(&mut self) -> Result<()> {
         match self.settle(Target::Change)? {
             Settled::Ready(ready) => {
-                close::change(self.work, ready)?.remembered.into_iter().for_each(|remembered| self.notice(remembered));
+                let finished = close::change(self.work, ready)?;
+                finished.minor_findings.iter().for_each(|finding| self.notice(format!("Minor finding: {finding}")));
+                finished.remembered.into_iter().for_each(|remembered| self.notice(remembered));
                 return Ok(());
             }
             Settled::Untouched => return Err(Problem::internal("a change was judged like a task").into()),

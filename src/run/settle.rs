@@ -18,6 +18,7 @@ use crate::hosts::headless;
 use crate::work::change::ChangeEvent;
 use crate::work::job::{Job, JobKind, State};
 use crate::work::review::{ReviewRequest, Verdict};
+use crate::work::worktree::Lasts;
 
 /// The evaluator's answers that no check and no review can move on.
 pub enum Settled {
@@ -63,6 +64,10 @@ impl Runner<'_> {
                 Standing::Untouched => return Ok(Settled::Untouched),
                 Standing::Refused(refusals) => return Ok(Settled::Refused(refusals)),
                 Standing::Red(checks) => return Ok(Settled::Red(checks)),
+                Standing::Findings(verdicts) if verdicts.iter().any(|verdict| verdict.faults_plan) => {
+                    let hint = "`gatewalk next` shows why; change the plan, or run `gatewalk waive review --why WHY`";
+                    return Err(Problem::new("the reviewer says that the plan itself is wrong").hint(hint).into());
+                }
                 Standing::Findings(verdicts) => return Ok(Settled::Findings(verdicts)),
                 Standing::Ready(ready) => return Ok(Settled::Ready(ready)),
             }
@@ -83,7 +88,7 @@ impl Runner<'_> {
     /// With no `request`, only the second opinion is missing.
     fn review(&mut self, target: Target, request: Option<ReviewRequest>) -> Result<()> {
         if self.options.no_review {
-            return person::waive(self.work, Gate::Review, "the run was started with --no-review").map(drop);
+            return person::record_waiver(self.work, Gate::Review, "the run was started with --no-review", Lasts::Tree);
         }
         let asked = request.as_ref().map(|request| reviewing::request(self.work, request)).transpose()?;
         let paid_before = self.work.change()?.spent.len();

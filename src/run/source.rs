@@ -149,7 +149,7 @@ fn from_file(work: &Workspace, file: &Path, verify: &[String]) -> Result<Proposa
     }
     let open: Vec<_> = read_back.tasks.iter().filter(|task| is_open(task)).cloned().collect();
     if let Some(change) = under_way.filter(|change| was_cut_short(change))
-        && Documents::read(&work.project, &change.name)?.plan != plan
+        && Documents::read(&work.project, &change.name, change.form)?.plan != plan
     {
         warnings.push(edited_meanwhile(&name));
     }
@@ -219,7 +219,7 @@ impl Proposal {
                     work.store.log_change(ChangeEvent::Sourced { source })?;
                 }
                 let name = work.change()?.name.clone();
-                if Documents::read(&work.project, &name)?.plan != plan {
+                if Documents::read(&work.project, &name, Form::Imported)?.plan != plan {
                     fs::write_atomic(&work.project.path(&plan_path(&name)), plan)?;
                     work.store.read_documents()?;
                 }

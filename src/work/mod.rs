@@ -13,6 +13,7 @@ pub mod package;
 pub mod progress;
 pub mod report;
 pub mod review;
+mod rewording;
 pub mod routing;
 pub mod share;
 pub mod status;

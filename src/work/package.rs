@@ -2,16 +2,17 @@
 
 use anyhow::Result;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::brief::{self, bullets, section};
 use super::change::{Change, Record};
 use super::review::Ruling;
 use crate::plans::plan::Task;
+use crate::plans::plan_path;
 use crate::plans::spec::Spec;
-use crate::plans::{plan_path, spec_path};
 use crate::rules::Pack;
 
-pub const CLOSING: &str = "End your review with the line `VERDICT: approve` or `VERDICT: changes`.";
+pub const CLOSING: &str = "End your review with the line `VERDICT: approve` or `VERDICT: changes`, or with `VERDICT: plan` if the plan itself is wrong.";
 
 /// The package of the current task or, after the last one, of the whole change.
 pub fn path(change: &Change) -> String {
@@ -27,7 +28,14 @@ pub struct Subject<'a> {
 
 pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> Result<String> {
     let (heading, tasks, records): (_, Vec<&Task>, Vec<&Record>) = match change.step() {
-        Some(step) => (format!("task {}, {}", step.task.id, step.task.title), vec![&step.task], vec![&step.record]),
+        Some(step) => {
+            let steps: Vec<_> = change.batch().chain([step]).collect();
+            let heading = match steps.len() {
+                1 => format!("task {}, {}", step.task.id, step.task.title),
+                _ => format!("tasks {}", steps.iter().map(|step| step.task.id).join(", ")),
+            };
+            (heading, steps.iter().map(|step| &step.task).collect(), steps.iter().map(|step| &step.record).collect())
+        }
         None => (
             "the whole change".into(),
             change.steps.iter().map(|step| &step.task).collect(),
@@ -37,7 +45,7 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     let mut page = format!(
         "# Review of {heading}\n\nChange: {}\nSpec: {}\nPlan: {}\n{CLOSING}\n",
         change.title,
-        spec_path(&change.name),
+        change.spec_file(),
         plan_path(&change.name),
     );
     let asked = match &tasks[..] {
@@ -46,6 +54,7 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     };
     page += &section("What was asked", &asked);
     page += &section("For every task", &change.preamble);
+    page += &section("Design", spec.design.as_deref().filter(|_| !change.form.is_short()).unwrap_or_default());
     if change.step().is_none() || change.steps.len() == 1 {
         page += &section("The change is done when", &spec.done_when);
     }
@@ -83,6 +92,12 @@ fn remarks(change: &Change, subject: &Subject, records: &[&Record]) -> Vec<Strin
         format!("This is shard {}. Judge only the tasks above: the plan's others are done elsewhere.", share.shard)
     }));
     remarks.extend(change.flags.iter().map(|flag| format!("Flagged in {flag}")));
+    remarks.extend(
+        change
+            .rewordings
+            .iter()
+            .map(|lines| format!("The documents were edited after their approval: {}", text::code(lines))),
+    );
     for record in records {
         remarks.extend(
             record.widenings.iter().map(|wide| format!("Widened to {}: {}", text::codes(&wide.paths), wide.why)),

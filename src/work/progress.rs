@@ -7,7 +7,7 @@ use gatewalk_sys::{fs, text};
 use super::change::{Change, Phase, Stage};
 use super::status;
 use super::summary::Summary;
-use crate::plans::{plan_path, spec_path};
+use crate::plans::plan_path;
 
 const NOTES: &str = "## Notes";
 const MAX_SHOWN_BYTES: usize = 3000;
@@ -76,7 +76,7 @@ fn render(change: &Change, phase: Phase, summary: &Summary) -> String {
         "# {}\n\nGatewalk writes this file from its log. Only the notes at the end are kept as edited.\n\n\
          - Phase: {phase_word}\n- Spec: {}\n- Plan: {}\n- Last green check: {green}\n- Next: {next}\n\n",
         text::escaped(&change.title),
-        spec_path(name),
+        change.spec_file(),
         plan_path(name),
     );
     let tasks = status::tasks(change, phase, summary.worktree.seen.as_ref().map(|seen| &seen.tree));

@@ -6,7 +6,7 @@ use gatewalk_sys::process::Ending;
 use gatewalk_sys::text::{self, escaped};
 use serde::Serialize;
 
-use super::change::{Change, Phase, Record, TaskState};
+use super::change::{Change, Phase, Record, SharedReview, TaskState};
 use super::review::{Ruling, Verdict};
 use super::trees::Tree;
 use crate::config::Gate;
@@ -28,6 +28,9 @@ pub struct Report {
     unconfirmed: Vec<String>,
     flags: Vec<String>,
     questions: Vec<String>,
+    minor_findings: Vec<String>,
+    /// The lines of each edit of the spec or the plan that needed no approval.
+    rewordings: Vec<String>,
 }
 
 /// Why a change's evidence does not hold.
@@ -55,6 +58,8 @@ struct TaskReport {
     state: TaskState,
     /// How often an unattended run tried the task.
     attempts: usize,
+    /// The review that covers a task which had none of its own.
+    shared_review: Option<String>,
     #[serde(flatten)]
     evidence: Evidence,
 }
@@ -137,6 +142,11 @@ impl Report {
             title: step.task.title.clone(),
             state: change.state_of(step, Some(now)),
             attempts: step.attempts.count,
+            shared_review: step.record.shared_review.map(|shared| match shared {
+                SharedReview::Awaited => "to be shared with a later task".into(),
+                SharedReview::WithTask(id) => format!("shared with task {id}"),
+                SharedReview::Final => "part of the review of the whole change".into(),
+            }),
             evidence: (&step.record).into(),
         };
         Self {
@@ -150,6 +160,8 @@ impl Report {
             second_opinion: change.second_opinion.as_ref().map(ReviewReport::from),
             flags: change.flags.iter().cloned().collect(),
             questions: change.questions.clone(),
+            minor_findings: change.minor_findings(),
+            rewordings: change.rewordings.clone(),
             unconfirmed: change.unconfirmed.iter().cloned().collect(),
         }
     }
@@ -222,7 +234,7 @@ impl fmt::Display for TaskReport {
             (attempts @ 1.., ReviewReport { verdict: None, .. }) => {
                 format!("none of its own (unattended, {})", text::count(attempts, "attempt"))
             }
-            (_, review) => review.to_string(),
+            (_, review) => self.shared_review.clone().unwrap_or_else(|| review.to_string()),
         };
         self.evidence.write(f, &review)
     }
@@ -257,6 +269,8 @@ impl Report {
         self.second_opinion.iter().try_for_each(|opinion| writeln!(f, "- Second opinion: {opinion}"))?;
         self.flags.iter().try_for_each(|flag| writeln!(f, "- **Flagged** in {}", escaped(flag)))?;
         self.questions.iter().try_for_each(|question| writeln!(f, "- **Question** on {}", escaped(question)))?;
+        self.minor_findings.iter().try_for_each(|finding| writeln!(f, "- Minor finding: {}", escaped(finding)))?;
+        self.rewordings.iter().try_for_each(|lines| writeln!(f, "- Edited after approval: {}", text::code(lines)))?;
         self.unconfirmed.iter().try_for_each(|what| writeln!(f, "- **Unconfirmed:** {}", escaped(what)))
     }
 }

@@ -1,14 +1,17 @@
 //! Requests for a review, and the verdicts that answer them.
 
+use gatewalk_sys::text;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::trees::Tree;
 use crate::config::Tier;
+use crate::plans::markdown;
 
 /// After this many rounds of `changes` on one task, the person decides.
 pub const MAX_ROUNDS: usize = 3;
 const MAX_FINDINGS_BYTES: usize = 12_000;
+const MAX_MINOR_BYTES: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReviewRequest {
@@ -37,7 +40,7 @@ impl Ruling {
         let words: Vec<_> = last.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         match words[..] {
             ["verdict", "approve" | "approved"] => Some(Self::Approve),
-            ["verdict", "changes"] | ["verdict", "changes", "requested"] => Some(Self::Changes),
+            ["verdict", "changes" | "plan"] | ["verdict", "changes", "requested"] => Some(Self::Changes),
             _ => None,
         }
     }
@@ -50,15 +53,49 @@ pub struct Verdict {
     pub tree: Tree,
     pub ruling: Ruling,
     pub findings: String,
+    /// Whether the reviewer says that the plan itself is wrong, so that no fix within it will do.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub faults_plan: bool,
 }
 
 impl Verdict {
     pub fn read(review: &str, reviewer: &str, tier: Tier, tree: &Tree) -> Option<Self> {
         let ruling = Ruling::ending(review)?;
-        let above = &review[..review.to_ascii_lowercase().rfind("verdict")?];
+        let (above, closing) = review.split_at(review.to_ascii_lowercase().rfind("verdict")?);
+        let faults_plan = closing.to_ascii_lowercase().contains("plan");
         let findings = above.rsplit_once('\n').map_or("", |(findings, _)| findings).trim();
-        let findings = gatewalk_sys::text::clip(findings, MAX_FINDINGS_BYTES).into_owned();
-        Some(Self { reviewer: reviewer.into(), tier, tree: tree.clone(), ruling, findings })
+        let findings = text::clip(findings, MAX_FINDINGS_BYTES).into_owned();
+        Some(Self { reviewer: reviewer.into(), tier, tree: tree.clone(), ruling, findings, faults_plan })
+    }
+
+    /// The findings that open with the label Minor, or stand below a heading of that name.
+    pub fn minor_findings(&self) -> Vec<String> {
+        let mut found: Vec<String> = Vec::new();
+        let (mut is_below_heading, mut goes_on) = (false, false);
+        for line in markdown::lines_of(&self.findings) {
+            let words = text::without_bold(line.item().unwrap_or(line.text.trim()));
+            let after = |label: &str| {
+                let rest = markdown::after_word(words.trim_start_matches(['#', '[', ' ']), label)?;
+                let rest = rest.strip_prefix(" findings").unwrap_or(rest).trim_start_matches([']', ',']);
+                (!rest.starts_with(char::is_alphabetic)).then(|| markdown::after_separator(rest))
+            };
+            let is_new = line.item().is_some() && line.indent() == 0;
+            match after("minor") {
+                _ if line.is_blank() => goes_on = false,
+                Some("") => (is_below_heading, goes_on) = (true, false),
+                Some(rest) => (goes_on, ()) = (true, found.push(rest.into())),
+                None if line.heading().is_some() || after("critical").or(after("important")).is_some() => {
+                    (is_below_heading, goes_on) = (false, false)
+                }
+                None if goes_on && !is_new => {
+                    found.last_mut().into_iter().for_each(|last| *last += &format!(" {words}"))
+                }
+                None if is_below_heading => (goes_on, ()) = (true, found.push(words)),
+                None => goes_on = false,
+            }
+        }
+        found.retain(|finding| !markdown::says_none(finding));
+        found.iter().map(|finding| text::clip(&text::one_line(finding), MAX_MINOR_BYTES).into()).collect()
     }
 }
 
@@ -97,6 +134,10 @@ impl Review {
         self.verdicts.last().or(self.inherited.as_ref()).filter(|verdict| verdict.ruling == Ruling::Changes)
     }
 
+    pub fn has_asked_for_changes(&self) -> bool {
+        self.verdicts.iter().chain(&self.inherited).any(|verdict| verdict.ruling == Ruling::Changes)
+    }
+
     pub fn request_for(&self, tree: &Tree) -> Option<&ReviewRequest> {
         self.request.as_ref().filter(|request| request.tree == *tree)
     }
@@ -109,7 +150,36 @@ impl Review {
 
 #[cfg(test)]
 mod tests {
-    use super::Ruling;
+    use super::*;
+
+    fn verdict(review: &str) -> Verdict {
+        Verdict::read(review, "gw-reviewer", Tier::Standard, &Tree::default()).unwrap()
+    }
+
+    #[test]
+    fn minor_findings_are_read_as_reviewers_write_them() {
+        for (findings, expected) in [
+            ("Fine.", &[][..]),
+            ("Minor: none.", &[]),
+            ("A minority of callers pass null.\nMinority reports differ.", &[]),
+            (
+                "- **Minor**: a.kt:1 is long,\n  and slow.\n- **Important**: b.kt:2 leaks.",
+                &["a.kt:1 is long, and slow."],
+            ),
+            ("1. [Minor] a.kt:1 is long.\r\n2. MINOR - b.kt:2 is odd.", &["a.kt:1 is long.", "b.kt:2 is odd."]),
+            ("## Minor findings\n- a is long.\n- b is odd.\n## Checked\n- c", &["a is long.", "b is odd."]),
+            ("**Minor:**\n\na is long.\n\nImportant: b leaks.", &["a is long."]),
+        ] {
+            assert_eq!(verdict(&format!("{findings}\nVERDICT: approve")).minor_findings(), expected, "{findings:?}");
+        }
+    }
+
+    #[test]
+    fn a_verdict_against_the_plan_asks_for_changes() {
+        let read = |review| (verdict(review).ruling, verdict(review).faults_plan);
+        assert_eq!(read("Wrong.\n**VERDICT: plan**"), (Ruling::Changes, true));
+        assert_eq!(read("It departs from the plan.\nVERDICT: changes"), (Ruling::Changes, false));
+    }
 
     #[test]
     fn only_the_closing_line_is_a_verdict() {

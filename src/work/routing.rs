@@ -83,6 +83,11 @@ pub fn is_sensitive_path(path: &str, config: &config::Review) -> bool {
         || (!is_prose(path) && words(path).iter().any(|word| PATH_WORDS.contains(&&**word)))
 }
 
+/// What to say of a path that is sensitive.
+pub fn sensitive_path(path: &str, config: &config::Review) -> Option<String> {
+    is_sensitive_path(path, config).then(|| format!("`{path}` is sensitive code"))
+}
+
 /// A path's words in lower case, each also joined with the next, for `SignIn` and `KeyStore`.
 fn words(path: &str) -> Vec<String> {
     let letters: Vec<char> = path.chars().collect();
@@ -104,15 +109,18 @@ fn words(path: &str) -> Vec<String> {
 
 /// What makes a diff sensitive: one of its paths, or an API on a line that it adds or removes.
 pub fn sensitivity(paths: &[String], diff: &str, config: &config::Review) -> Option<String> {
-    if let Some(path) = paths.iter().find(|path| is_sensitive_path(path, config)) {
-        return Some(format!("`{path}` is sensitive code"));
-    }
+    paths.iter().find_map(|path| sensitive_path(path, config)).or_else(|| {
+        let files = diff::read(diff);
+        let mut lines = files.iter().filter(|file| !is_prose(file.path())).flat_map(FileDiff::changed_lines);
+        let name = lines.find_map(|line| sensitive_api(line.text, config))?;
+        Some(format!("it touches the sensitive API `{name}`"))
+    })
+}
+
+/// The name of a sensitive API that `code` mentions.
+pub fn sensitive_api<'a>(code: &str, config: &'a config::Review) -> Option<&'a str> {
     let own = config.sensitive.iter().map(String::as_str).filter(|name| is_api_name(name));
-    let names: Vec<&str> = API_NAMES.into_iter().chain(own).collect();
-    let files = diff::read(diff);
-    let mut lines = files.iter().filter(|file| !is_prose(file.path())).flat_map(FileDiff::changed_lines);
-    let name = lines.find_map(|line| names.iter().find(|name| mentions(line.text, name)))?;
-    Some(format!("it touches the sensitive API `{name}`"))
+    API_NAMES.into_iter().chain(own).find(|name| mentions(code, name))
 }
 
 fn is_api_name(entry: &str) -> bool {

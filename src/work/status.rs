@@ -11,7 +11,7 @@ use super::change::{Change, Phase, TaskState};
 use super::progress;
 use super::store::{self, Store};
 use super::trees::Tree;
-use crate::plans::{plan_path, spec_path};
+use crate::plans::plan_path;
 
 /// What `gatewalk status` prints. The JSON keys are a public contract.
 #[derive(Serialize)]
@@ -75,7 +75,7 @@ impl Status {
             task: summary.change.as_ref().and_then(|change| Some(change.task.as_ref()?.id)),
             verified: now.is_some() && store.worktree.verified.as_ref() == now,
             reviewer: summary.reviewer(),
-            spec: name.map(spec_path),
+            spec: change.map(Change::spec_file),
             plan: name.map(plan_path),
             progress: name.map(progress::path),
             next: summary.next_step(),

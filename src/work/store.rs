@@ -8,9 +8,9 @@ use gatewalk_sys::{fs, ignore};
 
 use super::change::{Change, ChangeEvent, Phase, Stage};
 use super::journal::{self, Entry};
-use super::progress;
 use super::summary::{self, ChangeSummary, Stamps, Summary};
 use super::worktree::{WorktreeEvent, WorktreeState};
+use super::{progress, rewording};
 use crate::plans::Documents;
 
 pub struct Store {
@@ -118,9 +118,17 @@ impl Store {
         let Some(change) = &self.change else { return Ok(()) };
         // The stamps are taken first, so that an edit made during the read shows as one.
         self.stamps = summary::stamps(&self.project, &change.name);
-        self.documents = Documents::read(&self.project, &change.name)?;
+        self.documents = Documents::read(&self.project, &change.name, change.form)?;
         self.digest = self.documents.digest();
-        Ok(())
+        self.take_in_rewording()
+    }
+
+    /// Lets the work go on after an edit of the documents that needs no approval.
+    pub fn take_in_rewording(&mut self) -> Result<()> {
+        let Some(change) = self.change.as_ref().filter(|_| self.change_phase() == Phase::Approval) else {
+            return Ok(());
+        };
+        rewording::find(&self.project, change, &self.documents)?.map_or(Ok(()), |event| self.log_change(event))
     }
 
     pub fn phase(&self) -> Phase {
@@ -153,6 +161,9 @@ impl Store {
             let log = self.project.path(&change.file(journal::FILE));
             log.parent().map(fs_err::create_dir_all).transpose()?;
             self.change_end = journal::append(&log, &entry)?;
+            if matches!(entry.event, ChangeEvent::Approved | ChangeEvent::Reworded { .. }) {
+                rewording::keep_copy(&self.project, change, &self.documents)?;
+            }
         }
         change.apply(entry);
         Ok(())
@@ -180,8 +191,9 @@ impl Store {
     pub fn deactivate(&mut self, event: ChangeEvent, branch: Option<String>) -> Result<()> {
         let branch = branch.filter(|_| self.open_change().is_some());
         let approved = self.change.as_ref().is_some_and(|change| change.approved.is_some() && change.is_open());
+        let shelved = branch.is_none() && matches!(event, ChangeEvent::Parked { .. });
         self.log_change(event)?;
-        self.log(WorktreeEvent::Deactivated { branch, approved })?;
+        self.log(WorktreeEvent::Deactivated { branch, approved, shelved })?;
         self.write_progress(&self.summary())?;
         self.change = None;
         Ok(())

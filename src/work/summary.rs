@@ -13,9 +13,10 @@ use super::journal::{self, Entry};
 use super::review::Ruling;
 use super::store::{self, Store};
 use super::trees::Tree;
-use super::worktree::{WorktreeEvent, WorktreeState};
+use super::worktree::{Lane, WorktreeEvent, WorktreeState};
 use crate::config::Tier;
-use crate::plans::{Citation, plan_path, spec_path};
+use crate::plans::spec::Form;
+use crate::plans::{Citation, plan_path, spec_file, spec_path};
 
 const FILE: &str = "summary.json";
 /// The log may run this far ahead of the summary before the summary is written again.
@@ -37,6 +38,7 @@ pub struct Summary {
 pub struct ChangeSummary {
     pub name: String,
     pub title: String,
+    pub form: Form,
     pub phase: Phase,
     /// Whether a plan was ever approved, so that edits may exist.
     pub started: bool,
@@ -81,6 +83,7 @@ impl ChangeSummary {
         Self {
             name: change.name.clone(),
             title: change.title.clone(),
+            form: change.form,
             phase,
             started: change.approved.is_some(),
             task: change.step().filter(|_| phase == Phase::Implement).map(|step| TaskSummary {
@@ -167,6 +170,17 @@ impl Summary {
         }
     }
 
+    /// The lane that an edit would fall into: the open one, or else the one that has finished in this turn.
+    pub fn lane(&self) -> Option<&Lane> {
+        let spent = self.worktree.spent_lane.as_ref().filter(|_| matches!(self.phase(), Phase::Idle | Phase::Done));
+        self.worktree.lane.as_ref().or(spent)
+    }
+
+    /// Whether the cause of a bug is being sought, so that edits are temporary.
+    pub fn is_probing(&self) -> bool {
+        self.phase() == Phase::Brainstorm && self.change.as_ref().is_some_and(|change| change.form.is_bug())
+    }
+
     /// The review of the tree as it was last seen.
     pub fn review(&self) -> Option<&ReviewSummary> {
         let seen = self.worktree.seen.as_ref()?;
@@ -206,6 +220,7 @@ impl Summary {
     pub fn next_step(&self) -> String {
         let name = self.change.as_ref().map_or("", |change| &change.name);
         let task = self.change.as_ref().and_then(|change| change.task.as_ref());
+        let spec = spec_file(name, self.change.as_ref().map_or(Form::Feature, |change| change.form));
         if let Some(reviewer) = self.reviewer() {
             return format!("Start the `{reviewer}` subagent, then run `gatewalk next`.");
         }
@@ -214,12 +229,17 @@ impl Summary {
                 Some((branch, name)) => format!(
                     "Continue {name}, parked on the branch {branch}, with `gatewalk switch {name}`; or start anew with `gatewalk new TITLE` or `gatewalk quick WHY`."
                 ),
-                None => "Start a change with `gatewalk new TITLE`, or a small fix with `gatewalk quick WHY`.".into(),
+                None => "Start a light job with `gatewalk quick WHY`, or a change with `gatewalk new TITLE`.".into(),
             },
-            (Phase::Quick, ..) => "Make the edit, then run `gatewalk next`.".into(),
-            (Phase::Brainstorm, ..) => format!("Fill in the spec at {}, then run `gatewalk next`.", spec_path(name)),
+            (Phase::Quick, ..) => "Finish the edit, then run `gatewalk next`.".into(),
+            (Phase::Brainstorm, ..) if self.is_probing() => format!(
+                "Find the cause. Then run `gatewalk quick WHY` for a light fix; for a larger one, fill in {spec} and run `gatewalk next`."
+            ),
+            (Phase::Brainstorm, ..) => format!("Fill in {spec}, then run `gatewalk next`."),
             (Phase::Plan, ..) => format!("Write the plan at {}, then run `gatewalk next`.", plan_path(name)),
-            (Phase::Approval, ..) => format!("The person reads {} and types `/gw-approve`.", plan_path(name)),
+            (Phase::Approval, ..) => {
+                format!("The person reads {}, and approves it with `/gw-approve`.", plan_path(name))
+            }
             (_, Some(task), _) if task.given_up.is_some() => {
                 format!(
                     "Try task {} again with `gatewalk switch {name}`; the person can also start another `gatewalk run`.",

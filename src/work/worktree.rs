@@ -16,6 +16,7 @@ const CONVERSATIONS: usize = 8;
 const PICTURES: usize = 32;
 const READERS: usize = 32;
 const PAGES: usize = 200;
+const WAIVERS: usize = 32;
 const CHECKED_TREES: usize = 4;
 /// A turn that has seen this many edits by others was cut off long ago.
 const ABANDONED_AFTER_EDITS: usize = 40;
@@ -43,6 +44,9 @@ pub enum WorktreeEvent {
     Deactivated {
         branch: Option<String>,
         approved: bool,
+        /// Whether `gatewalk switch` parked it.
+        #[serde(default)]
+        shelved: bool,
     },
     /// A parked change was closed.
     Unparked {
@@ -52,7 +56,6 @@ pub enum WorktreeEvent {
     TurnBegan {
         session: String,
         prompt: Option<String>,
-        in_change: bool,
         /// Whether the host has tools, such as a web search, that no hook sees.
         blind: bool,
     },
@@ -65,6 +68,10 @@ pub enum WorktreeEvent {
     Paused {
         session: String,
         why: String,
+    },
+    /// A plan was put before the person, whose next prompt may approve it.
+    PlanShown {
+        session: String,
     },
     /// The person granted something. With no session, the grant is for the next turn.
     Granted {
@@ -81,6 +88,11 @@ pub enum WorktreeEvent {
     Wrote {
         session: String,
         paths: Vec<String>,
+    },
+    /// The agent is about to make an edit in the quick lane, which weighs this many lines at most.
+    Drafted {
+        paths: Vec<String>,
+        lines: usize,
     },
     /// The agent edited a file that is in conflict.
     Resolved {
@@ -160,15 +172,52 @@ pub enum WorktreeEvent {
 pub enum Grant {
     /// Commits, branches and the rest of what the git gate refuses
     Git,
+    /// The person's words asked for this one action.
+    #[value(skip)]
+    Asked(GitRequest),
+    /// Their words may have asked for it, so the host's dialog decides.
+    #[value(skip)]
+    Perhaps(GitRequest),
     /// The quick lane without its limits
     Quick,
+}
+
+/// What plain words can ask of git.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GitRequest {
+    Branch,
+    Commit,
+    Push,
+    PullRequest,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiver {
     pub gate: Gate,
     pub why: String,
+    /// The tree that it was given on.
     pub tree: Tree,
+    #[serde(default)]
+    pub lasts: Lasts,
+}
+
+/// How long a waiver holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lasts {
+    /// Until a file changes.
+    #[default]
+    Tree,
+    Lane,
+    Change(String),
+}
+
+impl Waiver {
+    /// Whether it holds for `tree`, within the work that it was given for.
+    pub fn reaches(&self, tree: &Tree) -> bool {
+        self.lasts != Lasts::Tree || self.tree == *tree
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -195,7 +244,6 @@ pub struct Turn {
     pub foreign: BTreeSet<String>,
     pub blocks: u8,
     pub grants: BTreeSet<Grant>,
-    pub in_change: bool,
     pub blind: bool,
     pub paused: Option<String>,
     pub announcement: Option<String>,
@@ -212,6 +260,8 @@ pub struct Lane {
     pub why: String,
     pub base: Baseline,
     pub unlimited: bool,
+    /// Whether an earlier turn left it open.
+    pub is_left: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -222,9 +272,15 @@ pub struct WorktreeState {
     pub latest: Option<String>,
     /// The change that was parked by leaving a branch, by that branch.
     pub parked_on: BTreeMap<String, String>,
+    /// The change that `gatewalk switch` parked last, until it is resumed or dropped.
+    pub shelved: Option<String>,
     pub lane: Option<Lane>,
-    /// The baseline of this turn's earlier quick lane, since the lanes of one turn share their limits.
-    pub spent_lane: Option<Baseline>,
+    /// The lane that has finished in this turn. A further edit opens it again.
+    pub spent_lane: Option<Lane>,
+    /// Where the lane's weight is measured from: the start of the turn, or the end of other work within it.
+    pub weighed_from: Option<Baseline>,
+    /// The files and the most lines of the lane's edits since then, so that a hook need seldom weigh the tree.
+    pub drafted: (BTreeSet<String>, usize),
     /// The baseline of the loose edits: those that no change or quick lane accounts for.
     pub loose: Option<Baseline>,
 
@@ -240,6 +296,8 @@ pub struct WorktreeState {
 
     pub turns: Vec<Turn>,
     pub prompts: u64,
+    /// The conversation in which a plan was shown since the latest prompt.
+    pub plan_shown_in: Option<String>,
     pub next_grants: BTreeSet<Grant>,
     pub scheduled: Vec<String>,
     pub fetched: Vec<String>,
@@ -276,10 +334,24 @@ impl WorktreeState {
         self.greens.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
     }
 
-    /// The person's waiver of `gate` for the tree as it was last seen.
+    /// The person's waiver of `gate` for the work in hand, or for the tree as it was last seen.
     pub fn waiver(&self, gate: Gate) -> Option<&Waiver> {
-        let seen = self.seen.as_ref()?;
-        self.waivers.iter().find(|waiver| waiver.gate == gate && waiver.tree == seen.tree)
+        self.waivers.iter().find(|waiver| {
+            waiver.gate == gate
+                && match &waiver.lasts {
+                    Lasts::Tree => self.seen.as_ref().is_some_and(|seen| seen.tree == waiver.tree),
+                    Lasts::Lane => self.lane.is_some(),
+                    Lasts::Change(name) => self.lane.is_none() && self.active.as_ref() == Some(name),
+                }
+        })
+    }
+
+    /// The work that these waivers were given for has ended, so they hold only for the tree that it left.
+    fn end_waivers(&mut self, ended: &Lasts) {
+        let tree = self.seen.as_ref().map(|seen| seen.tree.clone()).unwrap_or_default();
+        for waiver in self.waivers.iter_mut().filter(|waiver| waiver.lasts == *ended) {
+            (waiver.lasts, waiver.tree) = (Lasts::Tree, tree.clone());
+        }
     }
 
     pub fn apply(&mut self, Entry { at, event, .. }: Entry<WorktreeEvent>) {
@@ -288,7 +360,7 @@ impl WorktreeState {
             WorktreeEvent::Switched { on } => {
                 self.off = !on;
                 self.turns.clear();
-                self.loose = None;
+                (self.loose, self.weighed_from, self.spent_lane) = (None, None, None);
             }
             WorktreeEvent::SnapshotTaken { snapshot } => {
                 (self.seen, self.seen_at) = (Some(snapshot), Some(at));
@@ -298,36 +370,38 @@ impl WorktreeState {
             WorktreeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
             WorktreeEvent::Activated { change } => {
                 self.parked_on.retain(|_, parked| *parked != change);
+                self.shelved.take_if(|shelved| *shelved == change);
                 self.latest = Some(change.clone());
-                self.active = Some(change);
-                self.turns.iter_mut().for_each(|turn| turn.in_change = true);
+                (self.active, self.spent_lane) = (Some(change), None);
             }
-            WorktreeEvent::Deactivated { branch, approved } => {
+            WorktreeEvent::Deactivated { branch, approved, shelved } => {
+                if shelved {
+                    self.shelved.clone_from(&self.active);
+                }
                 self.parked_on.extend(branch.zip(self.active.take()));
                 if approved {
-                    self.reset_loose(here);
+                    self.start_afresh(here);
                 }
             }
-            WorktreeEvent::Unparked { change } => self.parked_on.retain(|_, parked| *parked != change),
+            WorktreeEvent::Unparked { change } => {
+                self.parked_on.retain(|_, parked| *parked != change);
+                self.shelved.take_if(|shelved| *shelved == change);
+            }
             WorktreeEvent::Resolved { session } => self.act(&session, here).resolved = true,
-            WorktreeEvent::Finished => self.reset_loose(here),
-            WorktreeEvent::TurnBegan { session, prompt, in_change, blind } => {
+            WorktreeEvent::Finished => {
+                self.end_waivers(&Lasts::Change(self.active.clone().unwrap_or_default()));
+                self.start_afresh(here);
+            }
+            WorktreeEvent::TurnBegan { session, prompt, blind } => {
+                (self.weighed_from, self.drafted, self.plan_shown_in) = (here.clone(), Default::default(), None);
+                self.lane.iter_mut().for_each(|lane| lane.is_left = true);
                 if self.loose.is_none() || !self.turns.iter().any(Turn::has_work) {
                     self.loose.clone_from(&here);
                 }
                 let unended = self.turn(&session).filter(|turn| turn.has_work()).and_then(|turn| turn.base.clone());
                 self.turns.retain(|turn| turn.session != session);
                 let (grants, inherits) = (std::mem::take(&mut self.next_grants), unended.is_some());
-                let turn = Turn {
-                    session,
-                    prompt,
-                    base: unended.or(here),
-                    inherits,
-                    grants,
-                    in_change,
-                    blind,
-                    ..Turn::default()
-                };
+                let turn = Turn { session, prompt, base: unended.or(here), inherits, grants, blind, ..Turn::default() };
                 self.seen_at = Some(at);
                 push_recent(&mut self.turns, turn, CONVERSATIONS);
                 self.spent_lane = None;
@@ -339,8 +413,13 @@ impl WorktreeState {
                 turn.foreign.clear();
                 turn.announcement = None;
                 if self.turns.iter().all(|turn| turn.base.is_none()) {
-                    self.loose = None;
+                    (self.loose, self.weighed_from, self.spent_lane) = (None, None, None);
                 }
+            }
+            WorktreeEvent::PlanShown { session } => self.plan_shown_in = Some(session),
+            WorktreeEvent::Drafted { paths, lines } => {
+                self.drafted.0.extend(paths);
+                self.drafted.1 += lines;
             }
             WorktreeEvent::StopBlocked { session } => self.turn_mut(&session).blocks += 1,
             WorktreeEvent::Paused { session, why } => self.turn_mut(&session).paused = Some(why),
@@ -378,11 +457,17 @@ impl WorktreeState {
             }
             WorktreeEvent::Announced { session, text } => self.turn_mut(&session).announcement = Some(text),
             WorktreeEvent::Refused { .. } | WorktreeEvent::UsedSkill { .. } => {}
-            WorktreeEvent::LaneOpened { why, base, unlimited } => self.lane = Some(Lane { why, base, unlimited }),
+            WorktreeEvent::LaneOpened { why, base, unlimited } => {
+                self.lane = Some(Lane { why, base, unlimited, is_left: false })
+            }
             WorktreeEvent::LaneClosed => {
-                self.spent_lane =
-                    self.lane.take().filter(|lane| self.loose.is_some() && !lane.unlimited).map(|lane| lane.base);
-                self.reset_loose(here);
+                self.end_waivers(&Lasts::Lane);
+                self.spent_lane = self.lane.take().filter(|_| self.loose.is_some());
+                if self.spent_lane.as_ref().is_some_and(|lane| lane.unlimited) {
+                    self.start_afresh(here);
+                } else {
+                    self.reset_loose(here);
+                }
             }
             WorktreeEvent::Captured { tree, image } => {
                 push_recent(&mut self.pictures, Picture { tree, image, opened: false }, PICTURES)
@@ -390,7 +475,10 @@ impl WorktreeState {
             WorktreeEvent::Viewed { image } => {
                 self.pictures.iter_mut().for_each(|picture| picture.opened |= picture.image == image)
             }
-            WorktreeEvent::LaneDropped => self.lane = None,
+            WorktreeEvent::LaneDropped => {
+                self.end_waivers(&Lasts::Lane);
+                (self.lane, self.spent_lane) = (None, None);
+            }
             WorktreeEvent::Checked { tree, green, failed } => {
                 if failed {
                     self.verified.take_if(|verified| *verified == tree);
@@ -399,8 +487,8 @@ impl WorktreeState {
             }
             WorktreeEvent::Verified { tree } => self.verified = Some(tree),
             WorktreeEvent::Waived { waiver } => {
-                self.waivers.retain(|old| old.gate != waiver.gate);
-                self.waivers.push(waiver);
+                self.waivers.retain(|old| (old.gate, &old.lasts) != (waiver.gate, &waiver.lasts));
+                push_recent(&mut self.waivers, waiver, WAIVERS);
             }
             WorktreeEvent::ReviewerStarted { agent, tree } => {
                 self.reviewers.retain(|(other, _)| *other != agent);
@@ -433,8 +521,14 @@ impl WorktreeState {
         self.loose = self.loose.take().and(here);
     }
 
+    /// The work so far is accounted for, so it counts against no quick lane.
+    fn start_afresh(&mut self, here: Option<Baseline>) {
+        (self.weighed_from, self.drafted) = (self.weighed_from.take().and(here.clone()), Default::default());
+        self.reset_loose(here);
+    }
+
     fn add_external_edit(&mut self, edit: &ExternalEdit) {
-        let lanes = self.lane.iter_mut().map(|lane| &mut lane.base).chain(&mut self.spent_lane);
+        let lanes = self.lane.iter_mut().map(|lane| &mut lane.base).chain(&mut self.weighed_from);
         let turns = self.turns.iter_mut().filter_map(|turn| turn.base.as_mut());
         lanes.chain(turns).chain(&mut self.loose).for_each(|base| base.add_external_edit(edit));
         self.turns

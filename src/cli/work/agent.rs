@@ -10,8 +10,8 @@ use crate::cli::Cx;
 use crate::flow::{amend, begin, lane, shelf};
 use crate::plans::spec::Form;
 
-pub fn new(cx: &Cx, title: &str, bug: bool) -> Result<Exit> {
-    act(cx, |work| begin::new(work, title, if bug { Form::Bug } else { Form::Feature }))
+pub fn new(cx: &Cx, title: &str, form: Form) -> Result<Exit> {
+    act(cx, |work| begin::new(work, title, form))
 }
 
 pub fn quick(cx: &Cx, why: &str) -> Result<Exit> {

@@ -21,6 +21,7 @@ use super::Cx;
 use crate::config::Gate;
 use crate::flow::{SnapshotCause, Workspace};
 use crate::hosts::Host;
+use crate::plans::spec::Form;
 use crate::work::job::JobKind;
 use crate::work::status::Status;
 use crate::work::worktree::Grant;
@@ -31,18 +32,21 @@ pub enum Command {
     New {
         #[arg(required = true, value_parser = words)]
         title: Vec<String>,
-        /// A bug: the spec needs a root cause with evidence
+        /// A bug: temporary edits are allowed while its cause is sought, and the spec needs that cause
         #[arg(long)]
         bug: bool,
+        /// One or two plain tasks: one document, one approval and one review
+        #[arg(long)]
+        short: bool,
     },
-    /// Open the quick lane for a small fix, with no spec and no approval
+    /// Open the quick lane for a light job, with no spec and no approval
     Quick {
         #[arg(required = true, value_parser = words)]
         why: Vec<String>,
     },
     /// Check the work so far, and print the next step
     Next {
-        /// The task needs no edit, for this reason; it is still checked and reviewed
+        /// The task needs no edit, for this reason; it is still checked, and the reason is reported
         #[arg(long, value_name = "WHY", value_parser = words)]
         unchanged: Option<String>,
         #[command(flatten)]
@@ -82,7 +86,7 @@ pub enum Command {
     Approve,
     /// Lift a limit for the next turn (person only)
     Allow { what: Grant },
-    /// Pass one gate for the tree as it is (person only)
+    /// Pass one gate for the rest of the change or quick fix (person only)
     Waive {
         gate: Gate,
         /// The reason, which the report shows
@@ -127,7 +131,15 @@ pub(super) fn words(text: &str) -> Result<String, &'static str> {
 
 pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
     match command {
-        Command::New { title, bug } => agent::new(cx, &title.join(" "), bug),
+        Command::New { title, bug, short } => {
+            let form = match (short, bug) {
+                (false, false) => Form::Feature,
+                (false, true) => Form::Bug,
+                (true, false) => Form::Short,
+                (true, true) => Form::ShortBug,
+            };
+            agent::new(cx, &title.join(" "), form)
+        }
         Command::Quick { why } => agent::quick(cx, &why.join(" ")),
         Command::Next { unchanged, wait } => next::next(cx, &wait, unchanged.as_deref()),
         Command::Verify(wait) => next::verify(cx, &wait),

@@ -32,8 +32,8 @@ pub fn approve(cx: &Cx) -> Result<Exit> {
 pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {
     Summary::note(&cx.project()?, [WorktreeEvent::Granted { session: None, grant }])?;
     let what = match grant {
-        Grant::Git => "The agent may use git",
         Grant::Quick => "The quick lane is open, without its limits,",
+        _ => "The agent may use git",
     };
     answer(cx, &format!("{what} in the turn that your next prompt begins.")).map(|()| Exit::Done)
 }

@@ -13,9 +13,9 @@ use crate::flow::ui_files::ui_files;
 use crate::gates::{Owner, hygiene};
 use crate::plans::plan::Kind;
 use crate::work::change::{Change, Phase};
-use crate::work::package;
 use crate::work::report::Gap;
 use crate::work::review::{ReviewRequest, Ruling, Verdict};
+use crate::work::{package, routing};
 
 pub const STAGES: &[Stage] =
     &[standing_findings, common::gates, hygiene, module_checks, review, common::checks, picture];
@@ -88,6 +88,9 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
     let is_covered = change.reviewed_up_to() == Some(&work.now.tree);
     let objection = if is_covered && change.reviewed.as_ref() == Some(&work.now.tree) {
         None
+    } else if pass.whole()?.edits.paths.is_empty() {
+        pass.facts.is_empty = true;
+        None
     } else if work.mode(Gate::Review) != Mode::Enforce {
         let is_skipped = !is_covered || work.config.review.second_opinion.is_some();
         pass.facts.excuses.extend(is_skipped.then_some(Excuse::NoReview));
@@ -96,10 +99,27 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
         with_second_opinion(work, change, None)
     } else {
         let (tree, reason, package) = (work.now.tree.clone(), "the whole change".into(), package::path(change));
-        Some(Standing::NeedsReview(Some(ReviewRequest { tree, tier: Tier::Deep, reason, package, unchanged: None })))
+        Some(Standing::NeedsReview(Some(ReviewRequest {
+            tree,
+            tier: final_tier(pass)?,
+            reason,
+            package,
+            unchanged: None,
+        })))
     };
     pass.facts.is_reviewed = objection.is_none();
     Ok(objection)
+}
+
+/// A short change gets the reviewer that its diff calls for, as a task would.
+fn final_tier(pass: &mut Pass) -> Result<Tier> {
+    let (work, whole) = (pass.work, pass.whole()?);
+    if !work.change()?.form.is_short() {
+        return Ok(Tier::Deep);
+    }
+    let lines = work.trees.changed_lines(&whole.edits.base, &work.now.tree)?;
+    let diff = routing::MeasuredDiff { paths: &whole.edits.paths, text: &whole.patch, lines, mechanical: false };
+    Ok(routing::route(&diff, &work.config.review).0)
 }
 
 /// Both sets of findings go into one fix task, so the `own` reviewer's wait for the second opinion.

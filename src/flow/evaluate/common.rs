@@ -37,6 +37,12 @@ impl Pass<'_> {
         if self.target == Target::Change { self.inspect(&work.change()?.base, false) } else { self.latest() }
     }
 
+    /// What the current task's review would cover: the task, and the light ones that wait for it.
+    pub fn under_review(&mut self) -> Result<Rc<Inspection>> {
+        let change = self.work.change()?;
+        if change.batch().next().is_some() { self.inspect(change.review_base(), false) } else { self.latest() }
+    }
+
     fn inspect(&mut self, base: &Baseline, asks_gates: bool) -> Result<Rc<Inspection>> {
         let (work, key) = (self.work, (self.target, asks_gates, base.clone(), self.work.now.tree.clone()));
         self.evaluator.inspected.retain(|earlier| earlier.key.3 == work.now.tree);
@@ -59,9 +65,8 @@ impl Pass<'_> {
         let work = self.work;
         let (owner, strays, meant) = match work.store.worktree.lane.as_ref().filter(|_| self.target == Target::Lane) {
             Some(lane) => {
-                let lines = (!lane.unlimited).then(|| work.trees.changed_lines(&edits.base, &work.now.tree));
                 let named = edits.paths.iter().filter(|path| lane.why.contains(*path)).cloned().collect();
-                (Owner::Lane { lines: lines.transpose()? }, Vec::new(), named)
+                (Owner::Lane { lines: None }, Vec::new(), named)
             }
             None => {
                 let change = work.change()?;
@@ -110,8 +115,10 @@ impl Pass<'_> {
     pub fn ready(&mut self) -> Result<Ready> {
         let whole = self.whole()?;
         // A change's flags were raised task by task.
-        let flags = if self.target == Target::Change { Vec::new() } else { checks::weakened_tests(&whole.patch) };
-        Ok(Ready { tree: self.work.now.tree.clone(), files: whole.edits.paths.clone(), flags })
+        let mut flags = if self.target == Target::Change { Vec::new() } else { checks::weakened_tests(&whole.patch) };
+        flags.append(&mut self.facts.flags);
+        let (tree, shares_review) = (self.work.now.tree.clone(), self.facts.shares_review);
+        Ok(Ready { tree, files: whole.edits.paths.clone(), flags, shares_review })
     }
 }
 

@@ -3,20 +3,18 @@
 use anyhow::Result;
 
 use super::{Pass, Stage, Standing, common};
-use crate::config::Gate;
+use crate::flow::lane;
 use crate::work::trees::outside;
 
-pub const STAGES: &[Stage] = &[gates, checks];
+/// Stray files count toward the lane's limits, so the gates have them taken out before its size is judged.
+pub const STAGES: &[Stage] = &[untouched, common::gates, limits, checks];
 
-/// Stray files count toward the lane's limits, so its size is judged only once they are gone.
-fn gates(pass: &mut Pass) -> Result<Option<Standing>> {
-    let mut standing = common::gates(pass)?;
-    if let Some(Standing::Refused(refusals)) = &mut standing
-        && refusals.iter().any(|refusal| refusal.gate == Gate::Hygiene)
-    {
-        refusals.retain(|refusal| refusal.gate != Gate::Spec);
-    }
-    Ok(standing)
+fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
+    Ok(pass.latest()?.edits.paths.is_empty().then_some(Standing::Untouched))
+}
+
+fn limits(pass: &mut Pass) -> Result<Option<Standing>> {
+    Ok(pass.weigh(lane::outgrown(pass.work)?))
 }
 
 fn checks(pass: &mut Pass) -> Result<Option<Standing>> {

@@ -51,7 +51,7 @@ impl Target {
 #[derive(strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Standing {
-    /// The task has changed nothing, and no reason for that was given.
+    /// The quick fix or the task has changed nothing, and no reason for that was given.
     Untouched,
     /// Gates that are enforced object.
     Refused(Vec<Refusal>),
@@ -79,11 +79,17 @@ pub struct Ready {
     tree: Tree,
     files: Vec<String>,
     flags: Vec<String>,
+    shares_review: bool,
 }
 
 impl Ready {
     pub fn files(&self) -> &[String] {
         &self.files
+    }
+
+    /// Whether the task is left to a later review.
+    pub fn shares_review(&self) -> bool {
+        self.shares_review
     }
 
     /// The tree that was judged, the files that the work changed, and what the person should look at in them.
@@ -119,6 +125,17 @@ pub struct Facts {
     pub unconfirmed: Vec<String>,
     /// Whether the whole change is past its final review.
     pub is_reviewed: bool,
+    /// Whether it is so because it has no diff.
+    pub is_empty: bool,
+    shares_review: bool,
+    /// What the stages have found for the person and the final reviewer to look at.
+    flags: Vec<String>,
+}
+
+impl Facts {
+    pub fn of(excuses: Vec<Excuse>) -> Self {
+        Self { excuses, ..Self::default() }
+    }
 }
 
 pub struct Evaluation {

@@ -3,7 +3,7 @@
 /// Everything that is not named here is judged the same way in both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
-    /// Whether each task gets a review. Otherwise only a task that has findings against it or disputes some does, and
+    /// Whether tasks get reviews along the way. Otherwise only a task that has findings against it or disputes some does, and
     /// the final review covers the rest.
     pub reviews_each_task: bool,
     /// Whether a `Kind: ui` task needs its picture at once. Otherwise one is needed at the end of the change.

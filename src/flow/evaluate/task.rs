@@ -7,8 +7,9 @@ use super::{Excuse, Pass, Stage, Standing, common};
 use crate::config::{Gate, Mode, Tier};
 use crate::gates::review;
 use crate::plans::plan::Kind;
-use crate::work::change::FixCause;
+use crate::work::change::{Change, FixCause};
 use crate::work::review::{ReviewRequest, Ruling};
+use crate::work::weight::Weight;
 use crate::work::{package, routing};
 
 pub const STAGES: &[Stage] = &[blocked, untouched, common::gates, common::checks, picture, review];
@@ -46,14 +47,24 @@ fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
 }
 
 fn review(pass: &mut Pass) -> Result<Option<Standing>> {
-    let review = &pass.work.step()?.record.review;
-    // No later review would see that a task without edits disputes findings, or says that nothing was needed.
-    let is_disputed = review.standing_findings().is_some() || reason_for_no_edit(pass)?.is_some();
+    let (step, is_empty) = (pass.work.step()?, pass.latest()?.edits.paths.is_empty());
+    let review = &step.record.review;
+    // No later review would see that findings are disputed.
+    let is_disputed = review.standing_findings().is_some() || (is_empty && step.disputes_findings());
+    if is_empty && !is_disputed {
+        let reason = reason_for_no_edit(pass)?;
+        pass.facts.flags.extend(reason.map(|why| format!("the agent says that it needed no edit: {why}")));
+        return Ok(None);
+    }
     if !pass.evaluator.policy.reviews_each_task && !is_disputed {
         return Ok(None);
     }
     if pass.work.mode(Gate::Review) != Mode::Enforce {
         pass.facts.excuses.push(Excuse::NoReview);
+        return Ok(None);
+    }
+    if !is_disputed && review.request.is_none() && can_share_review(pass)? {
+        pass.facts.shares_review = true;
         return Ok(None);
     }
     let request = request(pass)?;
@@ -64,18 +75,37 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
     })
 }
 
+/// Whether the task can be left to the review of a later one, or to that of the whole change.
+fn can_share_review(pass: &mut Pass) -> Result<bool> {
+    let (work, change) = (pass.work, pass.work.change()?);
+    if change.is_at_last_task() {
+        return Ok(change.needs_final_review());
+    }
+    if work.config.review.every_task || work.step()?.fix.is_some() {
+        return Ok(false);
+    }
+    let diff = pass.under_review()?;
+    let weight = || Weight::of(&work.trees, &work.now.tree, &diff.patch, &work.config.verify.skip);
+    Ok(change.form.is_short()
+        || (routing::sensitivity(&diff.edits.paths, &diff.patch, &work.config.review).is_none()
+            && weight()?.lines < work.config.review.batch_lines))
+}
+
 /// The review that the task's diff calls for.
 fn request(pass: &mut Pass) -> Result<ReviewRequest> {
-    let (work, step, diff, unchanged) = (pass.work, pass.work.step()?, pass.latest()?, reason_for_no_edit(pass)?);
-    let widened: Vec<_> = step.record.widened().collect();
+    let (work, step, diff, unchanged) = (pass.work, pass.work.step()?, pass.under_review()?, reason_for_no_edit(pass)?);
+    let steps = || work.store.change.iter().flat_map(Change::batch).chain([step]);
+    let widened: Vec<_> = steps().flat_map(|step| step.record.widened()).collect();
     let measured = routing::MeasuredDiff {
         paths: &[diff.edits.paths.clone(), widened.clone()].concat(),
         text: &diff.patch,
         lines: work.trees.changed_lines(&diff.edits.base, &work.now.tree)?,
-        mechanical: step.task.kind == Some(Kind::Mechanical) && widened.is_empty() && unchanged.is_none(),
+        mechanical: steps().all(|step| step.task.kind == Some(Kind::Mechanical))
+            && widened.is_empty()
+            && unchanged.is_none(),
     };
     let (tier, reason) = match step.fix {
-        Some(FixCause::Review) if diff.edits.paths.is_empty() => (Tier::Deep, "it disputes the final review".into()),
+        Some(FixCause::Review) if unchanged.is_some() => (Tier::Deep, "it disputes the final review".into()),
         _ => routing::route(&measured, &work.config.review),
     };
     Ok(ReviewRequest { tree: work.now.tree.clone(), tier, reason, package: package::path(work.change()?), unchanged })

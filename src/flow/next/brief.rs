@@ -34,11 +34,6 @@ fn remembered(notes: &[Note]) -> String {
 
 /// Ends the reply with the current task's brief.
 pub(super) fn hand_out(reply: &mut Reply, work: &mut Workspace, exit: Exit) -> Result<AfterStep> {
-    let notes = remember::for_task(work, work.change()?);
-    let (file, mut brief) = write_with(work, &notes)?.ok_or_else(|| Problem::internal("there is no task to do"))?;
-    // The file is for a fresh context too, while this conversation may have had the notes already.
-    brief.truncate(brief.len() - remembered(&notes).len());
-    brief += &remembered(&remember::news(work, None, &notes)?);
     let Step { task, attempts, .. } = work.step()?;
     if let Some(JobWork { patch, .. }) = &attempts.job_work {
         reply.say(format!(
@@ -46,14 +41,26 @@ pub(super) fn hand_out(reply: &mut Reply, work: &mut Workspace, exit: Exit) -> R
             task.id
         ));
     }
+    let session = work.conversation();
+    Ok(reply.end(exit, assignment(work, session.as_deref(), MAX_PRINTED_BRIEF_BYTES)?))
+}
+
+/// The step that the current task calls for, and its brief if that is no longer than `limit`.
+pub fn assignment(work: &mut Workspace, session: Option<&str>, limit: usize) -> Result<String> {
+    let notes = remember::for_task(work, work.change()?);
+    let (file, mut brief) = write_with(work, &notes)?.ok_or_else(|| Problem::internal("there is no task to do"))?;
+    // The file is for a fresh context too, while this conversation may have had the notes already.
+    brief.truncate(brief.len() - remembered(&notes).len());
+    brief += &remembered(&remember::news(work, session, &notes)?);
+    let (change, Step { task, fix, .. }) = (work.change()?, work.step()?);
+    let try_it = match change.is_at_last_task() && fix.is_none() {
+        true => " It is the last task, so also try the change as its user would; the gw-verify skill has the method.",
+        false => "",
+    };
     let step = format!(
-        "Next: do task {}, or start the `gw-implementer` subagent, which is handed the brief. Then run `gatewalk next`.",
+        "Next: do task {}, or start the `gw-implementer` subagent, which is handed the brief.{try_it} Then run `gatewalk next`.",
         task.id
     );
-    let shown = if brief.len() <= MAX_PRINTED_BRIEF_BYTES {
-        brief
-    } else {
-        "The brief is long: read that file in full.".into()
-    };
-    Ok(reply.end(exit, format!("{step}\nBrief: {file}\n\n{}", shown.trim_end())))
+    let shown = if brief.len() <= limit { brief } else { "The brief is long: read that file in full.".into() };
+    Ok(format!("{step}\nBrief: {file}\n\n{}", shown.trim_end()))
 }

@@ -7,18 +7,25 @@ use gatewalk_sys::{fs, text};
 use super::{AfterStep, Reply};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::Excuse;
-use crate::flow::{Workspace, bounds, close, evidence, remember};
-use crate::gates::plan::AWAIT_PERSON;
+use crate::flow::{Workspace, bounds, close, evidence, probes, remember};
+use crate::plans::plan::Plan;
 use crate::plans::spec::{self, Spec};
-use crate::plans::{Surroundings, plan, plan_path, spec_path};
+use crate::plans::{Surroundings, plan, plan_path};
 use crate::work::change::{ChangeEvent, Phase};
+use crate::work::worktree::WorktreeEvent;
 
 const MAX_FAULTS_SHOWN: usize = 60;
+const MAX_GIST_BYTES: usize = 600;
 
 pub fn read_spec(work: &Workspace) -> Result<(Spec, Vec<Fault>)> {
     let change = work.change()?;
     let around = Surroundings { root: &work.project.root, pack: &work.pack()? };
-    Ok(spec::read(&work.store.documents.spec, &spec_path(&change.name), change.form, &around))
+    Ok(spec::read(&work.store.documents.spec, &change.spec_file(), change.form, &around))
+}
+
+fn read_both(work: &Workspace) -> Result<(Spec, Plan, Vec<Fault>)> {
+    let (change, around) = (work.change()?, Surroundings { root: &work.project.root, pack: &work.pack()? });
+    Ok(work.store.documents.parse(&change.name, change.form, &around))
 }
 
 fn list(faults: &[Fault]) -> String {
@@ -31,18 +38,27 @@ fn refuse(reply: &mut Reply, faults: &str) -> AfterStep {
 }
 
 pub(super) fn spec_step(reply: &mut Reply, work: &mut Workspace) -> Result<AfterStep> {
-    let (spec, faults) = read_spec(work)?;
-    let objections = [bounds::strays(work, None)?, evidence::examine(work, &spec.apis)?];
+    let form = work.change()?.form;
+    let (spec, faults) = match form.is_short() {
+        true => read_both(work).map(|(spec, _, faults)| (spec, faults))?,
+        false => read_spec(work)?,
+    };
+    let strays = if form.is_bug() { None } else { bounds::strays(work, None)? };
+    let objections = [strays, evidence::examine(work, &spec.apis)?];
     let in_bounds = reply.passes(work, objections.into_iter().flatten())?;
     if !faults.is_empty() {
         reply.refused.push(Gate::Spec);
-        return Ok(refuse(reply, &format!("The spec has {}", list(&faults))));
+        let document = if form.is_short() { "document" } else { "spec" };
+        return Ok(refuse(reply, &format!("The {document} has {}", list(&faults))));
     }
     if !in_bounds {
         return Ok(AfterStep::End(Exit::Refused));
     }
+    probes::take_out(work)?.into_iter().for_each(|said| reply.say(said));
     work.store.log_change(ChangeEvent::SpecPassed { decision: spec.decision() })?;
-    reply.say("The spec passed.".into());
+    if !form.is_short() {
+        reply.say("The spec passed.".into());
+    }
     remember::rejected_before(work, &spec)?.into_iter().for_each(|warning| reply.say(warning));
     if !work.store.documents.plan.trim().is_empty() {
         return Ok(AfterStep::Again);
@@ -67,23 +83,33 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
         reply.refused.push(Gate::Plan);
         return Ok(refuse(reply, &format!("There is no plan to approve yet. {faults}")));
     }
+    // The evidence for a new API may have been all that the edit lacked.
+    work.store.take_in_rewording()?;
+    if work.store.phase() != Phase::Approval {
+        return Ok(AfterStep::Again);
+    }
+    if let Some(session) = work.conversation() {
+        work.store.log(WorktreeEvent::PlanShown { session })?;
+    }
     reply.refused.extend((!is_first).then_some(Gate::Plan));
-    let shown = presentation(work)?;
-    let show = "Show the person the Verify lines exactly as they stand here.";
-    Ok(match (is_first, is_started) {
-        (true, _) => reply.end(
-            Exit::Done,
-            format!(
-                "The plan passed, and progress is saved.\n\
-                 Next: stop here. {show} Tell them to read the plan, then type `/clear`, then `/gw-approve`.\n\n{shown}"
-            ),
+    let approve = if work.config.person.plain_words { "say yes, or type `/gw-approve`" } else { "type `/gw-approve`" };
+    let (lead, ask) = match (is_first, is_started) {
+        (_, true) => (
+            "The plan has changed since its approval. Finished tasks stay finished, and undoing the edit resumes the work.",
+            format!("Ask them to {approve}."),
         ),
-        (false, false) => reply.end(Exit::Refused, format!("The plan is not approved yet.\nNext: {AWAIT_PERSON} {show}\n\n{shown}")),
-        (false, true) => reply.end(
-            Exit::Refused,
-            format!("The spec or the plan has changed since its approval; finished tasks stay finished, and undoing the edit resumes the work.\nNext: {AWAIT_PERSON} {show}\n\n{shown}"),
+        (true, _) if work.change()?.form.is_short() => ("The plan passed.", format!("Ask them to {approve}.")),
+        (true, _) => (
+            "The plan passed, and progress is saved.",
+            format!("Tell them to read the plan, then type `/clear` for a clean context, and then {approve}."),
         ),
-    })
+        (false, _) => ("The plan is not approved yet.", format!("Ask them to {approve}.")),
+    };
+    let step = format!(
+        "show the person what stands below, with the Verify lines exactly as they are. {ask} Then end the turn."
+    );
+    let exit = if is_first { Exit::Done } else { Exit::Refused };
+    Ok(reply.end(exit, format!("{lead}\nNext: {step}\n\n{}", presentation(work)?)))
 }
 
 /// Whether the documents are those that the person was last shown.
@@ -93,10 +119,7 @@ pub fn is_presented(work: &Workspace) -> Result<bool> {
 
 /// Checks both documents and makes the plan the pending one, or lists their faults.
 pub fn present(work: &mut Workspace) -> Result<Result<(), String>> {
-    let around = Surroundings { root: &work.project.root, pack: &work.pack()? };
-    let (plan, plan_faults) = plan::read(&work.store.documents.plan, &plan_path(&work.change()?.name), &around);
-    let (spec, spec_faults) = read_spec(work)?;
-    let faults = [spec_faults, plan_faults].concat();
+    let (spec, plan, faults) = read_both(work)?;
     if !faults.is_empty() {
         return Ok(Err(format!("The documents have {}", list(&faults))));
     }
@@ -107,13 +130,23 @@ pub fn present(work: &mut Workspace) -> Result<Result<(), String>> {
         Some(refusal) => close::excuse(work, &Excuse::Refusal(refusal))?,
         None => {}
     }
-    work.store.log_change(ChangeEvent::Presented { digest: work.store.digest.clone(), plan }).map(Ok)
+    work.store
+        .log_change(ChangeEvent::Presented { digest: work.store.digest.clone(), plan, done_when: Some(spec.goal()) })
+        .map(Ok)
 }
 
-/// The pending plan's tasks, with every command that its approval lets Gatewalk run.
+/// The gist of the design, or what has changed since the last approval. Then the pending plan's tasks, with every command that its approval lets Gatewalk run.
 pub fn presentation(work: &Workspace) -> Result<String> {
     let change = work.change()?;
     let mut shown = format!("Plan: {}", plan_path(&change.name));
+    if let Some((agreed, now)) = change.agreed.as_ref().zip(change.shown.as_ref()) {
+        let differences = agreed.differences(now);
+        shown.extend(differences.iter().take(MAX_FAULTS_SHOWN).map(|line| format!("\nChanged: {line}")));
+    } else {
+        let (spec, _) = read_spec(work)?;
+        let gist = spec.decision().into_iter().chain(spec.design.map(|design| format!("Design: {design}")));
+        shown.extend(gist.map(|line| format!("\n{}", text::clip(&text::one_line(&line), MAX_GIST_BYTES))));
+    }
     for step in change.proposed_steps() {
         shown += &format!(
             "\nTask {}: {}{}",

@@ -13,6 +13,8 @@ use crate::flow::opinion::Opinion;
 use crate::flow::reviewing::{self, Request};
 use crate::flow::{Workspace, checking, close, fixes, opinion};
 use crate::gates::ask_for_waiver;
+use crate::plans::plan_path;
+use crate::work::brief::bullets;
 use crate::work::job::JobKind;
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::outside;
@@ -23,6 +25,12 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
     let Evaluation { standing, facts, .. } = evaluation;
     reply.tell_facts(work, &facts);
     match standing {
+        Standing::Untouched if target == Target::Lane => Ok(reply.end(
+            Exit::Done,
+            "Nothing has changed in the quick lane, so nothing was checked.\n\
+             Next: make the edit, then run `gatewalk next`. If none is needed, tell the person so."
+                .into(),
+        )),
         Standing::Untouched => {
             let id = work.step()?.task.id;
             reply.say(format!(
@@ -113,6 +121,13 @@ fn review(
 
 fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &[Verdict]) -> Result<AfterStep> {
     reply.refused.push(Gate::Review);
+    if verdicts.iter().any(|verdict| verdict.faults_plan) {
+        reply.say(format!(
+            "The reviewer says that the plan itself is wrong. If that holds, correct {} and run `gatewalk next`, \
+             which takes the change to the person. Otherwise answer the findings as any others.",
+            plan_path(&work.change()?.name)
+        ));
+    }
     if target == Target::Change {
         let id = fixes::for_findings(work, verdicts)?;
         reply.say(format!(
@@ -141,12 +156,18 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
     };
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
     let text = format!("The quick fix is finished{how}\nNext: tell the person what changed. Nothing is committed.");
-    Ok(reply.end(Exit::Done, text))
+    reply.say(text);
+    if let Some(name) = work.store.worktree.shelved.as_ref().filter(|_| work.store.open_change().is_none()) {
+        reply
+            .say(format!("Tell them too that the change {name} is still parked. `gatewalk switch {name}` resumes it."));
+    }
+    Ok(AfterStep::End(Exit::Done))
 }
 
 fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
     let task = &work.step()?.task;
-    reply.say(format!("Task {} is done: {}.", task.id, text::one_line(&task.title)));
+    let review = if ready.shares_review() { " A later review covers it." } else { "" };
+    reply.say(format!("Task {} is done: {}.{review}", task.id, text::one_line(&task.title)));
     close::task(work, ready, reply.evaluator.policy)?.iter().for_each(|flag| reply.say(format!("Flagged in {flag}.")));
     reply.evaluator.unchanged = None;
     if work.change()?.step().is_some() { brief::hand_out(reply, work, Exit::Done) } else { Ok(AfterStep::Again) }
@@ -161,6 +182,10 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
         finished.name,
         text::count(finished.files, "file"),
     ));
+    if !finished.minor_findings.is_empty() {
+        let findings = bullets(&finished.minor_findings);
+        reply.say(format!("Pass these minor findings of the reviews on to them:\n{}", findings.trim_end()));
+    }
     finished.remembered.into_iter().for_each(|remembered| reply.say(remembered));
     Ok(AfterStep::End(Exit::Done))
 }

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-pub use brief::write_brief;
+pub use brief::{assignment, write_brief};
 use gatewalk_sys::error::{ErrorKind, Exit, Problem, with_hint};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
 
 use super::evaluate::{self, Evaluator, Excuse, Facts, Policy, Standing, Target};
-use super::{SnapshotCause, Workspace, checking, close};
+use super::{SnapshotCause, Workspace, checking, close, lane};
 use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
 use crate::work::change::Phase;
@@ -62,6 +62,7 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
             let hint = "resolve the conflicted files, then ask the person to conclude it, or to type `/gw-commit` so that you may";
             return Err(Problem::new("a merge, rebase or cherry-pick is under way").hint(hint).into());
         }
+        lane::reopen(work)?;
         match work.store.phase() {
             Phase::Idle | Phase::Done => rest(reply, work),
             Phase::Quick => judging::step(reply, work, Target::Lane),
@@ -212,7 +213,7 @@ impl Reply {
     fn passes(&mut self, work: &mut Workspace, refusals: impl IntoIterator<Item = Refusal>) -> Result<bool> {
         let (enforced, excuses) = evaluate::by_mode(work, refusals);
         excuses.iter().try_for_each(|excuse| close::excuse(work, excuse))?;
-        self.tell_facts(work, &Facts { excuses, ..Facts::default() });
+        self.tell_facts(work, &Facts::of(excuses));
         self.refuse(&enforced);
         Ok(enforced.is_empty())
     }

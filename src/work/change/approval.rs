@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Change, FixCause, Record, Step};
-use crate::plans::plan::Task;
+use crate::plans::plan::{Plan, Task};
 use crate::work::attempts::Attempts;
 
 impl Change {
@@ -42,6 +42,19 @@ impl Change {
         plan.tasks.iter().map(carry_over).collect()
     }
 
+    /// Takes in the free text of a plan whose tasks are the approved ones.
+    pub(super) fn reword(&mut self, digest: String, plan: Plan, lines: String) {
+        let tasks: BTreeMap<_, _> = plan.tasks.iter().map(|task| (task.id, task)).collect();
+        for step in self.steps.iter_mut().filter(|step| step.fix.is_none()) {
+            tasks.get(&step.task.id).into_iter().for_each(|task| step.task.clone_from(task));
+        }
+        self.decisions.push(format!("The documents were edited after their approval: {lines}"));
+        self.rewordings.push(lines);
+        self.preamble.clone_from(&plan.preamble);
+        self.shown.clone_from(&self.agreed);
+        (self.approved, self.presented) = (Some(digest.clone()), Some((digest, plan)));
+    }
+
     pub(super) fn approve(&mut self) {
         let mut steps = self.proposed_steps();
         let Some((digest, plan)) = self.presented.clone() else { return };
@@ -55,6 +68,7 @@ impl Change {
             steps.push(fix);
         }
         (self.steps, self.preamble, self.approved) = (steps, plan.preamble, Some(digest));
+        self.agreed.clone_from(&self.shown);
         (self.reviewed, self.whole.review) = (None, self.whole.review.after_new_plan());
         self.coverage.forget_read_whole();
         self.keep_to_share();

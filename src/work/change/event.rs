@@ -41,6 +41,15 @@ pub enum ChangeEvent {
     Presented {
         digest: String,
         plan: Plan,
+        /// That of the spec.
+        #[serde(default)]
+        done_when: Option<String>,
+    },
+    /// The documents were edited in these `lines`, and still hold the approved terms.
+    Reworded {
+        digest: String,
+        plan: Plan,
+        lines: String,
     },
     /// These tasks were finished under another tool.
     Imported {
@@ -84,6 +93,9 @@ pub enum ChangeEvent {
         tree: Tree,
         files: Vec<String>,
         unattended: bool,
+        /// Whether a later review is to cover it.
+        #[serde(default)]
+        shares_review: bool,
     },
     Sourced {
         source: Source,
@@ -129,6 +141,9 @@ pub enum ChangeEvent {
     },
     Reviewed {
         tree: Tree,
+        /// Whether the change has no diff, and so needed no reviewer.
+        #[serde(default)]
+        is_empty: bool,
     },
     FixOpened {
         task: Task,

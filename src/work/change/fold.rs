@@ -1,6 +1,6 @@
 //! How each line of a change's log changes its state. Old lines have to keep replaying.
 
-use super::{Blocked, Change, ChangeEvent, FixCause, Record, Stage, Step, TaskSpan};
+use super::{Blocked, Change, ChangeEvent, FixCause, Record, Stage, Step, TaskSpan, Terms};
 use crate::work::attempts::{AttemptState, Attempts};
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::check_run::CheckRun;
@@ -19,8 +19,10 @@ impl Change {
                 self.stage = Stage::Plan;
                 self.decisions.extend(decision);
             }
-            ChangeEvent::Presented { digest, plan } => {
+            ChangeEvent::Reworded { digest, plan, lines } => self.reword(digest, plan, lines),
+            ChangeEvent::Presented { digest, plan, done_when } => {
                 self.stage = Stage::Planned;
+                self.shown = Some(Terms { tasks: plan.tasks.clone(), done_when });
                 self.presented = Some((digest, plan));
             }
             ChangeEvent::Imported { finished } => {
@@ -95,8 +97,15 @@ impl Change {
             ChangeEvent::Spent { spend } => self.spent.push(spend),
             ChangeEvent::Flagged { what } => drop(self.flags.insert(what)),
             ChangeEvent::Asked { question } => self.questions.push(question),
-            ChangeEvent::TaskClosed { tree, files, .. } => {
-                let (span, is_settled) = (self.spans().len(), self.record().settles_review(&tree));
+            ChangeEvent::TaskClosed { tree, files, shares_review, .. } => {
+                let is_reviewed = self.record().settles_review(&tree);
+                let is_empty = files.is_empty() && self.step().is_some_and(|step| !step.disputes_findings());
+                let (span, is_settled) = (self.spans().len(), is_reviewed || is_empty);
+                match shares_review {
+                    true => self.join_batch(),
+                    false if is_reviewed || !is_empty => self.end_batch(is_reviewed),
+                    false => {}
+                }
                 self.record_mut().span = Some(span);
                 self.end_span(&tree, is_settled);
                 // The diff of a plan's only task is the whole change.
@@ -108,9 +117,12 @@ impl Change {
                     (step.done, step.blocked, step.record.closed) = (true, None, Some((tree, files)))
                 });
                 self.choose_step();
+                if self.current.is_none() {
+                    self.end_batch(false);
+                }
             }
-            ChangeEvent::Reviewed { tree } => {
-                let is_settled = self.reviewed_up_to() == Some(&tree) || self.whole.settles_review(&tree);
+            ChangeEvent::Reviewed { tree, is_empty } => {
+                let is_settled = is_empty || self.reviewed_up_to() == Some(&tree) || self.whole.settles_review(&tree);
                 self.end_span(&tree, is_settled);
                 if is_settled {
                     self.coverage.mark_read_whole();
@@ -134,7 +146,10 @@ impl Change {
                 (self.stage, self.whole.closed) = (Stage::Done, Some((tree, files)))
             }
             ChangeEvent::Waived { waiver } => {
-                self.decisions.push(format!("The person waived {}: {}", waiver.gate, waiver.why));
+                // A waiver that lasts is noted again in each task that it lets through.
+                if !self.records().any(|record| record.waivers.contains(&waiver)) {
+                    self.decisions.push(format!("The person waived {}: {}", waiver.gate, waiver.why));
+                }
                 self.record_mut().waivers.push(waiver);
             }
             ChangeEvent::Overlooked { gate, what } => drop(self.record_mut().overlooked.insert((gate, what))),
@@ -182,7 +197,8 @@ impl Change {
     }
 
     fn add_external_edit(&mut self, edit: &ExternalEdit) {
-        [&mut self.base, &mut self.task_base, &mut self.held].into_iter().for_each(|base| base.add_external_edit(edit));
+        let bases = [&mut self.base, &mut self.task_base, &mut self.held].into_iter().chain(&mut self.batch_base);
+        bases.for_each(|base| base.add_external_edit(edit));
     }
 
     fn choose_step(&mut self) {

@@ -1,9 +1,11 @@
 //! One change, as its log tells it.
 
 mod approval;
+mod batch;
 mod coverage;
 mod event;
 mod fold;
+mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,9 +15,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+pub use self::batch::SharedReview;
 use self::coverage::Coverage;
 pub use self::coverage::TaskSpan;
 pub use self::event::ChangeEvent;
+pub use self::terms::Terms;
 use super::attempts::{Attempts, Source, Spend};
 use super::baseline::Baseline;
 use super::review::{Review, Ruling, Verdict};
@@ -23,6 +27,7 @@ use super::share::Share;
 use super::trees::Tree;
 use super::worktree::Waiver;
 use crate::config::Gate;
+use crate::plans;
 use crate::plans::plan::{GOAL_CHECK, Plan, Task};
 use crate::plans::spec::Form;
 use crate::work::check_run::CheckRun;
@@ -86,6 +91,7 @@ pub struct Record {
     pub rewritten: BTreeSet<String>,
     pub checks: Option<(Tree, Vec<CheckRun>)>,
     pub review: Review,
+    pub shared_review: Option<SharedReview>,
     pub waivers: Vec<Waiver>,
     pub overlooked: BTreeSet<(Gate, String)>,
     pub notes: Vec<String>,
@@ -104,7 +110,7 @@ impl Record {
     /// Whether `tree` was approved, or went without a review by the person's leave.
     fn settles_review(&self, tree: &Tree) -> bool {
         self.review.answer().is_some_and(|verdict| verdict.tree == *tree && verdict.ruling == Ruling::Approve)
-            || self.waivers.iter().any(|waiver| waiver.gate == Gate::Review && waiver.tree == *tree)
+            || self.waivers.iter().any(|waiver| waiver.gate == Gate::Review && waiver.reaches(tree))
             || self.overlooked.iter().any(|(gate, _)| *gate == Gate::Review)
     }
 }
@@ -133,6 +139,11 @@ impl Step {
         self.blocked.is_some()
     }
 
+    /// Whether closing it with no edit would say that a reviewer's findings do not hold.
+    pub fn disputes_findings(&self) -> bool {
+        self.fix == Some(FixCause::Review) || self.record.review.standing_findings().is_some()
+    }
+
     /// Whether its check was seen to fail, so that a green one proves it even if another task made the edit.
     pub fn was_red(&self) -> bool {
         self.fix == Some(FixCause::Module) || self.task.verify.iter().any(|command| command.starts_with(GOAL_CHECK))
@@ -149,11 +160,18 @@ pub struct Change {
     pub base: Baseline,
     /// Where the current task is measured from.
     pub task_base: Baseline,
+    /// Where the tasks that wait for a shared review are measured from.
+    batch_base: Option<Baseline>,
     /// The tree that must stay as it is until the first approval.
     pub held: Baseline,
     pub carried: Vec<String>,
     pub presented: Option<(String, Plan)>,
     pub approved: Option<String>,
+    /// The terms that the person was last shown, and those that they last approved.
+    pub shown: Option<Terms>,
+    pub agreed: Option<Terms>,
+    /// The lines of each edit of the documents that needed no approval.
+    pub rewordings: Vec<String>,
     pub preamble: String,
     pub signatures: BTreeMap<String, Vec<String>>,
     pub steps: Vec<Step>,
@@ -192,6 +210,31 @@ impl Change {
     /// A file in the change's own state folder, from the project's root.
     pub fn file(&self, name: &str) -> String {
         format!("{STATE}/{}/{name}", self.name)
+    }
+
+    pub fn spec_file(&self) -> String {
+        plans::spec_file(&self.name, self.form)
+    }
+
+    /// Whether its tasks come from a list or a report, and need have nothing to do with each other.
+    pub fn is_task_list(&self) -> bool {
+        self.source.is_some() || self.form == Form::Campaign
+    }
+
+    /// Whether the cause of a bug is still being sought, so that edits are temporary.
+    pub fn is_probing(&self) -> bool {
+        self.form.is_bug() && self.stage == Stage::Brainstorm
+    }
+
+    /// Whether this is a bug for which no plan was shown yet, so that a light fix may take its place.
+    pub fn can_step_down(&self) -> bool {
+        self.form.is_bug() && matches!(self.stage, Stage::Brainstorm | Stage::Plan)
+    }
+
+    /// The Minor findings of each task's last review, and of the final one.
+    pub fn minor_findings(&self) -> Vec<String> {
+        let last = self.records().filter_map(|record| record.review.verdicts.last());
+        last.chain(&self.second_opinion).flat_map(Verdict::minor_findings).unique().collect()
     }
 
     pub fn is_open(&self) -> bool {
@@ -241,10 +284,11 @@ impl Change {
 
     /// What may be written now: the task's files, or after the last task those of the whole plan.
     pub fn writable(&self) -> Vec<String> {
-        match self.step() {
-            Some(step) => step.task.files.iter().cloned().chain(step.record.widened()).unique().collect_vec(),
-            None => self.planned_paths(),
-        }
+        let Some(step) = self.step() else { return self.planned_paths() };
+        // A shared review may have findings in any of the tasks that it covers.
+        let reviewed_along = self.batch().filter(|_| step.record.review.has_asked_for_changes());
+        let steps = [step].into_iter().chain(reviewed_along);
+        steps.flat_map(|step| step.task.files.iter().cloned().chain(step.record.widened())).unique().collect_vec()
     }
 
     /// The files and globs of all tasks, with what they were widened to.

@@ -19,6 +19,7 @@ use renaming::Renaming;
 use serde::{Deserialize, Serialize};
 
 use super::trees::{Tree, Trees};
+use crate::config::Quick;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Weight {
@@ -33,6 +34,10 @@ impl fmt::Display for Weight {
 }
 
 impl Weight {
+    pub fn fits(self, limits: &Quick) -> bool {
+        self.files <= limits.max_files && self.lines <= limits.max_lines
+    }
+
     /// The weight of `patch`, which leads to the tree `to`. `skip` is the config's `verify.skip`.
     pub fn of(trees: &Trees, to: &Tree, patch: &str, skip: &[String]) -> Result<Self> {
         let mut files = diff::read(patch);
