@@ -12,10 +12,12 @@ use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 use crate::{flow, install};
 
-const INTRODUCTION: &str = "This project uses Gatewalk, which checks each step in code. Questions need no process. \
-    Before any edit: a feature or a refactoring starts with the gw-brainstorm skill, a bug with gw-debug, \
-    a fix of a few lines with `gatewalk quick WHY`. `gatewalk next` checks the work so far and prints the next step. \
-    The person commits.";
+const INTRODUCTION: &str = "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
+    Size a job before you edit. Light work (a small fix, or docs, tests, a rename or a version bump of any size): \
+    `gatewalk quick WHY`, the edit, `gatewalk next`; one shell call can hold all three. One or two plain tasks: \
+    `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. A cause that is hard to find: gw-debug. \
+    `gatewalk next` runs the checks and prints the next step. The person can lift the limits with `/gw-quick JOB`. \
+    Commit only when they ask.";
 
 pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -> Result<Decision> {
     install::provision_worktree(project)?;
@@ -24,12 +26,15 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     if start == Start::Emptied && state.worktree.turn(&actor.session).is_some() {
         Summary::note(project, [WorktreeEvent::Forgot { reader: actor.session.clone() }])?;
     }
-    let parked = || state.left_behind().map(|(_, name)| format!("the change {name} is parked."));
-    let Some(work) = open_work(&state).or_else(parked) else { return Ok(Decision::tell_model(INTRODUCTION.into())) };
+    let left_behind = || state.left_behind().map(|(_, name)| format!("the change {name} is parked."));
+    let Some(work) = open_work(&state).or_else(left_behind) else {
+        let parked = parked(&state).map(|parked| format!("Gatewalk: {parked}\n")).unwrap_or_default();
+        return Ok(Decision::tell_model(parked + INTRODUCTION));
+    };
     let mut told = match start {
-        Start::Fresh => {
-            format!("Gatewalk: {work} Do not continue it unless the person asks. If they do: {}", state.next_step())
-        }
+        // The prompt that comes with this may be the approval, and then it says what follows.
+        _ if state.phase() == Phase::Approval => format!("Gatewalk: {work} You are told when the person approves it."),
+        Start::Fresh => format!("Gatewalk: {work} If the person's prompt is about it: {}", state.next_step()),
         _ => format!("Gatewalk: {work} Next: {}", state.next_step()),
     };
     if let Some(skill) = skill(state.phase()) {
@@ -56,6 +61,12 @@ pub fn open_work(state: &Summary) -> Option<String> {
     let task =
         change.task.as_ref().map(|task| format!(", at task {} of {} ({})", task.id, task.of, brief(&task.title)));
     Some(format!("the change {} is open, in phase {}{}.", change.name, change.phase, task.unwrap_or_default()))
+}
+
+/// A sentence on the change that `gatewalk switch` has parked.
+pub fn parked(state: &Summary) -> Option<String> {
+    let name = state.worktree.shelved.as_ref()?;
+    Some(format!("the change {name} is parked. If the person returns to it, `gatewalk switch {name}` resumes it."))
 }
 
 fn skill(phase: Phase) -> Option<&'static str> {

@@ -6,10 +6,10 @@ use gatewalk_sys::project::Project;
 use super::Actor;
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{self, Evaluation, Evaluator, Policy, Standing, Target};
-use crate::flow::{SnapshotCause, Workspace, bounds, checking, close};
+use crate::flow::{SnapshotCause, Workspace, bounds, checking, close, lane};
 use crate::gates::{Refusal, verify};
 use crate::hosts::event::Decision;
-use crate::work::change::ChangeEvent;
+use crate::work::change::{ChangeEvent, Phase, Step};
 use crate::work::trees::outside;
 use crate::work::worktree::{Turn, WorktreeEvent};
 
@@ -17,6 +17,7 @@ pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
     Workspace::with(project, SnapshotCause::Stop(&actor.session), |work| {
         let session = actor.session.clone();
         let Some(turn) = work.store.worktree.turn(&session).cloned() else { return Ok(Decision::Silent) };
+        lane::reopen(work)?;
         let loose_end = loose_end(work, &turn)?;
         if let Some(LooseEnd::Fixable(refusal)) = &loose_end
             && turn.acted
@@ -28,6 +29,7 @@ pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
             work.store.log(WorktreeEvent::Refused { gate: refusal.gate })?;
             return Ok(Decision::Block(refusal.to_string()));
         }
+        close_if_untouched(work)?;
         work.store.log(WorktreeEvent::TurnEnded { session })?;
         let announced = turn.announcement.map(|text| format!("Gatewalk: {text}"));
         let Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) = loose_end else {
@@ -39,6 +41,25 @@ pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
         let announced = announced.map(|text| format!("\n{text}")).unwrap_or_default();
         Ok(Decision::tell_person(format!("Gatewalk: the work is unverified: {why}{question}{announced}")))
     })
+}
+
+/// A lane in which nothing was changed has nothing to come back to.
+fn close_if_untouched(work: &mut Workspace) -> Result<()> {
+    let Some(open) = &work.store.worktree.lane else { return Ok(()) };
+    let others_at_work = work.store.worktree.turns.iter().filter(|turn| turn.base.is_some()).count() > 1;
+    if !others_at_work && work.measure(&open.base)?.paths.is_empty() {
+        work.store.log(WorktreeEvent::LaneDropped)?;
+    }
+    Ok(())
+}
+
+/// Whether the next move is the person's. The agent may then write nothing, and has been told to stop.
+fn awaits_person(work: &Workspace) -> bool {
+    match work.store.phase() {
+        Phase::Brainstorm | Phase::Plan | Phase::Approval => true,
+        Phase::Implement => work.step().is_ok_and(Step::is_blocked),
+        _ => false,
+    }
 }
 
 enum LooseEnd {
@@ -62,6 +83,8 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
     let refusals = match lane.as_ref().map(|evaluation| &evaluation.standing) {
         Some(Standing::Refused(refusals)) => refusals.clone(),
         Some(_) => Vec::new(),
+        // The task's files are the very thing that the person is being asked about.
+        None if awaits_person(work) && work.change()?.approved.is_some() => Vec::new(),
         None => evaluate::by_mode(work, bounds::strays(work, Some(&paths))?).0,
     };
     if let Some(refusal) = refusals.into_iter().next() {
@@ -83,7 +106,7 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
         _ if checking::due(work, Target::current(work)).commands.is_empty() => {
             Some(LooseEnd::Stated(checking::NONE_CONFIGURED.into()))
         }
-        Mode::Warn => Some(LooseEnd::Stated(refusal.why)),
-        Mode::Enforce => Some(LooseEnd::Fixable(refusal)),
+        Mode::Enforce if !awaits_person(work) => Some(LooseEnd::Fixable(refusal)),
+        Mode::Enforce | Mode::Warn => Some(LooseEnd::Stated(refusal.why)),
     })
 }
