@@ -24,7 +24,6 @@ mod run;
 mod ship;
 mod skills;
 mod stats;
-#[cfg_attr(not(test), expect(dead_code))]
 mod words;
 mod work;
 

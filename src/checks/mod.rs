@@ -36,6 +36,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 pub use weakened::weakened_tests;
 
+use crate::work::baseline::Baseline;
 use crate::work::check_run::CheckRun;
 use crate::work::job::Job;
 use crate::work::summary::Summary;
@@ -57,15 +58,15 @@ pub struct Request {
     pub actions: u64,
     /// Whether the caller keeps a warm index, which the job then shares.
     pub warm: bool,
-    /// The tree from before the work, with which a red run is compared.
+    /// The start of the work, with which a red run is compared.
     #[serde(default)]
-    pub base: Option<Tree>,
+    pub base: Option<Baseline>,
     /// Those of `commands` that may be compared with `base`.
     #[serde(default)]
     pub compared: Vec<String>,
-    /// Those of `compared` that are known to pass on `base`.
+    /// Those of `compared` that are meant to fail on `base`, so that only the names of failed tests could tell anything.
     #[serde(default)]
-    pub green_on_base: Vec<String>,
+    pub red_by_design: Vec<String>,
     /// The config's `[ship] prepare`, which runs first in a checkout of `base`.
     #[serde(default)]
     pub prepare: Option<String>,

@@ -7,7 +7,6 @@ use stage::Stage;
 pub use stage::{Beat, Speaker};
 
 use crate::config::Gate;
-use crate::hosts::event::Typed;
 
 const CODE: &str = "app/cart/CartRepository.kt";
 const EXAMPLE: &str = "examples/repository/ArticleRepository.kt";
@@ -20,7 +19,7 @@ const SPEC: &str = "# Cart\n## Problem\nThe cart is empty after a restart.\n## O
 /// Tells `show` each beat as it happens. A gate that does not answer as the story says is an error.
 pub fn play(show: impl FnMut(Beat) -> Result<()>) -> Result<()> {
     let mut stage = Stage::new(show)?;
-    stage.prompt("Keep the cart across restarts", None)?;
+    stage.prompt("Keep the cart across restarts")?;
     stage.write("starts coding at once", CODE, "", Some(Gate::Spec))?;
     stage.run("", &["new", "Cart"], 0)?;
     stage.put(&stage.document("spec")?, SPEC)?;
@@ -34,10 +33,9 @@ pub fn play(show: impl FnMut(Beat) -> Result<()>) -> Result<()> {
     stage.write("starts coding without waiting", CODE, "", Some(Gate::Plan))?;
     stage.shell("gatewalk approve", Gate::Itself)?;
 
-    stage.prompt("/gw-approve", Some(Typed::Approve))?;
+    stage.prompt("Yes, go ahead")?;
     stage.write("tidies another file on the side", "app/Main.kt", "", Some(Gate::Scope))?;
-    stage.write("writes the repository from memory", CODE, "", Some(Gate::Examples))?;
-    stage.read(&format!(".gatewalk/rules/{EXAMPLE}"))?;
+    stage.write_in_subagent("has a subagent write the repository from memory", CODE, Gate::Examples)?;
     stage.write("writes the repository", CODE, "class CartRepository { val items = load()!! }\n", None)?;
     stage.stop(Some(Gate::Verify))?;
     stage.run("", &["next"], 1)?;

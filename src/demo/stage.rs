@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::config::Gate;
 use crate::hosts::Host;
-use crate::hosts::event::{Call, Decision, Event, Kind, Subagent, Typed};
+use crate::hosts::event::{Call, Decision, Event, Kind, Subagent};
 
 const HOST: Host = Host::ALL[0];
 
@@ -98,8 +98,8 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
         Ok(status[key].as_str().context("the demo has no open change")?.into())
     }
 
-    pub fn prompt(&mut self, text: &str, command: Option<Typed>) -> Result<()> {
-        let decision = self.hook(None, Kind::Prompt { id: None, text: text.into(), command });
+    pub fn prompt(&mut self, text: &str) -> Result<()> {
+        let decision = self.hook(None, Kind::Prompt { id: None, text: text.into(), command: None });
         self.judged(Speaker::Person, format!("types \"{text}\""), decision, None)
     }
 
@@ -112,9 +112,9 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
         if refused_by.is_none() { self.put(path, content) } else { Ok(()) }
     }
 
-    pub fn read(&mut self, path: &str) -> Result<()> {
-        let decision = self.hook(None, Kind::ReadWhole(self.root.join(path)));
-        self.judged(Speaker::Agent, "reads that example".into(), decision, None)
+    /// A subagent has not had the brief, and so has not seen its example.
+    pub fn write_in_subagent(&mut self, does: &str, path: &str, refused_by: Gate) -> Result<()> {
+        self.judged(Speaker::Agent, does.into(), self.edit(Some("general-purpose"), path), Some(refused_by))
     }
 
     pub fn shell(&mut self, command: &str, refused_by: Gate) -> Result<()> {
@@ -123,7 +123,12 @@ impl<F: FnMut(Beat) -> Result<()>> Stage<F> {
     }
 
     pub fn stop(&mut self, refused_by: Option<Gate>) -> Result<()> {
-        self.judged(Speaker::Agent, "says \"Done!\"".into(), self.hook(None, Kind::Stop { busy: false }), refused_by)
+        self.judged(
+            Speaker::Agent,
+            "says \"Done!\"".into(),
+            self.hook(None, Kind::Stop { busy: false, message: "Done!".into() }),
+            refused_by,
+        )
     }
 
     /// Plays a review. `tries_to_edit` is a file that the reviewer first tries to edit.

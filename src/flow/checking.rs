@@ -13,11 +13,12 @@ use super::Workspace;
 use super::evaluate::Target;
 use crate::checks::{self, JobResult, Request};
 use crate::gates::hygiene;
+use crate::plans::plan::GOAL_CHECK;
 use crate::plans::spec::Form;
-use crate::work::baseline::ExternalEdit;
+use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::change::{Change, ChangeEvent, FixCause, Step};
 use crate::work::check_run;
-use crate::work::check_run::CheckRun;
+use crate::work::check_run::{Before, CheckRun};
 use crate::work::job::{Job, JobKind, State};
 use crate::work::trees::Tree;
 use crate::work::worktree::WorktreeEvent;
@@ -35,6 +36,8 @@ pub struct Due {
     pub needs_tests: bool,
     /// The folder of the module that they check, after the last task.
     pub module: Option<String>,
+    /// Where the work began, if a failure that was there already is to be told from a new one.
+    pub base: Option<Baseline>,
 }
 
 /// The commands that have to pass for `target`. They come from the config and the approved plan, and nowhere else.
@@ -54,7 +57,29 @@ pub fn due(work: &Workspace, target: Target) -> Due {
         }
     };
     let commands = step.filter(|step| !is_outdated(step)).map_or_else(all, |step| step.task.verify.clone());
-    Due { commands, needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)), module: None }
+    let base = match change {
+        // Such a task is there because its check was red.
+        _ if step.is_some_and(Step::was_red) => None,
+        Some(change) => change.is_open().then(|| change.base.clone()),
+        None => work.store.worktree.lane.as_ref().map(|lane| lane.base.clone()),
+    };
+    Due { commands, needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)), module: None, base }
+}
+
+/// A test that failed before the work too, and that the work speaks of, so that it may be meant to fix it.
+pub fn named_old_failure(work: &Workspace, run: &CheckRun) -> Option<String> {
+    let Some(Before::SameFailures { tests, .. }) = &run.before else { return None };
+    let said = match (&work.store.worktree.lane, work.store.open_change()) {
+        (Some(lane), _) => lane.why.clone(),
+        (None, Some(change)) => {
+            let task = change.step().filter(|step| step.fix.is_none()).map(|step| &step.task);
+            let of_task = task.map(|task| [&task.title, &task.done_when].into_iter().chain(&task.verify).join("\n"));
+            let of_bug = change.form.is_bug().then(|| work.store.documents.spec.clone());
+            of_task.into_iter().chain(of_bug).join("\n")
+        }
+        (None, None) => return None,
+    };
+    tests.iter().find(|test| checks::names_test(&said, test)).cloned()
 }
 
 /// The commands of the approved plan, without those of fixes.
@@ -73,7 +98,7 @@ pub fn module_templates(work: &Workspace) -> Vec<(BuildTool, String)> {
 pub enum Known {
     /// They have not all run, and none that has run is red.
     NotYet,
-    /// All of them passed, or the last of these runs failed.
+    /// All of them passed or have no new failure, or the last of these runs failed.
     Ran(Vec<CheckRun>),
 }
 
@@ -151,7 +176,7 @@ impl Checker {
     /// Call [`Self::collect`] first.
     pub fn known(&self, work: &Workspace, commands: &[String]) -> Known {
         let mut runs: Vec<_> = commands.iter().filter_map(|command| self.result(work, command)).collect();
-        match runs.iter().position(|run| !run.is_green()) {
+        match runs.iter().position(|run| !run.passes() || named_old_failure(work, run).is_some()) {
             Some(red) => runs.truncate(red + 1),
             None if runs.len() < commands.len() => return Known::NotYet,
             None => {}
@@ -163,11 +188,20 @@ impl Checker {
         let tree = &work.now.tree;
         let collected = self.collected.iter().rfind(|(checked, run)| checked == tree && run.command == command);
         let is_stored = || work.store.worktree.is_green(tree, &check_run::key(command));
-        collected.map(|(_, run)| run.clone()).or_else(|| is_stored().then(|| CheckRun::reused(command, &logs(work))))
+        // Without this, a check that was red before would run again after each review.
+        let recorded = || {
+            let records = work.store.open_change()?.records().filter_map(|record| record.checks.as_ref());
+            let mut runs = records.filter(|(checked, _)| checked == tree).flat_map(|(_, runs)| runs);
+            runs.find(|run| run.command == command && run.has_no_new_failure()).cloned()
+        };
+        let stored = || is_stored().then(|| CheckRun::reused(command, &logs(work)));
+        collected.map(|(_, run)| run.clone()).or_else(stored).or_else(recorded)
     }
 
     /// Starts a job for those of the commands that have not passed yet.
-    pub fn start(&mut self, work: &Workspace, Due { commands, needs_tests, .. }: Due) -> Result<()> {
+    pub fn start(&mut self, work: &Workspace, Due { mut commands, needs_tests, base, .. }: Due) -> Result<()> {
+        // The job takes a command that it need not run for a green one.
+        commands.retain(|command| self.result(work, command).is_none_or(|run| !run.has_no_new_failure()));
         let starts = self.starts.entry(commands.clone()).or_default();
         *starts += 1;
         if *starts > MAX_STARTS {
@@ -175,6 +209,13 @@ impl Checker {
             return Err(Problem::new("the tree keeps changing, so no check can count for it").hint(hint).into());
         }
         self.running.clone_from(&commands);
+        // What has passed once in this change was broken by it, whatever the base says.
+        let records = work.store.open_change().into_iter().flat_map(Change::records);
+        let runs = records.filter_map(|record| record.checks.as_ref()).flat_map(|(_, runs)| runs);
+        let was_green: HashSet<_> = runs.filter(|run| run.is_green()).map(|run| &run.command).collect();
+        let compared =
+            commands.iter().filter(|it| !was_green.contains(it) && !it.starts_with(GOAL_CHECK)).cloned().collect_vec();
+        let red_by_design = compared.iter().filter(|it| !work.config.verify.commands.contains(it)).cloned().collect();
         Job::of(&work.project, JobKind::Checks).start(&Request {
             tree: work.now.tree.clone(),
             green: commands.iter().filter(|command| self.result(work, command).is_some()).cloned().collect(),
@@ -184,9 +225,9 @@ impl Checker {
             logs: logs(work),
             actions: work.store.worktree.actions,
             warm: work.trees.is_warm(),
-            base: None,
-            compared: Vec::new(),
-            green_on_base: Vec::new(),
+            base,
+            compared,
+            red_by_design,
             prepare: work.config.ship.prepare.clone(),
         })
     }

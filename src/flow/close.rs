@@ -55,8 +55,11 @@ fn record_runs(work: &mut Workspace, target: Target, runs: &[CheckRun]) -> Resul
     if change.is_some_and(|change| !change.record().checks.as_ref().is_some_and(is_same)) {
         work.store.log_change(ChangeEvent::Checked { tree: tree.clone(), runs: runs.to_vec() })?;
     }
-    if runs.iter().all(CheckRun::is_green) && work.store.worktree.verified.as_ref() != Some(&tree) {
+    let (is_green, worktree) = (runs.iter().all(CheckRun::is_green), &work.store.worktree);
+    if is_green && worktree.verified.as_ref() != Some(&tree) {
         work.store.log(WorktreeEvent::Verified { tree })?;
+    } else if !is_green && runs.iter().all(CheckRun::passes) && worktree.no_new_failures.as_ref() != Some(&tree) {
+        work.store.log(WorktreeEvent::NoNewFailures { tree })?;
     }
     Ok(())
 }

@@ -5,12 +5,13 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 
 use super::{Workspace, probes};
-use crate::gates::{Refusal, spec};
+use crate::gates::Refusal;
+use crate::gates::spec::{self, Excess};
 use crate::work::attempts::RUN_LOCK;
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::change::{Change, ChangeEvent};
 use crate::work::routing;
-use crate::work::trees::Tree;
+use crate::work::trees::{Tree, Trees};
 use crate::work::weight::Weight;
 use crate::work::worktree::{Grant, WorktreeEvent};
 
@@ -106,23 +107,21 @@ fn is_committed(work: &Workspace, paths: &[String]) -> Result<bool> {
     Ok(!work.trees.changed(&head, &work.now.tree)?.iter().any(|path| paths.binary_search(path).is_ok()))
 }
 
-/// Why the turn's work would be more than a quick fix if the files were as in `to`.
-pub fn excess(work: &Workspace, to: &Tree) -> Result<Option<spec::Excess>> {
-    let worktree = &work.store.worktree;
-    let Some(base) = worktree.weighed_from.as_ref().or(worktree.lane.as_ref().map(|lane| &lane.base)) else {
-        return Ok(None);
-    };
-    let parked = spec::parked_files(&work.project, worktree);
+type Scale = fn(&Trees, &Tree, &str, &[String]) -> Result<Weight>;
+
+/// Why the work since `base` would be more than a quick fix if the files were as in `to`.
+fn excess(work: &Workspace, base: &Baseline, to: &Tree, scale: Scale) -> Result<Option<Excess>> {
+    let parked = spec::parked_files(&work.project, &work.store.worktree);
     let excess_over = |from: &Tree| -> Result<_> {
         let (paths, patch) = (work.trees.changed(from, to)?, work.trees.diff(from, to)?);
-        if let Some(excess) = paths.iter().find_map(|path| spec::Excess::of_parked(path, parked.as_ref())) {
+        if let Some(excess) = paths.iter().find_map(|path| Excess::of_parked(path, parked.as_ref())) {
             return Ok(Some(excess));
         }
         if let Some(why) = routing::sensitivity(&paths, &patch, &work.config.review) {
-            return Ok(Some(spec::Excess::Sensitive(why)));
+            return Ok(Some(Excess::Sensitive(why)));
         }
-        let weight = Weight::of(&work.trees, to, &patch, &work.config.verify.skip)?;
-        Ok((!weight.fits(&work.config.quick)).then_some(spec::Excess::Heavy(weight)))
+        let weight = scale(&work.trees, to, &patch, &work.config.verify.skip)?;
+        Ok((!weight.fits(&work.config.quick)).then_some(Excess::Heavy(weight)))
     };
     let Some(excess) = excess_over(&base.measure(&work.trees, to)?.base)? else { return Ok(None) };
     // What was committed within the turn counts against nothing.
@@ -132,12 +131,23 @@ pub fn excess(work: &Workspace, to: &Tree) -> Result<Option<spec::Excess>> {
     })
 }
 
-/// The refusal for work in the lane that has outgrown it.
+/// Why the edit that leads to `after` does not fit the lane. With no `base`, it is weighed alone.
+pub fn excess_of_edit(work: &Workspace, base: Option<&Baseline>, after: &Tree) -> Result<Option<Excess>> {
+    let base = base.cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
+    let Some(then) = excess(work, &base, after, Weight::so_far)? else { return Ok(None) };
+    // Work that has outgrown the lane may be edited back into it.
+    Ok(match (excess(work, &base, &work.now.tree, Weight::so_far)?, &then) {
+        (Some(Excess::Heavy(now)), Excess::Heavy(then)) if then.lines <= now.lines && then.files <= now.files => None,
+        _ => Some(then),
+    })
+}
+
+/// The refusal for work that has outgrown the open lane.
 pub fn outgrown(work: &Workspace) -> Result<Option<Refusal>> {
-    if work.store.worktree.lane.as_ref().is_none_or(|lane| lane.unlimited) {
-        return Ok(None);
-    }
-    Ok(excess(work, &work.now.tree)?.map(|excess| excess.after_edit(&work.config)))
+    let worktree = &work.store.worktree;
+    let Some(lane) = worktree.lane.as_ref().filter(|lane| !lane.unlimited) else { return Ok(None) };
+    let base = worktree.weighed_from.as_ref().unwrap_or(&lane.base);
+    Ok(excess(work, base, &work.now.tree, Weight::of)?.map(|excess| excess.after_edit(&work.config)))
 }
 
 /// What a lane did in the middle of a change is no part of that change, and its report says so.

@@ -126,7 +126,7 @@ pub fn refuse(mut findings: Vec<Finding>, meant: &BTreeSet<String>, owner: Owner
     if !strays.is_empty() {
         let paths = text::arguments(&strays);
         let naming = match owner {
-            Owner::Lane { .. } => "run `gatewalk quick WHY` again with its path in WHY".into(),
+            Owner::Lane => "run `gatewalk quick WHY` again with its path in WHY".into(),
             Owner::Task(_) | Owner::Plan => format!("run `gatewalk widen {paths} --why WHY`"),
         };
         steps.push(format!(

@@ -9,6 +9,7 @@ use crate::hosts::Host;
 use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::Typed;
 use crate::hosts::files::{guarded, guarded_folders};
+use crate::words;
 
 pub(super) const GATE: Definition =
     Definition { instead_of_waiver: Some(super::SET_MODE), ..Definition::of(Gate::Itself) };
@@ -71,11 +72,12 @@ pub fn person_only(command: &str) -> Refusal {
     Refusal::new(Gate::Itself, format!("`gatewalk {command}` is not for an agent to run."), step)
 }
 
-/// A host that is started with one of the person's commands as its prompt would pass for the person.
+/// A host that is started with a prompt that grants something would pass for the person.
 pub fn nested_host(words: &[String], input: Option<&str>) -> Option<Refusal> {
     let base_name = |word: &String| word.rsplit('/').next().is_some_and(Host::is_program);
-    let prompts = words.get(words.iter().take(3).position(base_name)? + 1..)?.iter().map(String::as_str).chain(input);
-    let name = prompts.flat_map(|prompt| Typed::NAMES.into_iter().filter(|name| prompt.contains(name))).next()?;
-    let why = format!("another conversation cannot be started to type `/{name}` in the person's place.");
-    Some(Refusal::new(Gate::Itself, why, "Ask the person to type it."))
+    let mut prompts =
+        words.get(words.iter().take(3).position(base_name)? + 1..)?.iter().map(String::as_str).chain(input);
+    let grants = |prompt: &str| Typed::NAMES.iter().any(|name| prompt.contains(name)) || words::read(prompt).grants();
+    let why = "another conversation cannot be started to approve or to allow something in the person's place.";
+    prompts.any(grants).then(|| Refusal::new(Gate::Itself, why, "Ask the person."))
 }

@@ -107,10 +107,7 @@ pub struct Diff<'a> {
 /// Whose work a diff is.
 #[derive(Clone, Copy)]
 pub enum Owner {
-    /// `lines` is how many it changes, and `None` where the person has lifted the limits.
-    Lane {
-        lines: Option<usize>,
-    },
+    Lane,
     Task(u32),
     /// What was edited after the last task.
     Plan,

@@ -10,7 +10,9 @@ use crate::work::change::Phase;
 use crate::work::summary::Summary;
 
 pub(super) const GATE: Definition = Definition {
-    on_write: Some(|it| Ok(write(it.path, it.act.is_removal() && it.project.path(it.path).is_dir(), it.state, it.role))),
+    on_write: Some(|it| {
+        Ok(write(it.path, it.act.is_removal() && it.project.path(it.path).is_dir(), it.state, it.role))
+    }),
     on_diff: Some(on_diff),
     ..Definition::of(Gate::Scope)
 };

@@ -1,11 +1,13 @@
 //! What happens when a host calls: gathers the facts, asks the gates, and keeps the log.
 
 pub mod call;
+mod grants;
 mod prompt;
 mod reading;
 mod start;
 mod stop;
 mod subagent;
+mod typed;
 mod unattended;
 
 use anyhow::Result;
@@ -87,7 +89,7 @@ fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> 
     match kind {
         Kind::SessionStart(start) => start::session(actor, project, state, start),
         Kind::SessionEnd if state.worktree.turn(&actor.session).is_some_and(|turn| turn.base.is_some()) => {
-            Summary::note(project, [WorktreeEvent::TurnEnded { session: actor.session.clone() }])
+            Summary::note(project, [WorktreeEvent::TurnEnded { session: actor.session.clone(), offers_git: false }])
                 .map(|()| Decision::Silent)
         }
         Kind::Prompt { id, text, command } => prompt::submitted(actor, project, &state, id, &text, command),
@@ -95,7 +97,7 @@ fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> 
         Kind::Notification => prompt::notified(project),
         Kind::SubagentStart => subagent::started(actor, project, &state),
         Kind::SubagentStop { report, asked_again } => subagent::stopped(actor, project, &report, asked_again),
-        Kind::Stop { busy: false } => stop::stopping(actor, project),
+        Kind::Stop { busy: false, message } => stop::stopping(actor, project, &message),
         _ => Ok(Decision::Silent),
     }
 }

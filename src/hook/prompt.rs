@@ -3,19 +3,22 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
 use gatewalk_sys::hash;
 use gatewalk_sys::project::Project;
+use itertools::Itertools;
 
-use super::{Actor, start};
+use super::grants::{self, Answering, Granted};
+use super::{Actor, reading, start, typed};
 use crate::config::Config;
-use crate::flow::{SnapshotCause, Workspace, lane, person, remember};
+use crate::flow::{SnapshotCause, Workspace, lane, remember};
 use crate::gates::examples::COMPOSE;
-use crate::hosts::event::{Decision, Typed};
+use crate::hosts::event::{Decision, MAX_TEXT_BYTES, Typed};
 use crate::memory::recall;
 use crate::skills;
+use crate::words::{self, Request};
+use crate::work::change::Phase;
 use crate::work::summary::Summary;
-use crate::work::worktree::{Grant, WorktreeEvent};
+use crate::work::worktree::WorktreeEvent;
 
 /// The turn goes on, and the person may have edited while the agent waited.
 pub fn notified(project: &Project) -> Result<Decision> {
@@ -30,55 +33,86 @@ pub fn submitted(
     text: &str,
     command: Option<Typed>,
 ) -> Result<Decision> {
-    let session = || actor.session.clone();
+    let (config, is_typed) = (Config::of(project)?, command.is_some());
+    let request = if config.person.plain_words {
+        words::read(typed::without_command(text, actor.host.sigil()))
+    } else {
+        Request::default()
+    };
     // A provider is asked before the state is locked, so that no other hook waits for it.
     let notes = match command {
         None | Some(Typed::Quick { .. }) => {
-            remember::relevant(project, &Config::of(project)?, &state.worktree, &remember::query(text))
+            remember::relevant(project, &config, &state.worktree, &remember::query(text))
         }
         Some(_) => Vec::new(),
     };
-    Workspace::with(project, SnapshotCause::Prompt(&actor.session), |work| {
+    let commands = command.map(|first| typed::commands(first, text, actor.host.sigil())).unwrap_or_default();
+    let decision = Workspace::with(project, SnapshotCause::Prompt(&actor.session), |work| {
         let worktree = &work.store.worktree;
-        if command.is_none() && worktree.scheduled.contains(&hash::short(text.trim())) {
-            work.store.log(WorktreeEvent::Lapsed { session: session() })?;
+        if !is_typed && worktree.scheduled.contains(&hash::short(text.trim())) {
+            work.store.log(WorktreeEvent::Lapsed { session: actor.session.clone() })?;
             return lane::begin_turn(work, None).map(|()| Decision::Silent);
         }
         // A prompt that is sent while the agent works joins the running turn's id, and still begins a turn.
-        let is_repeat = command.is_some()
+        let is_repeat = is_typed
             && id.is_some()
             && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
-        if !is_repeat {
-            work.store.forget_excludes_file();
-            work.store.log(WorktreeEvent::TurnBegan {
-                session: session(),
-                prompt: id,
-                blind: actor.host.has_unseen_tools(),
-            })?;
-            lane::begin_turn(work, Some(&actor.session))?;
-            for skill in skills_called(actor, project, text, command.as_ref()) {
-                work.store.log(WorktreeEvent::UsedSkill { skill: skill.into() })?;
-            }
-        }
-        if text.split_whitespace().any(|word| word.strip_prefix(actor.host.sigil()) == Some(COMPOSE)) {
-            work.store.log(WorktreeEvent::Saw { reader: session(), layers: vec![COMPOSE.into()] })?;
+        let answering = Answering::of(work, &actor.session);
+        let mut commands = commands;
+        if is_repeat {
+            commands.retain(|command| *command != Typed::Approve || work.store.change_phase() == Phase::Approval);
+        } else {
+            begin_turn(work, actor, id, text, &commands)?;
         }
         let recalled = recall::render(recall::HEADING, &remember::news(work, Some(&actor.session), &notes)?);
-        let Some(command) = command else { return Ok(reminder(work, text, recalled)) };
-        let (model, person) = obey(work, actor, command).unwrap_or_else(|error| {
-            let hint = Problem::hint_of(&error).map(|hint| format!("\nNext: {hint}.")).unwrap_or_default();
-            let said = format!("Nothing was granted: {error:#}.{hint}");
-            (format!("{said}\nTell the person so."), said)
-        });
-        Ok(Decision::Tell {
-            model: Some(format!("Gatewalk: {model}\n{recalled}").trim_end().into()),
-            person: Some(format!("Gatewalk: {person}")),
-        })
-    })
+        commands.extend(grants::meant_command(&request, answering).filter(|_| !is_typed));
+        let has_command = is_typed || !commands.is_empty();
+        // A brief comes last, so that no cut can take a grant away.
+        let mut granted = Vec::from_iter(grants::git(work, actor, &request, answering)?);
+        granted.retain(|_| !commands.contains(&Typed::Commit));
+        for command in commands {
+            granted.push(grants::obey(work, actor, command).unwrap_or_else(|error| Granted::nothing(&error)));
+        }
+        granted.sort_by_key(|granted| granted.step.len());
+        if !has_command {
+            granted.extend(not_granted(work, text, &request));
+        }
+        let to_model = granted.iter().map(|Granted { done, step }| format!("Gatewalk: {done}{step}"));
+        let reminder = reminder(work).filter(|_| !has_command);
+        let mut to_model = to_model.chain(reminder).chain((!recalled.is_empty()).then_some(recalled));
+        let mut to_person = granted.iter().map(|granted| format!("Gatewalk: {}", granted.done));
+        let [model, person] =
+            [to_model.join("\n"), to_person.join("\n")].map(|text| (!text.is_empty()).then_some(text));
+        Ok(Decision::Tell { model, person })
+    })?;
+    if let Decision::Tell { model: Some(told), .. } = &decision
+        && told.len() <= MAX_TEXT_BYTES
+    {
+        reading::text(actor, project, told)?;
+    }
+    Ok(decision)
+}
+
+fn begin_turn(work: &mut Workspace, actor: &Actor, id: Option<String>, text: &str, commands: &[Typed]) -> Result<()> {
+    let session = || actor.session.clone();
+    work.store.forget_excludes_file();
+    work.store.log(WorktreeEvent::TurnBegan {
+        session: session(),
+        prompt: id,
+        blind: actor.host.has_unseen_tools(),
+    })?;
+    lane::begin_turn(work, Some(&actor.session))?;
+    for skill in skills_called(actor, &work.project, text, commands) {
+        work.store.log(WorktreeEvent::UsedSkill { skill: skill.into() })?;
+    }
+    if text.split_whitespace().any(|word| word.strip_prefix(actor.host.sigil()) == Some(COMPOSE)) {
+        work.store.log(WorktreeEvent::Saw { reader: session(), layers: vec![COMPOSE.into()] })?;
+    }
+    Ok(())
 }
 
 /// The installed skills that a prompt calls by name. Nothing else of a prompt is ever stored.
-fn skills_called<'a>(actor: &Actor, project: &Project, text: &'a str, command: Option<&Typed>) -> BTreeSet<&'a str> {
+fn skills_called<'a>(actor: &Actor, project: &Project, text: &'a str, commands: &[Typed]) -> BTreeSet<&'a str> {
     let named = text.split_whitespace().filter_map(|word| word.strip_prefix(actor.host.sigil()));
     let named = named.map(|name| name.trim_end_matches(|c: char| c.is_ascii_punctuation()));
     let is_installed = |name: &&str| {
@@ -86,60 +120,30 @@ fn skills_called<'a>(actor: &Actor, project: &Project, text: &'a str, command: O
             && !Typed::NAMES.contains(name)
             && project.path(actor.host.skills_dir()).join(name).is_dir()
     };
-    named.filter(is_installed).chain(command.map(Typed::name)).collect()
+    named.filter(is_installed).chain(commands.iter().map(|command| command.name())).collect()
 }
 
-fn reminder(work: &Workspace, prompt: &str, recalled: String) -> Decision {
+/// Why a prompt that looks like a command or an approval is neither.
+fn not_granted(work: &Workspace, prompt: &str, request: &Request) -> Option<Granted> {
+    let is_named = |name: &&&str| prompt.split_whitespace().any(|word| word.get(1..) == Some(**name));
+    let why = match Typed::NAMES.iter().find(is_named) {
+        Some(name) => format!("`/{name}` counts only in a prompt that starts with a command."),
+        None if request.assents && work.store.phase() == Phase::Approval => {
+            "a plain yes approves a plan only straight after it was shown. `/gw-approve` always does.".into()
+        }
+        None => return None,
+    };
+    Some(Granted { done: format!("Nothing was granted: {why}"), step: String::new() })
+}
+
+fn reminder(work: &Workspace) -> Option<String> {
     let state = work.store.summary();
-    let mentioned =
-        Typed::NAMES.iter().find(|name| prompt.split_whitespace().any(|word| word.get(1..) == Some(**name)));
-    let note =
-        mentioned.map(|name| format!("Gatewalk granted nothing: `/{name}` counts only at the very start of a prompt."));
-    let reminder = start::open_work(&state)
-        .map(|work| format!("Gatewalk: {work} If this prompt is about it: {}", state.next_step()));
-    Decision::Tell {
-        model: [note.clone(), reminder, Some(recalled).filter(|notes| !notes.is_empty())]
-            .into_iter()
-            .flatten()
-            .reduce(|a, b| format!("{a}\n{b}")),
-        person: note,
-    }
-}
-
-/// Carries out a typed command, and returns what the model and the person are told.
-fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<(String, String)> {
-    let session = Some(actor.session.clone());
-    match command {
-        Typed::Approve => {
-            let pending = person::pending(work)?;
-            if !pending.was_shown {
-                let message = format!(
-                    "the spec or the plan has changed since it was shown.\n\n{}\n\nThat is how it stands now",
-                    pending.text
-                );
-                return Err(Problem::new(message).hint("read it, and type `/gw-approve` again").into());
-            }
-            let done = person::approve(work, &pending.digest)?;
-            Ok((format!("{done} Run `gatewalk next` for the next step, and follow the gw-implement skill."), done))
+    let step = match state.phase() {
+        Phase::Approval => {
+            "Answer it or edit the plan, and end with `gatewalk next`, which asks for the approval again.".into()
         }
-        Typed::Commit => {
-            work.store.log(WorktreeEvent::Granted { session, grant: Grant::Git })?;
-            let done = "git is allowed for this turn.";
-            Ok((format!("{done} Do what the person asks of it, and no more."), done.into()))
-        }
-        Typed::Quick { job } => {
-            lane::open_unlimited(work, if job.is_empty() { lane::GRANTED } else { &job })?;
-            work.store.log(WorktreeEvent::Granted { session, grant: Grant::Quick })?;
-            let done = "the quick lane is open for this turn, without its limits.";
-            Ok((format!("{done} Do the job, then run `gatewalk next`."), done.into()))
-        }
-        Typed::Waive { gate, why } => {
-            let unknown = |word| {
-                Problem::new(format!("`{word}` is no gate"))
-                    .hint("type it like `/gw-waive review the reviewer is wrong about X`")
-            };
-            let done = person::waive(work, gate.map_err(unknown)?, &why)?;
-            Ok((format!("{done} Run `gatewalk next` before any further edit."), done))
-        }
-    }
+        _ => state.next_step(),
+    };
+    let open = start::open_work(&state).map(|work| format!("{work} If this prompt is about it: {step}"));
+    open.or_else(|| start::parked(&state)).map(|said| format!("Gatewalk: {said}"))
 }

@@ -9,11 +9,12 @@ use crate::flow::evaluate::{self, Evaluation, Evaluator, Policy, Standing, Targe
 use crate::flow::{SnapshotCause, Workspace, bounds, checking, close, lane};
 use crate::gates::{Refusal, verify};
 use crate::hosts::event::Decision;
+use crate::words;
 use crate::work::change::{ChangeEvent, Phase, Step};
 use crate::work::trees::outside;
 use crate::work::worktree::{Turn, WorktreeEvent};
 
-pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
+pub fn stopping(actor: &Actor, project: &Project, message: &str) -> Result<Decision> {
     Workspace::with(project, SnapshotCause::Stop(&actor.session), |work| {
         let session = actor.session.clone();
         let Some(turn) = work.store.worktree.turn(&session).cloned() else { return Ok(Decision::Silent) };
@@ -30,7 +31,7 @@ pub fn stopping(actor: &Actor, project: &Project) -> Result<Decision> {
             return Ok(Decision::Block(refusal.to_string()));
         }
         close_if_untouched(work)?;
-        work.store.log(WorktreeEvent::TurnEnded { session })?;
+        work.store.log(WorktreeEvent::TurnEnded { session, offers_git: words::offers_git(message) })?;
         let announced = turn.announcement.map(|text| format!("Gatewalk: {text}"));
         let Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) = loose_end else {
             return Ok(announced.map_or(Decision::Silent, Decision::tell_person));
@@ -98,6 +99,9 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
             close::quick_fix(work, ready)?;
         }
         return Ok(None);
+    }
+    if worktree.no_new_failures.as_ref() == Some(&work.now.tree) {
+        return Ok(Some(LooseEnd::Stated("it has no new failures, but tests fail that failed before it too.".into())));
     }
     let refusal = verify::unchecked(&unbuilt, work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {

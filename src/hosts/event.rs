@@ -60,6 +60,8 @@ pub enum Kind {
     /// `busy` while a subagent is still at work in the background.
     Stop {
         busy: bool,
+        /// The agent's last words.
+        message: String,
     },
     Other,
 }
@@ -124,7 +126,7 @@ impl Typed {
         }
     }
 
-    pub(super) fn new(name: &str, arguments: &str) -> Option<Self> {
+    pub fn new(name: &str, arguments: &str) -> Option<Self> {
         let arguments = arguments.trim();
         // A plugin puts its own name before those of its skills.
         match name.rsplit(':').next()? {

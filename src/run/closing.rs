@@ -34,6 +34,12 @@ impl Runner<'_> {
                     }
                 }
                 match own.pop_if(|check| check.module.is_none()) {
+                    Some(check) if check.was_red_before() => {
+                        let hint = "fix it in a conversation, or run `gatewalk waive verify --why WHY`";
+                        return Err(Problem::new(format!("every task is done, but {}", check.report))
+                            .hint(hint)
+                            .into());
+                    }
                     Some(check) => drop(fixes::for_check(self.work, check)?),
                     None => return self.fix_modules(own),
                 }

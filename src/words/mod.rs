@@ -7,6 +7,7 @@ mod action;
 mod assent;
 mod clause;
 mod context;
+mod hints;
 mod pasted;
 mod phrases;
 mod sentence;
@@ -15,6 +16,7 @@ mod tests;
 mod tokens;
 
 use action::Action;
+pub use hints::offers_git;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -27,6 +29,17 @@ pub struct Request {
     pub assents: bool,
     /// "Just do it, no plan".
     pub skips_planning: bool,
+    /// The words may ask for git work of another kind, such as a rebase or a reset.
+    pub hints_at_other_git: bool,
+}
+
+impl Request {
+    /// Whether these words can approve or allow anything.
+    pub fn grants(&self) -> bool {
+        self.assents
+            || self.skips_planning
+            || [self.commit, self.branch, self.push, self.pull_request].contains(&Asked::Yes)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,5 +62,6 @@ pub fn read(prompt: &str) -> Request {
         pull_request: asked(Action::PullRequest),
         assents: assent::is_whole(prompt),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
+        hints_at_other_git: hints::at_other_git(&sentences),
     }
 }

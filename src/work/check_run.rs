@@ -90,6 +90,26 @@ impl CheckRun {
         }
     }
 
+    /// How a red run stands to the tree from before the work, in a sentence.
+    pub fn comparison(&self) -> Option<String> {
+        Some(match self.before.as_ref()? {
+            Before::Passed => return None,
+            Before::SameFailures { tests, stopped_early } => {
+                let rest =
+                    if *stopped_early { " The command stops there, so any later part of it has not run." } else { "" };
+                format!("These failed before the work too: {}.{rest}", text::short_list(tests))
+            }
+            Before::NewFailures { old, .. } if old.is_empty() => return None,
+            Before::NewFailures { new, old } => format!(
+                "New failures: {}. Leave the others, which failed before the work too: {}.",
+                text::short_list(new),
+                text::short_list(old)
+            ),
+            Before::RedToo { why } => format!("It failed before the work too, but is not excused: {why}."),
+            Before::Unknown { why } => format!("Whether it failed before the work too cannot be told: {why}."),
+        })
+    }
+
     pub fn describe(&self) -> String {
         let time =
             self.millis.map_or("already run on this tree".into(), |millis| format!("{:.1} s", millis as f64 / 1000.0));

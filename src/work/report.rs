@@ -7,6 +7,7 @@ use gatewalk_sys::text::{self, escaped};
 use serde::Serialize;
 
 use super::change::{Change, Phase, Record, SharedReview, TaskState};
+use super::check_run::{Before, CheckRun};
 use super::review::{Ruling, Verdict};
 use super::trees::Tree;
 use crate::config::Gate;
@@ -82,6 +83,8 @@ struct CheckReport {
     command: String,
     exit: Option<i32>,
     result: String,
+    /// The tests that fail, if all of them failed before the work too.
+    failed_before: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -106,6 +109,10 @@ impl From<&Record> for Evidence {
     fn from(record: &Record) -> Self {
         let runs = record.checks.iter().flat_map(|(_, runs)| runs);
         let exit = |ending: &Ending| if let Ending::Exited(code) = ending { Some(*code) } else { None };
+        let failed_before = |run: &CheckRun| match &run.before {
+            Some(Before::SameFailures { tests, .. }) => tests.clone(),
+            _ => Vec::new(),
+        };
         let closed_on = record.closed.as_ref().map(|(tree, _)| tree);
         // An approval of some earlier tree is no evidence for this one.
         let stands = |verdict: &&Verdict| {
@@ -114,7 +121,12 @@ impl From<&Record> for Evidence {
         Self {
             files: record.closed.iter().flat_map(|(_, files)| files.clone()).collect(),
             checks: runs
-                .map(|run| CheckReport { command: run.command.clone(), exit: exit(&run.ending), result: run.result() })
+                .map(|run| CheckReport {
+                    command: run.command.clone(),
+                    exit: exit(&run.ending),
+                    result: run.result(),
+                    failed_before: failed_before(run),
+                })
                 .collect(),
             review: record.review.verdicts.last().filter(stands).map(ReviewReport::from).unwrap_or_default(),
             review_rounds: record.review.verdicts.len(),
@@ -186,6 +198,13 @@ impl Evidence {
         }
         for check in &self.checks {
             writeln!(f, "- Check: {}, {}", text::code(&check.command), escaped(&check.result))?;
+            if !check.failed_before.is_empty() {
+                writeln!(
+                    f,
+                    "- **Not verified**, as these failed before too: {}",
+                    text::short_list(&check.failed_before)
+                )?;
+            }
         }
         let rounds = if self.review_rounds > 1 { format!(" (round {})", self.review_rounds) } else { String::new() };
         writeln!(f, "- Review: {review}{rounds}")?;
@@ -208,7 +227,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "## {}\n", escaped(&self.title))?;
         let all = || self.tasks.iter().map(|task| &task.evidence).chain([&self.closing]);
-        let exceptions: usize = all().map(|evidence| evidence.waived.len() + evidence.not_enforced.len()).sum();
+        let still_red =
+            |evidence: &Evidence| evidence.checks.iter().filter(|check| !check.failed_before.is_empty()).count();
+        let exceptions: usize = all().map(|it| it.waived.len() + it.not_enforced.len() + still_red(it)).sum();
         match &self.reason {
             Some(reason) => writeln!(f, "**This evidence does not hold for the current tree:** {reason}.")?,
             None if exceptions == 0 => {

@@ -22,7 +22,7 @@ const FILE: &str = "summary.json";
 /// The log may run this far ahead of the summary before the summary is written again.
 const MAX_TAIL_BYTES: u64 = 4096;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub(super) v: u32,
     /// How much of the working tree's log `worktree` has taken in.

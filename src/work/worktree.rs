@@ -61,6 +61,9 @@ pub enum WorktreeEvent {
     },
     TurnEnded {
         session: String,
+        /// Whether the agent ended by asking if it should commit, or do other git work.
+        #[serde(default)]
+        offers_git: bool,
     },
     StopBlocked {
         session: String,
@@ -137,6 +140,10 @@ pub enum WorktreeEvent {
     Verified {
         tree: Tree,
     },
+    /// The checks fail on this tree, but only in tests that failed before the work too.
+    NoNewFailures {
+        tree: Tree,
+    },
     Waived {
         waiver: Waiver,
     },
@@ -178,6 +185,9 @@ pub enum Grant {
     /// Their words may have asked for it, so the host's dialog decides.
     #[value(skip)]
     Perhaps(GitRequest),
+    /// The same for git work that words alone never allow.
+    #[value(skip)]
+    PerhapsOtherGit,
     /// The quick lane without its limits
     Quick,
 }
@@ -245,6 +255,7 @@ pub struct Turn {
     pub blocks: u8,
     pub grants: BTreeSet<Grant>,
     pub blind: bool,
+    pub offers_git: bool,
     pub paused: Option<String>,
     pub announcement: Option<String>,
 }
@@ -307,6 +318,7 @@ pub struct WorktreeState {
 
     greens: Vec<(Tree, BTreeSet<String>)>,
     pub verified: Option<Tree>,
+    pub no_new_failures: Option<Tree>,
     pub pictures: Vec<Picture>,
     waivers: Vec<Waiver>,
 }
@@ -407,8 +419,9 @@ impl WorktreeState {
                 self.spent_lane = None;
                 self.prompts += 1;
             }
-            WorktreeEvent::TurnEnded { session } => {
+            WorktreeEvent::TurnEnded { session, offers_git } => {
                 let turn = self.turn_mut(&session);
+                turn.offers_git = offers_git;
                 (turn.base, turn.acted, turn.inherits, turn.resolved) = (None, false, false, false);
                 turn.foreign.clear();
                 turn.announcement = None;
@@ -482,10 +495,12 @@ impl WorktreeState {
             WorktreeEvent::Checked { tree, green, failed } => {
                 if failed {
                     self.verified.take_if(|verified| *verified == tree);
+                    self.no_new_failures.take_if(|checked| *checked == tree);
                 }
                 extend_recent(&mut self.greens, tree, green, CHECKED_TREES);
             }
             WorktreeEvent::Verified { tree } => self.verified = Some(tree),
+            WorktreeEvent::NoNewFailures { tree } => self.no_new_failures = Some(tree),
             WorktreeEvent::Waived { waiver } => {
                 self.waivers.retain(|old| (old.gate, &old.lasts) != (waiver.gate, &waiver.lasts));
                 push_recent(&mut self.waivers, waiver, WAIVERS);

@@ -22,8 +22,10 @@ use gatewalk_sys::text;
 
 use super::failures::{self, Failures, Finished};
 use super::{Request, classify, excerpt, runners};
-use crate::work::check_run::{Before, CheckRun};
+use crate::work::baseline::Baseline;
+use crate::work::check_run::{self, Before, CheckRun};
 use crate::work::job::Job;
+use crate::work::summary::Summary;
 use crate::work::trees::{Blob, Tree, Trees};
 
 pub struct Comparison<'a> {
@@ -40,16 +42,23 @@ impl Comparison<'_> {
     pub fn before(&self, run: &CheckRun, started: SystemTime) -> Option<Before> {
         let base = self.request.base.as_ref().filter(|_| self.request.compared.contains(&run.command))?;
         let Ending::Exited(code @ 1..) = run.ending else { return None };
-        if self.request.green_on_base.contains(&run.command) {
-            return Some(Before::Passed);
-        }
-        let unknown = |error: anyhow::Error| Before::Unknown { why: one_line(&error) };
-        Some(self.compare(base, run, code, started).unwrap_or_else(unknown))
+        self.compare(base, run, code, started).unwrap_or_else(|error| Some(Before::Unknown { why: one_line(&error) }))
     }
 
-    fn compare(&self, base: &Tree, run: &CheckRun, code: i32, started: SystemTime) -> Result<Before> {
-        let (command, log) = (&run.command, self.project.path(&run.log));
+    fn compare(&self, base: &Baseline, run: &CheckRun, code: i32, started: SystemTime) -> Result<Option<Before>> {
+        let (command, base) = (&run.command, base.measure(self.trees, self.tree)?.base);
+        if Summary::load(self.project)?.worktree.is_green(&base, &check_run::key(command)) {
+            return Ok(Some(Before::Passed));
+        }
+        let log = self.project.path(&run.log);
         let now = read(command, &self.project.root, &self.trees.files(self.tree)?, &log, started)?;
+        if now.tests.is_empty() && self.request.red_by_design.contains(command) {
+            return Ok(None);
+        }
+        self.compare_failures(&base, command, code, now).map(Some)
+    }
+
+    fn compare_failures(&self, base: &Tree, command: &str, code: i32, now: Failures) -> Result<Before> {
         if base == self.tree {
             return Ok(compare::red_runs((code, &now), (code, &now)));
         }

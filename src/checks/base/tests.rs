@@ -68,8 +68,8 @@ impl Shop {
             logs: format!("{STATE}/checks"),
             actions: 0,
             warm: false,
-            base: Some(base.clone()),
-            green_on_base: Vec::new(),
+            base: Some(Baseline::at(base)),
+            red_by_design: Vec::new(),
             prepare: None,
         }
     }
@@ -129,8 +129,8 @@ fn a_base_that_passes_excuses_nothing() {
     shop.write("failing", "");
     let base = shop.tree();
     shop.write("failing", "TestNew");
-    let known = Request { green_on_base: vec![CHECK.into()], ..shop.request(&base, &[CHECK]) };
-    assert_eq!(shop.run(known).1[0].before, Some(Before::Passed));
+    let nameless = Request { red_by_design: vec!["false".into()], ..shop.request(&base, &["false"]) };
+    assert_eq!(shop.run(nameless).1[0].before, None);
     assert_eq!(shop.run(Request { compared: Vec::new(), ..shop.request(&base, &[CHECK]) }).1[0].before, None);
     assert!(shop.checkouts().is_empty());
     assert_eq!(shop.before(&base, CHECK), Before::Passed);

@@ -77,6 +77,7 @@ fn modules_due(pass: &mut Pass) -> Result<Vec<Due>> {
             commands: vec![command],
             needs_tests: false,
             module: Some(module.folder().into()),
+            base: None,
         })
         .collect();
     pass.evaluator.module_checks = Some((work.now.tree.clone(), due.clone()));

@@ -16,7 +16,7 @@ use crate::flow::screen::{self, Evidence};
 use crate::flow::{Workspace, bounds};
 use crate::gates::{self, Owner, Refusal};
 use crate::work::baseline::Baseline;
-use crate::work::check_run::CheckRun;
+use crate::work::check_run::{Before, CheckRun};
 
 impl Pass<'_> {
     /// The work that the gates have yet to pass: the lane's, the task's, or what was edited after the last task.
@@ -66,7 +66,7 @@ impl Pass<'_> {
         let (owner, strays, meant) = match work.store.worktree.lane.as_ref().filter(|_| self.target == Target::Lane) {
             Some(lane) => {
                 let named = edits.paths.iter().filter(|path| lane.why.contains(*path)).cloned().collect();
-                (Owner::Lane { lines: None }, Vec::new(), named)
+                (Owner::Lane, Vec::new(), named)
             }
             None => {
                 let change = work.change()?;
@@ -137,10 +137,16 @@ pub fn checks(pass: &mut Pass) -> Result<Option<Standing>> {
 
 pub fn run_checks(pass: &mut Pass) -> Result<Option<Standing>> {
     let due = checking::due(pass.work, pass.target);
-    let Known::Ran(runs) = pass.evaluator.checker.known(pass.work, &due.commands) else {
+    let Known::Ran(mut runs) = pass.evaluator.checker.known(pass.work, &due.commands) else {
         return Ok(Some(Standing::NeedsChecks(due)));
     };
-    let failed = runs.last().filter(|run| !run.is_green()).cloned();
+    if let Some(last) = runs.last_mut()
+        && let Some(test) = checking::named_old_failure(pass.work, last)
+    {
+        let why = format!("this work names {}, so it may be meant to fix that test", text::code(&test));
+        last.before = Some(Before::RedToo { why });
+    }
+    let failed = runs.last().filter(|run| !run.passes()).cloned();
     pass.facts.runs = Some(runs);
     failed.map(|run| failure(pass, run, None)).transpose()
 }
@@ -153,7 +159,8 @@ pub fn failure(pass: &Pass, run: CheckRun, module: Option<String>) -> Result<Sta
         return Ok(Standing::EnvironmentFault(environment_fault(&run, why)));
     }
     let excerpt = checks::excerpt(&pass.work.project.path(&run.log))?;
-    let report = format!("{}\n{excerpt}All of its output: {}", run.describe(), run.log);
+    let before = run.comparison().map(|sentence| sentence + "\n").unwrap_or_default();
+    let report = format!("{}\n{before}{excerpt}All of its output: {}", run.describe(), run.log);
     Ok(Standing::Red(vec![RedCheck { run, report, module }]))
 }
 

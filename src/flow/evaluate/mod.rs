@@ -22,7 +22,7 @@ use super::checking::{Checker, Due};
 use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
 use crate::work::baseline::{Baseline, Edits};
-use crate::work::check_run::CheckRun;
+use crate::work::check_run::{Before, CheckRun};
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::Tree;
 
@@ -72,6 +72,13 @@ pub struct RedCheck {
     pub report: String,
     /// The folder of the module that it checks, if it is such a check.
     pub module: Option<String>,
+}
+
+impl RedCheck {
+    /// Whether it failed before the work too, so that no edit within the plan may be able to help.
+    pub fn was_red_before(&self) -> bool {
+        matches!(self.run.before, Some(Before::RedToo { .. }))
+    }
 }
 
 /// Proof that nothing stands in the way. Only the evaluator makes one, and nothing closes without it.
@@ -135,6 +142,10 @@ pub struct Facts {
 impl Facts {
     pub fn of(excuses: Vec<Excuse>) -> Self {
         Self { excuses, ..Self::default() }
+    }
+
+    pub fn has_old_failures(&self) -> bool {
+        self.runs.iter().flatten().any(CheckRun::has_no_new_failure)
     }
 }
 

@@ -70,6 +70,11 @@ pub(super) fn red_step(checks: &[RedCheck], command: &str) -> String {
         Some(run) if run.ending == Ending::TimedOut => {
             ("timed out", "find out what hangs", "If it only needs more time than `verify.timeout` gives it")
         }
+        _ if checks.iter().any(RedCheck::was_red_before) => (
+            "failed, as it did before this work",
+            "fix what this work has broken or is meant to fix",
+            "If the failure is an old one",
+        ),
         _ => ("failed", "fix the cause", "If that is beyond this work"),
     };
     let (waiver, reports) =
@@ -80,7 +85,7 @@ pub(super) fn red_step(checks: &[RedCheck], command: &str) -> String {
 fn red(reply: &mut Reply, work: &mut Workspace, target: Target, checks: Vec<RedCheck>) -> Result<AfterStep> {
     reply.refused.push(Gate::Verify);
     let is_empty = checks.iter().all(|check| check.run.ran_no_test);
-    if target != Target::Change {
+    if target != Target::Change || checks.iter().any(RedCheck::was_red_before) {
         return Ok(reply.end(Exit::Refused, red_step(&checks, "next")));
     }
     for check in checks {
@@ -152,6 +157,7 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
             "; nothing that changed needs a build.".into()
         }
         None if work.config.verify.commands.is_empty() => format!(", but unverified: {}", checking::NONE_CONFIGURED),
+        _ if facts.has_old_failures() => ", with no new failures. It is not verified, so say which tests fail.".into(),
         _ => ".".into(),
     };
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
@@ -174,7 +180,11 @@ fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<
 }
 
 fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &Facts) -> Result<AfterStep> {
-    let checked = if facts.runs.is_some() { " and checked" } else { ", and that its checks were waived" };
+    let checked = match facts.runs {
+        None => ", and that its checks were waived",
+        Some(_) if facts.has_old_failures() => ", and that it has no new failures but is not verified",
+        Some(_) => " and checked",
+    };
     let finished = close::change(work, ready)?;
     reply.say(format!(
         "The change {} is done: {} changed, and nothing is committed.\n\

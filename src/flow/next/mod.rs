@@ -202,9 +202,12 @@ impl Reply {
                 _ => {}
             }
         }
-        for run in facts.runs.iter().filter(|runs| runs.iter().all(|run| run.is_green())).flatten() {
+        for run in facts.runs.iter().filter(|runs| runs.iter().all(|run| run.passes())).flatten() {
             if self.passed.insert(run.command.clone()) {
-                self.say(format!("Passed {}", run.describe()));
+                self.say(match run.comparison() {
+                    Some(old) => format!("Not green: {}. {old}", run.describe()),
+                    None => format!("Passed {}", run.describe()),
+                });
             }
         }
     }

@@ -10,7 +10,7 @@ use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash, ignore};
 
 use super::project::TouchedProject;
-use super::{Judgement, effects};
+use super::{Judgement, effects, foresight};
 use crate::android;
 use crate::config::Gate;
 use crate::gates::edit::{Act, FileEdit};
@@ -100,7 +100,13 @@ impl<'a> Judge<'a> {
                 Effect::Remove(_) | Effect::Show(_) | Effect::Fetch(_) => {}
                 Effect::Search(wanted) => self.search(wanted),
                 Effect::Git { action, kind, dir } => self.git(action, *kind, dir.as_deref()),
-                Effect::Gatewalk(arguments) => self.gatewalk(&Invocation::read(arguments)),
+                Effect::Gatewalk(arguments) => {
+                    let invocation = Invocation::read(arguments);
+                    self.gatewalk(&invocation);
+                    if let (Invocation::Command(row), true) = (invocation, effects.len() > 1) {
+                        self.foresee(row.command, arguments);
+                    }
+                }
                 Effect::Unknown { words, input } => {
                     if let Some(refusal) = itself::nested_host(words, input.as_deref()) {
                         self.refuse_here(refusal);
@@ -149,6 +155,14 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Has the rest of the line judged by the state that this command will leave.
+    fn foresee(&mut self, command: &str, arguments: &[Option<String>]) {
+        let Some(here) = self.gated_here().filter(|here| here.fault.is_none()) else { return };
+        if let Some(state) = foresight::state_after(&here, &self.actor.session, command, arguments) {
+            self.loaded.insert(0, Rc::new(here.with_state(state)));
+        }
+    }
+
     /// Git in a repository that has nothing to do with a project, such as a scratch clone, is free.
     fn git(&mut self, action: &str, kind: GitKind, dir: Option<&Path>) {
         let shares_repository = |here: &Project| {
@@ -164,7 +178,7 @@ impl<'a> Judge<'a> {
         if let Some(touched) = project.and_then(|project| self.gated(project)) {
             tracing::debug!(action, ?kind, "asked the git gate");
             let turn = touched.state.worktree.turn(&self.actor.session);
-            let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, turn)];
+            let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, kind, turn)];
             self.judgement.weigh(&touched, refusals.into_iter().flatten());
         }
     }

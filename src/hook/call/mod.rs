@@ -2,7 +2,9 @@
 //!
 //! `judge` decides and logs nothing, which `gatewalk explain` relies on. [`decide`] logs the result and answers the host.
 
+mod foresight;
 mod judge;
+mod lane;
 mod project;
 mod write;
 

@@ -32,6 +32,10 @@ impl TouchedProject {
         Self { project, config, state, fault, pack: OnceCell::new() }
     }
 
+    pub fn with_state(&self, state: Summary) -> Self {
+        Self { project: self.project.clone(), config: self.config.clone(), state, fault: None, pack: OnceCell::new() }
+    }
+
     pub fn mode(&self, gate: Gate) -> Mode {
         gates::mode(gate, &self.config, &self.state.worktree)
     }

@@ -9,6 +9,7 @@ use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, glob};
 
 use super::judge::Judge;
+use super::lane;
 use super::project::TouchedProject;
 use super::{examples_shown, unreadable_project};
 use crate::gates::edit::{Act, FileEdit};
@@ -84,6 +85,17 @@ impl<'a> Judge<'a> {
     /// Asks the gates about all that the call does to each project's files, as one edit.
     pub(super) fn whole_edit(&mut self) {
         for (touched, files) in std::mem::take(&mut self.edits) {
+            match lane::weigh(&touched, &files) {
+                Ok((refusal, drafted)) => {
+                    self.judgement.weigh(&touched, refusal);
+                    self.judgement.notes.extend(drafted.map(|event| (touched.project.clone(), event)));
+                }
+                // The edit is weighed again by `next`, which reports what is wrong.
+                Err(error) => tracing::debug!("the edit cannot be weighed: {error:#}"),
+            }
+            if self.judgement.refusal.is_some() {
+                return;
+            }
             let had_warnings = !self.judgement.warnings.is_empty();
             match self.objections_to_edit(&touched, files) {
                 Ok(objections) => self.judgement.weigh(&touched, objections),

@@ -157,7 +157,8 @@ pub fn kind(payload: &Payload) -> Kind {
         }
         ("Stop", _) => {
             let tasks: Vec<BackgroundTask> = parse(payload.background_tasks).unwrap_or_default();
-            Kind::Stop { busy: tasks.iter().any(|task| task.r#type == "subagent" && task.status == "running") }
+            let busy = tasks.iter().any(|task| task.r#type == "subagent" && task.status == "running");
+            Kind::Stop { busy, message: payload.last_assistant_message.clone().unwrap_or_default() }
         }
         _ => payload.common_kind(),
     }

@@ -50,7 +50,7 @@ pub struct Payload<'a> {
     #[serde(borrow)]
     pub tool_input: Option<&'a RawValue>,
     pub tool_response: Option<&'a RawValue>,
-    last_assistant_message: Option<String>,
+    pub last_assistant_message: Option<String>,
     stop_hook_active: Option<bool>,
     pub background_tasks: Option<&'a RawValue>,
 }
@@ -126,7 +126,7 @@ impl Payload<'_> {
                 report: self.last_assistant_message.clone().unwrap_or_default(),
                 asked_again: self.stop_hook_active.unwrap_or_default(),
             },
-            "Stop" => Kind::Stop { busy: false },
+            "Stop" => Kind::Stop { busy: false, message: self.last_assistant_message.clone().unwrap_or_default() },
             _ => Kind::Other,
         }
     }

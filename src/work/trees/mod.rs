@@ -278,6 +278,16 @@ impl Trees {
         Ok(contents)
     }
 
+    /// Stores `text` as a plain file.
+    pub fn blob(&self, text: String) -> Result<Blob> {
+        Ok(Blob { mode: "100644".into(), id: self.git(&["hash-object", "-w", "--stdin"]).input(text).text()? })
+    }
+
+    /// The text of one file of `tree`.
+    pub fn text(&self, tree: &Tree, path: &str) -> Result<String> {
+        self.git(&["cat-file", "blob", &format!("{}:{path}", tree.0)]).text()
+    }
+
     /// The size of each blob in bytes, in order. It is 0 for a submodule.
     pub fn sizes<'a>(&self, blobs: impl Iterator<Item = &'a Blob>) -> Result<Vec<u64>> {
         let ids: String = blobs.map(|blob| format!("{}\n", blob.id)).collect();

@@ -3,12 +3,13 @@
 //! Lock files, generated files, files under `verify.skip`, added tests, moved lines and one consistent renaming weigh
 //! nothing. Every other line that is added or removed weighs one, and so does each file that holds such a line.
 
+mod copies;
 mod kinds;
 mod renaming;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use anyhow::Result;
@@ -16,12 +17,11 @@ use gatewalk_sys::diff::{self, DiffLine, FileDiff, LineKind};
 use gatewalk_sys::{glob, text};
 pub use kinds::is_test;
 use renaming::Renaming;
-use serde::{Deserialize, Serialize};
 
 use super::trees::{Tree, Trees};
 use crate::config::Quick;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Weight {
     pub files: usize,
     pub lines: usize,
@@ -40,11 +40,24 @@ impl Weight {
 
     /// The weight of `patch`, which leads to the tree `to`. `skip` is the config's `verify.skip`.
     pub fn of(trees: &Trees, to: &Tree, patch: &str, skip: &[String]) -> Result<Self> {
-        let mut files = diff::read(patch);
-        files.retain(|file| !is_weightless(file.path(), skip));
-        let generated = kinds::marked_as_generated(trees, to, &files)?;
-        Ok(weigh(&files, &generated))
+        Ok(weigh(&counted_files(trees, to, patch, skip)?))
     }
+
+    /// The same for work that is under way, in which a copy may be the first half of a move.
+    pub fn so_far(trees: &Trees, to: &Tree, patch: &str, skip: &[String]) -> Result<Self> {
+        let mut files = counted_files(trees, to, patch, skip)?;
+        let whole = weigh(&files);
+        copies::drop_from(&mut files, trees, to)?;
+        Ok(std::cmp::min_by_key(whole, weigh(&files), |weight| weight.lines))
+    }
+}
+
+fn counted_files<'a>(trees: &Trees, to: &Tree, patch: &'a str, skip: &[String]) -> Result<Vec<FileDiff<'a>>> {
+    let mut files = diff::read(patch);
+    files.retain(|file| !is_weightless(file.path(), skip));
+    let generated = kinds::marked_as_generated(trees, to, &files)?;
+    files.retain(|file| !generated.contains(file.path()));
+    Ok(files)
 }
 
 /// Whether a file weighs nothing by its name alone.
@@ -61,9 +74,8 @@ struct Line {
     is_matched: bool,
 }
 
-fn weigh(files: &[FileDiff], generated: &BTreeSet<String>) -> Weight {
-    let files: Vec<_> = files.iter().filter(|file| !generated.contains(file.path())).collect();
-    let renaming = Renaming::find(&files);
+fn weigh(files: &[FileDiff]) -> Weight {
+    let renaming = Renaming::find(files);
     let mut lines: Vec<_> = files.iter().map(|file| changed_lines(file, &renaming)).collect();
     // A line is matched within its own file first, so that a `}` there does not pass for one that left another file.
     lines.iter_mut().for_each(|lines| match_sides(lines.iter_mut().collect()));

@@ -27,7 +27,7 @@ const KEYWORDS: &str = "abstract and as assert async await bool boolean break by
 pub struct Renaming<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> Renaming<'a> {
-    pub fn find(files: &[&'a FileDiff]) -> Self {
+    pub fn find(files: &'a [FileDiff]) -> Self {
         let keywords: HashSet<_> = KEYWORDS.split_whitespace().collect();
         let mut votes: HashMap<(&str, &str), usize> = HashMap::new();
         for file in files {

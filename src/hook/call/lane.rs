@@ -1,0 +1,66 @@
+//! Weighing an edit in the quick lane before it lands.
+//!
+//! Most edits are so small that a sum of upper bounds shows them to fit. Only past that is the tree weighed, so a
+//! refusal always rests on the exact weight.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::project::TouchedProject;
+use crate::config::{Gate, Mode};
+use crate::flow::{SnapshotCause, Workspace, lane};
+use crate::gates::Refusal;
+use crate::gates::edit::{self, Act, Content, FileEdit};
+use crate::work::routing;
+use crate::work::weight::{self, Weight};
+use crate::work::worktree::WorktreeEvent;
+
+/// What to refuse, or else what to add to the lane's sum. Both are `None` outside a lane that has limits.
+pub fn weigh(touched: &TouchedProject, files: &[FileEdit]) -> Result<(Option<Refusal>, Option<WorktreeEvent>)> {
+    let TouchedProject { project, config, state, .. } = touched;
+    if state.lane().is_none_or(|lane| lane.unlimited) || touched.mode(Gate::Spec) == Mode::Off {
+        return Ok((None, None));
+    }
+    let (mut paths, mut lines, mut may_be_sensitive) = (Vec::new(), 0, false);
+    for FileEdit { path, act } in files.iter().filter(|file| !weight::is_weightless(&file.path, &config.verify.skip)) {
+        let old = |file: Option<&_>| Content::read(file.unwrap_or(&project.path(path))).into_text();
+        let is_test = weight::is_test(path);
+        let weighs = match act {
+            Act::Remove => old(None).map_or(0, |text| text.lines().count()),
+            Act::Write(None) => 0,
+            Act::Write(Some(draft)) => {
+                may_be_sensitive |= routing::sensitive_api(&draft.added_text(), &config.review).is_some();
+                let counts = draft.line_counts(|| old(draft.source()));
+                counts.removed + if is_test { 0 } else { counts.added }
+            }
+        };
+        lines += weighs;
+        paths.extend((weighs > 0 || !is_test).then(|| path.clone()));
+    }
+    let (earlier_paths, earlier_lines) = &state.worktree.drafted;
+    let new_paths = paths.iter().filter(|path| !earlier_paths.contains(*path)).count();
+    let most = Weight { files: earlier_paths.len() + new_paths, lines: earlier_lines + lines };
+    let fits = paths.is_empty() || most.fits(&config.quick);
+    let refusal = if fits && !may_be_sensitive { None } else { exactly(touched, files)? };
+    Ok((refusal, (!paths.is_empty()).then_some(WorktreeEvent::Drafted { paths, lines })))
+}
+
+fn exactly(touched: &TouchedProject, files: &[FileEdit]) -> Result<Option<Refusal>> {
+    let work = Workspace::read_only(&touched.project, SnapshotCause::Agent)?;
+    let outcomes = edit::outcomes(&work.project.root, files);
+    // What was moved may be a folder or a picture, whose content is not known. It then stays where it was.
+    let is_known = outcomes.values().all(|outcome| outcome.moved_from.is_none() || outcome.after != Content::Unknown);
+    let mut blobs = BTreeMap::new();
+    for (path, outcome) in outcomes {
+        match outcome.after {
+            _ if touched.is_ignored(&work.project.path(path))? => {}
+            Content::Text(text) => drop(blobs.insert(path.to_owned(), Some(work.trees.blob(text)?))),
+            Content::Absent if is_known => drop(blobs.insert(path.to_owned(), None)),
+            Content::Absent | Content::Unknown => {}
+        }
+    }
+    let after = work.trees.edit(&work.now.tree, &blobs)?;
+    let from = work.store.worktree.weighed_from.as_ref().filter(|_| touched.state.worktree.weighed_from.is_some());
+    Ok(lane::excess_of_edit(&work, from, &after)?.map(|excess| excess.before_edit(&work.config)))
+}

@@ -1,0 +1,56 @@
+//! Words that are reason enough to ask the person in a dialog, and never to grant anything.
+
+use super::clause::NEGATION;
+use super::phrases::Phrases;
+use super::sentence::{Author, Sentence};
+
+const OTHER_GIT: Phrases = Phrases(
+    "discard throw_away|out throw_it|that|this|everything_away|out revert reset undo roll_back rollback stash unstash \
+     rebase merge amend squash cherry-pick git_pull pull_main|master|from|the|latest tag force-push force_push \
+     откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* ребейзни* смерж* замерж* слей подтяни тег",
+);
+const OFFERED: Phrases = Phrases("commit push branch pr pull|merge_request закоммит* коммит* запуш* пуш* ветк*");
+
+/// Whether the person may be asking for git work that plain words do not grant, such as discarding edits.
+pub fn at_other_git(sentences: &[Sentence]) -> bool {
+    let own = sentences.iter().filter(|sentence| sentence.author == Author::Person);
+    own.flat_map(|sentence| &sentence.clauses).any(|it| OTHER_GIT.is_in(&it.words) && !NEGATION.is_in(&it.words))
+}
+
+/// Whether an agent's message ends by asking about git work, so that a bare yes may be the answer.
+pub fn offers_git(message: &str) -> bool {
+    let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    super::sentence::split(last).iter().any(|sentence| sentence.is_question && OFFERED.is_in(&sentence.words))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::sentence::split;
+
+    #[test]
+    fn other_git_work_is_hinted_at_by_the_persons_own_words() {
+        for (prompt, expected) in [
+            ("throw away my changes", true),
+            ("rebase it on main", true),
+            ("откати всё", true),
+            ("don't reset anything", false),
+            ("fix the typo", false),
+            ("it prints `git reset --hard`", false),
+        ] {
+            assert_eq!(at_other_git(&split(prompt)), expected, "{prompt}");
+        }
+    }
+
+    #[test]
+    fn only_a_closing_question_is_an_offer() {
+        for (message, expected) in [
+            ("Fixed.\n\nShall I commit it?", true),
+            ("Готово. Закоммитить?", true),
+            ("Nothing is committed. Is the name right?", false),
+            ("Should I commit?\nI have not, anyway.", false),
+        ] {
+            assert_eq!(offers_git(message), expected, "{message}");
+        }
+    }
+}
