@@ -97,8 +97,7 @@ pub struct Diff<'a> {
     pub to: &'a Tree,
     /// The edit between those two trees, as a git patch.
     pub text: &'a str,
-    pub paths: &'a [String],
-    /// Those of `paths` that the owner may not write.
+    /// The changed paths that the owner may not write.
     pub strays: &'a [String],
     /// The paths that were named on purpose, and the findings that were let through before.
     pub meant: &'a BTreeSet<String>,

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::compare::red_runs;
 use crate::checks::failures::Failures;
 use crate::checks::{JobResult, Request, run};
+use crate::work::baseline::Baseline;
 use crate::work::check_run::{Before, CheckRun};
 use crate::work::job::{Job, JobKind};
 use crate::work::trees::{Tree, Trees};

@@ -75,14 +75,13 @@ impl Pass<'_> {
                 (owner, bounds::stray_paths(work, edits), meant)
             }
         };
-        let (project, config, pack, paths) = (&work.project, &work.config, &work.pack()?, &edits.paths);
+        let (project, config, pack) = (&work.project, &work.config, &work.pack()?);
         gates::on_diff(&gates::Diff {
             project,
             config,
             pack,
             owner,
             text: patch,
-            paths,
             trees: &work.trees,
             from: &edits.base,
             to: &work.now.tree,
