@@ -12,6 +12,9 @@ pub const SPEC: &str = "# Cart\n## Problem\nIt is lost.\n## Options\n- Chosen: a
 /// The project's own check, which passes unless a source file says `BROKEN`.
 pub const BUILD: &str = "! grep -rq BROKEN src";
 
+/// The config that gives even a light task a review of its own, unless it is the last of several.
+pub const EVERY_TASK: &str = "[review]\nevery_task = true";
+
 pub const APPROVE: &str = "Fine.\nVERDICT: approve";
 pub const CHANGES: &str = "a.txt:1 leaks.\nVERDICT: changes";
 
@@ -88,6 +91,14 @@ impl Answer {
 impl World {
     pub fn new() -> Self {
         Self::at("", "generic")
+    }
+
+    /// A project whose committed config holds `more`.
+    pub fn configured(more: &str) -> Self {
+        let world = Self::uncommitted("", "generic");
+        world.configure(more);
+        world.sandbox.commit_all("Start");
+        world
     }
 
     /// A project in `folder` of a repository with one commit.
@@ -264,11 +275,16 @@ impl World {
         self.types("gw-approve", "").tells_model("is approved");
     }
 
-    /// Does the task that writes `file`, has it approved, and returns what closing it says.
+    /// Does the task that writes `file`, has it approved if it gets a review of its own, and returns what closing it
+    /// says.
     #[track_caller]
     pub fn finish_task(&self, file: &str) -> Ran {
         self.edit(file, "ok\n");
-        self.next().exits(0).says("`gw-reviewer`");
+        let ran = self.next();
+        if !ran.stdout.contains("start the `gw-reviewer` subagent") {
+            return ran;
+        }
+        ran.exits(0);
         self.review("gw-reviewer", APPROVE);
         self.next()
     }
