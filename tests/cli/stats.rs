@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::work::world::{APPROVE, CHANGES, World, task, two_tasks};
+use crate::work::world::{APPROVE, CHANGES, EVERY_TASK, World, task, two_tasks};
 
 fn row<'a>(stats: &'a Value, list: &str, key: &str, name: &str) -> &'a Value {
     stats[list].as_array().unwrap().iter().find(|row| row[key] == name).unwrap()
@@ -10,7 +10,7 @@ fn row<'a>(stats: &'a Value, list: &str, key: &str, name: &str) -> &'a Value {
 
 #[test]
 fn a_change_is_counted_and_no_prompt_is_stored() {
-    let mut world = World::new();
+    let mut world = World::configured(EVERY_TASK);
     world.gatewalk(&["stats"]).exits(0).says("No gate refused").says("no task was closed");
     world.prompt("/gw-brainstorm the zanzibar feature, see /usr and /zanzibar");
     world.asks_to_write("src/a.txt").denied("spec gate");

@@ -99,8 +99,9 @@ fn a_brief_holds_the_notes_on_its_task() {
     world.remember("convention", "Coupon codes are compared in upper case", "The server sends either.");
     world.remember("convention", "Logs go through Timber", "");
     let plan = (task(1, "src/a.txt") + &task(2, "src/b.txt")).replace("Write src/", "Compare coupon codes in ");
-    world.begin(&plan);
-    assert!(!world.next().exits(0).says("## Memory").says("upper case").stdout.contains("Timber"));
+    world.plan(&plan);
+    let approved = world.types("gw-approve", "").tells_model("## Memory").tells_model("upper case");
+    assert!(!approved.context().contains("Timber"));
     assert!(!world.finish_task("src/a.txt").exits(0).says("# Task 2").stdout.contains("upper case"));
     world.subagent_starts("gw-implementer").tells_model("upper case");
 }

@@ -142,7 +142,7 @@ fn new_proposes_layers_in_the_repositorys_own_spelling() {
     ]);
     assert_eq!(proposed["layers"], expected);
     rules(&sandbox, &["use", "../ours"]).exits(0);
-    rules(&sandbox, &["show", "src/new/new.service.ts"]).exits(0).says("Example: examples/services/user.service.ts");
+    rules(&sandbox, &["show", "src/new/new.service.ts"]).exits(0).says("rules/examples/services/user.service.ts");
 }
 
 #[test]

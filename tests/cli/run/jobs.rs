@@ -62,7 +62,7 @@ fn a_finished_job_outlives_a_kill_and_a_changed_plan_and_is_named_to_a_conversat
     runner.wait().unwrap();
 
     world.next().says("A job of `gatewalk run` has worked on task 1");
-    touch_plan(&world);
+    world.change_terms();
     run(&world, &[]).exits(0);
     assert_eq!(calls(&world).matches("medium 1").count(), 1);
 }

@@ -65,9 +65,3 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
     });
     assert!(came_true, "{what}");
 }
-
-/// Changes the plan's text, so that it needs approval again.
-fn touch_plan(world: &World) {
-    let plan = world.document("plan");
-    world.put(&plan, &(world.read(&plan) + "One more step.\n"));
-}

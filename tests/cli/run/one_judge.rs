@@ -1,7 +1,7 @@
 //! The same work gets the same answer from `next`, `run` and `run --jobs 2`, and work moves freely between them.
 
 use super::*;
-use crate::work::world::{APPROVE, CHANGES};
+use crate::work::world::{APPROVE, CHANGES, EVERY_TASK};
 
 const TOKEN: &str = "ghp_$(printf %036d 7)";
 
@@ -101,7 +101,7 @@ fn converse(world: &World) -> String {
 
 fn rejected(world: &World) {
     world.edit("src/1.txt", "ok\n");
-    world.next().exits(0);
+    world.next().exits(0).says("start the `gw-reviewer`");
     world.review("gw-reviewer", CHANGES);
 }
 
@@ -171,11 +171,11 @@ fn what_a_check_leaves_behind_is_nobodys_work() {
 fn a_changed_plan_lifts_no_findings() {
     let history = |world: &World| {
         rejected(world);
-        touch_plan(world);
+        world.change_terms();
         world.types("gw-approve", "");
         world.types("gw-approve", "").tells_model("is approved");
     };
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&plan(2));
     history(&world);
     while world.stop().is_block() {}
@@ -216,25 +216,38 @@ fn a_stray_file_holds_the_task_unless_the_plan_names_it() {
 
 #[test]
 fn findings_stand_until_a_reviewer_lifts_them() {
-    Scenario { history: rejected, work: ":", ..PLAIN }.ends(End::Held("asks for changes"));
-    Scenario { history: rejected, work: "echo ok now > src/1.txt", ..PLAIN }.ends(End::Done("approve (round 2)"));
+    let rejected = Scenario { config: EVERY_TASK, history: rejected, ..PLAIN };
+    Scenario { work: ":", ..rejected }.ends(End::Held("asks for changes"));
+    Scenario { work: "echo ok now > src/1.txt", ..rejected }.ends(End::Done("approve (round 2)"));
 }
 
 #[test]
-fn waivers_hold_for_their_tree() {
+fn waivers_hold_for_their_change() {
     let red = |world: &World| {
         world.edit("src/1.txt", "no\n");
         world.types("gw-waive", "verify it is flaky");
     };
     let check = "test -e src/2.txt";
     Scenario { history: red, work: ":", check, ..PLAIN }.ends(End::Done("**Waived** `verify`: it is flaky"));
-    Scenario { history: red, work: "echo other > src/1.txt", check, ..PLAIN }.ends(End::Held("check failed"));
+    Scenario { history: red, work: "echo other > src/1.txt", check, ..PLAIN }.ends(End::Done("**Waived** `verify`"));
 
     let overruled = |world: &World| {
         rejected(world);
         world.types("gw-waive", "review it does not leak");
     };
-    Scenario { history: overruled, work: ":", ..PLAIN }.ends(End::Done("**Waived** `review`: it does not leak"));
+    Scenario { config: EVERY_TASK, history: overruled, work: ":", ..PLAIN }
+        .ends(End::Done("**Waived** `review`: it does not leak"));
+}
+
+#[test]
+fn a_waiver_of_hygiene_covers_no_later_secret() {
+    let waived = |world: &World| {
+        world.edit("src/1.txt", &format!("ok ghp_{:036}\n", 7));
+        world.types("gw-waive", "hygiene it is a dummy").tells_model("the files as they are now");
+    };
+    let waived = Scenario { history: waived, ..PLAIN };
+    Scenario { work: ":", ..waived }.ends(End::Done("**Waived** `hygiene`: it is a dummy"));
+    Scenario { work: "echo ghp_$(printf %036d 8) > src/one/key.txt", ..waived }.ends(End::Held("holds a GitHub token"));
 }
 
 #[test]
@@ -260,7 +273,7 @@ fn a_fix_that_is_finished_by_hand_does_not_stand_in_for_the_final_review() {
 
     world.prompt("Finish it");
     world.edit("src/main.txt", "fixed\n");
-    world.next().exits(0);
+    world.next().exits(0).says("Task 3 is done");
     world.review("gw-reviewer", APPROVE);
     world.next().exits(0).says("`gw-reviewer-deep` subagent (the whole change)");
     assert!(world.read(&world.state_file("final-review.md")).contains("+++ b/src/1.txt"));

@@ -46,8 +46,6 @@ fn a_conversations_unfinished_task_and_the_persons_edit_between_tasks_stay_out()
     world.begin(&[adds(1), adds(2), adds(3)].concat());
     let finish = |content: &str| {
         world.edit("src/main.txt", content);
-        world.next().exits(0);
-        world.review("gw-reviewer", crate::work::world::APPROVE);
         world.next().exits(0).says("is done");
     };
     finish("ok\n2\n3\n4\n5\n6\n7\n8\n9\n");

@@ -61,8 +61,7 @@ fn work_that_the_final_review_rejected_is_not_shipped() {
     );
     world.gatewalk(&["run", "--attempts", "1", "--agent-command", &agent]).exits(1);
     ship(&world, &[]).exits(1).says("the final review asks for changes").says("gatewalk waive review");
-    let plan = world.document("plan");
-    world.put(&plan, &(world.read(&plan) + "One more step.\n"));
+    world.change_terms();
     world.gatewalk(&["approve", "--yes"]).exits(0);
     ship(&world, &[]).exits(1).says("the final review asks for changes");
     assert_eq!(heads(&world, ".git"), [""; 0]);

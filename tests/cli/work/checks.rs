@@ -3,7 +3,7 @@
 use super::world::*;
 
 fn checking(command: &str) -> World {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks().replacen("grep -q ok 'src/a.txt'", command, 1));
     world.edit("src/a.txt", "ok\n");
     world

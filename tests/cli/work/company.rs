@@ -6,7 +6,7 @@ use crate::common::Ran;
 /// The diff that the reviewer of task 1 gets.
 #[track_caller]
 fn reviewed_diff(world: &World) -> String {
-    world.next().exits(0).says("subagent");
+    world.next().exits(0).says("start the `gw-reviewer");
     world.read(&world.state_file("task-1-review.md")).split_once("## Diff").unwrap().1.into()
 }
 
@@ -82,7 +82,7 @@ fn a_commit_or_a_stash_does_not_take_work_out_of_review() {
 
 #[test]
 fn within_a_turn_a_pull_joins_the_baseline_and_a_commit_does_not() {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     commit_elsewhere(&world, "src/theirs.txt", "theirs\n");
     world.begin(&two_tasks());
     world.types("gw-commit", "and pull");
@@ -96,7 +96,7 @@ fn within_a_turn_a_pull_joins_the_baseline_and_a_commit_does_not() {
 
 #[test]
 fn another_branch_parks_the_change_and_a_return_resumes_it() {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks());
     world.edit("src/a.txt", "ok\n");
     world.sandbox.git(&["switch", "-qc", "hotfix"]);
@@ -115,7 +115,7 @@ fn another_branch_parks_the_change_and_a_return_resumes_it() {
 #[test]
 fn conflicted_files_are_writable_in_every_phase_and_count_for_nothing() {
     for is_in_change in [false, true] {
-        let world = World::new();
+        let world = World::configured(EVERY_TASK);
         commit_elsewhere(&world, "src/main.txt", "theirs\n");
         world.put("src/main.txt", "ours\n");
         world.sandbox.commit_all("Ours");
@@ -229,7 +229,7 @@ fn a_file_that_a_gitignore_edit_brings_into_view_stays_the_persons() {
 
 #[test]
 fn a_command_in_the_terminal_after_an_interruption_blames_nobody() {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks());
     world.edit("src/a.txt", "ok\n");
     world.put("README.md", "the person's\n");

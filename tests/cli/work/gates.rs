@@ -53,7 +53,7 @@ fn symlinks_lead_to_the_real_file() {
 fn git_is_lifted_for_one_turn_of_one_conversation() {
     for host in ["claude", "codex"] {
         let mut world = World { host, ..World::new() };
-        world.prompt("please commit, $gw-commit /gw-commit").tells_person("granted nothing");
+        world.prompt("what of $gw-commit /gw-commit").tells_person("Nothing was granted");
         world.asks_to_run("git commit -am x").denied("git gate");
         world.types("gw-commit", "and push").tells_model("git is allowed");
         world.hook("UserPromptSubmit", json!({"prompt": "review it", "agent_id": "a", "agent_type": "x"})).silent();
@@ -66,7 +66,7 @@ fn git_is_lifted_for_one_turn_of_one_conversation() {
 
         world.gatewalk(&["allow", "git"]).exits(0);
         world.asks_to_run("git commit -am x").denied("git gate");
-        world.prompt("commit it");
+        world.prompt("carry on");
         world.asks_to_run("git commit -am x").silent();
         world.prompt("thanks");
         world.asks_to_run("git reset --hard").denied("git gate");
@@ -157,7 +157,7 @@ fn the_agent_cannot_edit_gatewalk_itself() {
 
 #[test]
 fn scope_holds_at_the_write_and_at_next() {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.put("README.md", "The person's unsaved work.\n");
     world.begin(&two_tasks());
     world.asks_to_write("src/b.txt").denied("gatewalk widen src/b.txt --why");
@@ -267,21 +267,29 @@ fn off_silences_everything_and_what_happened_meanwhile_is_nobodys_stray() {
 }
 
 #[test]
-fn a_waiver_holds_for_one_gate_and_one_tree() {
-    let world = World::new();
+fn a_waiver_holds_for_one_gate_and_one_change() {
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks());
     world.edit("src/a.txt", "red\n");
     world.gatewalk(&["verify"]).exits(1);
     world.types("gw-waive", "verfy x").tells_model("`verfy` is no gate");
     world.types("gw-waive", "verify").tells_model("needs a reason");
-    world.types("gw-waive", "verify the runner is down").tells_model("is waived");
+    world.types("gw-waive", "verify the runner is down").tells_model("is waived for the rest of the change");
     world.next().exits(0).says("`gw-reviewer`");
     world.edit("src/a.txt", "still red\n");
-    world.next().exits(1).says("A check failed");
-    world.gatewalk(&["waive", "verify", "--why", "still down"]).exits(0);
+    world.next().exits(0).says("this tree is unverified").says("`gw-reviewer`");
     world.gatewalk(&["waive", "review", "--why", "trivial"]).exits(0);
     world.next().exits(0).says("Task 1 is done");
     assert_eq!((world.status()["task"].clone(), world.status()["verified"].clone()), (json!(2), json!(false)));
-    world.gatewalk(&["report"]).says("**Waived** `verify`: still down").says("**Waived** `review`: trivial");
+    world.gatewalk(&["report"]).says("**Waived** `verify`: the runner is down").says("**Waived** `review`: trivial");
     world.gatewalk(&["waive", "git", "--why", "x"]).exits(1).says("allow git");
+    world.edit("src/b.txt", "red too\n");
+    world.next().exits(0).says("its checks were waived");
+
+    world.stop();
+    world.begin(&task(1, "src/c.txt"));
+    world.edit("src/c.txt", "red\n");
+    world.next().exits(1).says("A check failed");
+    world.edit("src/c.txt", "ok\n");
+    world.next().exits(0).says("start the `gw-reviewer`");
 }

@@ -22,7 +22,7 @@ fn a_change_goes_through_every_phase_in_either_host() {
         world.asks_to_write("src/a.txt").denied("no change is open");
         world.gatewalk(&["new", "Keep", "the cart"]).exits(0);
         world.asks_to_write("src/a.txt").denied("until the spec has passed");
-        world.next().exits(1).says("5 faults").says("-keep-the-cart.md:3: \"Problem\" is empty");
+        world.next().exits(1).says("2 faults").says("-keep-the-cart.md:3: \"Problem\" is empty");
         world.edit(&world.document("spec"), SPEC);
         world.next().exits(0);
         world.asks_to_write("src/a.txt").denied("plan gate");
@@ -30,12 +30,14 @@ fn a_change_goes_through_every_phase_in_either_host() {
         world.edit(&world.document("plan"), &two_tasks());
         world.next().exits(0).says("`/clear`").says("  Verify: `grep -q ok 'src/a.txt'`");
         world.next().exits(1).says("not approved");
-        world.asks_to_write("src/a.txt").denied(if host == "codex" { "`$gw-approve`" } else { "`/gw-approve`" });
+        world.asks_to_write("src/a.txt").denied("until the person has approved the plan");
+        world.asks_to_run("gatewalk approve").denied(if host == "codex" { "`$gw-approve`" } else { "`/gw-approve`" });
         world.asks_to_run("cd . && gatewalk --yes approve").denied("not for an agent");
-        world.prompt("looks good, I approve");
+        world.prompt("Why a file, and not a server?");
         world.in_phase("approval");
 
-        world.types("gw-approve", "").tells_person("Task 1 (Write src/a.txt) has started");
+        let approved = world.types("gw-approve", "").tells_model("Write only: `src/a.txt`");
+        approved.tells_person("Task 1 (Write src/a.txt) has started");
         world.next().exits(0).says("Write only: `src/a.txt`");
         world.edit("src/a.txt", "wrong\n");
         world.next().exits(1).says("exit 1");
@@ -85,7 +87,7 @@ fn a_conversation_is_told_where_the_work_stands() {
         let told = world.start(source).tells_model("at task 2 of 2 (Write src/b.txt). Next: Do task 2");
         told.tells_model("Room was too slow\nAsk about the icon.");
     }
-    world.start("startup").tells_model("Do not continue it unless the person asks");
+    world.start("startup").tells_model("If the person's prompt is about it: Do task 2");
 
     world.put(&progress, &(world.read(&progress) + &"long note\n".repeat(5000)));
     assert!(world.start("clear").tells_model("Next: Do task 2").context().len() < 4000);
@@ -179,7 +181,7 @@ fn a_verify_line_that_was_not_approved_never_runs() {
 }
 
 #[test]
-fn a_bug_keeps_source_read_only_until_its_cause_has_evidence() {
+fn a_bug_keeps_no_edit_and_gets_no_plan_until_its_cause_has_evidence() {
     let world = World::new();
     world.gatewalk(&["new", "--bug", "Crash"]).exits(0);
     let spec = |cause: &str| {
@@ -189,15 +191,18 @@ fn a_bug_keeps_source_read_only_until_its_cause_has_evidence() {
     };
     world.put(&world.document("spec"), &spec("Maybe a race."));
     world.next().exits(1).says("gives no evidence");
-    world.asks_to_write("src/main.txt").denied("spec gate");
+    world.edit("src/main.txt", "a guess\n");
+    world.next().exits(1).says("gives no evidence");
     world.put(&world.document("spec"), &spec("src/main.txt:3 counts twice."));
     world.next().exits(0);
     world.in_phase("plan");
+    assert!(world.read("src/main.txt").starts_with("1\n"));
+    world.asks_to_write("src/main.txt").denied("plan gate");
 }
 
 #[test]
 fn changes_are_parked_resumed_and_dropped_with_nothing_lost() {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks());
     world.edit("src/a.txt", "ok\n");
     let (first, spec) = (world.document("change"), world.document("spec"));

@@ -18,6 +18,7 @@ fn a_small_fix_needs_only_green_checks() {
     world.next().exits(0).says("The quick fix is finished.");
     assert_eq!((world.status()["phase"].as_str(), world.status()["verified"].as_bool()), (Some("idle"), Some(true)));
     world.stop().silent();
+    world.prompt("Thanks");
     world.asks_to_write("src/main.txt").denied("no change is open");
 }
 
@@ -32,11 +33,11 @@ fn prose_needs_no_build() {
 #[test]
 fn limits_add_up_over_a_turn_and_the_edits_move_into_a_change() {
     let world = lane();
-    world.edit("src/a.txt", &"ok\n".repeat(30));
+    world.edit("src/a.txt", &"ok\n".repeat(60));
     world.next().exits(0);
     world.gatewalk(&["quick", "more"]).exits(0);
     world.edit("src/c.txt", &"more\n".repeat(21));
-    world.next().exits(1).says("51 lines in 2 files").says("gatewalk new");
+    world.next().exits(1).says("81 lines in 2 files").says("gatewalk new");
     world.gatewalk(&["drop"]).exits(0);
     world.gatewalk(&["quick", "afresh"]).exits(0);
     world.gatewalk(&["verify"]).exits(0);
@@ -47,21 +48,21 @@ fn limits_add_up_over_a_turn_and_the_edits_move_into_a_change() {
     world.put(&world.document("plan"), &task(1, "src/a.txt"));
     world.next().exits(0);
     world.types("gw-approve", "");
-    world.next().exits(0).says("51 changed lines");
+    world.next().exits(0).says("81 changed lines");
     assert!(world.read(&world.state_file("task-1-review.md")).contains("+++ b/src/c.txt"));
 }
 
 #[test]
 fn a_new_turn_has_new_limits() {
     let world = lane();
-    for file in ["a", "b", "c"] {
+    for file in ["a", "b", "c", "d", "e"] {
         world.edit(&format!("src/{file}.txt"), "x\n");
     }
     world.next().exits(0);
     world.stop().silent();
     world.prompt("One more");
     world.gatewalk(&["quick", "one more"]).exits(0);
-    world.edit("src/d.txt", "x\n");
+    world.edit("src/f.txt", "x\n");
     world.next().exits(0);
 }
 
@@ -77,12 +78,13 @@ fn sensitive_code_is_never_quick() {
 fn it_is_no_way_round_a_pending_approval() {
     let world = World::new();
     world.plan(&two_tasks());
-    world.prompt("Just do it");
+    world.prompt("Hurry up");
     world.gatewalk(&["quick", "x"]).exits(1).says("is active");
     world.gatewalk(&["switch"]).exits(0);
-    world.gatewalk(&["quick", "x"]).exits(1).says("in a turn in which a change was active");
-    world.prompt("Now a typo");
     world.gatewalk(&["quick", "x"]).exits(0);
+    world.asks_to_write("src/a.txt").denied("belongs to the plan of the parked change");
+    world.generate("src/a.txt", "ok\n");
+    world.next().exits(1).says("belongs to the plan of the parked change");
 }
 
 #[test]

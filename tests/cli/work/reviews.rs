@@ -7,7 +7,7 @@ use serde_json::json;
 use super::world::*;
 
 fn awaiting_review() -> World {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks());
     world.edit("src/a.txt", "ok\n");
     world.next().exits(0);
@@ -41,10 +41,11 @@ fn weak_stale_and_foreign_verdicts_do_not_count() {
 
 #[test]
 fn a_package_holds_only_its_tasks_diff() {
-    let world = World::new();
-    world.begin(&two_tasks());
-    world.finish_task("src/a.txt").exits(0);
-    world.finish_task("src/b.txt").exits(0);
+    let world = World::configured(EVERY_TASK);
+    world.begin(&(two_tasks() + &task(3, "src/c.txt")));
+    for file in ["src/a.txt", "src/b.txt", "src/c.txt"] {
+        world.finish_task(file).exits(0);
+    }
     let (second, whole) =
         (world.read(&world.state_file("task-2-review.md")), world.read(&world.state_file("final-review.md")));
     assert!(
@@ -56,7 +57,7 @@ fn a_package_holds_only_its_tasks_diff() {
 
 #[test]
 fn the_diff_and_the_widening_choose_the_tier() {
-    let world = World::new();
+    let world = World::configured(EVERY_TASK);
     world.begin(&two_tasks().replace("Done when", "Kind: mechanical\nDone when"));
     let reviewer = || {
         world.next().exits(0);
@@ -107,15 +108,18 @@ fn after_three_rounds_the_person_decides() {
 }
 
 #[test]
-fn a_task_that_needs_no_edit_is_still_checked_and_reviewed() {
+fn a_task_that_needs_no_edit_is_checked_and_flagged_and_gets_no_review() {
     let world = World::new();
     world.put("src/a.txt", "ok\n");
     world.begin(&task(1, "src/a.txt"));
     world.next().exits(0).says("has changed nothing yet");
-    world.gatewalk(&["next", "--unchanged", "it says ok already"]).exits(0);
-    world.subagent_starts("gw-reviewer").tells_model("it says ok already");
-    world.subagent_stops("gw-reviewer", APPROVE);
-    world.next().exits(0).says("is done: 0 files");
+    let closed = world.gatewalk(&["next", "--unchanged", "it says ok already"]).exits(0);
+    closed.says("Passed `grep -q ok").says("is done: 0 files");
+    world.gatewalk(&["report", "--check"]).exits(0).says("it needed no edit: it says ok already");
+
+    world.stop();
+    world.begin(&task(1, "src/b.txt"));
+    world.gatewalk(&["next", "--unchanged", "nothing to do"]).exits(1).says("A check failed");
 }
 
 #[test]
@@ -202,8 +206,7 @@ fn the_second_opinions_findings_outlive_a_changed_plan_and_reach_a_runs_reviewer
     assert!(world.read("../home/prompt").contains("Our own rule."));
     world.stop();
 
-    let plan = world.document("plan");
-    world.put(&plan, &(world.read(&plan) + "One more step.\n"));
+    world.change_terms();
     let agent = "case $GATEWALK_ROLE in reviewer) cat > ~/last-review; echo 'VERDICT: approve';; \
                  *) cat > ~/fix; echo ok now > src/b.txt;; esac";
     world.gatewalk(&["run", "--agent-command", agent]).exits(0);

@@ -289,6 +289,15 @@ impl World {
         self.next()
     }
 
+    /// Changes the last task's "Done when", so that the plan needs approval again.
+    pub fn change_terms(&self) {
+        let plan = self.document("plan");
+        let text = self.read(&plan);
+        let (before, after) = text.rsplit_once("Done when: ").unwrap();
+        self.put(&plan, &format!("{before}Done when: as before, {after}"));
+        self.in_phase("approval");
+    }
+
     /// Takes [`two_tasks`] as far as the final review.
     #[track_caller]
     pub fn reach_final_review(&self) {
