@@ -8,7 +8,6 @@ use gatewalk_sys::{fs, hash, text};
 
 use super::Workspace;
 use crate::config::Config;
-use crate::hosts::Host;
 use crate::memory::entry::Entry;
 use crate::memory::rank::{self, Purpose, Query};
 use crate::memory::{Freshness, Memory, Note, capture, recall};
@@ -31,15 +30,9 @@ pub fn query(text: &str) -> Query {
     Query::new(text, Purpose::Recall, recall::MAX_NOTES)
 }
 
-/// The conversation that this command was run from, if any.
-fn conversation(work: &Workspace) -> Option<String> {
-    let shell = Host::of_this_shell().map(|(_, session)| session);
-    work.turn(shell.as_deref()).map(|turn| turn.session.clone())
-}
-
 /// Those of `notes` that the conversation has not had yet; from now on it has.
 pub fn news(work: &mut Workspace, session: Option<&str>, notes: &[Note]) -> Result<Vec<Note>> {
-    let Some(session) = session.map(String::from).or_else(|| conversation(work)) else { return Ok(notes.into()) };
+    let Some(session) = session.map(String::from).or_else(|| work.conversation()) else { return Ok(notes.into()) };
     let key = |note: &Note| hash::short(&note.entry.id)[..8].to_owned();
     let news: Vec<_> =
         notes.iter().filter(|note| !work.store.worktree.has_recalled(&session, &key(note))).cloned().collect();
@@ -115,7 +108,7 @@ pub fn capture(work: &mut Workspace, drafts: Vec<Entry>) -> Result<Option<String
     }
     let lines: String = told.iter().map(|line| format!("\n- {line}")).collect();
     let text = format!("The project now remembers (`gatewalk memory forget ID` undoes one):{lines}");
-    if let Some(session) = conversation(work) {
+    if let Some(session) = work.conversation() {
         work.store.log(WorktreeEvent::Announced { session, text: text.clone() })?;
     }
     Ok(Some(text))

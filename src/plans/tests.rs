@@ -170,7 +170,6 @@ fn all_of_a_specs_faults_come_at_once() {
         places(&read_spec(text, Form::Feature).1),
         [
             (2, "\"Problem\" is empty"),
-            (4, "no option is rejected"),
             (7, "this API has no evidence"),
             (8, "`docs:` is followed by no URL"),
             (10, "this layer cites nothing"),
@@ -182,8 +181,10 @@ fn all_of_a_specs_faults_come_at_once() {
 
 #[test]
 fn untouched_skeletons_do_not_pass() {
-    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Feature), Form::Feature).1.len(), 5);
-    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Bug), Form::Bug).1.len(), 7);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Feature), Form::Feature).1.len(), 2);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Bug), Form::Bug).1.len(), 5);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Short), Form::Short).1.len(), 1);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::ShortBug), Form::ShortBug).1.len(), 2);
     assert_eq!(read_plan(&plan::skeleton("Cart", &["make".into()])).1.len(), 4);
 }
 

@@ -26,7 +26,6 @@ pub fn offers_git(message: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::sentence::split;
 
     #[test]
     fn other_git_work_is_hinted_at_by_the_persons_own_words() {
@@ -36,9 +35,9 @@ mod tests {
             ("откати всё", true),
             ("don't reset anything", false),
             ("fix the typo", false),
-            ("it prints `git reset --hard`", false),
+            ("it prints this:\n```\ngit reset --hard\n```", false),
         ] {
-            assert_eq!(at_other_git(&split(prompt)), expected, "{prompt}");
+            assert_eq!(crate::words::read(prompt).hints_at_other_git, expected, "{prompt}");
         }
     }
 

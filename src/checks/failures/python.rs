@@ -18,7 +18,7 @@ impl Runner for Pytest {
             let failed = sum_of(line, &["failed", "error", "errors"]);
             tally.count("pytest", failed, failed + sum_of(line, &["passed", "xfailed", "xpassed"]));
             self.is_in_summary = false;
-        } else if self.is_in_summary
+        } else if (self.is_in_summary || regex!(r"^FAILED \S+\.py::").is_match(line))
             && let Some(found) = regex!(r"^(?:FAILED|ERROR) ([^\[]+?(?:\[.*?\])?)(?: - .*)?$").captures(line)
         {
             if !found[1].contains("::") {

@@ -263,7 +263,7 @@ fn next_steps(target: &InstallTarget, summary: &InstallSummary, outcome: &Change
     }
     let hosts: Vec<_> = summary.hosts.iter().map(|host| format!("`{host}`")).collect();
     steps.push(format!(
-        "Start {} in that folder and describe a change. `gatewalk doctor` checks the install.\n  \
+        "Start {} in that folder and describe a change. `gatewalk doctor` checks the install.\n    \
          A light job needs no plan. To have a larger one done without a plan, type {}.",
         hosts.join(" or "),
         summary.hosts.iter().map(|host| format!("`{}gw-quick JOB`", host.sigil())).collect::<Vec<_>>().join(" or ")
