@@ -33,10 +33,7 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
         }
     };
     let name = free_name(&work.project, &format!("{}-{}", jiff::ZonedDateTime::now().date(), text::slug(&title)));
-    let (file, mut skeleton) = (spec_file(&name, form), spec::skeleton(&title, form));
-    if form.is_short() {
-        skeleton += &format!("\n{}", plan::task_skeleton(&work.config.verify.commands));
-    }
+    let (file, skeleton) = (spec_file(&name, form), skeleton(work, &title, form));
     fs::write_atomic(&work.project.path(&file), &skeleton)?;
     work.store.activate(
         Change::named(&name),
@@ -54,6 +51,12 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
     let step = work.store.summary().next_step();
     // The skeleton is shown, so that the agent need not spend a call on reading it.
     Ok(format!("Opened the change {name}.\n{kept}{probing}Next: {step}\n\n{}", skeleton.trim_end()))
+}
+
+/// The first document of a change, as it is before anyone has written in it.
+pub(super) fn skeleton(work: &Workspace, title: &str, form: Form) -> String {
+    let task = form.is_short().then(|| format!("\n{}", plan::task_skeleton(&work.config.verify.commands)));
+    spec::skeleton(title, form) + &task.unwrap_or_default()
 }
 
 /// `wanted`, with a number after it if any of its files exists.

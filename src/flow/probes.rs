@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::{Workspace, amend};
+use super::{Workspace, amend, begin};
 use crate::work::change::ChangeEvent;
 
 /// Takes them out of the tree, and says so.
@@ -30,7 +30,11 @@ pub fn take_out(work: &mut Workspace) -> Result<Option<String>> {
 /// Closes a bug's change whose fix has turned out to be small, and returns the lines that say so.
 pub fn step_down(work: &mut Workspace) -> Result<String> {
     let taken_out = take_out(work)?.map(|said| said + "\n").unwrap_or_default();
-    let name = work.change()?.name.clone();
+    let change = work.change()?;
+    let name = change.name.clone();
+    if work.store.documents.spec == begin::skeleton(work, &change.title, change.form) {
+        fs_err::remove_file(work.project.path(&change.spec_file()))?;
+    }
     work.store.deactivate(ChangeEvent::Dropped, None)?;
     Ok(format!("{taken_out}The change {name} is closed, as its fix needs no plan.\n"))
 }

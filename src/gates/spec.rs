@@ -12,8 +12,7 @@ use crate::work::{routing, store};
 
 pub(super) const GATE: Definition = Definition { on_write: Some(|it| Ok(write(it))), ..Definition::of(Gate::Spec) };
 
-const ASK_FOR_LANE: &str =
-    "Or, if the person wants no plan, run `gatewalk pause WHY` and ask them for `/gw-quick JOB`.";
+const NO_PLAN: &str = "no plan is wanted";
 
 /// The plan of the change that `gatewalk switch` has parked, whose files are no quick fix's.
 pub struct ParkedFiles {
@@ -55,17 +54,19 @@ impl Excess {
 
     fn refusal(&self, lead: &str, to_a_change: &str, config: &Config) -> Refusal {
         let limit = Weight { files: config.quick.max_files, lines: config.quick.max_lines };
-        let (why, step) = match self {
+        let (why, step, condition) = match self {
             Self::Heavy(weight) => {
-                (format!("the turn's work weighs {weight}, and the limit is {limit}"), to_a_change.into())
+                (format!("the turn's work weighs {weight}, and the limit is {limit}"), to_a_change.into(), NO_PLAN)
             }
-            Self::Sensitive(why) => (why.clone(), to_a_change.into()),
+            Self::Sensitive(why) => (why.clone(), to_a_change.into(), NO_PLAN),
             Self::Parked { path, change } => (
                 format!("`{path}` belongs to the plan of the parked change {change}"),
                 format!("Leave that file to the change, which `gatewalk switch {change}` resumes."),
+                "the fix cannot wait",
             ),
         };
-        Refusal::new(Gate::Spec, format!("{lead}: {why}."), format!("{step} {ASK_FOR_LANE}"))
+        let ask = format!("Or, if {condition}, run `gatewalk pause WHY` and ask the person for `/gw-quick JOB`.");
+        Refusal::new(Gate::Spec, format!("{lead}: {why}."), format!("{step} {ask}"))
     }
 }
 

@@ -46,7 +46,7 @@ pub fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<Grant
             let done = person::approve(work, &pending.digest)?;
             let step = match work.change()?.step() {
                 Some(_) => next::assignment(work, Some(&actor.session), MAX_BRIEF_BYTES)?,
-                None => "Next: run `gatewalk next`.".into(),
+                None => format!("Next: {}", work.store.summary().next_step()),
             };
             (done, format!("\n{step}"))
         }
@@ -127,7 +127,8 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, answering: An
     if request.hints_at_other_git {
         grant(work, actor, Grant::PerhapsOtherGit)?;
     }
-    let allowed = wanted.iter().filter(|(.., asked)| *asked == Asked::Yes).map(|(_, name, _)| name).join(", ");
+    let mut allowed = wanted.iter().filter(|(.., asked)| *asked == Asked::Yes).map(|(_, name, _)| name);
+    let allowed = allowed.join(" and ");
     Ok((!allowed.is_empty())
         .then(|| Granted { done: format!("as asked, this turn allows {allowed}."), step: String::new() }))
 }

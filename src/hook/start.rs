@@ -34,7 +34,9 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     let mut told = match start {
         // The prompt that comes with this may be the approval, and then it says what follows.
         _ if state.phase() == Phase::Approval => format!("Gatewalk: {work} You are told when the person approves it."),
-        Start::Fresh => format!("Gatewalk: {work} If the person's prompt is about it: {}", state.next_step()),
+        Start::Fresh => {
+            format!("Gatewalk: {work} Do not continue it unless the person asks. If they do: {}", state.next_step())
+        }
         _ => format!("Gatewalk: {work} Next: {}", state.next_step()),
     };
     if let Some(skill) = skill(state.phase()) {

@@ -23,8 +23,7 @@ pub fn commands(first: Typed, message: &str, sigil: char) -> Vec<Typed> {
     if starts.is_empty() {
         return vec![first];
     }
-    // A host may report the second command as the one that was typed.
-    starts.insert(0, (0, name_at(0).unwrap_or(first.name())));
+    starts.insert(0, (0, first.name()));
     let ends = starts.iter().skip(1).map(|(at, _)| *at).chain([words.len()]);
     let command = |(&(at, name), end): (&(usize, &str), usize)| {
         let mut arguments = &words[at + 1..end];
@@ -56,7 +55,7 @@ mod tests {
         let read = |message: &str| commands(quick("all of it"), message, '/');
         assert_eq!(read("/gw-quick fix the title, and then /gw-commit."), [quick("fix the title"), Typed::Commit]);
         let waive = Typed::Waive { gate: Ok(Gate::Verify), why: "it is down".into() };
-        assert_eq!(read("/gw-approve\n/gw-waive verify it is down"), [Typed::Approve, waive]);
+        assert_eq!(commands(Typed::Approve, "$gw-approve\n$gw-waive verify it is down", '$'), [Typed::Approve, waive]);
         for mention in
             ["but do not /gw-commit", "document the /gw-commit skill", "as `/gw-commit` does", "не надо /gw-commit"]
         {

@@ -98,7 +98,10 @@ fn agents_get_their_tier_and_only_the_implementer_writes() {
         );
         assert_eq!(toml.contains_key("sandbox_mode"), name != "gw-implementer");
         for body in [markdown.body.as_str(), toml["developer_instructions"].as_str().unwrap()] {
-            assert_eq!(body.ends_with("VERDICT: approve\n\nVERDICT: changes\n\nVERDICT: plan\n"), name.contains("reviewer"));
+            assert_eq!(
+                body.ends_with("VERDICT: approve\n\nVERDICT: changes\n\nVERDICT: plan\n"),
+                name.contains("reviewer")
+            );
         }
     }
 }

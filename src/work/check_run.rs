@@ -40,6 +40,10 @@ pub enum Before {
         new: Vec<String>,
         old: Vec<String>,
     },
+    /// This test failed before too, but the work names it, and so may be meant to fix it.
+    Named {
+        test: String,
+    },
     /// It was red before too, but the failures cannot be compared.
     RedToo {
         why: String,
@@ -105,7 +109,15 @@ impl CheckRun {
                 text::short_list(new),
                 text::short_list(old)
             ),
-            Before::RedToo { why } => format!("It failed before the work too, but is not excused: {why}."),
+            Before::RedToo { why } => {
+                format!("It failed before the work too. Whether any failure is new cannot be told: {why}.")
+            }
+            Before::Named { test } => {
+                format!(
+                    "{} failed before too, but this work names it, and so may be meant to fix it.",
+                    text::code(test)
+                )
+            }
             Before::Unknown { why } => format!("Whether it failed before the work too cannot be told: {why}."),
         })
     }

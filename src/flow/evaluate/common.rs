@@ -142,8 +142,7 @@ pub fn run_checks(pass: &mut Pass) -> Result<Option<Standing>> {
     if let Some(last) = runs.last_mut()
         && let Some(test) = checking::named_old_failure(pass.work, last)
     {
-        let why = format!("this work names {}, so it may be meant to fix that test", text::code(&test));
-        last.before = Some(Before::RedToo { why });
+        last.before = Some(Before::Named { test });
     }
     let failed = runs.last().filter(|run| !run.passes()).cloned();
     pass.facts.runs = Some(runs);

@@ -77,7 +77,7 @@ pub struct RedCheck {
 impl RedCheck {
     /// Whether it failed before the work too, so that no edit within the plan may be able to help.
     pub fn was_red_before(&self) -> bool {
-        matches!(self.run.before, Some(Before::RedToo { .. }))
+        matches!(self.run.before, Some(Before::RedToo { .. } | Before::Named { .. }))
     }
 }
 

@@ -101,7 +101,7 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
         (true, _) if work.change()?.form.is_short() => ("The plan passed.", format!("Ask them to {approve}.")),
         (true, _) => (
             "The plan passed, and progress is saved.",
-            format!("Tell them to read the plan, then type `/clear` for a clean context, and then {approve}."),
+            format!("Tell them to read the plan, type `/clear` for a clean context, and {approve}."),
         ),
         (false, _) => ("The plan is not approved yet.", format!("Ask them to {approve}.")),
     };

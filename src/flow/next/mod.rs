@@ -205,7 +205,7 @@ impl Reply {
         for run in facts.runs.iter().filter(|runs| runs.iter().all(|run| run.passes())).flatten() {
             if self.passed.insert(run.command.clone()) {
                 self.say(match run.comparison() {
-                    Some(old) => format!("Not green: {}. {old}", run.describe()),
+                    Some(old) => format!("No new failures in {}. {old}", text::code(&run.command)),
                     None => format!("Passed {}", run.describe()),
                 });
             }

@@ -116,7 +116,10 @@ pub fn kind(payload: &Payload) -> Kind {
             match Typed::new(name.unwrap_or_default(), arguments.unwrap_or_default())
                 .filter(|_| payload.agent_id.is_none())
             {
-                Some(command) => prompt(payload, Some(command)),
+                Some(command) => {
+                    let text = format!("/{} {}", command.name(), arguments.unwrap_or_default());
+                    Kind::Prompt { id: payload.prompt_id.clone(), text, command: Some(command) }
+                }
                 None => Kind::Other,
             }
         }
@@ -173,12 +176,8 @@ fn submitted(payload: &Payload) -> Kind {
         // Where the person typed it, its expansion begins the turn.
         Kind::Other
     } else {
-        prompt(payload, None)
+        Kind::Prompt { id: payload.prompt_id.clone(), text: payload.prompt.clone().unwrap_or_default(), command: None }
     }
-}
-
-fn prompt(payload: &Payload, command: Option<Typed>) -> Kind {
-    Kind::Prompt { id: payload.prompt_id.clone(), text: payload.prompt.clone().unwrap_or_default(), command }
 }
 
 pub fn extend_path(dir: &Path) -> Result<()> {

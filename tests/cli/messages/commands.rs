@@ -20,7 +20,6 @@ fn agent_commands() {
     said.command("The lane while a change is active", &world, "quick 'a typo'");
     world.prompt("Leave that");
     said.command("The change is parked", &world, "switch");
-    said.command("The lane in the same turn", &world, "quick 'a typo'");
     said.next("Only a parked change is left", &world);
     let parked = world.status()["parked"][0].as_str().unwrap().to_owned();
     said.command("A name with a typo", &world, &format!("switch {parked}s"));
@@ -96,13 +95,18 @@ fn person_commands() {
     world.put(&plan, &task(1, "src/a.txt"));
     said.hook("/gw-approve after the plan was edited", world.types("gw-approve", ""));
     said.hook("A prompt arrives while the plan awaits approval", world.prompt("Is it safe?"));
+    said.command("Widening before the approval", &world, "widen README.md --why needed");
     said.hook("/gw-approve", world.types("gw-approve", ""));
     world.put(&plan, &two_tasks());
     said.command("`approve` after the plan was edited", &world, "approve");
     // `approve` runs git between showing the plan and approving it, which is when this stand-in edits the plan.
     let git = world.sandbox.bin.join("git");
     std::fs::rename(&git, world.sandbox.home.join("git")).unwrap();
-    program(&world.sandbox, "git", &format!("echo More. >> '{}'; exec ~/git \"$@\"", world.root.join(&plan).display()));
+    program(
+        &world.sandbox,
+        "git",
+        &format!("echo 'Verify: `make`' >> '{}'; exec ~/git \"$@\"", world.root.join(&plan).display()),
+    );
     said.command("The plan is edited while `approve` runs", &world, "approve --yes");
     std::fs::rename(world.sandbox.home.join("git"), git).unwrap();
     said.command("The person approves in a terminal", &world, "approve --yes");

@@ -27,6 +27,7 @@ const SOURCES: &[&str] = &[
     "src/plans/verify_line.rs",
     "src/ship/objections.rs",
     "src/work/brief.rs",
+    "src/work/change/terms.rs",
     "src/work/check_run.rs",
     "src/work/routing.rs",
     "src/work/summary.rs",
@@ -67,6 +68,8 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/plans/citation.rs", "shape per user", PARSED),
     ("src/plans/markdown.rs", "not yet known", PARSED),
     ("src/plans/plan.rs", "gatewalk tasks check", PARSED),
+    ("src/work/change/terms.rs", "The spec may have changed", "it needs a plan that an earlier release approved"),
+    ("src/work/check_run.rs", "exit {code}, no new", RECORDED),
     ("src/work/check_run.rs", "could not start", RECORDED),
 ];
 

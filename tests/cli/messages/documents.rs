@@ -139,7 +139,8 @@ fn plan() {
     said.next("The plan passes", &world);
     said.next("The agent asks again before the approval", &world);
     world.types("gw-approve", "");
-    world.finish_task("src/a.txt").exits(0);
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0);
     world.put(&plan, &(two_tasks() + &task(3, "src/c.txt")));
     said.hook("A write after the approved plan was edited", world.asks_to_write("src/b.txt"));
     said.next("The approved plan was edited", &world);

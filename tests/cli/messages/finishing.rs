@@ -16,10 +16,9 @@ fn finishing() {
     world.put(&world.document("spec"), &SPEC.replace("## External", &secret));
     world.gatewalk(&["approve", "--yes"]).exits(0);
     world.prompt("Go on");
-    world.finish_task("src/a.txt").exits(0);
-    world.edit("src/b.txt", "ok\n");
+    world.edit("src/a.txt", "ok\n");
     world.next().exits(0);
-    world.review("gw-reviewer", APPROVE);
+    world.edit("src/b.txt", "ok\n");
     said.next("The last task closes", &world);
     said.hook("A write outside the plan's files", world.asks_to_write("src/c.txt"));
     world.edit("src/b.txt", "ok, one more thing\n");
@@ -51,7 +50,7 @@ fn finishing() {
     final_check("echo 'SDK location not found'; exit 1");
     said.next("The fix closes, and a final check cannot start", &world);
     said.hook("A conversation starts in that phase", world.start("clear"));
-    final_check("echo 'CartTest > keeps FAILED'; exit 1");
+    final_check("test -e src/b.txt || exit 0; echo 'CartTest > keeps FAILED'; exit 1");
     said.next("A final check fails", &world);
     final_check("grep -q fixed src/b.txt");
     world.edit("src/b.txt", "ok, fixed\n");
@@ -60,8 +59,6 @@ fn finishing() {
     world.put(".gatewalk/config.toml", "[verify]\ncommands = ['. ~/check', 'echo No tests found']\n");
     said.next("A final check runs no test", &world);
     world.types("gw-waive", "verify there are none yet");
-    world.next().exits(0);
-    world.review("gw-reviewer", APPROVE);
     said.next("The change is finished", &world);
     said.hook("That turn ends", world.stop());
     said.next("The agent asks again", &world);

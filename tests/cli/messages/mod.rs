@@ -15,6 +15,7 @@ mod checks;
 mod commands;
 mod coverage;
 mod documents;
+mod everyday;
 mod finishing;
 mod project;
 mod reviews;

@@ -9,7 +9,9 @@ use crate::work::world::{APPROVE, CHANGES, task};
 #[test]
 fn reviews() {
     let (world, said) = (project("generic"), Transcript::default());
-    world.begin(&(task(1, "src/a.txt").replace("Done when", "Kind: mechanical\nDone when") + &task(2, "src/b.txt")));
+    world.configure("[review]\nevery_task = true");
+    let mechanical = task(1, "src/a.txt").replace("Done when", "Kind: mechanical\nDone when");
+    world.begin(&(mechanical + &task(2, "src/b.txt") + &task(3, "src/c.txt")));
     world.edit("src/a.txt", &"ok\n".repeat(401));
     said.next("A large diff", &world);
     world.edit("src/a.txt", "ok\n");

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::project::{add_libraries, project};
 use super::transcript::Transcript;
 use crate::install::program;
-use crate::work::world::{APPROVE, SPEC, World, task};
+use crate::work::world::{SPEC, World, task};
 
 #[test]
 fn task_gates() {
@@ -57,8 +57,6 @@ fn task_gates() {
         "PostToolUse",
         json!({"tool_name": "Read", "tool_input": {"file_path": image}, "tool_response": {"type": "image"}}),
     );
-    world.next().exits(0);
-    world.review("gw-reviewer", APPROVE);
     said.next("The next task's brief is too long to print", &world);
     said.hook("The implementer starts on that task", world.subagent_starts("gw-implementer"));
     said.assert_snapshot("task_gates", &world);

@@ -49,8 +49,11 @@ impl Transcript {
     #[track_caller]
     pub fn hook(&self, situation: &str, answer: Answer) {
         assert_ne!(answer.0, Value::Null, "the hook said nothing: {situation}");
+        let output = &answer.0["hookSpecificOutput"];
+        let asks = output["permissionDecision"] == "ask";
         let parts = [
             ("The hook denies the call:", answer.denial()),
+            ("The hook has the host ask the person:", output["permissionDecisionReason"].as_str().filter(|_| asks)),
             ("The hook blocks the stop:", answer.0["reason"].as_str()),
             ("The hook tells the model:", Some(answer.context())),
             ("The hook tells the person:", answer.0["systemMessage"].as_str()),

@@ -30,10 +30,6 @@ fn turns() {
     world.edit("src/a.txt", "ok, more\n");
     said.command("The agent pauses", &world, "pause 'Room or files?'");
     said.hook("The turn ends after the pause", world.stop());
-    world.prompt("Files");
-    world.edit("src/a.txt", "ok, with files\n");
-    world.types("gw-waive", "verify the server is down");
-    said.hook("A turn ends after its checks were waived", world.stop());
     world.prompt("Go on");
     world.edit("src/a.txt", "ok, at last\n");
     world.gatewalk(&["switch"]).exits(0);
@@ -52,5 +48,10 @@ fn turns() {
     said.next("A merge is under way", &world);
     world.edit("src/main.txt", "both\n");
     said.hook("A turn ends after it resolved conflicts", world.stop());
+
+    world.sandbox.git(&["merge", "--abort"]);
+    said.hook("The person waives the checks", world.types("gw-waive", "verify the server is down"));
+    world.edit("src/a.txt", "ok, with files\n");
+    said.hook("A turn ends after its checks were waived", world.stop());
     said.assert_snapshot("turns", &world);
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::project::project;
 use super::transcript::Transcript;
 use crate::common::{GATEWALK, Ran};
-use crate::work::world::{APPROVE, Answer, World, task};
+use crate::work::world::{Answer, World, task};
 
 /// Runs the plan with a shell script for the workers, and a reviewer who always gives `verdict`.
 fn run(world: &World, worker: &str, verdict: &str) -> Ran {
@@ -58,8 +58,6 @@ fn job_of_a_run() {
     world.gatewalk(&["run", "--jobs", "2", "--agent-command", agent]).exits(1);
     world.prompt("Go on");
     world.edit("src/1.txt", "ok\n");
-    world.next().exits(0);
-    world.review("gw-reviewer", APPROVE);
     said.next("A paused run has left the work of a job for the next task", &world);
     said.assert_snapshot("job_of_a_run", &world);
 }

@@ -1,0 +1,168 @@
+//! Light work: the lane's limits, short changes, bugs, plain words, and checks that were red before.
+
+use serde_json::json;
+
+use super::project::project;
+use super::transcript::Transcript;
+use crate::work::world::{APPROVE, SPEC, task, two_tasks};
+
+const SHORT: &str = "# Cart\n## Problem\nIt is lost.\n";
+
+fn numbered(count: usize) -> String {
+    (0..count).map(|number| format!("ok {number}\n")).collect()
+}
+
+#[test]
+fn lanes() {
+    let (mut world, said) = (project("generic"), Transcript::default());
+    world.prompt("Fix the typo");
+    world.gatewalk(&["quick", "a typo"]).exits(0);
+    said.next("The lane is untouched", &world);
+    let large = json!({"file_path": world.root.join("src/a.txt"), "content": numbered(81)});
+    said.hook("An edit would pass the limit", world.call("Write", large));
+
+    said.command("A short change is opened", &world, "new Cart --short");
+    said.next("Its document is still the skeleton", &world);
+    let document = world.document("plan");
+    world.put(&document, &format!("{SHORT}{}{}", two_tasks(), task(3, "src/c.txt")));
+    said.next("It has three tasks", &world);
+    world.put(&document, &format!("{SHORT}{}", two_tasks()));
+    said.next("It passes", &world);
+    world.stop().silent();
+    said.hook("A conversation starts while it awaits approval", world.start("startup"));
+    said.hook("The person agrees", world.prompt("Yes, go ahead"));
+    world.edit("src/a.txt", "ok\n");
+    said.next("The first task closes with no review of its own", &world);
+    world.stop().silent();
+
+    world.prompt("First fix the greeting");
+    world.gatewalk(&["switch"]).exits(0);
+    world.gatewalk(&["quick", "the greeting"]).exits(0);
+    said.hook("A quick fix writes a file of the parked plan", world.asks_to_write("src/b.txt"));
+    world.edit("src/main.txt", "hello\n");
+    said.next("The fix beside the parked change is finished", &world);
+    world.stop().silent();
+    said.hook("A conversation starts while the change is parked", world.start("startup"));
+    world.prompt("Back to the cart");
+    world.gatewalk(&["switch", "cart"]).exits(0);
+    world.agent = Some("gw-implementer");
+    said.hook("The implementer writes outside its task", world.asks_to_write("src/c.txt"));
+    world.agent = None;
+    world.edit("src/b.txt", "ok\n");
+    said.next("The last task is checked", &world);
+    world.review("gw-reviewer", "- Minor: `src/a.txt:1` is terse.\nVERDICT: approve");
+    said.next("The one review has a minor finding", &world);
+    world.stop();
+
+    world.prompt("It crashes");
+    said.command("A short bug is opened", &world, "new Crash --bug --short");
+    world.edit("src/main.txt", "log\n");
+    world.edit("src/a.txt", "log\n");
+    said.hook("A turn ends with temporary edits", world.stop());
+    world.gatewalk(&["pause", "What does it print?"]).exits(0);
+    world.stop();
+    world.put("src/a.txt", "the person's log\n");
+    world.prompt("It prints null");
+    said.command("The fix steps down to the quick lane", &world, "quick 'a null'");
+    said.assert_snapshot("lanes", &world);
+}
+
+#[test]
+fn approvals() {
+    let (world, said) = (project("generic"), Transcript::default());
+    world.prompt("Keep the cart");
+    world.gatewalk(&["new", "Cart"]).exits(0);
+    let (spec, plan) = (world.document("spec"), world.document("plan"));
+    let designed = SPEC.replace("## External", "## Design\n`Cart.save` writes one file.\n## External");
+    world.put(&spec, &designed);
+    world.put(&plan, &two_tasks());
+    said.next("A plan is handed over with the gist of its design", &world);
+    world.stop();
+    world.prompt("Why a file?");
+    world.stop();
+    said.hook("Assent comes a turn too late", world.prompt("ok, go ahead"));
+    said.hook("The person wants no plan after all", world.prompt("Just do it, no plan"));
+    world.stop();
+    world.types("gw-approve", "");
+
+    world.put(&spec, &designed.replace("It is kept.", "It is kept for a week."));
+    world.put(&plan, &(task(1, "src/a.txt").replace("Files: `src/a.txt`", "Files: `src/**`") + &task(3, "src/c.txt")));
+    said.next("The terms of the approved plan have changed", &world);
+    world.put(&spec, &designed);
+    world.put(&plan, &(task(2, "src/b.txt") + &task(1, "src/a.txt")));
+    said.next("Its tasks have changed places", &world);
+    world.put(&plan, &two_tasks().replace("Write it.", "Write it with care."));
+    said.next("Only its steps were reworded", &world);
+
+    world.edit("src/a.txt", &numbered(40));
+    world.next().exits(0);
+    world.review("gw-reviewer", "A file cannot be shared between devices.\nVERDICT: plan");
+    said.next("The reviewer says that the plan is wrong", &world);
+    world.review("gw-reviewer", APPROVE);
+    world.next().exits(0);
+    world.stop();
+    world.put("src/b.txt", "ok\n");
+    world.prompt("I wrote the second file");
+    said.command("A task needs no edit", &world, "next --unchanged 'the person wrote it'");
+    said.assert_snapshot("approvals", &world);
+}
+
+#[test]
+fn plain_words() {
+    let (mut world, said) = (project("generic"), Transcript::default());
+    said.hook("A prompt asks for a pull request", world.prompt("Looks good, open a PR"));
+    said.hook("A prompt holds two commands", world.types("gw-quick", "fix the title and /gw-commit"));
+    world.prompt("Commit it if the tests pass");
+    said.hook("The request was unclear", world.asks_to_run("git commit -am done"));
+    world.prompt("Throw away my changes");
+    said.hook("The request was to discard work", world.asks_to_run("git reset --hard"));
+    world.host = "codex";
+    said.hook("The same in a host with no dialog", world.asks_to_run("git reset --hard"));
+    said.assert_snapshot("plain_words", &world);
+}
+
+#[test]
+fn red_before() {
+    let (world, said) = (project("generic"), Transcript::default());
+    let runner = "sed 's/^/FAILED tests\\/test_cart.py::/' failing; echo \"$(grep -c . failing) failed, 4 passed in 0.01s\"; exit 1";
+    world.put("runner", runner);
+    world.put("failing", "test_clock\n");
+    let check = |command: &str| world.put(".gatewalk/config.toml", &format!("[verify]\ncommands = [\"{command}\"]\n"));
+    let fix = |why: &str, failing: &str| {
+        world.prompt("Fix it");
+        world.gatewalk(&["quick", why]).exits(0);
+        world.edit("src/main.txt", &format!("{why}\n"));
+        world.generate("failing", failing);
+    };
+    check("sh runner");
+    fix("the total", "test_clock\ntest_total\n");
+    said.next("A new failure stands beside an old one", &world);
+    world.generate("failing", "test_clock\n");
+    said.next("Only the old one is left", &world);
+    said.hook("That turn ends", world.stop());
+    fix("make test_clock pass", "test_clock\n");
+    said.next("The fix names the test that still fails", &world);
+    said.hook("The person waives the check", world.types("gw-waive", "verify it needs a newer clock"));
+    world.next().exits(0);
+
+    check("sh runner && echo packed");
+    fix("the title", "test_clock\n");
+    said.next("The old failure keeps the rest of the command from running", &world);
+    world.stop();
+    world.put("package.json", "{}\n");
+    fix("a newer package", "test_clock\n");
+    world.edit("package.json", "{\"name\": \"shop\"}\n");
+    said.next("The base cannot be compared", &world);
+    while world.stop().is_block() {}
+    world.gatewalk(&["drop"]).exits(0);
+
+    world.begin(&task(1, "src/a.txt"));
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0);
+    world.review("gw-reviewer", APPROVE);
+    check("echo it does not build; exit 1");
+    said.next("A final check was red before, and names no test", &world);
+    check("sh runner");
+    said.next("A change is finished with no new failures", &world);
+    said.assert_snapshot("red_before", &world);
+}
