@@ -66,6 +66,7 @@ impl Workspace {
             match author {
                 Author::Agent => {
                     self.take_in_git_work(&before)?;
+                    self.take_in_asked_git_work(&before)?;
                     self.take_in_ignored(&before)?;
                 }
                 Author::Person => self.take_in(&before, |_| false)?,
@@ -189,6 +190,22 @@ impl Workspace {
             }
         }
         Ok(())
+    }
+
+    /// With no change open, what a switch, a stash or a reset that the person asked for does to the files is no edit.
+    /// Beside a script that is known only of the files which went back to their committed state.
+    fn take_in_asked_git_work(&mut self, before: &Snapshot) -> Result<()> {
+        let worktree = &self.store.worktree;
+        let ran_git = worktree.turns.iter().any(|turn| turn.base.is_some() && turn.ran_git);
+        if !ran_git || before.tree == self.now.tree || self.store.open_change().is_some() {
+            return Ok(());
+        }
+        if !worktree.ran_script && !worktree.unjudged.is_empty() {
+            return self.take_in(before, |_| false);
+        }
+        let Some(head) = &before.head else { return Ok(()) };
+        let uncommitted = BTreeSet::from_iter(self.trees.changed(&self.trees.project_tree(head)?, &self.now.tree)?);
+        self.take_in(before, |path| uncommitted.contains(path))
     }
 
     /// An edit of a `.gitignore` brings old files into view, or takes them out of it, without changing them.

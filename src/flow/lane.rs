@@ -40,9 +40,8 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
 
 fn open_limited(work: &mut Workspace, why: &str) -> Result<()> {
     if let Some(change) = work.store.open_change() {
-        let hint = "if this is other work, park the change first: `gatewalk switch && gatewalk quick WHY`. \
-                    If it is part of the change, go on with `gatewalk next`";
-        return Err(Problem::new(format!("the change {} is active", change.name)).hint(hint).into());
+        let Refusal { why, step, .. } = spec::lane_is_closed(&change.name);
+        return Err(Problem::new(why).hint(step).into());
     }
     let worktree = &work.store.worktree;
     // What an earlier turn left in the lane is not this fix's to answer for.

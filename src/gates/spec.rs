@@ -92,6 +92,13 @@ fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal>
     Some(Refusal::new(Gate::Spec, format!("`{path}` {why}."), step))
 }
 
+/// `gatewalk quick` while a change is active.
+pub fn lane_is_closed(change: &str) -> Refusal {
+    let step = "If this is other work, park the change first: `gatewalk switch && gatewalk quick WHY`. \
+                If it is part of the change, go on with `gatewalk next`.";
+    Refusal::new(Gate::Spec, format!("the quick lane is closed while the change {change} is active."), step)
+}
+
 /// Files that changed while none could be written. `change` is the one whose spec is still open.
 pub fn changed(paths: &[String], change: Option<&Change>) -> Refusal {
     let (listed, undo) = (text::short_list(paths), format!("`gatewalk restore {}`", text::arguments(paths)));

@@ -16,7 +16,7 @@ use crate::hosts::event::{Decision, MAX_TEXT_BYTES, Typed};
 use crate::memory::recall;
 use crate::skills;
 use crate::words::{self, Request};
-use crate::work::change::Phase;
+use crate::work::change::{Change, Phase};
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 
@@ -140,10 +140,14 @@ fn reminder(work: &Workspace) -> Option<String> {
     let state = work.store.summary();
     let step = match state.phase() {
         Phase::Approval => {
-            "Answer it or edit the plan, and end with `gatewalk next`, which asks for the approval again.".into()
+            "It has not approved the plan, as only a bare yes or `/gw-approve` does. Answer it or edit the plan, \
+             and end with `gatewalk next`, which asks for the approval again."
+                .into()
         }
         _ => state.next_step(),
     };
-    let open = start::open_work(&state).map(|work| format!("{work} If this prompt is about it: {step}"));
+    let is_in_the_way = state.worktree.lane.is_none() && !work.store.open_change().is_some_and(Change::can_step_down);
+    let other_work = if is_in_the_way { " For other work, `gatewalk switch` parks it first." } else { "" };
+    let open = start::open_work(&state).map(|work| format!("{work} If this prompt is about it: {step}{other_work}"));
     open.or_else(|| start::parked(&state)).map(|said| format!("Gatewalk: {said}"))
 }

@@ -5,6 +5,7 @@ use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
 
 use super::Actor;
+use crate::config::Config;
 use crate::hosts::event::{Decision, Start};
 use crate::work::change::Phase;
 use crate::work::progress;
@@ -12,12 +13,18 @@ use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 use crate::{flow, install};
 
-const INTRODUCTION: &str = "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
-    Size a job before you edit. Light work (a small fix, or docs, tests, a rename or a version bump of any size): \
-    `gatewalk quick WHY`, the edit, `gatewalk next`; one shell call can hold all three. One or two plain tasks: \
-    `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. A cause that is hard to find: gw-debug. \
-    `gatewalk next` runs the checks and prints the next step. The person can lift the limits with `/gw-quick JOB`. \
-    Commit only when they ask.";
+fn introduction(project: &Project) -> String {
+    // A config that cannot be read is reported at the first prompt.
+    let lines = Config::of(project).unwrap_or_default().quick.max_lines;
+    format!(
+        "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
+         Size a job before you edit. A fix or an addition of up to {lines} changed lines (docs, tests, moves and renames \
+         are free): `gatewalk quick WHY`, the edit, `gatewalk next`; one shell call can hold all three. \
+         More than that, but plain: `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. \
+         A cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
+         The person can lift the limits with `/gw-quick JOB`. Commit only when they ask."
+    )
+}
 
 pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -> Result<Decision> {
     install::provision_worktree(project)?;
@@ -29,7 +36,7 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     let left_behind = || state.left_behind().map(|(_, name)| format!("the change {name} is parked."));
     let Some(work) = open_work(&state).or_else(left_behind) else {
         let parked = parked(&state).map(|parked| format!("Gatewalk: {parked}\n")).unwrap_or_default();
-        return Ok(Decision::tell_model(parked + INTRODUCTION));
+        return Ok(Decision::tell_model(parked + &introduction(project)));
     };
     let mut told = match start {
         // The prompt that comes with this may be the approval, and then it says what follows.
@@ -37,12 +44,13 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
         Start::Fresh => {
             format!("Gatewalk: {work} Do not continue it unless the person asks. If they do: {}", state.next_step())
         }
-        _ => format!("Gatewalk: {work} Next: {}", state.next_step()),
+        Start::Resumed => format!("Gatewalk: {work} If the next prompt is about it: {}", state.next_step()),
+        Start::Emptied => format!("Gatewalk: {work} Next: {}", state.next_step()),
     };
     if let Some(skill) = skill(state.phase()) {
         told += &format!(" The {skill} skill has the method.");
     }
-    told += &format!("\n{INTRODUCTION}");
+    told += &format!("\n{}", introduction(project));
     if let Some(change) = state.change.as_ref().filter(|change| change.phase != Phase::Done) {
         told += &format!("\nProgress: {}", progress::path(&change.name));
         let notes = progress::latest_notes(project, &change.name)?;

@@ -60,6 +60,8 @@ pub fn is_telling(
                 term if jargon.is_plain(term) => 0.0,
                 term if is_held(term) && jargon.widespread.contains(term) => HINT,
                 term if is_name && title.contains(term) => NAME,
+                // The "cache" of `LRUCache` says little about an entry that only mentions caches.
+                term if is_held(term) && at > 0 && word.is_name && !title.contains(term) => HINT,
                 term if is_held(term) => 1.0,
                 term if words::topics(term).iter().any(|topic| topics.contains(topic)) => HINT,
                 _ => 0.0,

@@ -54,7 +54,8 @@ pub struct Spec {
 impl Spec {
     /// Its "Done when", as far as the person's approval is bound to it.
     pub fn goal(&self) -> String {
-        text::one_line(&self.done_when.lines().map(markdown::unticked).join(" "))
+        let lines = self.done_when.lines().map(|line| text::one_line(&markdown::unticked(line)));
+        lines.filter(|line| !line.is_empty()).join("\n")
     }
 
     /// The chosen option, or the root cause.

@@ -105,6 +105,10 @@ pub enum WorktreeEvent {
     Ran {
         session: String,
     },
+    /// The agent ran git work that the person had asked for, such as a commit or a switch.
+    RanGit {
+        session: String,
+    },
     Saw {
         reader: String,
         layers: Vec<String>,
@@ -250,6 +254,7 @@ pub struct Turn {
     pub inherits: bool,
     /// Whether this conversation edited a file in conflict.
     pub resolved: bool,
+    pub ran_git: bool,
     /// Files that other conversations wrote meanwhile.
     pub foreign: BTreeSet<String>,
     pub blocks: u8,
@@ -302,6 +307,8 @@ pub struct WorktreeState {
     /// then.
     pub written: BTreeSet<String>,
     pub unjudged: BTreeMap<String, Timestamp>,
+    /// Whether any of that was something other than git.
+    pub ran_script: bool,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
 
@@ -378,6 +385,7 @@ impl WorktreeState {
                 (self.seen, self.seen_at) = (Some(snapshot), Some(at));
                 self.written.clear();
                 self.unjudged.clear();
+                self.ran_script = false;
             }
             WorktreeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
             WorktreeEvent::Activated { change } => {
@@ -454,6 +462,11 @@ impl WorktreeState {
             }
             WorktreeEvent::Ran { session } => {
                 self.act(&session, here);
+                self.unjudged.insert(session, at);
+                self.ran_script = true;
+            }
+            WorktreeEvent::RanGit { session } => {
+                self.act(&session, here).ran_git = true;
                 self.unjudged.insert(session, at);
             }
             WorktreeEvent::Saw { reader, layers } => extend_recent(&mut self.readers, reader, layers, READERS),

@@ -4,6 +4,7 @@ mod answers;
 mod checkout;
 mod compare;
 mod dependencies;
+mod moves;
 mod relocation;
 #[cfg(all(test, unix))]
 mod tests;
@@ -67,6 +68,8 @@ impl Comparison<'_> {
             Answer::Unknown { why } => return Ok(Before::Unknown { why }),
             Answer::Failed { code, failures } => (code, failures),
         };
+        let old =
+            if old.tests == now.tests { old } else { moves::follow(old, &now, &self.trees.diff(base, self.tree)?) };
         let before = compare::red_runs((code, &now), (old_code, &old));
         // A test that fails only on the base was fixed by the work, or fails for want of something in the checkout.
         // In that case the other tests may do so too, and running the work's own tree there tells which it is.

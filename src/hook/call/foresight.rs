@@ -1,5 +1,6 @@
 //! What a `gatewalk` command will have done by the time that the rest of its shell line runs.
 
+use crate::gates::{Refusal, spec};
 use crate::plans::plan;
 use crate::work::baseline::Baseline;
 use crate::work::change::Phase;
@@ -8,13 +9,14 @@ use crate::work::worktree::{Grant, Lane};
 
 use super::project::TouchedProject;
 
-/// The state after `command`, where that bears on a write. If the command fails after all, `next` sees the edit.
-pub fn state_after(
-    touched: &TouchedProject,
-    session: &str,
-    command: &str,
-    arguments: &[Option<String>],
-) -> Option<Summary> {
+pub enum Foreseen {
+    State(Box<Summary>),
+    /// The command will fail, which says more than the refusal of the write behind it would.
+    Failure(Refusal),
+}
+
+/// What follows from `command`, where that bears on a write. If it fails unforeseen, `next` sees the edit.
+pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: &[Option<String>]) -> Option<Foreseen> {
     let words = || arguments.iter().flatten().skip_while(|word| *word != command).skip(1);
     let has_operand = words().any(|word| !word.starts_with('-')) || arguments.contains(&None);
     let is_granted = touched.state.worktree.turn(session).is_some_and(|turn| turn.grants.contains(&Grant::Quick));
@@ -29,6 +31,7 @@ pub fn state_after(
             // The temporary edits will be gone, so only the call's own are weighed.
             (state.change, state.worktree.weighed_from, state.worktree.lane) = (None, None, lane(false));
         }
+        ("quick", Some(change)) => return Some(Foreseen::Failure(spec::lane_is_closed(&change.name))),
         // Temporary edits have no limits either.
         ("new", None) if words().any(|word| word == "--bug") => state.worktree.lane = lane(true),
         ("switch" | "drop", Some(change)) if !has_operand => {
@@ -43,5 +46,5 @@ pub fn state_after(
         }
         _ => return None,
     }
-    Some(state)
+    Some(Foreseen::State(Box::new(state)))
 }

@@ -9,8 +9,9 @@ use gatewalk_sys::git::Checkout;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash, ignore};
 
+use super::foresight::{self, Foreseen};
 use super::project::TouchedProject;
-use super::{Judgement, effects, foresight};
+use super::{Judgement, effects};
 use crate::android;
 use crate::config::Gate;
 use crate::gates::edit::{Act, FileEdit};
@@ -119,7 +120,10 @@ impl<'a> Judge<'a> {
         }
         self.whole_edit();
         // These may change files that the hook cannot name, so the log has to show that the agent acted.
-        if effects.iter().any(|effect| matches!(effect, Effect::Git { .. } | Effect::Unknown { .. })) {
+        if effects.iter().any(|effect| matches!(effect, Effect::Git { .. })) {
+            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone() });
+        }
+        if effects.iter().any(|effect| matches!(effect, Effect::Unknown { .. })) {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
         }
     }
@@ -158,8 +162,10 @@ impl<'a> Judge<'a> {
     /// Has the rest of the line judged by the state that this command will leave.
     fn foresee(&mut self, command: &str, arguments: &[Option<String>]) {
         let Some(here) = self.gated_here().filter(|here| here.fault.is_none()) else { return };
-        if let Some(state) = foresight::state_after(&here, &self.actor.session, command, arguments) {
-            self.loaded.insert(0, Rc::new(here.with_state(state)));
+        match foresight::after(&here, &self.actor.session, command, arguments) {
+            Some(Foreseen::State(state)) => self.loaded.insert(0, Rc::new(here.with_state(*state))),
+            Some(Foreseen::Failure(refusal)) => self.judgement.weigh(&here, [refusal]),
+            None => {}
         }
     }
 

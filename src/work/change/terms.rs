@@ -1,5 +1,7 @@
 //! What a person agrees to by approving a plan. Any other text of the documents may change without them.
 
+use std::collections::HashSet;
+
 use gatewalk_sys::text;
 use itertools::Itertools;
 
@@ -34,12 +36,25 @@ impl Terms {
             lines.push("The tasks are in another order.".into());
         }
         match (&self.done_when, &new.done_when) {
-            (Some(old), Some(new)) if old != new => lines.push(format!("The spec, Done when: {old} → {new}")),
+            (Some(old), Some(new)) => lines.extend(changed_goals(old, new)),
             (None, Some(_)) => lines.push("The spec may have changed too.".into()),
             _ => {}
         }
         lines
     }
+}
+
+/// The lines that only one of them has. Wrapping them anew or putting them in another order changes nothing.
+fn changed_goals(old: &str, new: &str) -> Vec<String> {
+    if text::one_line(old) == text::one_line(new) {
+        return Vec::new();
+    }
+    let only = |these: &str, those: &str, verb: &str| {
+        let those: HashSet<_> = those.lines().collect();
+        let own = these.lines().filter(|line| !those.contains(line));
+        own.map(|line| format!("The spec's Done when {verb}: {}", line.trim_start_matches("- "))).collect_vec()
+    };
+    [only(old, new, "loses"), only(new, old, "gains")].concat()
 }
 
 /// `Kind` and `After` count too, since they decide a task's review and its turn.

@@ -36,6 +36,8 @@ fn lanes() {
     world.stop().silent();
 
     world.prompt("First fix the greeting");
+    let hotfix = "gatewalk quick greeting && echo hello > src/main.txt";
+    said.hook("A quick fix and its edit in one call, in the middle of a change", world.asks_to_run(hotfix));
     world.gatewalk(&["switch"]).exits(0);
     world.gatewalk(&["quick", "the greeting"]).exits(0);
     said.hook("A quick fix writes a file of the parked plan", world.asks_to_write("src/b.txt"));

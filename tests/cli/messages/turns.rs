@@ -18,6 +18,7 @@ fn turns() {
     world.begin(&two_tasks());
     world.gatewalk(&["note", "Files, not Room."]).exits(0);
     said.hook("A new conversation starts during a task", world.start("startup"));
+    said.hook("A conversation is resumed during a task", world.start("resume"));
     said.hook("The context is cleared during a task", world.start("clear"));
     said.hook("The implementer starts", world.subagent_starts("gw-implementer"));
     said.hook("The investigator starts", world.subagent_starts("gw-investigator"));
