@@ -1,14 +1,23 @@
 //! Taking a change through the gates, with the hook fed as the hosts feed it.
 
+mod assent;
+mod bugs;
 mod checks;
 mod company;
 mod damage;
 mod evidence;
 mod examples;
 mod gates;
+mod git_requests;
 mod journey;
+mod one_call;
 mod properties;
 mod quick;
+mod red_before;
 mod reviews;
+mod rewording;
+mod shared_reviews;
+mod short;
 mod stopping;
+mod weight;
 pub mod world;

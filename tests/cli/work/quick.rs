@@ -4,8 +4,7 @@ use super::world::*;
 
 fn lane() -> World {
     let world = World::new();
-    world.prompt("Fix the typo");
-    world.gatewalk(&["quick", "a typo"]).exits(0);
+    world.open_lane();
     world
 }
 
@@ -64,6 +63,104 @@ fn a_new_turn_has_new_limits() {
     world.gatewalk(&["quick", "one more"]).exits(0);
     world.edit("src/f.txt", "x\n");
     world.next().exits(0);
+}
+
+#[test]
+fn what_an_earlier_turn_left_in_the_lane_weighs_nothing_and_is_still_checked() {
+    for is_committed in [false, true] {
+        let world = lane();
+        world.edit("src/a.txt", &(lines("a", 70) + "BROKEN\n"));
+        world.gatewalk(&["pause", "like this?"]).exits(0);
+        world.stop().tells_person("unverified");
+        if is_committed {
+            world.sandbox.commit_all("The first");
+        }
+        world.open_lane();
+        world.shell(&format!("cat > src/b.txt <<'EOF'\n{}EOF", lines("b", 70))).exits(0);
+        world.next().exits(1).says("A check failed");
+        world.edit("src/a.txt", &lines("a", 70));
+        world.next().exits(0).says("The quick fix is finished.");
+        world.stop().silent();
+    }
+}
+
+#[test]
+fn what_is_committed_within_the_turn_weighs_nothing() {
+    let world = lane();
+    world.types("gw-commit", "each fix by itself");
+    for name in ["a", "b"] {
+        let edit = format!("cat > src/{name}.txt <<'EOF'\n{}EOF", lines(name, 70));
+        world.shell(&format!("gatewalk quick {name} && {edit}")).exits(0);
+        world.next().exits(0).says("The quick fix is finished.");
+        world.shell("git add -A && git commit -qm Fix").exits(0);
+    }
+    world.stop().silent();
+}
+
+#[test]
+fn an_edit_after_the_fix_has_finished_reopens_it() {
+    let world = lane();
+    world.edit("src/a.txt", &lines("a", 60));
+    world.next().exits(0).says("The quick fix is finished.");
+    world.edit("src/b.txt", "BROKEN\n");
+    world.stop().blocked("gatewalk next");
+    world.next().exits(1).says("A check failed");
+    world.edit("src/b.txt", "mended\n");
+    world.next().exits(0).says("The quick fix is finished.");
+
+    world.edit("src/c.txt", &lines("c", 20));
+    world.next().exits(1).says("81 lines in 3 files");
+    world.gatewalk(&["new", "Cart", "--short"]).exits(0).says("`src/a.txt`, `src/b.txt`, `src/c.txt` are kept");
+}
+
+#[test]
+fn an_untouched_lane_is_not_called_finished_and_ends_with_the_turn() {
+    let world = lane();
+    assert!(!world.next().exits(0).says("Nothing has changed").stdout.contains("finished"));
+    world.in_phase("quick");
+    world.stop().silent();
+    world.in_phase("idle");
+    world.prompt("Something else").silent();
+    world.asks_to_write("src/a.txt").denied("no change is open");
+}
+
+#[test]
+fn a_waiver_ends_with_its_lane() {
+    let world = lane();
+    world.edit("src/a.txt", "BROKEN\n");
+    world.types("gw-waive", "verify the runner is down").tells_model("the rest of this quick fix");
+    world.edit("src/a.txt", "BROKEN still\n");
+    world.next().exits(0).says("unverified");
+    world.stop().tells_person("waived");
+    world.open_lane();
+    world.edit("src/b.txt", "x\n");
+    world.next().exits(1).says("A check failed");
+}
+
+#[test]
+fn a_hotfix_leaves_the_parked_plans_files_alone_and_the_change_is_named_afterwards() {
+    let mut world = World::new();
+    world.begin(&two_tasks());
+    world.edit("src/a.txt", &lines("a", 100));
+    let change = world.document("change");
+    world.gatewalk(&["pause", "like this?"]).exits(0);
+    world.stop();
+
+    world.prompt("First fix the crash");
+    world.shell("gatewalk switch && gatewalk quick 'the crash'").exits(0);
+    for file in ["src/a.txt", "src/b.txt"] {
+        world.asks_to_write(file).denied(&format!("`gatewalk switch {change}` resumes"));
+    }
+    world.edit("src/main.txt", "mended\n");
+    world.next().exits(0).says("The quick fix is finished.").says(&format!("{change} is still parked"));
+    world.stop().silent();
+
+    world.session = "two";
+    world.start("startup").tells_model(&format!("{change} is parked"));
+    world.prompt("Where were we?").tells_model(&format!("`gatewalk switch {change}`"));
+    world.gatewalk(&["switch", &change]).exits(0);
+    world.next().exits(0).says("(100 changed lines)");
+    assert!(!world.prompt("Go on").tells_model("at task 1").context().contains("parked"));
 }
 
 #[test]

@@ -43,6 +43,56 @@ fn a_pause_hands_over_until_the_next_edit() {
     world.stop().tells_person("The agent paused: Room or files?");
 }
 
+/// Each scene ends with a message that has the agent hand over to the person, while its edits are unchecked.
+#[test]
+fn a_turn_that_was_told_to_end_is_not_held() {
+    let scenes: [(&str, fn(&World)); 5] = [
+        ("a changed plan", |world| {
+            world.begin(&two_tasks());
+            world.edit("src/a.txt", "half done\n");
+            world.change_terms();
+            world.next().exits(1).says("Then end the turn");
+        }),
+        ("a plan that no longer holds the edited file", |world| {
+            world.begin(&two_tasks());
+            world.edit("src/a.txt", "half done\n");
+            world.edit(&world.document("plan"), &task(1, "src/c.txt"));
+            world.next().exits(1).says("Then end the turn");
+        }),
+        ("edits that outgrew the lane", |world| {
+            world.open_lane();
+            world.generate("src/a.txt", &lines("a", 100));
+            world.next().exits(1).says("gatewalk new TITLE --short");
+            world.gatewalk(&["new", "Cart", "--short"]).exits(0);
+            world.edit(&world.document("plan"), &format!("## Problem\nIt is lost.\n{}", task(1, "src/a.txt")));
+            world.next().exits(0).says("Then end the turn");
+        }),
+        ("a request for the person's lane", |world| {
+            world.open_lane();
+            world.generate("src/a.txt", &lines("a", 100));
+            world.next().exits(1).says("run `gatewalk pause WHY` and ask them");
+            world.gatewalk(&["pause", "may I go on without a plan?"]).exits(0);
+        }),
+        ("three rounds of findings", |world| {
+            world.begin(&task(1, "src/a.txt"));
+            for round in 1..=3 {
+                world.edit("src/a.txt", &format!("ok {round}\n"));
+                world.next().exits(0);
+                world.review("gw-reviewer", CHANGES);
+            }
+            world.put("src/a.txt", "ok, unchecked\n");
+            world.next().exits(1).says("the person decides");
+        }),
+    ];
+    for (name, scene) in scenes {
+        let world = World::new();
+        scene(&world);
+        let stop = world.stop();
+        assert!(!stop.is_block(), "{name}: {stop:?}");
+        stop.tells_person("unverified");
+    }
+}
+
 #[test]
 fn a_background_subagent_postpones_the_check() {
     let world = edited();

@@ -28,6 +28,11 @@ pub fn two_tasks() -> String {
     task(1, "src/a.txt") + &task(2, "src/b.txt")
 }
 
+/// Lines that hold `name` and differ from each other, so that none passes for a moved or renamed one.
+pub fn lines(name: &str, count: usize) -> String {
+    (1..=count).map(|number| format!("ok \"{name} {number}\"\n")).collect()
+}
+
 pub struct World {
     pub sandbox: Sandbox,
     pub root: PathBuf,
@@ -45,6 +50,12 @@ impl Answer {
     pub fn denial(&self) -> Option<&str> {
         let output = &self.0["hookSpecificOutput"];
         output["permissionDecisionReason"].as_str().filter(|_| output["permissionDecision"] == "deny")
+    }
+
+    /// What the host's own dialog is to ask the person.
+    pub fn question(&self) -> Option<&str> {
+        let output = &self.0["hookSpecificOutput"];
+        output["permissionDecisionReason"].as_str().filter(|_| output["permissionDecision"] == "ask")
     }
 
     pub fn context(&self) -> &str {
@@ -225,6 +236,14 @@ impl World {
         self.call("Bash", json!({"command": command}))
     }
 
+    /// The agent runs a shell line, which the hook has to let through.
+    #[track_caller]
+    pub fn shell(&self, line: &str) -> Ran {
+        self.asks_to_run(line).silent();
+        let line = format!("gatewalk() {{ '{GATEWALK}' \"$@\"; }}\n{line}");
+        Ran::of(self.sandbox.command("sh").current_dir(&self.root).args(["-c", &line]))
+    }
+
     /// The agent writes a file with its edit tool.
     #[track_caller]
     pub fn edit(&self, path: &str, content: &str) {
@@ -254,6 +273,13 @@ impl World {
     pub fn review(&self, reviewer: &str, report: &str) {
         self.subagent_starts(reviewer);
         self.subagent_stops(reviewer, report).silent();
+    }
+
+    /// Begins a turn, and opens the quick lane in it.
+    #[track_caller]
+    pub fn open_lane(&self) {
+        self.prompt("Fix the typo");
+        self.gatewalk(&["quick", "a typo"]).exits(0);
     }
 
     /// Takes a new change as far as the approval phase.

@@ -1,0 +1,133 @@
+//! Git work that the person asks for in plain words.
+
+use serde_json::json;
+
+use super::world::*;
+
+const ACTIONS: [(&str, &str); 6] = [
+    ("branch", "git switch -c cart"),
+    ("commit", "git add -A && git commit -m Cart"),
+    ("push", "git push -u origin HEAD"),
+    ("request", "gh pr create --fill"),
+    ("force", "git push --force"),
+    ("discard", "git reset --hard"),
+];
+
+/// The actions that the hook lets through, and with a `?` those that it leaves to the host's dialog.
+fn allowed(world: &World) -> String {
+    let answer = |(name, command): &(&str, &str)| {
+        let answer = world.asks_to_run(command);
+        if answer.0.is_null() {
+            return Some(name.to_string());
+        }
+        if answer.question().is_some() {
+            return Some(format!("{name}?"));
+        }
+        answer.denied(if world.host == "codex" { "`$gw-commit`" } else { "`/gw-commit`" });
+        None
+    };
+    ACTIONS.iter().filter_map(answer).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_request_allows_only_what_it_asks_for_and_a_doubt_is_put_to_the_person() {
+    for host in ["claude", "codex"] {
+        let world = World { host, ..World::new() };
+        for (prompt, with_dialog) in [
+            ("looks good, commit that", "commit"),
+            ("закоммить это", "commit"),
+            ("create a branch for this", "branch"),
+            ("push it", "commit? push"),
+            ("commit and push", "commit push"),
+            ("open a pull request", "branch commit push request"),
+            ("commit it if the tests pass", "commit?"),
+            ("throw away my changes", "force? discard?"),
+            ("don't commit yet", ""),
+            ("what did the last commit change?", ""),
+            ("the README says:\n```\ncommit and push\n```", ""),
+            ("fix the typo", ""),
+        ] {
+            let told = world.prompt(prompt);
+            let plain: Vec<_> = with_dialog.split_whitespace().filter(|action| !action.ends_with('?')).collect();
+            let expected = if host == "claude" { with_dialog.into() } else { plain.join(" ") };
+            assert_eq!(allowed(&world), expected, "{host}: {prompt}");
+            if plain.is_empty() { told.silent() } else { told.tells_person("as asked, this turn allows a") }
+        }
+    }
+}
+
+#[test]
+fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conversation() {
+    let mut world = World::new();
+    world.prompt("commit and push").tells_model("allows a commit, a push.").tells_person("allows a commit, a push.");
+    world.session = "two";
+    assert_eq!(allowed(&world), "");
+    world.session = "one";
+    world.prompt("thanks");
+    assert_eq!(allowed(&world), "");
+}
+
+#[test]
+fn discarding_takes_the_command_or_the_dialog() {
+    let mut world = World::new();
+    world.prompt("commit it, then throw away the rest");
+    let asked = world.asks_to_run("git commit -m Cart && git checkout -- .");
+    assert!(asked.question().is_some_and(|question| question.contains("can discard work")), "{asked:?}");
+    world.asks_to_run("git checkout -- . && echo x > src/a.txt").denied("spec gate");
+    world.host = "codex";
+    world.asks_to_run("git checkout -- .").denied("plain words never allow");
+    world.types("gw-commit", "throw it away");
+    world.asks_to_run("git checkout -- .").silent();
+}
+
+#[test]
+fn a_yes_to_the_agents_own_offer_goes_to_the_dialog() {
+    let world = World::new();
+    for (message, expected) in [("Shall I commit it?", "branch? commit? push? request?"), ("Is the name right?", "")] {
+        world.prompt("Look at the cart");
+        world.hook("Stop", json!({"last_assistant_message": message})).silent();
+        world.prompt("yes");
+        assert_eq!(allowed(&world), expected, "{message}");
+    }
+}
+
+#[test]
+fn only_the_persons_own_prompt_asks() {
+    let world = World::new();
+    world.prompt("Look at the cart");
+    world.hook("UserPromptSubmit", json!({"prompt": "commit it", "agent_id": "a", "agent_type": "x"}));
+    world.prompt("<task-notification>\ncommit it");
+    world.call("CronCreate", json!({"cron": "* * * * *", "prompt": "commit it"})).silent();
+    world.asks_to_run("claude -p 'commit it'").denied("self gate");
+    assert_eq!(allowed(&world), "");
+    world.stop();
+    world.prompt("commit it").silent();
+    assert_eq!(allowed(&world), "");
+}
+
+#[test]
+fn with_plain_words_off_only_the_command_allows() {
+    let world = World::configured("[person]\nplain_words = false");
+    for prompt in ["commit and push", "throw away my changes"] {
+        world.prompt(prompt).silent();
+        assert_eq!(allowed(&world), "", "{prompt}");
+    }
+    world.types("gw-commit", "");
+    assert_eq!(allowed(&world), "branch commit push request force discard");
+}
+
+#[test]
+fn a_second_command_or_a_request_counts_after_a_typed_command() {
+    for (host, sigil) in [("claude", '/'), ("codex", '$')] {
+        let world = World { host, ..World::new() };
+        for (rest, expected) in [
+            (format!("and then {sigil}gw-commit"), "branch commit push request force discard"),
+            ("and commit it".into(), "commit"),
+            (format!("but do not {sigil}gw-commit"), ""),
+        ] {
+            world.types("gw-quick", &format!("fix the login {rest}")).tells_person("without its limits");
+            world.asks_to_write("src/auth/login.txt").silent();
+            assert_eq!(allowed(&world), expected, "{host}: {rest}");
+        }
+    }
+}
