@@ -198,6 +198,17 @@ fn a_tree_that_was_approved_before_is_not_reviewed_for_ever() {
 }
 
 #[test]
+fn a_run_with_no_review_excuses_no_later_edit() {
+    let world = planned(&plan(2), HONEST, "");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['no-such-tool']\n");
+    run(&world, &["--no-review"]).exits(1);
+    world.put("src/1.txt", "ok, edited\n");
+    world.configure("");
+    run(&world, &[]).exits(0);
+    assert_eq!(calls(&world), "medium 1, medium 2, reviewer");
+}
+
+#[test]
 fn a_fix_follows_the_command_that_the_person_has_corrected() {
     let world = World::new();
     world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"echo 'Ran 0 tests in 0.000s'\"]\n");

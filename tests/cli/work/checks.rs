@@ -82,7 +82,8 @@ fn a_flood_is_saved_whole_and_shown_short() {
     let world = checking(
         "echo 'e: Cart.kt:3:5 Unresolved reference'; yes 'a line of noise from the build' | head -c 100000000; echo; echo THE END; exit 2",
     );
-    let ran = world.next().exits(1).says("e: Cart.kt:3:5").says("THE END").says("exit 2");
+    // An unoptimised build takes long to search this much output for failed tests.
+    let ran = world.gatewalk(&["next", "--wait", "600"]).exits(1).says("e: Cart.kt:3:5").says("THE END").says("exit 2");
     assert!(ran.stdout.len() < 2000, "{}", ran.stdout);
     let log = ran.stdout.trim_end().rsplit(' ').next().unwrap();
     assert_eq!(world.root.join(log).metadata().unwrap().len(), 100_000_045);

@@ -59,7 +59,10 @@ fn a_request_allows_only_what_it_asks_for_and_a_doubt_is_put_to_the_person() {
 #[test]
 fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conversation() {
     let mut world = World::new();
-    world.prompt("commit and push").tells_model("allows a commit, a push.").tells_person("allows a commit, a push.");
+    world
+        .prompt("commit and push")
+        .tells_model("allows a commit and a push.")
+        .tells_person("allows a commit and a push.");
     world.session = "two";
     assert_eq!(allowed(&world), "");
     world.session = "one";

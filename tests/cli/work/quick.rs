@@ -78,7 +78,7 @@ fn what_an_earlier_turn_left_in_the_lane_weighs_nothing_and_is_still_checked() {
         world.open_lane();
         world.shell(&format!("cat > src/b.txt <<'EOF'\n{}EOF", lines("b", 70))).exits(0);
         world.next().exits(1).says("A check failed");
-        world.edit("src/a.txt", &lines("a", 70));
+        world.shell("sed -i /BROKEN/d src/a.txt").exits(0);
         world.next().exits(0).says("The quick fix is finished.");
         world.stop().silent();
     }

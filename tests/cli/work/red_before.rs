@@ -77,7 +77,7 @@ fn a_new_failure_beside_an_old_one_is_red_and_the_base_runs_once() {
 fn tasks_and_the_final_check_go_on_and_the_base_runs_once() {
     let world = red(RUNNER);
     world.begin(&(checked_task(1, "src/a.txt") + &checked_task(2, "src/b.txt")));
-    world.finish_task("src/a.txt").exits(0).says("Not green").says("Task 1 is done");
+    world.finish_task("src/a.txt").exits(0).says("No new failures in").says("Task 1 is done");
     assert_eq!(world.status()["verified"], false);
     world.finish_task("src/b.txt").exits(0);
     world.review("gw-reviewer-deep", APPROVE);
@@ -111,7 +111,7 @@ fn work_that_names_the_failing_test_is_not_excused() {
         let world = red(RUNNER);
         world.begin(&plan);
         world.edit("src/failing", "TestOld\n\n");
-        world.next().exits(1).says("this work names `TestOld (shop)`");
+        world.next().exits(1).says("`TestOld (shop)` failed before too, but this work names it");
         world.edit("src/failing", "");
         world.next().exits(0).says("Passed");
     }

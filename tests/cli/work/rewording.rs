@@ -52,7 +52,6 @@ fn other_edits_need_nobody_and_reach_the_brief_the_reviewer_the_report_and_the_p
     world.begin(&task(1, "src/a.txt"));
     world.edit(&world.document("plan"), &task(1, "src/a.txt").replace("Write it.", "Write it in one go."));
     world.asks_to_write("src/a.txt").silent();
-    world.subagent_starts("gw-implementer").tells_model("Write it in one go.");
     world.edit(&world.document("spec"), &SPEC.replace("It is lost.", "It is lost on restart."));
     world.next().exits(0).says("Write it in one go.");
     assert!(world.read(&world.state_file("task-1-brief.md")).contains("Write it in one go."));
@@ -69,6 +68,14 @@ fn other_edits_need_nobody_and_reach_the_brief_the_reviewer_the_report_and_the_p
         world.gatewalk(&["report", "--json"]).json()["rewordings"],
         json!(["- - [ ] Write it.\n+ - [ ] Write it in one go.", "- It is lost.\n+ It is lost on restart."])
     );
+}
+
+#[test]
+fn an_implementer_that_starts_straight_after_a_rewording_is_handed_it() {
+    let world = World::new();
+    world.begin(&task(1, "src/a.txt"));
+    world.edit(&world.document("plan"), &task(1, "src/a.txt").replace("Write it.", "Write it in one go."));
+    world.subagent_starts("gw-implementer").tells_model("Write it in one go.");
 }
 
 #[test]

@@ -46,7 +46,8 @@ fn a_pause_hands_over_until_the_next_edit() {
 /// Each scene ends with a message that has the agent hand over to the person, while its edits are unchecked.
 #[test]
 fn a_turn_that_was_told_to_end_is_not_held() {
-    let scenes: [(&str, fn(&World)); 5] = [
+    type Scene = fn(&World);
+    let scenes: [(&str, Scene); 5] = [
         ("a changed plan", |world| {
             world.begin(&two_tasks());
             world.edit("src/a.txt", "half done\n");

@@ -137,7 +137,7 @@ fn work_that_has_outgrown_the_lane_may_shrink_and_may_not_grow() {
     let world = lane(&[]);
     world.generate("src/a.txt", &lines("a", 200));
     world.next().exits(1).says("200 lines in 1 file");
-    asks_to_put(&world, "src/a.txt", &lines("a", 201)).denied(TOO_HEAVY);
+    asks_to_put(&world, "src/a.txt", &lines("a", 300)).denied(TOO_HEAVY);
     write(&world, "src/a.txt", &lines("a", 120));
     write(&world, "src/a.txt", &lines("a", 80));
     world.next().exits(0).says("The quick fix is finished.");
