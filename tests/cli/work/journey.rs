@@ -83,11 +83,11 @@ fn a_conversation_is_told_where_the_work_stands() {
     assert!(world.read(&progress).contains("| 1 | Write src/a.txt | done |\n| 2 | Write src/b.txt | active |"));
 
     world.session = "two";
-    for source in ["clear", "compact", "resume"] {
-        let told = world.start(source).tells_model("at task 2 of 2 (Write src/b.txt). Next: Do task 2");
+    for (source, lead) in [("clear", "Next"), ("compact", "Next"), ("resume", "If the next prompt is about it")] {
+        let told = world.start(source).tells_model(&format!("at task 2 of 2 (Write src/b.txt). {lead}: Do task 2"));
         told.tells_model("Room was too slow\nAsk about the icon.");
     }
-    world.start("startup").tells_model("If the person's prompt is about it: Do task 2");
+    world.start("startup").tells_model("Do not continue it unless the person asks");
 
     world.put(&progress, &(world.read(&progress) + &"long note\n".repeat(5000)));
     assert!(world.start("clear").tells_model("Next: Do task 2").context().len() < 4000);

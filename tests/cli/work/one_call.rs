@@ -36,7 +36,7 @@ fn a_hotfix_in_the_middle_of_a_change_is_one_call() {
     let world = World::new();
     world.begin(&two_tasks());
     world.edit("src/a.txt", &lines("a", 100));
-    world.asks_to_run("gatewalk quick x && echo x > src/main.txt").denied("scope gate");
+    world.asks_to_run("gatewalk quick x && echo x > src/main.txt").denied("the quick lane is closed");
     world.asks_to_run("gatewalk switch && gatewalk quick x && echo x > src/b.txt").denied("the parked change");
     let fixed = world.shell("gatewalk switch && gatewalk quick crash && echo mended > src/main.txt && gatewalk next");
     fixed.exits(0).says("The quick fix is finished.").says("is still parked");

@@ -22,7 +22,7 @@ fn a_changed_term_needs_approval_and_is_shown_as_a_difference() {
         (&plan, "Done when", "Kind: mechanical\nDone when", "Task 1 (Write src/a.txt), Kind: none → mechanical"),
         (&plan, &two_tasks(), &first, "Task 2 (Write src/b.txt) is gone."),
         (&plan, &two_tasks(), &(two_tasks() + &task(3, "src/c.txt")), "Task 3 (Write src/c.txt) is new."),
-        (&spec, "It is kept.", "It is synced.", "The spec, Done when: It is kept. → It is synced."),
+        (&spec, "It is kept.", "It is kept.\n\nIt is synced.", "The spec's Done when gains: It is synced."),
     ] {
         let approved = world.read(file);
         world.edit(file, &approved.replacen(old, new, 1));

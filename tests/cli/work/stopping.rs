@@ -71,7 +71,7 @@ fn a_turn_that_was_told_to_end_is_not_held() {
         ("a request for the person's lane", |world| {
             world.open_lane();
             world.generate("src/a.txt", &lines("a", 100));
-            world.next().exits(1).says("run `gatewalk pause WHY` and ask them");
+            world.next().exits(1).says("run `gatewalk pause WHY` and ask the person");
             world.gatewalk(&["pause", "may I go on without a plan?"]).exits(0);
         }),
         ("three rounds of findings", |world| {
