@@ -1,20 +1,23 @@
 //! Whether a prompt says yes and nothing else.
 
-use super::action::{self, Action, Fit};
+use super::action::Action;
 use super::phrases::{self, Phrases, Words};
+use super::request::{self, Fit, LEAD};
 use super::tokens;
 
 const MAX_BYTES: usize = 300;
+/// A longer request may hold a change to the plan.
+const MAX_REQUEST_WORDS: usize = 4;
 
 const ASSENT: Phrases = Phrases(
-    "yes y yep yeah yup ok okay k sure alright all_right agreed i_agree approve approved i_approve confirmed lgtm sgtm \
-     looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine \
-     all_good works_for_me that_works that|the_plan_works fine go go_ahead|on go_for_it \
-     good_to_go proceed continue carry_on keep_going do_it please_do let's|lets_go|start let's|lets_do_it|this|that \
-     implement|build_it start get_started of_course absolutely +1 + 👍 👌 ✅ \
-     да ага угу ок окей оке хорошо ладно давай давайте поехали погнали го вперед делай делайте делаем действуй \
-     приступай приступайте начинай продолжай продолжаем продолжайте реализуй согласен согласна согласовано одобряю \
-     одобрено утверждаю подтверждаю принято годится подходит пойдет норм добро конечно верно устраивает апрув \
+    "yes y yep yeah yup ok okay k sure alright all_right agreed i_agree approve approved i_approve confirmed lgtm \
+     sgtm looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine all_good \
+     works_for_me that_works that|the_plan_works fine go go_ahead|on go_for_it good_to_go makes_sense exactly correct \
+     proceed continue carry_on keep_going do_it please_do let's|lets_go|start let's|lets_do_it|this|that \
+     implement|build_it let's|lets_build|implement_it do_that start get_started of_course absolutely +1 + 👍 👌 ✅ да \
+     ага угу ок окей оке хорошо ладно давай давайте поехали погнали го вперед делай делайте делаем действуй приступай \
+     приступайте начинай продолжай продолжаем продолжайте реализуй согласен согласна согласовано одобряю одобрено \
+     утверждаю подтверждаю принято годится подходит пойдет норм добро конечно верно устраивает апрув \
      выглядит_хорошо|нормально|отлично можно|можешь_делать|начинать|приступать|продолжать",
 );
 pub const COURTESY: Phrases = Phrases(
@@ -24,8 +27,10 @@ pub const COURTESY: Phrases = Phrases(
 );
 /// What may stand between the words of assent without adding to them.
 const GLUE: Phrases = Phrases(
-    ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned \
-     и ну все так тогда просто план по_плану меня",
+    ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned as_written|is|described \
+     as_you_described|said|proposed как_написал|описал|предложил all_of_it that's|thats_the_plan i_said_so \
+     i_just|already_said_so|yes as|like_i_said i_told_you я_же_сказал|сказала|написал|написала говорю_же и ну все так \
+     тогда просто план по_плану меня",
 );
 /// Words of assent that together mean something else.
 const IRONY: Phrases =
@@ -44,9 +49,9 @@ pub fn is_whole(prompt: &str) -> bool {
 
 fn is_only_git(words: Words) -> bool {
     let is_git = |part: Words| {
-        let request = action::LEAD.skip(part);
-        let is_plain = |action: &Action| action.fit(request) == Some(Fit::Plain);
-        skip_approval(request).is_empty() || Action::GIT.iter().any(is_plain)
+        let words = LEAD.skip(part);
+        let is_plain = |action: &Action| request::fit(*action, words) >= Some(Fit::Weak);
+        skip_approval(words).is_empty() || (words.len() <= MAX_REQUEST_WORDS && Action::GIT.iter().any(is_plain))
     };
     words.split(|word| [",", ".", "and", "и"].contains(&word.as_str())).all(is_git)
 }

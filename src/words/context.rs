@@ -1,94 +1,116 @@
-//! Whether a request stands, given what is said around it.
+//! Whether a request stands, given the other sentences of the prompt.
 
 use super::Asked::{self, No, Perhaps, Yes};
-use super::action::{Action, Fit, LEAD};
-use super::assent;
-use super::clause::{ACTOR, Clause, NEGATION, Role};
+use super::action::Action;
+use super::clause::Clause;
+use super::doubt::{self, HESITATION};
 use super::phrases::Phrases;
+use super::request::{self, Fit};
+use super::role::Role;
 use super::sentence::{Author, Sentence};
+use super::{assent, describing, reach};
 
-const CONDITION: Phrases = Phrases(
-    "if unless when whenever once after before until till provided assuming as_soon|long_as in_case otherwise or \
-     maybe perhaps probably later tomorrow tonight eventually someday always every each usually … \
-     если когда как_только после перед пока иначе или либо может возможно наверное позже завтра вечером всегда \
-     каждый каждого обычно при_услови*",
-);
-/// After a request, these may take it back or put it off.
-const HESITATION: Phrases = Phrases(
-    "wait hold actually though however first not_yet second_thought changed_my_mind joke joking kidding sorry oops \
-     ignore disregard stop leave 🤔 стоп погоди подожди постой хотя сначала сперва шутка ой оставь отставить дождись",
-);
 /// Before a request, these make it a step of a story, or of a later time.
 const FRAME: Phrases = Phrases(
-    "imagine suppose pretend hypothetically example steps reproduce repro usually normally says said wrote told \
-     translate proofread rephrase reply draft_a|an email letter wait_for|until|till tomorrow later from_now_on \
+    "imagine suppose pretend hypothetically example steps reproduce repro usual process_is flow_is usually normally \
+     says_to said wrote told asked ask_me translate proofread rephrase reply draft_a|an email letter \
+     wait_for|until|till tomorrow later from_now_on forbidden prohibited never in_future in_the_future going_forward \
      представь допустим например шаги обычно пишет сказал* написал* говорит переведи ответь письмо дождись подожди \
-     завтра позже",
+     завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
-const QUESTION: Phrases = Phrases(
-    "what what's whats why how where which who did does do_i|we|you should shall is are was were has have_you|i|we \
-     can|could_i when_did|do|should|was explain describe tell|show_me_how remind \
-     что почему зачем как где какой какая какие кто куда *_ли объясни расскажи покажи_как",
-);
-const POLITE: Phrases = Phrases("can|could|would|will_you|u можешь можете мог_бы закоммитишь запушишь сделаешь");
-const POINTS_BACK: Phrases = Phrases("fix_it|that|this исправь почини поправь пофикси");
 
 /// Later words overrule earlier ones.
 pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
     let mut asked = No;
     // The most that a request can be, after what has been said.
     let mut ceiling = Yes;
-    let is_ambiguous = |sentence: &Sentence| {
-        action.other_senses().is_in(&sentence.words) || action.other_fields().is_in(&sentence.words)
-    };
+    let mut has_other_sense = false;
+    let mut has_actor = false;
     let mut after_question = false;
     // Whether words that the grammar does not know came last, with no order or assent since.
     let mut is_adrift = false;
     for (number, sentence) in sentences.iter().enumerate() {
         let is_own = sentence.author == Author::Person;
-        if is_own && asked == Yes && qualifies(sentence) {
-            asked = Perhaps;
-        }
-        if is_ambiguous(sentence) || (number == 0 && Phrases("потом").starts(&sentence.words)) {
+        if number == 0 && Phrases("потом").starts(&sentence.words) {
             ceiling = Perhaps;
         }
+        // A later order is a job of its own, but a later remark may say what the request was about.
+        let mut remarks = sentence.clauses.iter().filter(|clause| clause.role != Role::Order);
+        has_other_sense |= remarks.any(|clause| action.other_senses().is_in(&clause.words));
+        let is_other_request = is_other_conditional_request(action, sentence);
+        let asks_meaning = sentence.is_question && Phrases("mean means значит означает").is_in(&sentence.words);
         for (at, clause) in sentence.clauses.iter().enumerate() {
+            if is_own && !is_other_request && (asks_meaning || doubt::qualifies(clause)) {
+                asked = asked.min(Perhaps);
+            }
             if clause.role == Role::Retraction {
                 asked = asked.min(if is_own { No } else { Perhaps });
             } else if clause.denies(action) {
                 asked = asked.min(if is_own && clause.forbids(action) { No } else { Perhaps });
                 ceiling = Perhaps;
-            } else if let Some(said) = said(action, clause) {
+            } else if let Some(fit) = said(action, clause) {
+                let beside = partner(action, sentence, at);
+                let is_git = beside.is_some() || request::names_git(&clause.words);
+                let opens_sentence = sentence.clauses[..at].iter().all(Clause::is_bare);
+                let is_noun = clause.is_bare() && (beside.is_none() || opens_sentence || !clause.words[0].is_ascii());
                 // In "Tests green? Commit." the question is a condition.
-                let is_unclear = (after_question && at == 0) || (is_adrift && clause.is_bare());
-                let most = said.min(if is_unclear { Perhaps } else { ceiling }).min(by_author(sentence.author));
+                let is_unclear = (after_question && at == 0) || (is_adrift && is_noun) || (has_other_sense && !is_git);
+                let fit = supported(fit, beside);
+                let most =
+                    if is_unclear || fit < Fit::Weak { Perhaps } else { ceiling }.min(by_author(sentence.author));
                 if most > asked {
-                    asked = asked.max(most.min(in_sentence(action, sentence, at)));
+                    asked = asked.max(most.min(reach::most(action, fit, sentence, at)));
                 }
-            } else if sets_a_scene(clause) {
+            } else if sets_a_scene(clause) || (has_actor && Phrases("it он она").starts(&clause.words)) {
                 ceiling = Perhaps;
             }
+            has_other_sense |= action.other_senses().is_in(&clause.words) || action.other_fields().is_in(&clause.words);
+            has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
             is_adrift = match clause.role {
                 Role::Unknown | Role::Negation => true,
-                Role::Repair | Role::Making | Role::Request if clause.words.len() > 1 => false,
+                Role::Order => false,
+                Role::Request => is_adrift && sentence.clauses[..=at].iter().all(Clause::is_bare),
                 _ => is_adrift && !assent::is_approval(&clause.words),
             };
         }
-        if CONDITION.starts(LEAD.skip(&sentence.words)) && !Phrases("when когда").starts(&sentence.words) {
+        if sentence.clauses.first().is_some_and(doubt::opens_condition)
+            && !Phrases("when когда").starts(&sentence.words)
+        {
             ceiling = Perhaps;
         }
-        after_question = sentence.is_question && !POLITE.is_in(&sentence.words);
+        after_question = reach::is_asking(sentence) && !Phrases("why почему зачем").is_in(&sentence.words);
     }
     asked
 }
 
-fn said(action: Action, clause: &Clause) -> Option<Asked> {
-    match (clause.fit(action), clause.role) {
-        (Some(Fit::Plain), _) => Some(Yes),
-        (Some(Fit::Loose), _) => Some(Perhaps),
-        (None, Role::Description | Role::Negation | Role::Myself) => None,
-        (None, _) => clause.hints_at(action).then_some(Perhaps),
+/// Two git requests in a row vouch for each other, unless both are vague.
+fn supported(fit: Fit, partner: Option<Fit>) -> Fit {
+    match partner {
+        Some(partner) if fit > Fit::Doubtful && fit.max(partner) > Fit::Vague => Fit::Strong,
+        _ => fit,
     }
+}
+
+fn said(action: Action, clause: &Clause) -> Option<Fit> {
+    let is_hint = || {
+        !matches!(clause.role, Role::Negation | Role::Myself)
+            && clause.hints_at(action)
+            && !describing::gives_a_task(&clause.words)
+    };
+    clause.fit(action).or_else(|| is_hint().then_some(Fit::Doubtful))
+}
+
+/// The fit of another git request right before or after clause `at`.
+fn partner(action: Action, sentence: &Sentence, at: usize) -> Option<Fit> {
+    let near = sentence.clauses.iter().take(at + 2).skip(at.saturating_sub(1));
+    let best = near.filter_map(|clause| clause.other_git_fit(action)).max();
+    best.filter(|fit| *fit > Fit::Doubtful && action != Action::SkipPlanning)
+}
+
+/// In "Commit. If the linter is happy, push too" the condition is the second request's alone.
+fn is_other_conditional_request(action: Action, sentence: &Sentence) -> bool {
+    let is_asked = |action| sentence.clauses.iter().any(|clause| said(action, clause).is_some());
+    Phrases("if если").starts(&sentence.words) && !is_asked(action) && Action::GIT.into_iter().any(is_asked)
 }
 
 fn by_author(author: Author) -> Asked {
@@ -99,101 +121,11 @@ fn by_author(author: Author) -> Asked {
     }
 }
 
-/// Whether a later sentence may put a condition on the request, or take it back.
-fn qualifies(sentence: &Sentence) -> bool {
-    let is_vague_denial = |clause: &Clause| {
-        matches!(clause.role, Role::Negation | Role::Myself)
-            && !clause.denies_git()
-            && Phrases("it that this yet now это этого сам сама надо").is_in(&clause.words)
-    };
-    let objects = sentence.clauses.first().is_some_and(|first| first.contrasts && first.role == Role::Unknown);
-    CONDITION.is_in(&sentence.words)
-        || HESITATION.is_in(&sentence.words)
-        || objects
-        || (sentence.is_question && Phrases("mean means значит означает").is_in(&sentence.words))
-        || sentence.clauses.iter().any(is_vague_denial)
-}
-
 /// Whether the orders that follow may be for something other than the agent, or for some other time.
 fn sets_a_scene(clause: &Clause) -> bool {
-    let is_about_actor =
-        ACTOR.is_in(&clause.words) && !matches!(clause.role, Role::Repair | Role::Aside | Role::Request);
     let is_persons_move = match clause.role {
-        Role::Myself => !clause.denies_git(),
+        Role::Myself => !clause.denies_git() && !Phrases("want need").is_in(&clause.words),
         role => role == Role::FollowUp && HESITATION.is_in(&clause.words),
     };
-    clause.role == Role::Description || is_about_actor || is_persons_move || FRAME.is_in(&clause.words)
-}
-
-/// The most that the request in clause `at` can be, given the rest of its sentence.
-fn in_sentence(action: Action, sentence: &Sentence, at: usize) -> Asked {
-    let (before, after) = (&sentence.clauses[..at], &sentence.clauses[at + 1..]);
-    let is_question =
-        |clause: &Clause| QUESTION.starts(assent::skip_with(LEAD, &clause.words)) && !CONDITION.starts(&clause.words);
-    let by_mood = match () {
-        _ if sentence.clauses[..=at].iter().any(is_question) => No,
-        _ if sentence.is_question && !POLITE.is_in(&sentence.words) => Perhaps,
-        _ if sentence.clauses[at..].iter().any(|clause| CONDITION.is_in(&clause.words)) => Perhaps,
-        _ => Yes,
-    };
-    let by_rest = if after.iter().all(leaves_standing) { Yes } else { Perhaps };
-    by_mood.min(by_rest).min(after_clauses(action, before, &sentence.clauses[at..]))
-}
-
-fn leaves_standing(clause: &Clause) -> bool {
-    let is_known = match clause.role {
-        Role::Aside | Role::FollowUp => true,
-        Role::Request => clause.is_plain_request(),
-        Role::Repair | Role::Making => !clause.contrasts || Phrases("just просто").starts(&clause.words),
-        Role::Negation | Role::Myself => clause.denies_git(),
-        Role::Description | Role::Retraction | Role::Unknown => false,
-    };
-    is_known && !HESITATION.is_in(&clause.words)
-}
-
-/// The most that the first of `rest` can be after `before`, whose subject or negation may reach it.
-fn after_clauses(action: Action, before: &[Clause], rest: &[Clause]) -> Asked {
-    let request = &rest[0];
-    let is_listed = request.is_joined || rest.iter().any(|clause| Phrases("or nor").is_in(&clause.words));
-    let follows_commit = before.iter().any(|clause| clause.fit(Action::Commit) == Some(Fit::Plain));
-    let is_noun = Phrases("коммит пуш").covers(&request.words);
-    let mut most = Yes;
-    for clause in before {
-        let is_git_denial = clause.denies_git();
-        let allowed = match clause.role {
-            _ if clause.role != Role::Repair && action.other_senses().is_in(&clause.words) => No,
-            Role::Description => No,
-            Role::Unknown if Phrases("says|said_to").is_in(&clause.words) => No,
-            // A Russian order has a form of its own, so the person cannot be its subject.
-            Role::Myself
-                if !request.contrasts
-                    && (request.words[0].is_ascii() || request.is_bare())
-                    && !CONDITION.starts(&clause.words) =>
-            {
-                No
-            }
-            Role::Negation if is_git_denial && request.contrasts => Yes,
-            Role::Negation if is_git_denial && is_listed && NEGATION.starts(LEAD.skip(&clause.words)) => No,
-            _ if CONDITION.starts(&clause.words) => Perhaps,
-            // In "it crashes on start, fix it and commit" the order shows that the words before it were a complaint.
-            Role::Repair if most == Perhaps && is_complaint_answered(clause, before) => {
-                most = Yes;
-                Yes
-            }
-            _ if CONDITION.is_in(&clause.words) => Perhaps,
-            Role::Repair | Role::Making if is_noun => Perhaps,
-            Role::Making if action == Action::Push && !follows_commit => Perhaps,
-            Role::Aside | Role::Repair | Role::Making => Yes,
-            Role::Request if clause.is_plain_request() => Yes,
-            _ => Perhaps,
-        };
-        most = most.min(allowed);
-    }
-    most
-}
-
-fn is_complaint_answered(clause: &Clause, before: &[Clause]) -> bool {
-    let is_conditional =
-        |clause: &Clause| CONDITION.starts(&clause.words) || Phrases("if unless если").is_in(&clause.words);
-    POINTS_BACK.covers(LEAD.skip(&clause.words)) && !before.iter().any(is_conditional)
+    is_persons_move || describing::introduces_program(clause.body()) || FRAME.is_in(&clause.words)
 }

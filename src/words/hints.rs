@@ -1,7 +1,7 @@
 //! Words that are reason enough to ask the person in a dialog, and never to grant anything.
 
-use super::clause::NEGATION;
 use super::phrases::Phrases;
+use super::role::NEGATION;
 use super::sentence::{Author, Sentence};
 
 const OTHER_GIT: Phrases = Phrases(

@@ -1,15 +1,21 @@
 //! What a person's prompt plainly asks for, in English and Russian.
 //!
-//! A wrong `Yes` acts in the person's name, so it takes a request that the grammar knows in full, among words that it
-//! can account for. Lists of suspicious words only ever lower an answer.
+//! Most prompts are an arbitrary job and a git request, so a strong request stands among unknown words unless there is
+//! a sign against it. A wrong `Yes` acts in the person's name, so a weak one needs neighbours that the grammar knows.
 
 mod action;
 mod assent;
 mod clause;
 mod context;
+mod describing;
+mod doubt;
 mod hints;
+mod object;
 mod pasted;
 mod phrases;
+mod reach;
+mod request;
+mod role;
 mod sentence;
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use super::clause::{self, Clause};
 use super::pasted::{BLOCK, OPEN_ENDED};
 use super::phrases::{Phrases, Words};
-use super::{assent, tokens};
+use super::role::{NEGATION, Role};
+use super::{assent, describing, tokens};
 
 /// A longer prompt is mostly pasted. Only its two ends are read, and neither for certain.
 const MAX_TOKENS: usize = 400;
@@ -18,7 +19,7 @@ const LIST_ITEM: &str = "•";
 const OWN_HEADING: Phrases = Phrases(
     "do this these the following one two three a few couple of more last small quick thing things next now then also \
      finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
-     последнее по порядку пожалуйста",
+     последнее по порядку пожалуйста urgent hotfix nit bug fix task срочно баг задача так короче",
 );
 /// What announces someone else's words.
 const SOURCE: Phrases = Phrases(
@@ -30,6 +31,13 @@ const SOURCE: Phrases = Phrases(
 /// What may announce them, when another line follows.
 const POSSIBLE_SOURCE: Phrases =
     Phrases("here here's heres from explain readme docs hi hello dear вот от из объясни привет здравствуйте");
+/// In a heading, these may point at a text that follows.
+const POINTING: Phrases = Phrases(
+    "this these that from to as with like per got advice note notes rule rules process flow wants asks readme docs \
+     wiki такое такой это от из на совет правил* процесс просит просил* хочет",
+);
+/// An order about the text above it, which is thus no part of that text.
+const POINTING_BACK: Phrases = Phrases("fix_it|that|this исправь|почини|поправь|пофикси_это|и|,");
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Author {
@@ -59,6 +67,7 @@ pub fn split(text: &str) -> Vec<Sentence> {
     let mut splitter = Splitter::default();
     if !end.is_empty() {
         splitter.author = Author::Unknown;
+        splitter.is_attributed = true;
         read.push(EMPTY_LINE.into());
         read.extend(end);
     }
@@ -87,6 +96,11 @@ struct Splitter {
     is_in_list: bool,
     /// Whether the text so far may announce that the next line is pasted.
     announces: bool,
+    /// Whether a heading that may announce the next sentence has just ended.
+    is_after_heading: bool,
+    /// Whether words have said that the text is someone else's, where layout only suggests it.
+    is_attributed: bool,
+    starts_paragraph: bool,
 }
 
 impl Splitter {
@@ -98,13 +112,14 @@ impl Splitter {
             NEW_LINE => self.end_line(),
             EMPTY_LINE => {
                 self.end_sentence(false);
+                self.starts_paragraph = true;
                 // The person may go on after the pasted paragraph.
                 if self.has_text {
                     self.author = self.author.min(Author::Unknown);
                 }
             }
             LIST_ITEM => {
-                if self.has_text && !self.is_in_list {
+                if (self.has_text && !self.is_in_list) || self.is_after_heading {
                     self.doubt_the_rest();
                 }
                 self.is_in_list = true;
@@ -119,7 +134,7 @@ impl Splitter {
     }
 
     fn end_line(&mut self) {
-        if self.announces || announces(&self.words) {
+        if self.announces || announces(&self.words) || (self.is_after_heading && self.words.is_empty()) {
             self.doubt_the_rest();
         } else if !self.words.is_empty() {
             // The line may only be wrapped, so its sentence goes on.
@@ -132,13 +147,24 @@ impl Splitter {
         if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
             self.words.truncate(self.words.len() - heading.len());
         } else {
-            let author = if SOURCE.is_in(&self.words) { Author::Other } else { Author::Unknown };
+            let may_announce = self.words.len() == 1
+                || POSSIBLE_SOURCE.starts(&self.words)
+                || POINTING.is_in(heading)
+                || (NEGATION.starts(heading) && heading.len() > 2)
+                || describing::names_actor(heading);
+            let author = match () {
+                _ if SOURCE.is_in(&self.words) => Author::Other,
+                _ if may_announce => Author::Unknown,
+                _ => Author::Person,
+            };
+            self.is_attributed |= author == Author::Other || POSSIBLE_SOURCE.starts(&self.words);
             // One word before a colon is a label, as in `commit: 4f2a9c1`.
             if self.words.len() == 1 {
                 self.words.clear();
             }
             self.end_sentence(false);
             self.author = self.author.max(author);
+            self.is_after_heading = true;
         }
         self.has_text = false;
     }
@@ -155,8 +181,17 @@ impl Splitter {
             self.sentences.last_mut().into_iter().for_each(|last| last.is_question |= is_question);
             return;
         }
+        let clauses = clause::split(&words);
+        // In "my advice: commit and push" the request is what the heading announced.
+        if std::mem::take(&mut self.is_after_heading) && clauses.first().is_some_and(|it| it.role == Role::Request) {
+            self.author = self.author.max(Author::Unknown);
+        }
+        if std::mem::take(&mut self.starts_paragraph) && !self.is_attributed && POINTING_BACK.starts(&words) {
+            self.author = Author::Person;
+        }
         self.announces |= is_question || announces(&words);
-        self.sentences.push(Sentence { author: self.author, is_question, clauses: clause::split(&words), words });
+        self.is_attributed |= announces(&words);
+        self.sentences.push(Sentence { author: self.author, is_question, clauses, words });
     }
 }
 

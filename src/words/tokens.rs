@@ -6,12 +6,13 @@ use super::phrases::Phrases;
 pub const AFTERWARDS: &str = "afterwards";
 
 /// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
-const IDIOMS: [(Phrases, &[&str]); 7] = [
+const IDIOMS: [(Phrases, &[&str]); 11] = [
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
-             when|once|after_you|it|that_are|is_done|finished when|once|after_you_finish at_the_end after_that \
-             afterward как|когда_закончишь|доделаешь|сделаешь как|когда_будет_готово в_конце после_этого|чего \
+             when|once|after_you|it|that_are|is_done|finished when|once|after_you_finish \
+             once|when|after_you've|youve_fixed|done_it|that at_the_end after_that afterward \
+             как|когда_закончишь|доделаешь|сделаешь как|когда_будет_готово в_конце после_этого|чего \
              по_окончании|завершении|готовности",
         ),
         &[AFTERWARDS],
@@ -27,6 +28,10 @@ const IDIOMS: [(Phrases, &[&str]); 7] = [
     (Phrases("не_мог|могли_бы_ты|вы"), &["можешь"]),
     (Phrases("would|do_you_mind_committing"), &["could", "you", "commit"]),
     (Phrases("would|do_you_mind_pushing"), &["could", "you", "push"]),
+    (Phrases("check|see_if"), &["check", "whether"]),
+    (Phrases("n"), &["and"]),
+    (Phrases("с_пушем"), &["и", "запушь"]),
+    (Phrases("то_,_что все_,_что"), &["то", "что"]),
     (Phrases("commit/push commit+push commit-and-push"), &["commit", "and", "push"]),
 ];
 
@@ -35,7 +40,8 @@ pub fn of(line: &str) -> impl Iterator<Item = String> {
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(is_ignored);
         let first = rest.chars().next()?;
-        let (token, after) = rest.split_at(word_length(rest).max(first.len_utf8()));
+        let least = if rest.starts_with("->") { 2 } else { first.len_utf8() };
+        let (token, after) = rest.split_at(word_length(rest).max(least));
         rest = after;
         let is_joined = ["and", "&"].contains(&std::mem::replace(&mut previous, token));
         Some(match token {

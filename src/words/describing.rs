@@ -1,0 +1,94 @@
+//! Signs that a clause describes a program or a text, so that the verbs after it may belong to the description.
+
+use super::phrases::{Phrases, Words};
+
+/// What starts the description of something's behaviour.
+const PURPOSE: Phrases = Phrases(
+    "that_* which who should must will shall can so_that|it automatically чтобы чтоб котор* должен должна должно \
+     должны пусть будет автоматически",
+);
+const CAUSATIVE: Phrases = Phrases("make|have|let_the|it|our|my|this teach научи заставь пусть");
+/// Things that run git.
+const PROGRAM: Phrases = Phrases(
+    "script scripts hook workflow pipeline ci bot job action alias command tool cli agent cron step makefile target \
+     скрипт* хук* пайплайн* бот бота джоб* алиас* команд* утилит* агент* шаг",
+);
+/// Things that may commit or push in another sense.
+const CODE: Phrases = Phrases("function method handler button функци* метод* обработчик* кнопк*");
+
+/// Whether a program is made or given a task, so that later orders may be its steps.
+pub fn introduces_program(words: Words) -> bool {
+    let making = Phrases(
+        "write create add implement build need want in_the|this|our|a here's напиши создай добавь сделай реализуй \
+         нужен нужна в",
+    );
+    let is_made = making.strip(words).is_some_and(|object| {
+        PROGRAM.is_in(
+            object.split(|word| ["to", "for", "of", "в", "для"].contains(&word.as_str())).next().unwrap_or_default(),
+        )
+    });
+    is_made || has_task(PROGRAM, words) || (PROGRAM.is_in(words) && Phrases("does do works делает").is_in(words))
+}
+
+/// Whether something that acts is given a purpose, as in "a script to tag" or "the bot should".
+pub fn gives_a_task(words: Words) -> bool {
+    has_task(PROGRAM, words) || has_task(CODE, words) || Phrases("чтобы чтоб котор* it_should|must").starts(words)
+}
+
+pub fn names_actor(words: Words) -> bool {
+    PROGRAM.is_in(words) || CODE.is_in(words)
+}
+
+fn has_task(actors: Phrases, words: Words) -> bool {
+    let after_actor = (0..words.len()).find_map(|at| actors.strip(&words[at..]));
+    after_actor.is_some_and(|rest| has_purpose_at_start(rest) || CAUSATIVE.starts(words))
+}
+
+/// Whether a verb or a name in it is likely the first of a list that the next clause goes on with.
+pub fn opens_a_list(words: Words) -> bool {
+    let enabling = Phrases(
+        "way option ability able possible support feature allow* users user steps how instructions say says \
+         explain* tell* ask* remind* возможност* инструкци*",
+    );
+    let ends_in_verb = has_purpose_at_start(&words[words.len().saturating_sub(2)..]) && !words.contains(&"that".into());
+    (has_purpose(words) && (ends_in_verb || enabling.is_in(words) || names_actor(words)))
+        || ends_in_wording(words)
+        || lists_operations(words)
+        || Phrases("have|let|make_it|them|users").starts(words)
+}
+
+/// Whether it gives new words for something, which the next clause may be the rest of.
+fn ends_in_wording(words: Words) -> bool {
+    let wording = Phrases("label text title caption string wording heading item button надпис* текст* заголов* кнопк*");
+    let after_wording = (0..words.len()).find_map(|at| wording.strip(&words[at..]));
+    after_wording.is_some_and(|rest| Phrases("to with as на в").is_in(rest))
+}
+
+/// Whether its object may be the first of several operations, as in "implement fetch, commit and push".
+fn lists_operations(words: Words) -> bool {
+    let operation = Phrases("add stage fetch pull merge tag save begin rollback commit push коммит пуш");
+    let ends_in_one = words.len() > 1 && operation.starts(&words[words.len() - 1..]);
+    let is_plural = Phrases("functions|methods|commands|buttons_* функции|методы|команды|кнопки_*").is_in(words);
+    (ends_in_one && !Phrases("git").is_in(words)) || is_plural
+}
+
+fn has_purpose_at_start(words: Words) -> bool {
+    PURPOSE.starts(words) || (Phrases("to_*").starts(words) && !is_target(&words[1..]))
+}
+
+/// "To" may start a verb that the request goes on from, except where the clause's own verb takes a target.
+pub fn has_purpose(words: Words) -> bool {
+    let takes_target =
+        Phrases("rename bump upgrade downgrade move pin set switch convert migrate add_*_to").is_in(words);
+    let purpose = |at: usize| {
+        let rest = &words[at..];
+        // "That" right after the verb is only its object.
+        has_purpose_at_start(rest) && !(takes_target && rest[0] == "to") && !(at <= 1 && rest[0] == "that")
+    };
+    (0..words.len()).any(purpose)
+}
+
+fn is_target(words: Words) -> bool {
+    Phrases("the a an this that it our my readme gitignore").starts(words)
+        || words.first().is_some_and(|word| !word.chars().all(char::is_alphabetic))
+}

@@ -1,0 +1,45 @@
+//! Words that make a request conditional, put it off or take it back.
+
+use super::clause::Clause;
+use super::phrases::Phrases;
+use super::role::Role;
+
+pub const CONDITION: Phrases = Phrases(
+    "if unless when whenever once after before until till provided assuming as_soon|long_as in_case otherwise or \
+     maybe perhaps probably later tomorrow tonight eventually someday always every each usually … pending subject_to \
+     monday tuesday wednesday thursday friday weekend morning evening next_week|time \
+     at_1*|2*|3*|4*|5*|6*|7*|8*|9*|noon in_an|a_hour|bit|while on_my_signal|word|go approval если когда как_только \
+     после перед пока иначе или либо может возможно наверное позже завтра вечером всегда каждый каждого обычно \
+     при_услови* попозже утром через_час|полчаса|день|минут* через_*_минут*|час* понедельник вторник пройдут пройдет \
+     позеленеет заработает соберется среду четверг пятницу по_моей|моему по_команде",
+);
+/// After a request, these may take it back or put it off.
+pub const HESITATION: Phrases = Phrases(
+    "wait hold actually though however first not_yet second_thought changed_my_mind joke joking kidding sorry oops \
+     ignore disregard stop leave make_sure ensure hang_on 🤔 убедись стоп погоди подожди постой хотя сначала сперва \
+     шутка ой оставь отставить дождись",
+);
+/// Whether a clause that comes after a request may put a condition on it, or take it back.
+pub fn qualifies(clause: &Clause) -> bool {
+    let words = &clause.words;
+    let is_job = matches!(clause.role, Role::Order | Role::Request)
+        && !Phrases("do_it|this|that делай сделай_это").starts(clause.body());
+    let is_conditional = if is_job {
+        opens_condition(clause) || Phrases("if unless если").is_in(words)
+    } else {
+        CONDITION.is_in(words)
+    };
+    let is_vague_denial = matches!(clause.role, Role::Negation | Role::Myself)
+        && !clause.denies_git()
+        && Phrases("it that this yet now really это этого сам сама надо сейчас").is_in(words);
+    let objects = Phrases("but но").is_in(&clause.joints)
+        || Phrases("only except только кроме").starts(words)
+        || Phrases("not не потом").covers(words);
+    // "Leave the rest" narrows the request, and "leave it" withdraws it.
+    let hesitates = HESITATION.is_in(words) && !Phrases("leave_the|my оставь_остальное").is_in(words);
+    is_conditional || is_vague_denial || hesitates || (objects && !clause.denies_git())
+}
+
+pub fn opens_condition(clause: &Clause) -> bool {
+    CONDITION.starts(clause.body()) || CONDITION.starts(&clause.words)
+}

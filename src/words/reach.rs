@@ -1,0 +1,185 @@
+//! Whether a question, condition, negation or subject in a request's own sentence reaches it.
+
+use super::Asked::{self, No, Perhaps, Yes};
+use super::action::Action;
+use super::clause::Clause;
+use super::doubt::{self, CONDITION};
+use super::phrases::{Phrases, Words};
+use super::request::{Fit, LEAD, PREDICATE, names_git};
+use super::role::{NEGATION, Role};
+use super::sentence::Sentence;
+use super::{assent, describing};
+
+/// A request that comes later in its sentence is not weighed, which keeps the work linear.
+const MAX_CLAUSES: usize = 24;
+
+const QUESTION: Phrases = Phrases(
+    "what what's whats why how where which who did does do_i|we|you should|shall_i|we|you|it|this|the is are was were \
+     has have_you|i|we can|could_i when_did|do|should|was explain describe tell|show_me_how remind что почему зачем \
+     как где какой какая какие кто куда *_ли объясни расскажи покажи_как",
+);
+const POLITE: Phrases = Phrases("can|could|would|will_you|u можешь можете мог_бы закоммитишь запушишь сделаешь");
+/// In the middle of a sentence, these start a relative clause or a statement.
+const RELATIVE: Phrases = Phrases("which who where is are was were has что где куда какой какая какие");
+/// Who else may be the subject of the verbs that follow.
+const SUBJECT: Phrases = Phrases("i we they he she you people users devs developers contributors everyone someone");
+
+pub fn is_asking(sentence: &Sentence) -> bool {
+    sentence.is_question && !POLITE.is_in(&sentence.words)
+}
+
+/// The most that the request in clause `at` can be.
+pub fn most(action: Action, fit: Fit, sentence: &Sentence, at: usize) -> Asked {
+    if at > MAX_CLAUSES {
+        return Perhaps;
+    }
+    let (before, rest) = sentence.clauses.split_at(at);
+    let is_question = |(number, clause): (usize, &Clause)| {
+        let start = assent::skip_with(LEAD, &clause.words);
+        QUESTION.starts(start) && !CONDITION.starts(&clause.words) && (number == 0 || !RELATIVE.starts(start))
+    };
+    let by_mood = match () {
+        _ if sentence.clauses[..=at].iter().enumerate().any(is_question) => {
+            if rest[0].is_addressed() {
+                Perhaps
+            } else {
+                No
+            }
+        }
+        _ if is_asking(sentence) || CONDITION.is_in(&rest[0].words) => Perhaps,
+        _ if may_be_a_subject(fit, rest) || is_for_reading(action, rest) => Perhaps,
+        _ => Yes,
+    };
+    by_mood.min(after_clauses(action, fit, before, &rest[0]))
+}
+
+/// Whether the first of `rest` may be a noun, as in "commit and push are slow".
+fn may_be_a_subject(fit: Fit, rest: &[Clause]) -> bool {
+    let Some(next) = rest[1..].iter().find(|clause| !clause.is_bare()) else { return false };
+    let is_unknown = matches!(next.role, Role::Unknown | Role::Negation) && !next.denies_git();
+    let has_predicate = next.is_joined() && PREDICATE.is_in(&next.words);
+    // "Commit it and you lose the stash" is a warning.
+    let is_outcome = is_unknown
+        && Phrases("and и").is_in(&next.joints)
+        && Phrases("you you'll it it'll everything все").starts(&next.words);
+    is_outcome || (rest[0].is_bare() && has_predicate) || (fit == Fit::Weak && is_unknown && !rest[0].is_addressed())
+}
+
+/// "Open a PR and read the comments" may ask to look at one.
+fn is_for_reading(action: Action, rest: &[Clause]) -> bool {
+    let looking = Phrases("look read review посмотри глянь прочитай почитай проверь");
+    action == Action::PullRequest && rest.get(1).is_some_and(|next| looking.starts(next.body()))
+}
+
+/// What lies between an earlier clause and the request, and may cut off that clause's reach.
+struct Between {
+    is_addressed: bool,
+    has_contrast: bool,
+    has_order: bool,
+    has_request: bool,
+    /// Whether "and" joins the earlier clause to the one after it.
+    is_joined: bool,
+}
+
+fn after_clauses(action: Action, fit: Fit, before: &[Clause], request: &Clause) -> Asked {
+    let mut between = Between {
+        is_addressed: request.is_addressed(),
+        has_contrast: request.contrasts(),
+        has_order: false,
+        has_request: false,
+        is_joined: request.is_joined(),
+    };
+    let mut most = Yes;
+    for clause in before.iter().rev() {
+        let is_weak = fit < Fit::Strong;
+        most = most
+            .min(by_condition(clause, is_weak, &between))
+            .min(by_negation(clause, is_weak, request, &between))
+            .min(by_sense(action, clause, is_weak, request, &between))
+            .min(by_subject(clause, is_weak, &between));
+        between.has_order |= clause.role == Role::Order;
+        between.has_request |= clause.other_git_fit(action) > Some(Fit::Doubtful);
+        between.has_contrast |= clause.contrasts();
+        between.is_addressed |= clause.role == Role::Request && clause.is_addressed();
+        between.is_joined = clause.is_joined();
+    }
+    most
+}
+
+/// In "it crashes when I rotate, fix it and commit" the order shows that the words before it were a complaint.
+fn by_condition(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
+    let is_certain = doubt::opens_condition(clause) || Phrases("if unless если").is_in(&clause.words);
+    let is_likely = CONDITION.is_in(&clause.words) && !between.has_order && (is_weak || clause.role != Role::Order);
+    if is_certain || is_likely { Perhaps } else { Yes }
+}
+
+fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Between) -> Asked {
+    let words = &clause.words;
+    let is_negative_order =
+        Phrases("do_not you|to_not").is_in(words) || NEGATION.starts(clause.body()) || Phrases("you").is_in(words);
+    let is_listed = request.is_joined() || request.words.iter().any(|word| word == "or");
+    match clause.role {
+        _ if between.is_addressed || between.has_contrast => Yes,
+        Role::Retraction if Phrases("don't dont not не").is_in(words) => Perhaps,
+        Role::Myself if between.has_order => Perhaps,
+        Role::Myself => No,
+        Role::Negation if Phrases("no_need_for no_pr|rush").starts(words) => Yes,
+        Role::Negation if clause.denies_git() && is_listed && is_negative_order => No,
+        Role::Negation if is_negative_order || (!between.has_order && (is_weak || between.is_joined)) => Perhaps,
+        _ => Yes,
+    }
+}
+
+/// Whether the request may be about a thing that `clause` names, or be a thing itself.
+fn by_sense(action: Action, clause: &Clause, is_weak: bool, request: &Clause, between: &Between) -> Asked {
+    let is_order = clause.role == Role::Order;
+    match () {
+        _ if between.has_request => Yes,
+        _ if action.other_senses().is_in(&clause.words) && !names_git(&request.words) => {
+            if between.is_joined && !between.has_order && !Phrases("fix почини").starts(&clause.words) {
+                No
+            } else {
+                Perhaps
+            }
+        }
+        _ if is_order && Phrases("коммит пуш").covers(&request.words) => Perhaps,
+        _ if is_weak && action == Action::Push && Phrases("add create write set").starts(&clause.words) => Perhaps,
+        _ => Yes,
+    }
+}
+
+/// Whether the request may go on with what `clause` says that a program or another person does.
+fn by_subject(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
+    let words = clause.body();
+    let is_order = clause.role == Role::Order;
+    let is_statement = matches!(clause.role, Role::Unknown | Role::Negation);
+    let is_unanswered = is_statement && !between.has_order;
+    match () {
+        _ if is_statement && Phrases("says|said_to").is_in(words) => No,
+        _ if is_unanswered && Phrases("says пишет").is_in(words) => Perhaps,
+        _ if between.is_addressed => Yes,
+        _ if describing::gives_a_task(words) => {
+            if is_weak || is_unanswered || between.is_joined {
+                No
+            } else {
+                Perhaps
+            }
+        }
+        _ if (is_order || is_statement) && describing::opens_a_list(words) && !between.has_contrast => Perhaps,
+        _ if (is_unanswered || (is_order && is_weak)) && describing::has_purpose(words) && !between.has_contrast => {
+            Perhaps
+        }
+        _ if is_statement && has_subject(words) && !between.has_contrast => Perhaps,
+        _ if is_weak && is_unanswered && clause.role == Role::Unknown => Perhaps,
+        _ => Yes,
+    }
+}
+
+/// Whether it tells what somebody does, and not what they think or have done.
+fn has_subject(words: Words) -> bool {
+    let not_a_habit =
+        Phrases("forgot made did have had left broke think like love see saw am are was know guess agree");
+    let verb = &words[..words.len().min(3)];
+    let is_past = verb.iter().any(|word| word.ends_with("ed") && word != "need");
+    SUBJECT.starts(Phrases("the our all").skip(words)) && !is_past && !not_a_habit.is_in(verb)
+}

@@ -1,0 +1,307 @@
+//! The grammar of one request: a verb, an object that git could take, and what may follow them.
+
+use super::action::{Action, PULL_REQUEST};
+use super::assent::COURTESY;
+use super::object::{after_branch_name, after_files, after_identifier, after_pronoun, after_work};
+use super::pasted::QUOTED;
+use super::phrases::{self, Phrases, Words};
+
+/// How much support the words need from those around them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// No support is enough, as with "push --force" or "push it to the cluster".
+    Doubtful,
+    /// It stands only beside another git request, as with "commit the parser".
+    Vague,
+    /// It could be an item in a list or a step in a story, as with a bare "commit".
+    Weak,
+    /// It stands unless something speaks against it, as with "commit the fix" or «запушь».
+    Strong,
+}
+
+/// What may come before the verb of a request.
+pub const LEAD: Phrases = Phrases(
+    "please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
+     can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to \
+     пожалуйста плиз теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте \
+     там можешь можете можно надо нужно пора прошу мог_бы_ты",
+);
+const TAIL: Phrases = Phrases(
+    "now right_now|away too as_well also again afterwards for_me|us already only locally there so_far up directly \
+     straight asap without_pushing без_пуша туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
+);
+
+/// Russian orders, which have a form of their own.
+pub const IMPERATIVE: Phrases = Phrases(
+    "закоммить закомить закоммитьте закомитьте закоммитай закоммити коммить комить коммитни комитни коммитай запушь \
+     запуш запуши запушьте запушай пушни пушь пушай сделай сделайте создай создайте создавай делай оформи открой \
+     откройте открывай заведи отведи кинь закинь залей отправь зафиксируй переключись перейди вынеси",
+);
+const COMMIT: Phrases = Phrases(
+    "commit git_commit run|do_git_commit make|create|do_a|one|the_commit make|create_a_new|separate|single|git_commit \
+     make|create_commit get_it|this|that|everything_committed закоммить закомить закоммитьте закомитьте закоммитить \
+     закомитить закоммитим закоммитишь закоммиться закоммитай закоммити коммить комить коммитить коммитим коммитни \
+     комитни коммитнуть коммитай коммит оформи_отдельным|одним_коммитом \
+     сделай|сделайте|сделать|сделаем|сделаешь|создай|создать|делай|оформи_коммит|комит|коммитик|commit \
+     сделай|создай_отдельный|новый|один_коммит зафиксируй_изменения|правки зафиксируй_в_гите|git",
+);
+const PUSH: Phrases = Phrases(
+    "push git_push run|do_git_push do_a_push try|retry_the_push get_it|this|that|everything_pushed \
+     publish_the|this_branch запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш \
+     пушить пушим пушай сделай|сделайте|сделать|делай_пуш|push залей|отправь|закинь_ветку|коммит|коммиты",
+);
+/// These are a push only with a remote after them.
+const SEND: Phrases = Phrases("залей отправь закинь");
+const MESSAGE: Phrases = Phrases(
+    "message msg separately together as_is as|in_one_commit as|in_a_single|separate_commit to|in_git -m -am \
+     сообщением комментарием описанием отдельно одним|отдельным_коммитом в_гит|гите|git",
+);
+const REMOTE: Phrases = Phrases(
+    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr my_fork ориджин гитхаб гитлаб ремоут \
+     репозиторий репу",
+);
+const TOWARDS: Phrases = Phrases("to on onto into against from off off_of в на от из");
+/// After "push", these lead to a place, which has to be one of git's.
+const DIRECTION: Phrases = Phrases("to onto into on in down through over out back further via в во на через по");
+
+const NEW_BRANCH: Phrases = Phrases(
+    "create|make|start|cut|open|checkout_a_branch \
+     create|make|start|cut|open|checkout|use_a_new|feature|separate|fresh|git_branch \
+     create|make_a_new_feature|git_branch create|make_branch create|make_new_branch check_out_a_new_branch branch_off \
+     branch_from отпочкуй_ветку checkout_-b git_checkout_-b git_switch_-c \
+     создай|создайте|создать|создадим|создавай|сделай|сделать|заведи|завести|отведи_ветку|бранч|branch \
+     создай|создайте|создать|сделай|заведи_новую|отдельную|новый_ветку|бранч",
+);
+const SWITCH: Phrases = Phrases(
+    "hop|jump_over_to switch_to switch_back|over_to checkout check_out git_checkout|switch \
+     переключись|переключиться|перейди|перейти|вернись_на|в чекаутни",
+);
+/// Where work can be put.
+pub const ON_NEW_BRANCH: Phrases = Phrases(
+    "on|to|onto|in|into_a_new|separate|fresh|feature_branch on|to|onto|in_a_new_feature_branch on|onto_a_branch \
+     on|to|onto|in_its_own_branch в|на_новую|отдельную|новой|отдельной_ветку|ветке",
+);
+const CALLED: Phrases = Phrases("called named с_именем|названием под_названием");
+
+const OPEN: Phrases = Phrases(
+    "open open_up create make raise submit file send send_me put_up write_up повесь открой откройте открыть откроем \
+     создай создайте создать сделай сделать заведи оформи оформить создавай открывай делай кинь закинь",
+);
+const NEW: Phrases = Phrases("a an new draft новый драфт черновой");
+
+const SKIP_PLANNING: Phrases = Phrases(
+    "no_plan|spec|planning|ceremony no_plan|spec|planning_needed|necessary|required no_plan|spec_is_needed \
+     no_need_for_a|the_plan|spec no_need_for_planning|plan|spec no_need_to_plan no_need_to_write|make_a_plan|spec \
+     skip_the_plan|spec|planning|process|ceremony|workflow|brainstorm|brainstorming skip_planning|plan|brainstorming \
+     skip_the_planning_step|phase without_a|any_plan|spec without_planning|plan with_no_plan|spec don't|dont_plan \
+     don't|dont_need|write|make_a_plan|spec do_not_write|make_a_plan|spec i|we|you_don't|dont_need|want_a_plan|spec \
+     don't|dont_bother_with_a|the_plan|spec don't|dont_bother_planning without_writing|making_a_plan|spec \
+     no_design_doc forget_the_plan|spec|planning forget_the_plan|planning_step i_don't|dont_want|need_a_proposal \
+     не_расписывай_план забей_на_план|спеку i|we|you_don't|dont_need|want_a_design_doc \
+     план|плана|спеку|спеки_не_пиши|составляй|делай не_надо|нужно_никаких_планов|спек никаких_планов|спек \
+     без_плана|спеки|спецификации|планирования|церемоний без_всяких_планов|спек \
+     план|спека|спецификация|планирование_не_нужен|нужна|нужно план|плана|спеку|спеки_не_надо \
+     не_надо|нужно|нужен|нужна_план|плана|спека|спеки|планировать не_пиши|составляй_план|спеку \
+     не_надо|нужно_писать|составлять_план|спеку пропусти_план|планирование|спеку обойдемся_без_плана|спеки",
+);
+const DO: Phrases = Phrases(
+    "do|fix|implement|write|change|build_it|this|that make_the_change go_straight_to_code go_straight_to_the_code \
+     сделай делай исправь поправь почини реализуй это",
+);
+const THIS_TIME: Phrases =
+    Phrases("here this this_time for_this for_this_one or_spec|plan or_a_spec|plan тут здесь на_этот_раз для_этого");
+
+/// After the verb, these show that it was a noun or an idiom.
+const NOT_AN_OBJECT: Phrases = Phrases(
+    "message messages hash history hook hooks template templates description title comment comments button id log is \
+     was are were has does doesn't fails failed broke broken works rejected nothing to_memory to_a|an|using yourself \
+     back сообщени* шаблон* описани* не ничего рано пока_рано|не поздно сломал* упал* прошел приходит пришел был",
+);
+/// These show that the words before them were a subject, as in "commit the fix is greyed out".
+pub const PREDICATE: Phrases = Phrases(
+    "is are was were isn't aren't doesn't does fail fails failed hang hangs takes seem seems broke means \
+     button buttons было был была работает работают падает падают сломан* кнопк*",
+);
+/// These make it another operation, or hold a part of it back.
+const RESERVATION: Phrases = Phrases(
+    "--force* -f force forced force-push --amend amend --no-verify --delete --mirror except none not never nowhere \
+     кроме не потом форсом форс силой",
+);
+
+/// How well `words`, which start at the verb, ask for `action`.
+pub fn fit(action: Action, words: Words) -> Option<Fit> {
+    let (fit, rest) = match action {
+        Action::Commit => commit(words)?,
+        Action::Push => push(words)?,
+        Action::Branch => branch(words)?,
+        Action::PullRequest => pull_request(words)?,
+        Action::SkipPlanning => return skip_planning(words),
+    };
+    let is_known = skip_tail(rest).is_empty();
+    let is_numbered = rest.first().is_some_and(|word| word.starts_with('#') || is_hash_or_number(word));
+    // A name in the code may be the subject of the work, so a sign of git outweighs it.
+    let is_other_sense =
+        (action.other_senses().is_in(words) || action.other_fields().is_in(words)) && !names_git(&words[1..]);
+    let statement = rest.split(|word| ["so", "since", "because", "that", "what"].contains(&word.as_str())).next();
+    let statement = statement.unwrap_or_default();
+    match () {
+        _ if is_other_sense => is_known.then_some(Fit::Doubtful),
+        _ if is_known => Some(fit),
+        _ if is_numbered || (NOT_AN_OBJECT.starts(rest) && after_place(rest).is_none()) => None,
+        _ if RESERVATION.is_in(rest) || PREDICATE.is_in(statement) => Some(Fit::Doubtful),
+        _ if IMPERATIVE.starts(words) || goes_on_as_request(rest) => Some(fit),
+        _ => Some(fit.min(Fit::Vague)),
+    }
+}
+
+/// Whether what follows the known words starts as a manner or a reason would, unlike "push to main triggers a deploy".
+fn goes_on_as_request(mut words: Words) -> bool {
+    let known = |words| {
+        let rest = phrases::skip_any(&[TAIL, COURTESY, MESSAGE], words);
+        after_place(rest).or_else(|| after_branch_name(rest)).or((rest.len() < words.len()).then_some(rest))
+    };
+    while let Some(rest) = known(words) {
+        words = rest;
+    }
+    let link = Phrases(
+        "with w without referencing like so since because for as from to on in into off against using called named \
+         titled targeting that the my your what first -* с со без для как чтобы под от в на",
+    );
+    words.len() == 1 && after_identifier(words).is_some()
+        || words.first().is_none_or(|word| word.starts_with(QUOTED) || link.starts(words))
+}
+
+/// Whether the words hold a remote, a branch or a commit's message, which no other sense of a verb takes.
+pub fn names_git(words: Words) -> bool {
+    (0..words.len()).any(|at| after_place(&words[at..]).is_some())
+        || Phrases("git origin commits коммиты коммитом with_message -m с_сообщением").is_in(words)
+}
+
+fn after_place(words: Words<'_>) -> Option<Words<'_>> {
+    let place = || TOWARDS.strip(words).and_then(|name| after_branch_name(name).or_else(|| REMOTE.strip(name)));
+    ON_NEW_BRANCH.strip(words).or_else(place)
+}
+
+fn skip_tail(words: Words<'_>) -> Words<'_> {
+    phrases::skip_any(&[TAIL, COURTESY], words)
+}
+
+fn shortest<const N: usize>(rests: [Option<Words<'_>>; N]) -> Option<Words<'_>> {
+    rests.into_iter().flatten().min_by_key(|rest| rest.len())
+}
+
+/// Whether the verb says by itself that it is an order, or that it is git's.
+fn is_strong_verb(words: Words) -> bool {
+    IMPERATIVE.starts(words) || Phrases("git make|create|do|run|get|try|retry|publish").starts(words)
+}
+
+fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
+    let object = COURTESY.skip(COMMIT.strip(words)?);
+    let rest = shortest([after_work(object), after_files(object), after_pronoun(object)]);
+    let is_noun = Phrases("коммит").starts(words) || (rest.is_none() && !opens_a_phrase(object));
+    let fit = match () {
+        _ if Phrases("to").starts(rest.unwrap_or(object)) && !names_git(object) && !MESSAGE.is_in(object) => {
+            Fit::Doubtful
+        }
+        _ if is_strong_verb(words) => Fit::Strong,
+        _ if skip_tail(object).is_empty() => Fit::Weak,
+        _ if is_noun => Fit::Doubtful,
+        _ if rest.is_some() || MESSAGE.is_in(object) || names_git(object) => Fit::Strong,
+        _ if object.iter().any(|word| word.starts_with(QUOTED)) => Fit::Strong,
+        _ if Phrases("with w referencing").starts(object) => Fit::Strong,
+        _ => Fit::Vague,
+    };
+    Some((fit, rest.unwrap_or(object)))
+}
+
+/// Whether the verb's object or manner starts here, and not the rest of a name such as "commit graph".
+fn opens_a_phrase(words: Words) -> bool {
+    Phrases("the my your our only just what with without as to on in using с в на без только").starts(words)
+        || MESSAGE.starts(words)
+        || TAIL.starts(words)
+        || words.first().is_some_and(|word| word.starts_with(QUOTED))
+}
+
+fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
+    let object = COURTESY.skip(PUSH.strip(words).or_else(|| SEND.strip(words).filter(|rest| REMOTE.is_in(rest)))?);
+    let work = shortest([after_work(object), after_branch_name(object), REMOTE.strip(object)]);
+    let known = shortest([work, after_pronoun(object), after_files(object)]);
+    let rest = known.unwrap_or(object);
+    let tail = skip_tail(rest);
+    let has_place = after_place(tail).is_some();
+    let is_worth_asking = Phrases("if when once after later tomorrow or -* если когда после потом позже завтра или");
+    let fit = match () {
+        _ if Phrases("пуш").starts(words) && !tail.is_empty() => has_place.then_some(Fit::Vague)?,
+        _ if has_place => Fit::Strong,
+        _ if DIRECTION.starts(tail) && !is_worth_asking.is_in(tail) => known.map(|_| Fit::Doubtful)?,
+        _ if work.is_some_and(|work| work.len() == rest.len()) && !DIRECTION.is_in(tail) => Fit::Strong,
+        _ if tail.is_empty() || Phrases("so чтобы").starts(tail) => match () {
+            _ if is_strong_verb(words) => Fit::Strong,
+            _ if after_files(object).is_some() => Fit::Vague,
+            _ => Fit::Weak,
+        },
+        _ if known.is_some() || is_worth_asking.is_in(tail) || RESERVATION.is_in(tail) || names_git(tail) => {
+            Fit::Doubtful
+        }
+        _ if IMPERATIVE.starts(words) && !SEND.starts(words) && !Phrases("сделай").starts(words) => Fit::Doubtful,
+        _ => tail.iter().any(|word| word.starts_with(QUOTED)).then_some(Fit::Doubtful)?,
+    };
+    Some((fit, rest))
+}
+
+fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
+    if let Some(rest) =
+        SWITCH.strip(words).and_then(|name| after_branch_name(name).or(ON_NEW_BRANCH.strip(&words[1..])))
+    {
+        return Some((Fit::Strong, rest));
+    }
+    let named = |rest| after_identifier(CALLED.skip(rest)).or_else(|| CALLED.strip(rest)?.get(1..));
+    if let Some(rest) = NEW_BRANCH.strip(words) {
+        let work = Phrases("for with для под с").strip(rest).and_then(|it| after_work(it).or(after_pronoun(it)));
+        let is_git = skip_tail(rest).is_empty()
+            || [work, named(rest)].iter().any(Option::is_some)
+            || names_git(words)
+            || Phrases("cut feature -b -c заведи под").is_in(words)
+            || (!words[0].is_ascii() && rest.len() == 1 && rest[0].is_ascii());
+        return Some((if is_git { Fit::Strong } else { Fit::Vague }, named(rest).unwrap_or(rest)));
+    }
+    let rest = Phrases("new_branch новая_ветка ветка branch").strip(words)?;
+    named(rest)
+        .or((rest.len() + 2 == words.len()).then_some(rest))
+        .filter(|rest| rest.is_empty())
+        .map(|rest| (Fit::Weak, rest))
+}
+
+/// How well an order asks for a branch by saying where to work, as in "upgrade vite on a branch".
+pub fn as_place(words: Words) -> Option<Fit> {
+    let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]))?;
+    let is_last = skip_tail(CALLED.skip(rest)).len() <= 1;
+    let is_code = Action::Branch.other_senses().is_in(words) || Action::Branch.other_fields().is_in(words);
+    let is_inquiry = Phrases("check look find try test run проверь глянь посмотри найди").starts(words);
+    (!is_code).then_some(if is_last && !is_inquiry && !RESERVATION.is_in(words) { Fit::Strong } else { Fit::Doubtful })
+}
+
+fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
+    let Some(noun) = OPEN.strip(words).map(|noun| NEW.skip(noun)) else {
+        let rest = PULL_REQUEST.strip(NEW.skip(words))?;
+        return skip_tail(rest).is_empty().then_some((Fit::Vague, rest));
+    };
+    let rest = PULL_REQUEST.strip(Phrases("the").skip(noun))?;
+    // "Open the PR" may ask to look at one.
+    let may_exist = Phrases("open_the").starts(words) || Phrases("открой_*_с|со|где|про").starts(words);
+    let is_phrase = skip_tail(rest).is_empty()
+        || TOWARDS.starts(skip_tail(rest))
+        || Phrases("for with as like titled called targeting so that с со как для драфтом").starts(skip_tail(rest));
+    Some((if is_phrase && (!may_exist || Phrases("описанием").is_in(rest)) { Fit::Strong } else { Fit::Vague }, rest))
+}
+
+fn skip_planning(words: Words) -> Option<Fit> {
+    let rest = SKIP_PLANNING.strip(DO.skip(words))?;
+    // A bare "no spec" may say what is missing.
+    let fit = if Phrases("no|без_*").covers(words) { Fit::Weak } else { Fit::Strong };
+    phrases::skip_any(&[THIS_TIME, TAIL, COURTESY, LEAD, DO], rest).is_empty().then_some(fit)
+}
+
+fn is_hash_or_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.bytes().any(|byte| byte.is_ascii_digit())
+}
