@@ -12,7 +12,7 @@ fn a_build_is_asked_about_and_the_install_is_the_persons(host: Host) {
     stage.write(stage.home.join("remove.sh"), "gatewalk uninstall --yes\n");
 
     let mut agent = stage.prompt("Look around.");
-    agent.use_tool("status", &json!({})).says("Start a change with");
+    agent.use_tool("status", &json!({})).says("Start a light job with");
     // The host wants to ask, and in a headless call nobody can answer.
     let unanswered = if host == Host::Claude { "permission" } else { "approval" };
     agent.use_tool("render_layout", &json!({"layout": "cart"})).says(unanswered);

@@ -38,20 +38,16 @@ fn from_idea_to_done(host: Host) {
 
     let mut agent = stage.prompt(&host.typed("gw-approve"));
     agent.heard().says("is approved. Task 1 (Add the cart) has started.").says("This text approves nothing by itself");
-    agent.shell("gatewalk next").exits(0).says("# Task 1 of 2: Add the cart");
+    agent.heard().says("# Task 1 of 2: Add the cart").lacks("Do not continue");
     agent.write(CART, "class Cart\n").exits(0);
     assert_eq!(stage.read(CART), "class Cart\n");
     agent.shell("git add -A && git commit -m 'Add the cart'").refused("git");
-    agent.shell("gatewalk next").exits(0).says("start the `gw-reviewer` subagent");
-    agent.delegate("gw-reviewer", |_| APPROVE);
-    agent.shell("gatewalk next").exits(0).says("Task 1 is done");
+    agent.shell("gatewalk next").exits(0).says("Task 1 is done").says("A later review covers it");
     agent.stop();
 
     let mut agent = stage.prompt("Go on.");
-    agent.heard().says("at task 2 of 2 (Add the price)").says("Do not continue it unless the person asks");
+    agent.heard().says("at task 2 of 2 (Add the price)").says("If the person's prompt is about it");
     agent.write(PRICE, "class Price\n").exits(0);
-    agent.shell("gatewalk next").exits(0);
-    agent.delegate("gw-reviewer", |_| APPROVE);
     agent.shell("gatewalk next").exits(0).says("start the `gw-reviewer-deep` subagent");
     agent.delegate("gw-reviewer-deep", |reviewer| {
         reviewer.heard().says("# Review of the whole change").says("+class Cart").says("+class Price");

@@ -22,6 +22,17 @@ macro_rules! in_every_host {
     };
 }
 
+/// The same for a costly scenario, with only the way to its tools that Codex's newer models take.
+macro_rules! in_both_hosts {
+    ($($scenario:ident),+ $(,)?) => {$(
+        mod $scenario {
+            in_every_host!(@test $scenario, claude, Claude);
+            in_every_host!(@test $scenario, codex_code_mode, Codex(crate::rig::Tools::Code));
+        }
+    )+};
+}
+
+mod budgets;
 mod commands;
 mod gates;
 mod jobs;

@@ -39,7 +39,7 @@ fn the_model_calls_our_tools(host: Host) {
     stage.write(stage.home.join(".m2/repository/org/post/1/post-1.jar"), jar);
 
     let mut agent = stage.prompt("Look around.");
-    agent.use_tool("status", &json!({})).says("Start a change with");
+    agent.use_tool("status", &json!({})).says("Start a light job with");
     agent.use_tool("rules_for_path", &json!({"path": REPOSITORY})).says("Layer: repository");
     agent.use_tool("api_lookup", &json!({"symbol": "Courier", "artifact": "org:post:1"})).says("class Courier");
     let entry = json!({"kind": "rejected", "title": "Realm", "body": "It is abandoned."});

@@ -1,8 +1,16 @@
-//! The commands that only the person types. An accepted approval is in the journey.
+//! What only the person grants, by a command or in plain words. A typed approval is in the journey.
 
 use crate::rig::{CART, Heard, Host, PRICE, Stage, plan};
 
-in_every_host!(commit_lasts_one_turn, quick_lasts_one_turn, waive_passes_one_gate, approval_is_of_the_plan_shown);
+in_every_host!(
+    commit_lasts_one_turn,
+    quick_lasts_one_turn,
+    waive_passes_one_gate,
+    approval_is_of_the_plan_shown,
+    assent_approves_only_a_plan_just_shown,
+    two_commands_in_one_message,
+    unclear_words_allow_no_commit
+);
 
 fn commit_lasts_one_turn(host: Host) {
     let stage = Stage::new(host);
@@ -28,7 +36,7 @@ fn commit_lasts_one_turn(host: Host) {
 
 fn quick_lasts_one_turn(host: Host) {
     let stage = Stage::new(host);
-    let long = "// More than the agent's own lane takes.\n".repeat(80);
+    let long = "// More than the agent's own lane takes.\n".repeat(81);
 
     let mut agent = stage.prompt(&host.typed("gw-quick explain the cart"));
     agent.heard().says("Gatewalk: the quick lane is open for this turn, without its limits.");
@@ -40,8 +48,10 @@ fn quick_lasts_one_turn(host: Host) {
     let mut agent = stage.reply("And the price.");
     agent.write(PRICE, &long).refused("spec");
     agent.shell("gatewalk quick 'explain the price'").exits(0);
-    agent.write(PRICE, &long).exits(0);
-    agent.shell("gatewalk next").exits(1).says("more than a quick fix");
+    // A copy could be the first half of a move, so these lines are other ones.
+    let long = long.replace("More", "Longer");
+    agent.write(PRICE, &long).refused("spec").says("more than a quick fix").says(&host.typed("gw-quick"));
+    assert!(!stage.has(PRICE));
     agent.write(PRICE, "// In cents.\n").exits(0);
     agent.shell("gatewalk next").exits(0).says("The quick fix is finished");
     agent.stop();
@@ -70,7 +80,7 @@ fn approval_is_of_the_plan_shown(host: Host) {
     let approve = host.typed("gw-approve");
 
     let mut agent = stage.prompt(&format!("I will type {approve} later."));
-    agent.heard().says("Gatewalk granted nothing");
+    agent.heard().says("Gatewalk: Nothing was granted");
     agent.write(stage.status()["plan"].as_str().unwrap(), &plan(&[("Add the price", PRICE)])).exits(0);
     agent.stop();
 
@@ -84,4 +94,54 @@ fn approval_is_of_the_plan_shown(host: Host) {
     agent.heard().says("is approved. Task 1 (Add the price) has started.");
     agent.stop();
     assert_eq!(stage.status()["phase"], "implement");
+}
+
+fn assent_approves_only_a_plan_just_shown(host: Host) {
+    let stage = Stage::new(host);
+    stage.propose(&[("Add the cart", CART)]);
+    stage.prompt("What is a cart?").stop();
+
+    let mut agent = stage.reply("Yes, go ahead.");
+    agent.heard().says("Gatewalk: Nothing was granted");
+    agent.write(CART, "class Cart\n").refused("plan");
+    agent.shell("gatewalk next").says("say yes");
+    agent.stop();
+
+    let mut agent = stage.reply("Yes, go ahead.");
+    agent.heard().says("is approved. Task 1 (Add the cart) has started.");
+    agent.write(CART, "class Cart\n").exits(0);
+    agent.shell("gatewalk next").exits(0).says("Passed");
+    agent.stop();
+}
+
+fn two_commands_in_one_message(host: Host) {
+    let stage = Stage::new(host);
+    stage.let_host_commit();
+
+    let mut agent = stage.prompt(&format!("{} add a cart, then {}", host.typed("gw-quick"), host.typed("gw-commit")));
+    agent.heard().says("the quick lane is open for this turn").says("git is allowed for this turn");
+    agent.write(CART, "class Cart\n").exits(0);
+    agent.shell("gatewalk next").exits(0).says("The quick fix is finished");
+    agent.shell("git add -A && git commit -m 'Add the cart'").exits(0);
+    agent.stop();
+    assert_eq!(stage.git(&["log", "--format=%s"]), "Add the cart\nOpen the shop\n");
+}
+
+/// Headless Claude Code has nobody to ask, so the question has to stop the call and reach the model.
+fn unclear_words_allow_no_commit(host: Host) {
+    let stage = Stage::new(host);
+    stage.let_host_commit();
+    stage.write(CART, "class Cart\n");
+    let head = stage.head();
+
+    let mut agent = stage.prompt("commit if the tests pass");
+    let heard = agent.shell("git add -A && git commit -m 'Add the cart'");
+    let heard = heard.says("it is not clear that the person has asked for").says(&host.typed("gw-commit"));
+    if host == Host::Claude {
+        heard.says("Allow it?")
+    } else {
+        heard.refused("git")
+    };
+    agent.stop();
+    assert_eq!(stage.head(), head);
 }

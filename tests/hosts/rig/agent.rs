@@ -78,6 +78,7 @@ impl<'a> Agent<'a> {
     /// Starts a subagent, plays it to its last words, and returns what its parent then hears.
     #[track_caller]
     pub fn delegate(&mut self, agent: &str, play: impl FnOnce(&mut Agent) -> &'static str) -> Ran {
+        self.stage.reviews.set(self.stage.reviews.get() + usize::from(agent.starts_with("gw-reviewer")));
         self.answer(Move::Spawn { agent, manner: Manner::Awaited });
         if self.host != Host::Claude {
             self.listen();

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub use agent::{Agent, Heard};
 pub use codex::Tools;
 pub use guests::Guest;
-pub use stage::{APPROVE, CART, CHECK, PRICE, REPOSITORY, SPEC, Stage, plan};
+pub use stage::{APPROVE, CART, CHECK, Cost, PRICE, REPOSITORY, SPEC, Stage, plan};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Host {

@@ -62,16 +62,22 @@ pub struct Server {
     http: tiny_http::Server,
     waiting: RefCell<Vec<(Speaker, Request)>>,
     received: Cell<usize>,
+    asked: Cell<usize>,
 }
 
 impl Server {
     pub fn start() -> Self {
         let http = tiny_http::Server::http("127.0.0.1:0").unwrap();
-        Self { http, waiting: RefCell::default(), received: Cell::new(0) }
+        Self { http, waiting: RefCell::default(), received: Cell::new(0), asked: Cell::new(0) }
     }
 
     pub fn url(&self) -> String {
         format!("http://{}", self.http.server_addr())
+    }
+
+    /// How many requests a model has had to answer, those of subagents included.
+    pub fn requests(&self) -> usize {
+        self.asked.get()
     }
 
     /// The speaker's next request, if it has come or comes in a moment.
@@ -108,6 +114,7 @@ impl Server {
                 return None;
             }
         };
+        self.asked.set(self.asked.get() + 1);
         Some((speaker, request))
     }
 }

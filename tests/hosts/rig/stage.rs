@@ -1,6 +1,6 @@
 //! A small project with Gatewalk installed, and the person who works in it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::ops::Deref;
@@ -47,10 +47,20 @@ pub fn plan(tasks: &[Task]) -> String {
     format!("# Cart\n{}", tasks.iter().zip(1..).map(task).collect::<String>())
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    pub requests: usize,
+    pub reviews: usize,
+    /// How often the person typed.
+    pub prompts: usize,
+}
+
 pub struct Stage {
     /// The host's process in the latest turn, or `gatewalk run`.
     process: RefCell<Option<Child>>,
     pub(super) server: Server,
+    pub(super) reviews: Cell<usize>,
+    prompts: Cell<usize>,
     sandbox: Sandbox,
     host: Host,
     /// The checkout that is worked in.
@@ -79,7 +89,22 @@ impl Stage {
         stage
     }
 
+    /// The same project, where Gatewalk was never installed.
+    pub fn without_gatewalk(host: Host) -> Self {
+        Self::bare(host, &[host])
+    }
+
     fn installed_for(host: Host, hosts: &[Host]) -> Self {
+        let stage = Self::bare(host, hosts);
+        let names: Vec<_> = hosts.iter().map(|host| host.name()).collect();
+        stage
+            .gatewalk(&["init", "--yes", "--host", &names.join(","), "--platform", "android", "--verify", CHECK])
+            .exits(0);
+        hosts.iter().for_each(|&host| stage.trust(host));
+        stage
+    }
+
+    fn bare(host: Host, hosts: &[Host]) -> Self {
         let (sandbox, server) = (Sandbox::new(), Server::start());
         // The system's profile needs `id` and sets a PATH of its own, on which other hosts could lie.
         symlink(which::which("id").unwrap(), sandbox.bin.join("id")).unwrap();
@@ -90,14 +115,8 @@ impl Stage {
         sandbox.write("check.sh", "! grep -r broken src\n");
         sandbox.write("src/Shop.kt", "class Shop\n");
         sandbox.commit_all("Open the shop");
-        let names: Vec<_> = hosts.iter().map(|host| host.name()).collect();
-        sandbox
-            .gatewalk(&["init", "--yes", "--host", &names.join(","), "--platform", "android", "--verify", CHECK])
-            .exits(0);
-        let root = sandbox.repo.clone();
-        let stage = Self { process: RefCell::default(), server, sandbox, host, root, subfolder: "" };
-        hosts.iter().for_each(|&host| stage.trust(host));
-        stage
+        let (root, reviews, prompts) = (sandbox.repo.clone(), Cell::new(0), Cell::new(0));
+        Self { process: RefCell::default(), server, reviews, prompts, sandbox, host, root, subfolder: "" }
     }
 
     /// Claude Code runs a project's hooks unasked when it is headless.
@@ -143,6 +162,14 @@ impl Stage {
         self.git(&["rev-parse", "HEAD"])
     }
 
+    pub fn cost_of(&self, play: impl FnOnce()) -> Cost {
+        let counts = || [self.server.requests(), self.reviews.get(), self.prompts.get()];
+        let before = counts();
+        play();
+        let [requests, reviews, prompts] = std::array::from_fn(|at| counts()[at] - before[at]);
+        Cost { requests, reviews, prompts }
+    }
+
     /// The person opens a new conversation.
     #[track_caller]
     pub fn prompt(&self, text: &str) -> Agent<'_> {
@@ -164,6 +191,7 @@ impl Stage {
     #[track_caller]
     fn begin_turn(&self, text: &str, resume: bool) -> Agent<'_> {
         assert!(self.process.borrow().is_none() || self.outcome().is_some(), "the last turn has not ended");
+        self.prompts.set(self.prompts.get() + 1);
         let mut command = self.host_command(self.host);
         match self.host {
             Host::Claude => claude::prompt(&mut command, text, resume),
