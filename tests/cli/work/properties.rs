@@ -24,7 +24,9 @@ enum Move {
     Review(usize, bool),
     Waive(&'static str),
     Command(&'static [&'static str]),
-    EditPlan,
+    Reword,
+    /// An edit of the plan that the person has to approve.
+    ChangeTerms,
     Approve,
     Stop,
     Commit,
@@ -53,7 +55,8 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
         5 => (0..REVIEWERS.len(), any::<bool>()).prop_map(|(who, approves)| Move::Review(who, approves)),
         1 => prop::sample::select(vec!["review", "verify", "scope"]).prop_map(Move::Waive),
         4 => prop::sample::select(commands).prop_map(Move::Command),
-        1 => Just(Move::EditPlan),
+        1 => Just(Move::Reword),
+        1 => Just(Move::ChangeTerms),
         1 => Just(Move::Approve),
         1 => Just(Move::Stop),
         1 => Just(Move::Commit),
@@ -69,9 +72,14 @@ struct Game {
     world: World,
     plan: String,
     tasks: usize,
-    /// The trees that a real reviewer approved, and those on which the person waived a gate.
+    /// The trees that a real reviewer approved.
     approved: BTreeSet<Contents>,
-    waived: BTreeSet<(&'static str, Contents)>,
+    /// A waiver lasts for the change, or for one tree if it was given while the change was parked.
+    waived: BTreeSet<(&'static str, Option<Contents>)>,
+    /// The files as they would be without the change's own work.
+    untouched: Contents,
+    /// After such a run, an edit of the plan may be its worker's, so it goes to the person.
+    was_run_cut_short: bool,
     /// The files whose diff a reviewer was handed.
     shown: BTreeSet<&'static str>,
 }
@@ -85,6 +93,24 @@ impl Game {
         let contents = self.contents();
         contents[..self.tasks].iter().all(|text| text.as_ref().is_some_and(|text| text.contains("ok")))
             && !contents.iter().flatten().any(|text| text.contains("BROKEN"))
+    }
+
+    fn is_parked(&self) -> bool {
+        matches!(self.world.status()["phase"].as_str(), Some("idle" | "quick"))
+    }
+
+    fn agent_wrote(&mut self, file: usize) {
+        if self.is_parked() {
+            self.untouched[file] = self.contents()[file].take();
+        }
+    }
+
+    /// Returns whether the plan needs an approval that it did not need before.
+    fn edit_plan(&self, edit: impl FnOnce(String) -> String) -> bool {
+        let awaits_approval = || self.world.status()["phase"] == "approval";
+        let was_awaited = awaits_approval();
+        self.world.put(&self.plan, &edit(self.world.read(&self.plan)));
+        !was_awaited && awaits_approval()
     }
 
     fn review(&mut self, reviewer: &str, approves: bool) {
@@ -102,22 +128,31 @@ impl Game {
             Move::Advance => self.advance(),
             Move::Next => drop(world.next()),
             Move::Edit(file, content) if world.asks_to_write(FILES[file]).denial().is_none() => {
-                world.put(FILES[file], CONTENTS[content])
+                world.put(FILES[file], CONTENTS[content]);
+                self.agent_wrote(file);
             }
             Move::Edit(..) => {}
-            Move::Generate(file, content) => world.generate(FILES[file], CONTENTS[content]),
+            Move::Generate(file, content) => {
+                world.generate(FILES[file], CONTENTS[content]);
+                self.agent_wrote(file);
+            }
             Move::PersonEdits(file, content) => {
                 while world.stop().is_block() {}
                 world.put(FILES[file], CONTENTS[content]);
                 world.prompt("I changed something");
+                self.untouched[file] = Some(CONTENTS[content].into());
             }
             Move::Review(who, approves) => self.review(REVIEWERS[who], approves),
             Move::Waive(gate) => {
                 world.types("gw-waive", &format!("{gate} because"));
-                self.waived.insert((gate, self.contents()));
+                self.waived.insert((gate, self.is_parked().then(|| self.contents())));
             }
             Move::Command(args) => assert!(matches!(world.gatewalk(args).code, Some(0 | 1))),
-            Move::EditPlan => world.put(&self.plan, &(world.read(&self.plan) + "One more step.\n")),
+            Move::Reword => assert!(!self.edit_plan(|plan| plan + "One more step.\n") || self.was_run_cut_short),
+            Move::ChangeTerms => {
+                self.edit_plan(|plan| plan.replace("Done when: it", "Done when: it surely"));
+                assert!(self.is_parked() || world.status()["phase"] == "approval");
+            }
             Move::Approve => drop(world.types("gw-approve", "")),
             Move::Stop => drop(world.stop()),
             Move::Commit => world.sandbox.commit_all("Half way"),
@@ -128,6 +163,7 @@ impl Game {
     /// With no `content` the worker cannot start, which pauses the run.
     fn run(&mut self, jobs: &str, content: Option<&str>, approves: bool) {
         while self.world.stop().is_block() {}
+        self.was_run_cut_short |= content.is_none();
         let work = content.map_or("exit 127".into(), |content| {
             format!(
                 "if test $GATEWALK_TASK = 2; then f={}; else f={}; fi; printf '{content}' > $f",
@@ -185,16 +221,15 @@ impl Game {
         if status["phase"] != "done" {
             return false;
         }
-        let waived = |gate| self.waived.contains(&(gate, self.contents()));
+        let waived = |gate| [None, Some(self.contents())].into_iter().any(|tree| self.waived.contains(&(gate, tree)));
         let report = self.world.gatewalk(&["report", "--check"]).exits(0).stdout;
         assert!(self.is_green() || (waived("verify") && report.contains("**Waived** `verify`")), "{report}");
-        assert!(
-            self.approved.contains(&self.contents()) || (waived("review") && report.contains("**Waived** `review`")),
-            "{report}"
-        );
         let files = &self.world.gatewalk(&["report", "--json"]).json()["final"]["files"];
+        let is_empty = self.contents() == self.untouched && *files == json!([]);
+        let is_excused = is_empty || (waived("review") && report.contains("**Waived** `review`"));
+        assert!(self.approved.contains(&self.contents()) || is_excused, "{report}");
         let is_shown = |file: &Value| self.shown.contains(file.as_str().unwrap());
-        assert!(files.as_array().unwrap().iter().all(is_shown) || report.contains("**Waived** `review`"), "{report}");
+        assert!(files.as_array().unwrap().iter().all(is_shown) || is_excused, "{report}");
         assert!(status["verified"] == true || waived("verify"));
         true
     }
@@ -212,8 +247,8 @@ fn runner(cases: u32, seed: u64) -> TestRunner {
 }
 
 fn done_needs_evidence_and_no_state_is_a_dead_end(plan: &str, tasks: usize) {
-    let played = runner(16, tasks as u64).run(&moves(), |moves| {
-        let world = World::new();
+    let played = runner(16, tasks as u64).run(&(moves(), any::<bool>()), |(moves, reviews_every_task)| {
+        let world = World::configured(if reviews_every_task { EVERY_TASK } else { "" });
         world.begin(plan);
         let mut game = Game {
             plan: world.document("plan"),
@@ -221,6 +256,8 @@ fn done_needs_evidence_and_no_state_is_a_dead_end(plan: &str, tasks: usize) {
             tasks,
             approved: BTreeSet::new(),
             waived: BTreeSet::new(),
+            untouched: Contents::default(),
+            was_run_cut_short: false,
             shown: BTreeSet::new(),
         };
         let is_done = moves.iter().chain([&Move::Advance; 40]).any(|played| {
