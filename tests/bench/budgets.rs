@@ -140,6 +140,9 @@ fn main() -> std::process::ExitCode {
         sizes.map(|(name, bytes)| heredoc(&scene, name, bytes)).into(),
     );
 
+    let scene = Scene::new(0, 1, 200);
+    kept &= table("The quick lane", &scene, 100, process_start(), vec![row("Write, small", 3.0, scene.quick_write())]);
+
     let scene = Scene::new(0, 1, 2000);
     kept &= table("Logs ten times as long", &scene, 300, process_start(), tool_calls(&scene));
 

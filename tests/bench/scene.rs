@@ -146,7 +146,20 @@ impl Scene {
     }
 
     pub fn write(&self, path: &str, expected: &'static str) -> Call {
-        let input = json!({"file_path": self.path(path), "content": "val line = 1\n".repeat(200)});
+        self.write_lines(path, 200, expected)
+    }
+
+    /// A small edit with the change parked. Each one gets a new turn, or their sum would pass the lane's limit.
+    pub fn quick_write(&self) -> Call {
+        self.run(&["switch"]);
+        self.write_lines("app/src/main/kotlin/Title.kt", 3, "").after(|scene| {
+            scene.check(&scene.hook("UserPromptSubmit", json!({"prompt": "Fix the title"}), "Gatewalk"));
+            scene.run(&["quick", "the title"]);
+        })
+    }
+
+    fn write_lines(&self, path: &str, lines: usize, expected: &'static str) -> Call {
+        let input = json!({"file_path": self.path(path), "content": "val line = 1\n".repeat(lines)});
         self.hook("PreToolUse", json!({"tool_name": "Write", "tool_input": input}), expected)
     }
 
