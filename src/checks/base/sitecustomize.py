@@ -9,12 +9,12 @@ FROM = os.path.join(os.environ.get("GATEWALK_MOVED_FROM", HERE), "")
 TO = os.path.join(os.environ.get("GATEWALK_MOVED_TO", HERE), "")
 
 
-def moved(path):
+def moved(path: str) -> str:
     real = os.path.join(os.path.realpath(path), "")
     return os.path.normpath(TO + real[len(FROM) :]) if real.startswith(FROM) else path
 
 
-def watch(event, arguments):
+def watch(event: str, arguments: "tuple[object, ...]") -> None:
     """Leaves a mark if the person's code runs all the same."""
     if event == "exec":
         file = getattr(arguments[0], "co_filename", "")
@@ -32,5 +32,5 @@ if hasattr(sys, "addaudithook"):
 
 # This file hides the installation's own, which still has to run.
 hidden = machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != HERE])
-if hidden:
+if hidden and hidden.loader:
     hidden.loader.exec_module(util.module_from_spec(hidden))
