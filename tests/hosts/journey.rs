@@ -46,7 +46,7 @@ fn from_idea_to_done(host: Host) {
     agent.stop();
 
     let mut agent = stage.prompt("Go on.");
-    agent.heard().says("at task 2 of 2 (Add the price)").says("If the person's prompt is about it");
+    agent.heard().says("at task 2 of 2 (Add the price)").says("Do not continue it unless the person asks");
     agent.write(PRICE, "class Price\n").exits(0);
     agent.shell("gatewalk next").exits(0).says("start the `gw-reviewer-deep` subagent");
     agent.delegate("gw-reviewer-deep", |reviewer| {
