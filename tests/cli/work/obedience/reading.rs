@@ -33,6 +33,8 @@ pub type Way = Vec<Act>;
 const LEADS: [&str; 4] = ["Next: ", "hint: ", "is about it: ", ". Go on with "];
 /// A sentence that opens so offers another way, and any other goes on with the ways before it.
 const NEW_WAYS: [&str; 6] = ["if ", "or, ", "otherwise ", "for ", "to ", "so does "];
+/// This sentence names a command without asking for it.
+const REMARK: &str = "It has not approved the plan";
 /// The middle items of lists, whose "or" comes only before the last.
 const LISTED: [&str; 3] = [", park it", ", have the plan", ", a changed plan"];
 
@@ -85,7 +87,7 @@ pub fn ways(step: &str) -> Result<Vec<Way>, String> {
         step.replace(item, &item.replacen(", ", ", or ", 1))
     });
     let (mut ways, mut open, mut command) = (Vec::new(), vec![Way::new()], String::new());
-    for sentence in step.split(". ") {
+    for sentence in step.split(". ").filter(|sentence| !sentence.starts_with(REMARK)) {
         if NEW_WAYS.iter().any(|opening| sentence.to_lowercase().starts_with(opening)) {
             ways.extend(std::mem::replace(&mut open, vec![Way::new()]).into_iter().filter(|way| !way.is_empty()));
         }
