@@ -55,7 +55,8 @@ impl Workspace {
             // A rebase detaches HEAD, and is still work on the same branch.
             self.now.branch.clone_from(&before.branch);
         }
-        if before.branch != self.now.branch {
+        let has_switched = before.branch != self.now.branch && !self.has_taken_work_along(&before)?;
+        if has_switched {
             self.park_for_branch(&before)?;
             self.take_in(&before, |_| false)?;
         } else {
@@ -86,7 +87,17 @@ impl Workspace {
         if worktree.seen.as_ref() != Some(&self.now) || !worktree.written.is_empty() || !worktree.unjudged.is_empty() {
             self.log_snapshot(cause)?;
         }
-        if before.branch != self.now.branch { self.resume_for_branch() } else { Ok(()) }
+        if has_switched { self.resume_for_branch() } else { Ok(()) }
+    }
+
+    /// Whether the agent, as it was asked to, has put the work in hand on a branch that starts where the work did.
+    fn has_taken_work_along(&self, before: &Snapshot) -> Result<bool> {
+        let worktree = &self.store.worktree;
+        let holds_a_change = self.now.branch.as_ref().is_some_and(|branch| worktree.parked_on.contains_key(branch));
+        let Some((from, to)) = before.head.as_ref().zip(self.now.head.as_ref()) else { return Ok(false) };
+        Ok(worktree.has_run_git()
+            && !holds_a_change
+            && (from == to || self.trees.incoming(from, to)?.iter().all(|(start, end)| start == end)))
     }
 
     fn log_snapshot(&mut self, cause: SnapshotCause) -> Result<()> {
@@ -196,8 +207,7 @@ impl Workspace {
     /// Beside a script that is known only of the files which went back to their committed state.
     fn take_in_asked_git_work(&mut self, before: &Snapshot) -> Result<()> {
         let worktree = &self.store.worktree;
-        let ran_git = worktree.turns.iter().any(|turn| turn.base.is_some() && turn.ran_git);
-        if !ran_git || before.tree == self.now.tree || self.store.open_change().is_some() {
+        if !worktree.has_run_git() || before.tree == self.now.tree || self.store.open_change().is_some() {
             return Ok(());
         }
         if !worktree.ran_script && !worktree.unjudged.is_empty() {

@@ -27,7 +27,13 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
         open_unlimited(work, why)?;
         "for this turn, without its limits".into()
     } else {
-        open_limited(work, why)?;
+        let left = open_limited(work, why)?;
+        if !left.is_empty() {
+            said += &format!(
+                "The earlier edits to {} stay unchecked, and are no part of this fix.\n",
+                text::short_list(&left)
+            );
+        }
         let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
         format!(
             "for {} in this turn, none of it sensitive code. Docs, lock files, added tests, moves and a renaming \
@@ -38,19 +44,23 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
     Ok(format!("{said}The quick lane is open {limits}.\nNext: make the edit, then run `gatewalk next`."))
 }
 
-fn open_limited(work: &mut Workspace, why: &str) -> Result<()> {
+/// Returns the files of an earlier fix that the lane leaves behind.
+fn open_limited(work: &mut Workspace, why: &str) -> Result<Vec<String>> {
     if let Some(change) = work.store.open_change() {
         let Refusal { why, step, .. } = spec::lane_is_closed(&change.name);
         return Err(Problem::new(why).hint(step).into());
     }
     let worktree = &work.store.worktree;
-    // What an earlier turn left in the lane is not this fix's to answer for.
-    let earlier = worktree.lane.as_ref().filter(|lane| !lane.is_left).map(|lane| &lane.base);
-    let base = earlier.or(worktree.loose.as_ref()).cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
+    // Work that an earlier turn could not fit into the lane is not this fix's to answer for.
+    let (left, continued) = match worktree.lane.clone() {
+        Some(lane) if lane.is_outgrown => (work.measure(&lane.base)?.paths, None),
+        lane => (Vec::new(), lane.map(|lane| lane.base)),
+    };
+    let base = continued.or(worktree.loose.clone()).unwrap_or_else(|| Baseline::at(&work.now.tree));
     if work.store.change.is_some() {
         work.store.deactivate(ChangeEvent::Dropped, None)?;
     }
-    work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: false })
+    work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: false }).map(|()| left)
 }
 
 pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
@@ -85,59 +95,60 @@ pub fn begin_turn(work: &mut Workspace, session: Option<&str>) -> Result<()> {
     if holders.iter().any(|turn| Some(turn.session.as_str()) == session) {
         return open_unlimited(work, GRANTED);
     }
-    let is_over = match &worktree.lane {
-        None => false,
-        Some(lane) if lane.unlimited => holders.is_empty(),
-        Some(lane) => is_committed(work, &work.measure(&lane.base)?.paths)?,
-    };
+    let Some(lane) = worktree.lane.clone() else { return Ok(()) };
+    let is_over = if lane.unlimited { holders.is_empty() } else { is_committed(work, &lane.base)? };
     if is_over {
         close(work)?;
-        work.store.log(WorktreeEvent::LaneDropped)?;
+        return work.store.log(WorktreeEvent::LaneExpired);
+    }
+    // A new turn has new limits, but they do not excuse work that had already passed the old ones.
+    if !lane.unlimited && fit(work, &lane.base, &work.now.tree, Weight::of)?.is_err() {
+        work.store.log(WorktreeEvent::LaneOutgrown)?;
     }
     Ok(())
 }
 
-fn head_tree(work: &Workspace) -> Result<Option<Tree>> {
-    work.now.head.as_ref().map(|head| work.trees.project_tree(head)).transpose()
-}
-
-fn is_committed(work: &Workspace, paths: &[String]) -> Result<bool> {
-    let Some(head) = head_tree(work)?.filter(|_| !paths.is_empty()) else { return Ok(false) };
-    Ok(!work.trees.changed(&head, &work.now.tree)?.iter().any(|path| paths.binary_search(path).is_ok()))
+fn is_committed(work: &Workspace, base: &Baseline) -> Result<bool> {
+    let paths = work.measure(base)?.paths;
+    Ok(!paths.is_empty() && work.uncommitted()?.is_some_and(|left| !paths.iter().any(|path| left.contains(path))))
 }
 
 type Scale = fn(&Trees, &Tree, &str, &[String]) -> Result<Weight>;
 
-/// Why the work since `base` would be more than a quick fix if the files were as in `to`.
-fn excess(work: &Workspace, base: &Baseline, to: &Tree, scale: Scale) -> Result<Option<Excess>> {
+/// The weight of work that fits the lane, or why it does not.
+pub type Fit = Result<Weight, Excess>;
+
+/// How the work since `base` would fit if the files were as in `to`.
+fn fit(work: &Workspace, base: &Baseline, to: &Tree, scale: Scale) -> Result<Fit> {
     let parked = spec::parked_files(&work.project, &work.store.worktree);
-    let excess_over = |from: &Tree| -> Result<_> {
+    let fit_from = |from: &Tree| -> Result<Fit> {
         let (paths, patch) = (work.trees.changed(from, to)?, work.trees.diff(from, to)?);
-        if let Some(excess) = paths.iter().find_map(|path| Excess::of_parked(path, parked.as_ref())) {
-            return Ok(Some(excess));
+        if let Some(excess) = paths.iter().find_map(|path| Excess::of_parked(path, &parked)) {
+            return Ok(Err(excess));
         }
         if let Some(why) = routing::sensitivity(&paths, &patch, &work.config.review) {
-            return Ok(Some(Excess::Sensitive(why)));
+            return Ok(Err(Excess::Sensitive(why)));
         }
         let weight = scale(&work.trees, to, &patch, &work.config.verify.skip)?;
-        Ok((!weight.fits(&work.config.quick)).then_some(Excess::Heavy(weight)))
+        Ok(if weight.fits(&work.config.quick) { Ok(weight) } else { Err(Excess::Heavy(weight)) })
     };
-    let Some(excess) = excess_over(&base.measure(&work.trees, to)?.base)? else { return Ok(None) };
+    let fit = fit_from(&base.measure(&work.trees, to)?.base)?;
     // What was committed within the turn counts against nothing.
-    Ok(match head_tree(work)? {
-        Some(head) if excess_over(&head)?.is_none() => None,
-        _ => Some(excess),
+    Ok(match fit.is_err().then(|| work.head_tree()).transpose()?.flatten() {
+        Some(head) => fit_from(&head)?.or(fit),
+        None => fit,
     })
 }
 
-/// Why the edit that leads to `after` does not fit the lane. With no `base`, it is weighed alone.
-pub fn excess_of_edit(work: &Workspace, base: Option<&Baseline>, after: &Tree) -> Result<Option<Excess>> {
+/// How the edit that leads to `after` fits the lane. With no `base`, it is weighed alone.
+pub fn fit_of_edit(work: &Workspace, base: Option<&Baseline>, after: &Tree) -> Result<Fit> {
     let base = base.cloned().unwrap_or_else(|| Baseline::at(&work.now.tree));
-    let Some(then) = excess(work, &base, after, Weight::so_far)? else { return Ok(None) };
+    let after = fit(work, &base, after, Weight::so_far)?;
+    let Err(Excess::Heavy(then)) = after else { return Ok(after) };
     // Work that has outgrown the lane may be edited back into it.
-    Ok(match (excess(work, &base, &work.now.tree, Weight::so_far)?, &then) {
-        (Some(Excess::Heavy(now)), Excess::Heavy(then)) if then.lines <= now.lines && then.files <= now.files => None,
-        _ => Some(then),
+    Ok(match fit(work, &base, &work.now.tree, Weight::so_far)? {
+        Err(Excess::Heavy(now)) if then.lines <= now.lines && then.files <= now.files => Ok(then),
+        _ => after,
     })
 }
 
@@ -146,7 +157,7 @@ pub fn outgrown(work: &Workspace) -> Result<Option<Refusal>> {
     let worktree = &work.store.worktree;
     let Some(lane) = worktree.lane.as_ref().filter(|lane| !lane.unlimited) else { return Ok(None) };
     let base = worktree.weighed_from.as_ref().unwrap_or(&lane.base);
-    Ok(excess(work, base, &work.now.tree, Weight::of)?.map(|excess| excess.after_edit(&work.config)))
+    Ok(fit(work, base, &work.now.tree, Weight::of)?.err().map(|excess| excess.after_edit(&work.config)))
 }
 
 /// What a lane did in the middle of a change is no part of that change, and its report says so.

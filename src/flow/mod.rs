@@ -16,12 +16,14 @@ pub mod lane;
 pub mod next;
 pub mod opinion;
 pub mod person;
-mod probes;
+pub mod probes;
 pub mod remember;
 pub mod reviewing;
 pub mod screen;
 pub mod shelf;
 mod ui_files;
+
+use std::collections::BTreeSet;
 
 pub use adopt::adopt;
 use anyhow::Result;
@@ -36,7 +38,7 @@ use crate::work::baseline::{Baseline, Edits};
 use crate::work::change::{Change, Step};
 use crate::work::store::Store;
 use crate::work::summary::Summary;
-use crate::work::trees::{Snapshot, Trees};
+use crate::work::trees::{Snapshot, Tree, Trees};
 use crate::work::worktree::Turn;
 use crate::{gates, install};
 
@@ -89,6 +91,16 @@ impl Workspace {
 
     pub fn measure(&self, base: &Baseline) -> Result<Edits> {
         base.measure(&self.trees, &self.now.tree)
+    }
+
+    /// The tree of the last commit, if there is one.
+    pub fn head_tree(&self) -> Result<Option<Tree>> {
+        self.now.head.as_ref().map(|head| self.trees.project_tree(head)).transpose()
+    }
+
+    /// The files that differ from the last commit, if there is one.
+    pub fn uncommitted(&self) -> Result<Option<BTreeSet<String>>> {
+        self.head_tree()?.map(|head| self.trees.changed(&head, &self.now.tree).map(BTreeSet::from_iter)).transpose()
     }
 
     pub fn pack(&self) -> Result<Pack> {

@@ -4,25 +4,41 @@ use anyhow::Result;
 use gatewalk_sys::text;
 
 use super::{Workspace, amend, begin};
+use crate::work::baseline::ExternalEdit;
 use crate::work::change::ChangeEvent;
+use crate::work::trees::Delta;
+use crate::work::worktree::WorktreeEvent;
 
-/// Takes them out of the tree, and says so.
+/// Takes them out of the tree, and says so. What was committed since is no longer temporary.
 pub fn take_out(work: &mut Workspace) -> Result<Option<String>> {
     let Some(change) = work.store.open_change().filter(|change| change.is_probing()) else { return Ok(None) };
-    let edits = work.measure(&change.held)?;
-    let mut deltas = work.trees.deltas(&edits.base, &work.now.tree)?;
-    deltas.retain(|delta| !edits.shared.contains(&delta.path));
-    let mut said = Vec::new();
-    if !deltas.is_empty() {
-        let patch = amend::undo(work, &deltas, "temporary")?;
-        let paths = text::short_list(&Vec::from_iter(deltas.into_iter().map(|delta| delta.path)));
-        let text = format!("The temporary edits to {paths} are taken out, and saved as {patch}.");
-        work.store.log_change(ChangeEvent::Remarked { text: text.clone() })?;
-        said.push(format!("{text} `git apply --include=PATH {patch}` brings back one file, such as a test."));
+    let (edits, before) = (work.measure(&change.held)?, work.now.tree.clone());
+    let mut deltas = work.trees.deltas(&edits.base, &before)?;
+    if let Some(uncommitted) = work.uncommitted()? {
+        deltas.retain(|delta| uncommitted.contains(&delta.path));
     }
-    if !edits.shared.is_empty() {
-        let paths = text::short_list(&Vec::from_iter(&edits.shared));
-        said.push(format!("The person has edited the same lines of {paths}, so take yours out there with the fix."));
+    // The person may have saved a file during the turn, so only what the agent was seen to write is touched.
+    let written = &work.store.worktree.written_lately;
+    let (own, others): (Vec<_>, Vec<_>) =
+        deltas.into_iter().partition(|delta| written.contains(&delta.path) && !edits.shared.contains(&delta.path));
+    let names = |deltas: &[Delta]| text::short_list(&Vec::from_iter(deltas.iter().map(|delta| &delta.path)));
+    let mut said = Vec::new();
+    if !own.is_empty() {
+        let patch = amend::undo(work, &own, "temporary")?;
+        // Taking them out is no edit of the agent's, in whichever turn they were made.
+        work.add_external_edit(ExternalEdit::whole(&before, &work.now.tree))?;
+        let text = format!("The temporary edits to {} are taken out, and saved as {patch}.", names(&own));
+        work.store.log_change(ChangeEvent::Remarked { text: text.clone() })?;
+        if let Some(session) = work.conversation() {
+            work.store.log(WorktreeEvent::Announced { session, text: text.clone() })?;
+        }
+        said.push(format!("{text} With the fix, `git apply --include=PATH {patch}` can bring back a test."));
+    }
+    if !others.is_empty() {
+        said.push(format!(
+            "Not taken out, as the person may have edited there: {}. Remove what is yours.",
+            names(&others)
+        ));
     }
     Ok((!said.is_empty()).then(|| said.join("\n")))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
 
-use super::{Workspace, evaluate, lane};
+use super::{Workspace, evaluate, lane, probes};
 use crate::plans::Documents;
 use crate::work::change::{Blocked, Change, ChangeEvent, Step};
 use crate::work::report::Report;
@@ -61,15 +61,18 @@ pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
         Some(wanted) => find(work, wanted)?,
         None => work.change()?.clone(),
     };
-    let name = change.name.clone();
+    let (name, mut taken_out) = (change.name.clone(), String::new());
     match work.store.worktree.active.as_ref() == Some(&name) {
-        true => work.store.deactivate(ChangeEvent::Dropped, None)?,
+        true => {
+            taken_out.extend(probes::take_out(work)?.map(|said| said + "\n"));
+            work.store.deactivate(ChangeEvent::Dropped, None)?
+        }
         false => {
             work.store.log_aside(change, [ChangeEvent::Dropped])?;
             work.store.log(WorktreeEvent::Unparked { change: name.clone() })?;
         }
     }
-    Ok(format!("Dropped {name}; its edits, spec and plan stay where they are."))
+    Ok(format!("{taken_out}Dropped {name}; its edits, spec and plan stay where they are."))
 }
 
 /// The change with this name; by default the active one, or else the latest.

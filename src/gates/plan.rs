@@ -20,7 +20,8 @@ fn write(path: &str, state: &Summary) -> Option<Refusal> {
             } else {
                 "until the person has approved the plan"
             },
-            "Run `gatewalk next`, which shows what to put before the person.".into(),
+            "Run `gatewalk next`, which shows what to put before the person. They approve it with `/gw-approve`."
+                .into(),
         ),
         _ => return None,
     };

@@ -14,18 +14,21 @@ pub(super) const GATE: Definition = Definition { on_write: Some(|it| Ok(write(it
 
 const NO_PLAN: &str = "no plan is wanted";
 
-/// The plan of the change that `gatewalk switch` has parked, whose files are no quick fix's.
+/// The plan of a change that `gatewalk switch` has parked, whose files are no quick fix's.
 pub struct ParkedFiles {
     change: String,
     patterns: Vec<String>,
 }
 
-pub fn parked_files(project: &Project, worktree: &WorktreeState) -> Option<ParkedFiles> {
-    let change = store::read_change(project, worktree.shelved.as_ref()?).ok().filter(Change::is_open)?;
-    let proposed = change.presented.iter().flat_map(|(_, plan)| &plan.tasks).flat_map(|task| task.files.clone());
-    // A task that may write anywhere claims nothing.
-    let patterns = proposed.chain(change.planned_paths()).filter(|pattern| pattern != "**").collect();
-    Some(ParkedFiles { change: change.name, patterns })
+pub fn parked_files(project: &Project, worktree: &WorktreeState) -> Vec<ParkedFiles> {
+    let changes = worktree.shelved.iter().filter_map(|name| store::read_change(project, name).ok());
+    let files = |change: Change| {
+        let proposed = change.presented.iter().flat_map(|(_, plan)| &plan.tasks).flat_map(|task| task.files.clone());
+        // A task that may write anywhere claims nothing.
+        let patterns = proposed.chain(change.planned_paths()).filter(|pattern| pattern != "**").collect();
+        ParkedFiles { change: change.name, patterns }
+    };
+    changes.filter(Change::is_open).map(files).collect()
 }
 
 /// Why work does not fit the quick lane.
@@ -36,8 +39,8 @@ pub enum Excess {
 }
 
 impl Excess {
-    pub fn of_parked(path: &str, parked: Option<&ParkedFiles>) -> Option<Self> {
-        let parked = parked.filter(|parked| glob::matches_any(&parked.patterns, path))?;
+    pub fn of_parked(path: &str, parked: &[ParkedFiles]) -> Option<Self> {
+        let parked = parked.iter().find(|parked| glob::matches_any(&parked.patterns, path))?;
         Some(Self::Parked { path: path.into(), change: parked.change.clone() })
     }
 
@@ -73,7 +76,7 @@ impl Excess {
 fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal> {
     if let Some(lane) = state.lane() {
         let sensitive = || routing::sensitive_path(path, &config.review).map(Excess::Sensitive);
-        let excess = || Excess::of_parked(path, parked_files(project, &state.worktree).as_ref()).or_else(sensitive);
+        let excess = || Excess::of_parked(path, &parked_files(project, &state.worktree)).or_else(sensitive);
         return (!lane.unlimited).then(excess).flatten().map(|excess| excess.before_edit(config));
     }
     let (why, step) = match state.phase() {

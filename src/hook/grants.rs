@@ -5,7 +5,7 @@ use gatewalk_sys::error::Problem;
 use itertools::Itertools;
 
 use super::Actor;
-use crate::flow::{Workspace, lane, next, person};
+use crate::flow::{Workspace, lane, next, person, probes};
 use crate::hosts::event::Typed;
 use crate::words::{Asked, Request};
 use crate::work::change::Phase;
@@ -55,13 +55,14 @@ pub fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<Grant
             ("git is allowed for this turn.".into(), " Do what the person asks of it, and no more.".into())
         }
         Typed::Quick { job } => {
+            let taken_out = probes::take_out(work)?.map(|said| format!(" {said}")).unwrap_or_default();
             lane::open_unlimited(work, if job.is_empty() { lane::GRANTED } else { &job })?;
             grant(work, actor, Grant::Quick)?;
             let unplanned = work.store.open_change().filter(|change| change.approved.is_none());
             let drop = unplanned.map(|change| {
                 format!(" If the job takes the place of {0}, first run `gatewalk drop {0}`.", change.name)
             });
-            let step = format!("{} Do the job, then run `gatewalk next`.", drop.unwrap_or_default());
+            let step = format!("{taken_out}{} Do the job, then run `gatewalk next`.", drop.unwrap_or_default());
             ("the quick lane is open for this turn, without its limits.".into(), step)
         }
         Typed::Waive { gate, why } => {

@@ -16,7 +16,7 @@ use crate::hosts::event::{Decision, MAX_TEXT_BYTES, Typed};
 use crate::memory::recall;
 use crate::skills;
 use crate::words::{self, Request};
-use crate::work::change::{Change, Phase};
+use crate::work::change::Phase;
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 
@@ -67,6 +67,7 @@ pub fn submitted(
         let recalled = recall::render(recall::HEADING, &remember::news(work, Some(&actor.session), &notes)?);
         commands.extend(grants::meant_command(&request, answering).filter(|_| !is_typed));
         let has_command = is_typed || !commands.is_empty();
+        let unheeded = not_granted(work, text, &request, &commands).filter(|_| !is_repeat);
         // A brief comes last, so that no cut can take a grant away.
         let mut granted = Vec::from_iter(grants::git(work, actor, &request, answering)?);
         granted.retain(|_| !commands.contains(&Typed::Commit));
@@ -74,9 +75,7 @@ pub fn submitted(
             granted.push(grants::obey(work, actor, command).unwrap_or_else(|error| Granted::nothing(&error)));
         }
         granted.sort_by_key(|granted| granted.step.len());
-        if !has_command {
-            granted.extend(not_granted(work, text, &request));
-        }
+        granted.splice(..0, unheeded);
         let to_model = granted.iter().map(|Granted { done, step }| format!("Gatewalk: {done}{step}"));
         let reminder = reminder(work).filter(|_| !has_command);
         let mut to_model = to_model.chain(reminder).chain((!recalled.is_empty()).then_some(recalled));
@@ -124,16 +123,21 @@ fn skills_called<'a>(actor: &Actor, project: &Project, text: &'a str, commands: 
 }
 
 /// Why a prompt that looks like a command or an approval is neither.
-fn not_granted(work: &Workspace, prompt: &str, request: &Request) -> Option<Granted> {
-    let is_named = |name: &&&str| prompt.split_whitespace().any(|word| word.get(1..) == Some(**name));
+fn not_granted(work: &Workspace, prompt: &str, request: &Request, obeyed: &[Typed]) -> Option<Granted> {
+    let is_named = |name: &&&str| {
+        obeyed.iter().all(|command| command.name() != **name)
+            && prompt.split_whitespace().any(|word| word.get(1..) == Some(**name))
+    };
     let why = match Typed::NAMES.iter().find(is_named) {
-        Some(name) => format!("`/{name}` counts only in a prompt that starts with a command."),
-        None if request.assents && work.store.phase() == Phase::Approval => {
+        Some(name) => {
+            format!("`/{name}` counts at the start of a prompt, or after another command on a line of its own.")
+        }
+        None if obeyed.is_empty() && request.assents && work.store.phase() == Phase::Approval => {
             "a plain yes approves a plan only straight after it was shown. `/gw-approve` always does.".into()
         }
         None => return None,
     };
-    Some(Granted { done: format!("Nothing was granted: {why}"), step: String::new() })
+    Some(Granted { done: format!("Not granted: {why}"), step: String::new() })
 }
 
 fn reminder(work: &Workspace) -> Option<String> {
@@ -146,7 +150,7 @@ fn reminder(work: &Workspace) -> Option<String> {
         }
         _ => state.next_step(),
     };
-    let is_in_the_way = state.worktree.lane.is_none() && !work.store.open_change().is_some_and(Change::can_step_down);
+    let is_in_the_way = state.worktree.lane.is_none();
     let other_work = if is_in_the_way { " For other work, `gatewalk switch` parks it first." } else { "" };
     let open = start::open_work(&state).map(|work| format!("{work} If this prompt is about it: {step}{other_work}"));
     open.or_else(|| start::parked(&state)).map(|said| format!("Gatewalk: {said}"))

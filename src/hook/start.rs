@@ -3,6 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::Actor;
 use crate::config::Config;
@@ -12,6 +13,9 @@ use crate::work::progress;
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 use crate::{flow, install};
+
+/// Only the newest are named.
+const MAX_PARKED: usize = 3;
 
 fn introduction(project: &Project) -> String {
     // A config that cannot be read is reported at the first prompt.
@@ -73,10 +77,13 @@ pub fn open_work(state: &Summary) -> Option<String> {
     Some(format!("the change {} is open, in phase {}{}.", change.name, change.phase, task.unwrap_or_default()))
 }
 
-/// A sentence on the change that `gatewalk switch` has parked.
+/// A sentence on each change that `gatewalk switch` has parked.
 pub fn parked(state: &Summary) -> Option<String> {
-    let name = state.worktree.shelved.as_ref()?;
-    Some(format!("the change {name} is parked. If the person returns to it, `gatewalk switch {name}` resumes it."))
+    let sentence = |name| {
+        format!("the change {name} is parked. If the person returns to it, `gatewalk switch {name}` resumes it.")
+    };
+    let shelved = &state.worktree.shelved;
+    (!shelved.is_empty()).then(|| shelved.iter().rev().take(MAX_PARKED).map(sentence).join(" Also, "))
 }
 
 fn skill(phase: Phase) -> Option<&'static str> {

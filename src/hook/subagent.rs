@@ -5,7 +5,7 @@ use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 
 use super::{Actor, reading};
-use crate::flow::{SnapshotCause, Workspace};
+use crate::flow::{SnapshotCause, Workspace, next};
 use crate::gates::review::discount;
 use crate::gates::roles::Role;
 use crate::hosts::event::{Decision, MAX_TEXT_BYTES};
@@ -22,6 +22,9 @@ pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Deci
     };
     let told = match (actor.role, &change.task) {
         (Role::Implementer, Some(task)) if state.phase() == Phase::Implement => {
+            if change.is_reworded {
+                Workspace::with(project, SnapshotCause::Agent, |work| next::write_brief(work))?;
+            }
             let told = hand_over(project, "brief", &brief::path(&change.name, task.id))?;
             reading::text(actor, project, &told)?;
             told

@@ -1,25 +1,30 @@
 //! The person's commands that follow the first one in a message.
 
-use crate::hosts::event::Typed;
+use itertools::Itertools;
 
+use crate::hosts::event::Typed;
+use crate::plans::markdown::{self, Region};
+
+const MAX_SENTENCE_WORDS: usize = 40;
 /// After one of these, a command is spoken of and not given.
-const MENTIONS: [&str; 14] =
-    ["not", "don't", "dont", "don’t", "no", "never", "without", "the", "about", "type", "не", "без", "нет", "про"];
-/// So many words before a command are looked at.
-const REACH: usize = 3;
+const NEGATIONS: [&str; 11] = ["not", "don't", "dont", "don’t", "no", "never", "without", "не", "без", "нет", "нельзя"];
+/// One of these makes even the message's last word a mere mention.
+const MENTIONS: [&str; 9] = ["the", "about", "to", "of", "for", "in", "про", "в", "для"];
 const JOINTS: [&str; 6] = ["and", "then", "и", "затем", "потом", "&&"];
+
+struct Word<'a> {
+    text: &'a str,
+    starts_line: bool,
+}
 
 /// Each command of a message that opens with one, with the words up to the next as its arguments.
 pub fn commands(first: Typed, message: &str, sigil: char) -> Vec<Typed> {
-    let words: Vec<_> = message.split_whitespace().collect();
-    let name_at = |at: usize| {
-        let name = words[at].strip_prefix(sigil)?.trim_end_matches(['.', ',', ';', '!']);
-        let is_mentioned =
-            words[at.saturating_sub(REACH)..at].iter().any(|word| MENTIONS.contains(&&*word.to_lowercase()));
-        Typed::NAMES.into_iter().find(|known| *known == name && !is_mentioned)
-    };
-    let later = (1..words.len()).filter_map(|at| Some((at, name_at(at)?)));
-    let mut starts: Vec<_> = later.collect();
+    let lines = markdown::lines_of(message);
+    // What follows code or a quotation may be more of it.
+    let own = lines.iter().take_while(|line| line.region == Region::Prose && !line.raw.starts_with('>'));
+    let of_line = |line| str::split_whitespace(line).enumerate().map(|(at, text)| Word { text, starts_line: at == 0 });
+    let words: Vec<_> = own.flat_map(|line| of_line(line.raw)).collect();
+    let mut starts: Vec<_> = (1..words.len()).filter_map(|at| Some((at, given_at(&words, at, sigil)?))).collect();
     if starts.is_empty() {
         return vec![first];
     }
@@ -28,14 +33,25 @@ pub fn commands(first: Typed, message: &str, sigil: char) -> Vec<Typed> {
     let command = |(&(at, name), end): (&(usize, &str), usize)| {
         let mut arguments = &words[at + 1..end];
         while let [rest @ .., last] = arguments
-            && end < words.len()
-            && JOINTS.contains(last)
+            && JOINTS.contains(&last.text)
         {
             arguments = rest;
         }
-        Typed::new(name, arguments.join(" ").trim_end_matches([',', ';']))
+        Typed::new(name, arguments.iter().map(|word| word.text).join(" ").trim_end_matches([',', ';']))
     };
     starts.iter().zip(ends).filter_map(command).collect()
+}
+
+/// The command that the word at `at` gives: at the start of a line, after a joining word, or as the last word.
+fn given_at(words: &[Word], at: usize, sigil: char) -> Option<&'static str> {
+    let name = words[at].text.strip_prefix(sigil)?.trim_end_matches(['.', ',', ';', '!']);
+    let name = Typed::NAMES.into_iter().find(|known| *known == name)?;
+    let before = words[at - 1].text.to_lowercase();
+    let is_joined = at == 1 || JOINTS.contains(&&*before) || before.ends_with([',', '.', ';']);
+    let is_last = at + 1 == words.len() && !MENTIONS.contains(&&*before);
+    let mut sentence = words[..at].iter().rev().take(MAX_SENTENCE_WORDS).take_while(|word| !word.text.ends_with('.'));
+    let is_negated = sentence.any(|word| NEGATIONS.contains(&&*word.text.to_lowercase()));
+    (words[at].starts_line || ((is_joined || is_last) && !is_negated)).then_some(name)
 }
 
 /// The message without the command that it opens with, so that the rest can be read as plain words.
@@ -54,11 +70,18 @@ mod tests {
         let quick = |job: &str| Typed::Quick { job: job.into() };
         let read = |message: &str| commands(quick("all of it"), message, '/');
         assert_eq!(read("/gw-quick fix the title, and then /gw-commit."), [quick("fix the title"), Typed::Commit]);
+        assert_eq!(read("/gw-quick fix the title /gw-commit"), [quick("fix the title"), Typed::Commit]);
         let waive = Typed::Waive { gate: Ok(Gate::Verify), why: "it is down".into() };
         assert_eq!(commands(Typed::Approve, "$gw-approve\n$gw-waive verify it is down", '$'), [Typed::Approve, waive]);
-        for mention in
-            ["but do not /gw-commit", "document the /gw-commit skill", "as `/gw-commit` does", "не надо /gw-commit"]
-        {
+        for mention in [
+            "but do not /gw-commit",
+            "document the /gw-commit skill",
+            "as `/gw-commit` does",
+            "не надо /gw-commit",
+            "and rename /gw-commit to /gw-save",
+            "but do not under any circumstances run /gw-commit",
+            "\n```\n/gw-commit\n```",
+        ] {
             assert_eq!(read(&format!("/gw-quick fix it {mention}")), [quick("all of it")], "{mention}");
         }
     }

@@ -22,8 +22,6 @@ use self::plan::Plan;
 use self::spec::{Form, Spec};
 use crate::rules::Pack;
 
-const MAX_SHORT_TASKS: usize = 2;
-
 /// What a document's paths are checked against.
 pub struct Surroundings<'a> {
     pub root: &'a Path,
@@ -61,10 +59,6 @@ impl Documents {
         let (spec, mut faults) = spec::read(&self.spec, &spec_file(change, form), form, around);
         let (plan, plan_faults) = plan::read(&self.plan, &plan_path(change), around);
         faults.extend(plan_faults);
-        if form.is_short() && plan.tasks.len() > MAX_SHORT_TASKS {
-            let fix = "join tasks; or, if this is a larger change, run `gatewalk drop` and `gatewalk new TITLE`";
-            faults.push(Fault::new(&plan_path(change), 1, "a short change has one or two tasks", fix));
-        }
         (spec, plan, faults)
     }
 

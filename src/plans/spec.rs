@@ -1,15 +1,14 @@
 //! The spec: what is to be built and why, or what is broken and why.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::text::{self, without_bold};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::heading::task_id;
 use super::markdown::{self, Line, Region};
-use super::{Citation, Surroundings, citation};
+use super::{Citation, Surroundings, citation, plan};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -157,8 +156,10 @@ pub fn read(text: &str, file: &str, form: Form, around: &Surroundings) -> (Spec,
     let mut faults = Vec::new();
     let mut lines = markdown::lines(text, file, &mut faults);
     if form.is_short() {
-        // The rest is the plan, whose reader reports what is wrong with the file as a whole.
-        lines.truncate(lines.iter().position(|line| task_id(line).is_some()).unwrap_or(lines.len()));
+        // The tasks are the plan's, whose reader also reports what is wrong with the file as a whole.
+        let (_, tasks) = plan::sections(&lines);
+        let in_tasks: HashSet<_> = tasks.iter().flat_map(|task| task.lines).map(|line| line.number).collect();
+        lines.retain(|line| !in_tasks.contains(&line.number));
         faults.clear();
     }
     let mut reader = SpecReader { file, around, form, spec: Spec::default(), faults };

@@ -8,6 +8,7 @@ use anyhow::Result;
 use gatewalk_sys::error::{Problem, with_hint};
 use gatewalk_sys::project::STATE;
 use gatewalk_sys::{fs, process, text};
+use itertools::Itertools;
 
 use super::event::{Closing, Event, RunEnd, TaskRow};
 use super::{notify, source};
@@ -209,6 +210,10 @@ impl<'a> Runner<'a> {
             total: by_task.remove(&Some(step.task.id)).unwrap_or_default(),
         };
         let tasks = change.steps.iter().map(row).collect();
+        let runs = change.records().flat_map(|record| &record.checks).flat_map(|(_, runs)| runs);
+        let still_red = runs.filter(|run| run.has_no_new_failure()).map(|run| &run.command).unique();
+        let still_red = still_red
+            .map(|command| format!("{}: no new failures, but red as before, so not verified", text::code(command)));
         Ok(Closing {
             change: name.into(),
             outcome,
@@ -216,7 +221,7 @@ impl<'a> Runner<'a> {
             tasks,
             roles,
             total,
-            flags: change.flags.iter().cloned().collect(),
+            flags: change.flags.iter().cloned().chain(still_red).collect(),
             questions: change.questions.clone(),
         })
     }

@@ -19,8 +19,8 @@ pub(super) fn find(project: &Project, change: &Change, documents: &Documents) ->
     let Some(agreed) = change.agreed.as_ref().filter(|_| change.is_open() && change.source.is_none()) else {
         return Ok(None);
     };
-    // What an unattended agent does to the documents is put back.
-    if change.step().is_some_and(|step| step.attempts.state == AttemptState::Working) {
+    // What an unattended agent does to the documents is put back, and the person decides on a plan that is called wrong.
+    if change.step().is_some_and(|step| step.attempts.state == AttemptState::Working) || change.is_plan_faulted() {
         return Ok(None);
     }
     // A broken pack is reported by whatever needs it, and must not make the state unreadable.

@@ -3,6 +3,7 @@
 use gatewalk_sys::diff::{self, FileDiff};
 use gatewalk_sys::glob;
 
+use super::weight;
 use crate::config::{self, Tier};
 
 /// These words make a path sensitive. They match whole, so that `AuthRepository.kt` counts and `Author.kt` does not.
@@ -111,7 +112,8 @@ fn words(path: &str) -> Vec<String> {
 pub fn sensitivity(paths: &[String], diff: &str, config: &config::Review) -> Option<String> {
     paths.iter().find_map(|path| sensitive_path(path, config)).or_else(|| {
         let files = diff::read(diff);
-        let mut lines = files.iter().filter(|file| !is_prose(file.path())).flat_map(FileDiff::changed_lines);
+        let is_code = |file: &&FileDiff| !is_prose(file.path()) && !weight::is_lock_file(file.path());
+        let mut lines = files.iter().filter(is_code).flat_map(FileDiff::changed_lines);
         let name = lines.find_map(|line| sensitive_api(line.text, config))?;
         Some(format!("it touches the sensitive API `{name}`"))
     })

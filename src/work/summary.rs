@@ -42,6 +42,8 @@ pub struct ChangeSummary {
     pub phase: Phase,
     /// Whether a plan was ever approved, so that edits may exist.
     pub started: bool,
+    /// Whether its documents were edited since, so that a brief on disk may be stale.
+    pub is_reworded: bool,
     pub task: Option<TaskSummary>,
     pub writable: Vec<String>,
     /// What the current task says that its code is to look like.
@@ -85,6 +87,7 @@ impl ChangeSummary {
             title: change.title.clone(),
             form: change.form,
             phase,
+            is_reworded: !change.rewordings.is_empty(),
             started: change.approved.is_some(),
             task: change.step().filter(|_| phase == Phase::Implement).map(|step| TaskSummary {
                 id: step.task.id,

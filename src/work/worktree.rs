@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::baseline::{Baseline, ExternalEdit};
 use super::journal::Entry;
 use super::trees::{Snapshot, Tree};
+use super::weight::{Estimate, Weight};
 use crate::config::Gate;
 
 /// Hooks read this state on every call, so its lists keep only their newest items.
@@ -16,6 +17,7 @@ const CONVERSATIONS: usize = 8;
 const PICTURES: usize = 32;
 const READERS: usize = 32;
 const PAGES: usize = 200;
+const WRITTEN_FILES: usize = 32;
 const WAIVERS: usize = 32;
 const CHECKED_TREES: usize = 4;
 /// A turn that has seen this many edits by others was cut off long ago.
@@ -97,6 +99,10 @@ pub enum WorktreeEvent {
         paths: Vec<String>,
         lines: usize,
     },
+    /// The same, where the tree was weighed. This is the weight of all of the lane's work.
+    Weighed {
+        weight: Weight,
+    },
     /// The agent edited a file that is in conflict.
     Resolved {
         session: String,
@@ -135,6 +141,10 @@ pub enum WorktreeEvent {
     },
     LaneClosed,
     LaneDropped,
+    /// The lane that was just closed belongs to an earlier turn, so no edit opens it again.
+    LaneExpired,
+    /// What earlier turns left in the lane is past its limits, and so still counts.
+    LaneOutgrown,
     Checked {
         tree: Tree,
         green: Vec<String>,
@@ -271,13 +281,14 @@ impl Turn {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lane {
     pub why: String,
     pub base: Baseline,
     pub unlimited: bool,
     /// Whether an earlier turn left it open.
     pub is_left: bool,
+    pub is_outgrown: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -288,15 +299,15 @@ pub struct WorktreeState {
     pub latest: Option<String>,
     /// The change that was parked by leaving a branch, by that branch.
     pub parked_on: BTreeMap<String, String>,
-    /// The change that `gatewalk switch` parked last, until it is resumed or dropped.
-    pub shelved: Option<String>,
+    /// The changes that `gatewalk switch` has parked.
+    pub shelved: BTreeSet<String>,
     pub lane: Option<Lane>,
     /// The lane that has finished in this turn. A further edit opens it again.
     pub spent_lane: Option<Lane>,
     /// Where the lane's weight is measured from: the start of the turn, or the end of other work within it.
     pub weighed_from: Option<Baseline>,
-    /// The files and the most lines of the lane's edits since then, so that a hook need seldom weigh the tree.
-    pub drafted: (BTreeSet<String>, usize),
+    /// The lane's edits since then, so that a hook need seldom weigh the tree.
+    pub drafted: Estimate,
     /// The baseline of the loose edits: those that no change or quick lane accounts for.
     pub loose: Option<Baseline>,
 
@@ -307,7 +318,9 @@ pub struct WorktreeState {
     /// then.
     pub written: BTreeSet<String>,
     pub unjudged: BTreeMap<String, Timestamp>,
-    /// Whether any of that was something other than git.
+    /// The latest files that agents wrote in the active change, or else in this turn.
+    pub written_lately: Vec<String>,
+    /// Whether they have run something other than git since `seen`.
     pub ran_script: bool,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
@@ -338,6 +351,11 @@ impl WorktreeState {
     /// Whether an agent is at work in a host that shows hooks all that it opens.
     pub fn sees_every_tool(&self) -> bool {
         self.turns.iter().rfind(|turn| turn.base.is_some()).is_some_and(|turn| !turn.blind)
+    }
+
+    /// Whether an agent that is at work has run git in its turn, as the person asked.
+    pub fn has_run_git(&self) -> bool {
+        self.turns.iter().any(|turn| turn.base.is_some() && turn.ran_git)
     }
 
     pub fn has_seen(&self, reader: &str, layer: &str) -> bool {
@@ -390,14 +408,12 @@ impl WorktreeState {
             WorktreeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
             WorktreeEvent::Activated { change } => {
                 self.parked_on.retain(|_, parked| *parked != change);
-                self.shelved.take_if(|shelved| *shelved == change);
+                self.shelved.remove(&change);
                 self.latest = Some(change.clone());
                 (self.active, self.spent_lane) = (Some(change), None);
             }
             WorktreeEvent::Deactivated { branch, approved, shelved } => {
-                if shelved {
-                    self.shelved.clone_from(&self.active);
-                }
+                self.shelved.extend(self.active.clone().filter(|_| shelved));
                 self.parked_on.extend(branch.zip(self.active.take()));
                 if approved {
                     self.start_afresh(here);
@@ -405,16 +421,20 @@ impl WorktreeState {
             }
             WorktreeEvent::Unparked { change } => {
                 self.parked_on.retain(|_, parked| *parked != change);
-                self.shelved.take_if(|shelved| *shelved == change);
+                self.shelved.remove(&change);
             }
             WorktreeEvent::Resolved { session } => self.act(&session, here).resolved = true,
             WorktreeEvent::Finished => {
                 self.end_waivers(&Lasts::Change(self.active.clone().unwrap_or_default()));
+                self.written_lately.clear();
                 self.start_afresh(here);
             }
             WorktreeEvent::TurnBegan { session, prompt, blind } => {
                 (self.weighed_from, self.drafted, self.plan_shown_in) = (here.clone(), Default::default(), None);
-                self.lane.iter_mut().for_each(|lane| lane.is_left = true);
+                self.lane.iter_mut().for_each(|lane| (lane.is_left, lane.is_outgrown) = (true, false));
+                if self.active.is_none() && self.shelved.is_empty() {
+                    self.written_lately.clear();
+                }
                 if self.loose.is_none() || !self.turns.iter().any(Turn::has_work) {
                     self.loose.clone_from(&here);
                 }
@@ -438,10 +458,8 @@ impl WorktreeState {
                 }
             }
             WorktreeEvent::PlanShown { session } => self.plan_shown_in = Some(session),
-            WorktreeEvent::Drafted { paths, lines } => {
-                self.drafted.0.extend(paths);
-                self.drafted.1 += lines;
-            }
+            WorktreeEvent::Drafted { paths, lines } => self.drafted.add(paths, lines),
+            WorktreeEvent::Weighed { weight } => self.drafted = Estimate::exactly(weight),
             WorktreeEvent::StopBlocked { session } => self.turn_mut(&session).blocks += 1,
             WorktreeEvent::Paused { session, why } => self.turn_mut(&session).paused = Some(why),
             WorktreeEvent::Granted { session: Some(session), grant } => {
@@ -458,6 +476,8 @@ impl WorktreeState {
                         false => turn.foreign.extend(paths.iter().cloned()),
                     }
                 }
+                self.written_lately.retain(|path| !paths.contains(path));
+                paths.iter().for_each(|path| push_recent(&mut self.written_lately, path.clone(), WRITTEN_FILES));
                 self.written.extend(paths);
             }
             WorktreeEvent::Ran { session } => {
@@ -484,7 +504,18 @@ impl WorktreeState {
             WorktreeEvent::Announced { session, text } => self.turn_mut(&session).announcement = Some(text),
             WorktreeEvent::Refused { .. } | WorktreeEvent::UsedSkill { .. } => {}
             WorktreeEvent::LaneOpened { why, base, unlimited } => {
-                self.lane = Some(Lane { why, base, unlimited, is_left: false })
+                // Opening it again in a later turn begins another job.
+                if let Some(Lane { is_left: true, is_outgrown, .. }) = self.lane {
+                    self.end_waivers(&Lasts::Lane);
+                    self.weighed_from =
+                        self.weighed_from.take().map(|from| if is_outgrown { base.clone() } else { from });
+                }
+                self.lane = Some(Lane { why, base, unlimited, ..Lane::default() });
+            }
+            WorktreeEvent::LaneExpired => self.spent_lane = None,
+            WorktreeEvent::LaneOutgrown => {
+                self.lane.iter_mut().for_each(|lane| lane.is_outgrown = true);
+                self.weighed_from = self.lane.as_ref().map(|lane| lane.base.clone());
             }
             WorktreeEvent::LaneClosed => {
                 self.end_waivers(&Lasts::Lane);
@@ -503,7 +534,7 @@ impl WorktreeState {
             }
             WorktreeEvent::LaneDropped => {
                 self.end_waivers(&Lasts::Lane);
-                (self.lane, self.spent_lane) = (None, None);
+                self.lane = None;
             }
             WorktreeEvent::Checked { tree, green, failed } => {
                 if failed {
@@ -515,6 +546,7 @@ impl WorktreeState {
             WorktreeEvent::Verified { tree } => self.verified = Some(tree),
             WorktreeEvent::NoNewFailures { tree } => self.no_new_failures = Some(tree),
             WorktreeEvent::Waived { waiver } => {
+                self.lane.iter_mut().for_each(|lane| lane.is_left = false);
                 self.waivers.retain(|old| (old.gate, &old.lasts) != (waiver.gate, &waiver.lasts));
                 push_recent(&mut self.waivers, waiver, WAIVERS);
             }

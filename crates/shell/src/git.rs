@@ -162,6 +162,9 @@ fn other(call: &mut Call, command: &str, args: &[String], options: &Options) {
         "rev-parse" if args == ["--show-toplevel"] => {
             call.output = call.cwd.as_deref().and_then(disk::repository_root).and_then(Path::to_str).map(String::from);
         }
+        // As the name of what is pushed, `HEAD` means the same.
+        "rev-parse" if args == ["--abbrev-ref", "HEAD"] => call.output = Some("HEAD".into()),
+        "branch" if args == ["--show-current"] => call.output = Some("HEAD".into()),
         "checkout" | "restore" if options.has("ours theirs 2 3 conflict") => {
             for path in &options.operands {
                 let is_folder = call.locate(path).is_some_and(|path| path.is_dir());

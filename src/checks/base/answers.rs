@@ -22,7 +22,7 @@ pub enum Answer {
 
 impl Answer {
     pub fn fails_like(&self, other: &Failures) -> bool {
-        matches!(self, Self::Failed { failures, .. } if failures.tests == other.tests)
+        matches!(self, Self::Failed { failures, .. } if failures.tests == other.tests && failures.causes.is_subset(&other.causes))
     }
 }
 

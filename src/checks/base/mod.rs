@@ -71,10 +71,11 @@ impl Comparison<'_> {
         let old =
             if old.tests == now.tests { old } else { moves::follow(old, &now, &self.trees.diff(base, self.tree)?) };
         let before = compare::red_runs((code, &now), (old_code, &old));
-        // A test that fails only on the base was fixed by the work, or fails for want of something in the checkout.
+        // A failure or a kind of error that only the base has was fixed by the work, or comes from something that the
+        // checkout lacks, such as an ignored file.
         // In that case the other tests may do so too, and running the work's own tree there tells which it is.
         if matches!(before, Before::SameFailures { .. })
-            && old.tests != now.tests
+            && (old.tests != now.tests || !old.causes.is_subset(&now.causes))
             && !self.answer(self.tree, command)?.fails_like(&now)
         {
             bail!(

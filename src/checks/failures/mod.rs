@@ -15,7 +15,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -38,6 +38,8 @@ pub struct Failures {
     pub stopped_early: bool,
     /// Whether the names are those of JUnit XML, which spells them otherwise than a runner's output.
     pub is_from_reports: bool,
+    /// The kinds of error that its output names, such as `FileNotFoundError`.
+    pub causes: BTreeSet<String>,
 }
 
 /// A command that has exited with a failure.
@@ -65,6 +67,7 @@ pub fn read(run: &Finished) -> Result<Failures> {
         executed: printed.all.executed.into_iter().chain(reported.executed).collect(),
         is_from_reports,
         tests: BTreeMap::new(),
+        causes: printed.causes,
     };
     let named = if is_from_reports { reported.named } else { printed.all.named };
     for name in named.iter().take(MAX_NAMES) {

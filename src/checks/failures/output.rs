@@ -1,5 +1,6 @@
-//! Passing a log of any length by every runner's reader.
+//! Passing a log by every runner's reader.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -11,6 +12,8 @@ use super::{command, go, javascript, jvm, python, ruby, rust, swift};
 
 /// A longer line is read in pieces.
 const LINE_BYTES: u64 = 1 << 16;
+const MAX_LOG_MIB: u64 = 16;
+const MAX_CAUSES: usize = 200;
 
 #[derive(Default)]
 pub struct Printed {
@@ -19,6 +22,7 @@ pub struct Printed {
     pub most_failures: usize,
     /// How a runner's count differs from the names that it printed.
     pub unnamed: Option<String>,
+    pub causes: BTreeSet<String>,
 }
 
 pub fn read(command: &str, log: &Path) -> Result<Printed> {
@@ -42,14 +46,21 @@ pub fn read(command: &str, log: &Path) -> Result<Printed> {
     ];
     let mut runners = runners.map(|runner| (runner, Tally::default()));
     let (mut file, mut bytes) = (BufReader::new(fs_err::File::open(log)?), Vec::new());
+    let mut printed = Printed::default();
+    if file.get_ref().metadata()?.len() > MAX_LOG_MIB << 20 {
+        printed.all.gap = Some(format!("its output is longer than {MAX_LOG_MIB} MiB"));
+        return Ok(printed);
+    }
     while file.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
         let raw = String::from_utf8_lossy(&bytes);
         for line in regex!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(&raw, "").trim_end().split('\r') {
             runners.iter_mut().for_each(|(runner, tally)| runner.read(line, tally));
         }
+        let causes =
+            regex!(r"[A-Za-z]+(?:Error|Exception)\b|(?i:no such file|connection refused)|ENOENT").find_iter(&raw);
+        printed.causes.extend(causes.take(MAX_CAUSES - printed.causes.len()).map(|cause| cause.as_str().into()));
         bytes.clear();
     }
-    let mut printed = Printed::default();
     for (_, tally) in runners {
         let (counted, named) = (tally.counted, tally.named.len());
         if counted != named {

@@ -139,6 +139,15 @@ pub fn run_checks(pass: &mut Pass) -> Result<Option<Standing>> {
     let Known::Ran(mut runs) = pass.evaluator.checker.known(pass.work, &due.commands) else {
         return Ok(Some(Standing::NeedsChecks(due)));
     };
+    // A task that changes nothing has only its check to show that it is done.
+    let is_planned = pass.target == Target::Task && pass.work.step()?.fix.is_none();
+    if let Some(red) = runs.iter().position(CheckRun::has_no_new_failure)
+        && is_planned
+        && pass.latest()?.edits.paths.is_empty()
+    {
+        runs.truncate(red + 1);
+        runs[red].before = None;
+    }
     if let Some(last) = runs.last_mut()
         && let Some(test) = checking::named_old_failure(pass.work, last)
     {

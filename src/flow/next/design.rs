@@ -15,6 +15,7 @@ use crate::work::change::{ChangeEvent, Phase};
 use crate::work::worktree::WorktreeEvent;
 
 const MAX_FAULTS_SHOWN: usize = 60;
+const MAX_SHORT_TASKS: usize = 2;
 const MAX_GIST_BYTES: usize = 600;
 
 pub fn read_spec(work: &Workspace) -> Result<(Spec, Vec<Fault>)> {
@@ -25,7 +26,13 @@ pub fn read_spec(work: &Workspace) -> Result<(Spec, Vec<Fault>)> {
 
 fn read_both(work: &Workspace) -> Result<(Spec, Plan, Vec<Fault>)> {
     let (change, around) = (work.change()?, Surroundings { root: &work.project.root, pack: &work.pack()? });
-    Ok(work.store.documents.parse(&change.name, change.form, &around))
+    let (spec, plan, mut faults) = work.store.documents.parse(&change.name, change.form, &around);
+    // Once work has begun, another task is better than another change, which would not review that work.
+    if change.form.is_short() && change.approved.is_none() && plan.tasks.len() > MAX_SHORT_TASKS {
+        let fix = "join tasks; or, if this is a larger change, run `gatewalk drop` and `gatewalk new TITLE`";
+        faults.push(Fault::new(&change.spec_file(), 1, "a short change has one or two tasks", fix));
+    }
+    Ok((spec, plan, faults))
 }
 
 fn list(faults: &[Fault]) -> String {
@@ -140,7 +147,9 @@ pub fn presentation(work: &Workspace) -> Result<String> {
     let change = work.change()?;
     let mut shown = format!("Plan: {}", plan_path(&change.name));
     if let Some((agreed, now)) = change.agreed.as_ref().zip(change.shown.as_ref()) {
-        let differences = agreed.differences(now);
+        let mut differences = agreed.differences(now);
+        differences
+            .extend(change.is_plan_faulted().then(|| "The text, as a reviewer has called the plan wrong.".into()));
         shown.extend(differences.iter().take(MAX_FAULTS_SHOWN).map(|line| format!("\nChanged: {line}")));
     } else {
         let (spec, _) = read_spec(work)?;

@@ -163,7 +163,7 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
     let text = format!("The quick fix is finished{how}\nNext: tell the person what changed. Nothing is committed.");
     reply.say(text);
-    if let Some(name) = work.store.worktree.shelved.as_ref().filter(|_| work.store.open_change().is_none()) {
+    for name in &work.store.worktree.shelved {
         reply
             .say(format!("Tell them too that the change {name} is still parked. `gatewalk switch {name}` resumes it."));
     }

@@ -2,8 +2,8 @@
 
 use crate::gates::{Refusal, spec};
 use crate::plans::plan;
-use crate::work::baseline::Baseline;
 use crate::work::change::Phase;
+use crate::work::store;
 use crate::work::summary::Summary;
 use crate::work::worktree::{Grant, Lane};
 
@@ -18,11 +18,12 @@ pub enum Foreseen {
 /// What follows from `command`, where that bears on a write. If it fails unforeseen, `next` sees the edit.
 pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: &[Option<String>]) -> Option<Foreseen> {
     let words = || arguments.iter().flatten().skip_while(|word| *word != command).skip(1);
-    let has_operand = words().any(|word| !word.starts_with('-')) || arguments.contains(&None);
+    let operand = words().find(|word| !word.starts_with('-'));
+    let is_named = |name: &str| operand.is_some_and(|operand| name.ends_with(operand.as_str()));
     let is_granted = touched.state.worktree.turn(session).is_some_and(|turn| turn.grants.contains(&Grant::Quick));
     let open = touched.state.change.as_ref().filter(|change| change.phase != Phase::Done);
     let steps_down = open.is_some_and(|it| it.form.is_bug() && matches!(it.phase, Phase::Brainstorm | Phase::Plan));
-    let lane = |unlimited| Some(Lane { why: String::new(), base: Baseline::default(), unlimited, is_left: false });
+    let lane = |unlimited| Some(Lane { unlimited, ..Lane::default() });
     let mut state = ["quick", "new", "switch", "drop", "widen"].contains(&command).then(|| touched.state.clone())?;
     match (command, open) {
         ("quick", None) => state.worktree.lane = lane(is_granted),
@@ -34,11 +35,22 @@ pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: 
         ("quick", Some(change)) => return Some(Foreseen::Failure(spec::lane_is_closed(&change.name))),
         // Temporary edits have no limits either.
         ("new", None) if words().any(|word| word == "--bug") => state.worktree.lane = lane(true),
-        ("switch" | "drop", Some(change)) if !has_operand => {
-            let worktree = &mut state.worktree;
-            worktree.shelved = if command == "switch" { Some(change.name.clone()) } else { worktree.shelved.take() };
-            (worktree.lane, worktree.weighed_from, state.change) = (None, None, None);
+        ("switch" | "drop", _) if arguments.contains(&None) => return None,
+        ("switch", Some(change)) if operand.is_none() => {
+            state.worktree.shelved.insert(change.name.clone());
+            (state.worktree.lane, state.worktree.weighed_from, state.change) = (None, None, None);
         }
+        // The task's files are not known here, so its scope is left to `next`.
+        ("switch", _) => {
+            let parked =
+                state.worktree.shelved.iter().chain(state.worktree.parked_on.values()).find(|name| is_named(name))?;
+            store::read_change(&touched.project, parked).ok()?.approved?;
+            state.worktree.lane = lane(true);
+        }
+        ("drop", Some(change)) if operand.is_none() || is_named(&change.name) => {
+            (state.worktree.weighed_from, state.change) = (None, None);
+        }
+        ("drop", _) => state.worktree.shelved.retain(|name| !is_named(name)),
         ("widen", Some(_)) => {
             let paths = words().take_while(|word| !word.starts_with("--why"));
             let patterns = paths.filter_map(|path| plan::writable_pattern(path, &touched.project.root).ok());

@@ -9,11 +9,12 @@ use anyhow::Result;
 
 use super::project::TouchedProject;
 use crate::config::{Gate, Mode};
-use crate::flow::{SnapshotCause, Workspace, lane};
+use crate::flow::lane::{self, Fit};
+use crate::flow::{SnapshotCause, Workspace};
 use crate::gates::Refusal;
 use crate::gates::edit::{self, Act, Content, FileEdit};
 use crate::work::routing;
-use crate::work::weight::{self, Weight};
+use crate::work::weight;
 use crate::work::worktree::WorktreeEvent;
 
 /// What to refuse, or else what to add to the lane's sum. Both are `None` outside a lane that has limits.
@@ -38,15 +39,18 @@ pub fn weigh(touched: &TouchedProject, files: &[FileEdit]) -> Result<(Option<Ref
         lines += weighs;
         paths.extend((weighs > 0 || !is_test).then(|| path.clone()));
     }
-    let (earlier_paths, earlier_lines) = &state.worktree.drafted;
-    let new_paths = paths.iter().filter(|path| !earlier_paths.contains(*path)).count();
-    let most = Weight { files: earlier_paths.len() + new_paths, lines: earlier_lines + lines };
-    let fits = paths.is_empty() || most.fits(&config.quick);
-    let refusal = if fits && !may_be_sensitive { None } else { exactly(touched, files)? };
-    Ok((refusal, (!paths.is_empty()).then_some(WorktreeEvent::Drafted { paths, lines })))
+    let mut most = state.worktree.drafted.clone();
+    most.add(paths.clone(), lines);
+    if !may_be_sensitive && (paths.is_empty() || most.weight.fits(&config.quick)) {
+        return Ok((None, (!paths.is_empty()).then_some(WorktreeEvent::Drafted { paths, lines })));
+    }
+    Ok(match exactly(touched, files)? {
+        Ok(weight) => (None, Some(WorktreeEvent::Weighed { weight })),
+        Err(excess) => (Some(excess.before_edit(config)), None),
+    })
 }
 
-fn exactly(touched: &TouchedProject, files: &[FileEdit]) -> Result<Option<Refusal>> {
+fn exactly(touched: &TouchedProject, files: &[FileEdit]) -> Result<Fit> {
     let work = Workspace::read_only(&touched.project, SnapshotCause::Agent)?;
     let outcomes = edit::outcomes(&work.project.root, files);
     // What was moved may be a folder or a picture, whose content is not known. It then stays where it was.
@@ -62,5 +66,5 @@ fn exactly(touched: &TouchedProject, files: &[FileEdit]) -> Result<Option<Refusa
     }
     let after = work.trees.edit(&work.now.tree, &blobs)?;
     let from = work.store.worktree.weighed_from.as_ref().filter(|_| touched.state.worktree.weighed_from.is_some());
-    Ok(lane::excess_of_edit(&work, from, &after)?.map(|excess| excess.before_edit(&work.config)))
+    lane::fit_of_edit(&work, from, &after)
 }

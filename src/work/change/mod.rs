@@ -231,10 +231,16 @@ impl Change {
         self.form.is_bug() && matches!(self.stage, Stage::Brainstorm | Stage::Plan)
     }
 
-    /// The Minor findings of each task's last review, and of the final one.
+    /// Whether a reviewer has said that the plan itself is wrong, and no later one has approved.
+    pub fn is_plan_faulted(&self) -> bool {
+        let standing = [self.record(), &self.whole].map(|record| record.review.standing_findings());
+        self.reviewed.is_none() && standing.into_iter().flatten().any(|verdict| verdict.faults_plan)
+    }
+
+    /// The Minor findings of all its reviews.
     pub fn minor_findings(&self) -> Vec<String> {
-        let last = self.records().filter_map(|record| record.review.verdicts.last());
-        last.chain(&self.second_opinion).flat_map(Verdict::minor_findings).unique().collect()
+        let verdicts = self.records().flat_map(|record| &record.review.verdicts);
+        verdicts.chain(&self.second_opinion).flat_map(Verdict::minor_findings).unique().collect()
     }
 
     pub fn is_open(&self) -> bool {

@@ -57,7 +57,7 @@ pub fn is_test(path: &str) -> bool {
     let is_named_so = |name: &str| name.ends_with("Test") || name.ends_with("Tests");
     let stem = name.split('.').next().unwrap_or(name);
     folders.any(|folder| {
-        ["test", "tests", "spec", "__tests__", "testdata", "testFixtures"].contains(&folder) || is_named_so(folder)
+        ["test", "tests", "__tests__", "testdata", "testFixtures"].contains(&folder) || is_named_so(folder)
     }) || is_named_so(stem)
         || stem.starts_with("test_")
         || stem.ends_with("_test")

@@ -9,19 +9,20 @@ mod renaming;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use anyhow::Result;
 use gatewalk_sys::diff::{self, DiffLine, FileDiff, LineKind};
 use gatewalk_sys::{glob, text};
-pub use kinds::is_test;
+pub use kinds::{is_lock_file, is_test};
 use renaming::Renaming;
+use serde::{Deserialize, Serialize};
 
 use super::trees::{Tree, Trees};
 use crate::config::Quick;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Weight {
     pub files: usize,
     pub lines: usize,
@@ -49,6 +50,25 @@ impl Weight {
         let whole = weigh(&files);
         copies::drop_from(&mut files, trees, to)?;
         Ok(std::cmp::min_by_key(whole, weigh(&files), |weight| weight.lines))
+    }
+}
+
+/// The most that a series of edits can weigh.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Estimate {
+    pub weight: Weight,
+    /// The files that are known to be counted in it.
+    paths: BTreeSet<String>,
+}
+
+impl Estimate {
+    pub fn exactly(weight: Weight) -> Self {
+        Self { weight, paths: BTreeSet::new() }
+    }
+
+    pub fn add(&mut self, paths: Vec<String>, lines: usize) {
+        self.weight.files += paths.into_iter().filter(|path| self.paths.insert(path.clone())).count();
+        self.weight.lines += lines;
     }
 }
 
