@@ -32,7 +32,7 @@ pub fn take_out(work: &mut Workspace) -> Result<Option<String>> {
         if let Some(session) = work.conversation() {
             work.store.log(WorktreeEvent::Announced { session, text: text.clone() })?;
         }
-        said.push(format!("{text} With the fix, `git apply --include=PATH {patch}` can bring back a test."));
+        said.push(format!("{text} When you make the fix, `git apply --include=PATH {patch}` can bring back a test."));
     }
     if !others.is_empty() {
         said.push(format!(

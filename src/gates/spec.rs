@@ -46,16 +46,18 @@ impl Excess {
 
     pub fn before_edit(&self, config: &Config) -> Refusal {
         let step = "Run `gatewalk new TITLE --short`, which takes one short document and one approval.";
-        self.refusal("this edit is not made, as it would be more than a quick fix", step, config)
+        let leave = |_: &str| "Leave that file to the change.".into();
+        self.refusal("this edit is not made, as it would be more than a quick fix", step, leave, config)
     }
 
     pub fn after_edit(&self, config: &Config) -> Refusal {
         let step =
             "Run `gatewalk new TITLE --short`, which keeps the edits, and takes one short document and one approval.";
-        self.refusal("this is more than a quick fix", step, config)
+        let undo = |path: &str| format!("Undo that with `gatewalk restore {}`.", text::arguments(&[path]));
+        self.refusal("this is more than a quick fix", step, undo, config)
     }
 
-    fn refusal(&self, lead: &str, to_a_change: &str, config: &Config) -> Refusal {
+    fn refusal(&self, lead: &str, to_a_change: &str, for_parked: fn(&str) -> String, config: &Config) -> Refusal {
         let limit = Weight { files: config.quick.max_files, lines: config.quick.max_lines };
         let (why, step, condition) = match self {
             Self::Heavy(weight) => {
@@ -64,7 +66,10 @@ impl Excess {
             Self::Sensitive(why) => (why.clone(), to_a_change.into(), NO_PLAN),
             Self::Parked { path, change } => (
                 format!("`{path}` belongs to the plan of the parked change {change}"),
-                format!("Leave that file to the change, which `gatewalk switch {change}` resumes."),
+                format!(
+                    "{} Finish the fix with `gatewalk next`, and `gatewalk switch {change}` then resumes the change.",
+                    for_parked(path)
+                ),
                 "the fix cannot wait",
             ),
         };

@@ -130,14 +130,14 @@ fn not_granted(work: &Workspace, prompt: &str, request: &Request, obeyed: &[Type
     };
     let why = match Typed::NAMES.iter().find(is_named) {
         Some(name) => {
-            format!("`/{name}` counts at the start of a prompt, or after another command on a line of its own.")
+            format!(" for `/{name}`, which counts at the start of a prompt, or of a line that follows another command.")
         }
         None if obeyed.is_empty() && request.assents && work.store.phase() == Phase::Approval => {
-            "a plain yes approves a plan only straight after it was shown. `/gw-approve` always does.".into()
+            ": a plain yes approves a plan only straight after it was shown. `/gw-approve` always does.".into()
         }
         None => return None,
     };
-    Some(Granted { done: format!("Not granted: {why}"), step: String::new() })
+    Some(Granted { done: format!("Nothing was granted{why}"), step: String::new() })
 }
 
 fn reminder(work: &Workspace) -> Option<String> {

@@ -7,7 +7,24 @@ use crate::plans::markdown::{self, Region};
 
 const MAX_SENTENCE_WORDS: usize = 40;
 /// After one of these, a command is spoken of and not given.
-const NEGATIONS: [&str; 11] = ["not", "don't", "dont", "don’t", "no", "never", "without", "не", "без", "нет", "нельзя"];
+const RESERVATIONS: [&str; 16] = [
+    "not",
+    "don't",
+    "dont",
+    "don’t",
+    "no",
+    "never",
+    "without",
+    "if",
+    "when",
+    "once",
+    "не",
+    "без",
+    "нет",
+    "нельзя",
+    "если",
+    "когда",
+];
 /// One of these makes even the message's last word a mere mention.
 const MENTIONS: [&str; 9] = ["the", "about", "to", "of", "for", "in", "про", "в", "для"];
 const JOINTS: [&str; 6] = ["and", "then", "и", "затем", "потом", "&&"];
@@ -50,8 +67,8 @@ fn given_at(words: &[Word], at: usize, sigil: char) -> Option<&'static str> {
     let is_joined = at == 1 || JOINTS.contains(&&*before) || before.ends_with([',', '.', ';']);
     let is_last = at + 1 == words.len() && !MENTIONS.contains(&&*before);
     let mut sentence = words[..at].iter().rev().take(MAX_SENTENCE_WORDS).take_while(|word| !word.text.ends_with('.'));
-    let is_negated = sentence.any(|word| NEGATIONS.contains(&&*word.text.to_lowercase()));
-    (words[at].starts_line || ((is_joined || is_last) && !is_negated)).then_some(name)
+    let is_held_back = sentence.any(|word| RESERVATIONS.contains(&&*word.text.to_lowercase()));
+    (words[at].starts_line || ((is_joined || is_last) && !is_held_back)).then_some(name)
 }
 
 /// The message without the command that it opens with, so that the rest can be read as plain words.
@@ -78,6 +95,7 @@ mod tests {
             "document the /gw-commit skill",
             "as `/gw-commit` does",
             "не надо /gw-commit",
+            "and if the tests pass /gw-commit",
             "and rename /gw-commit to /gw-save",
             "but do not under any circumstances run /gw-commit",
             "\n```\n/gw-commit\n```",

@@ -69,9 +69,13 @@ pub fn render(change: &Change, step: &Step, spec: &Spec, pack: &Pack) -> Result<
         text::codes(&task.verify),
     );
     brief += &section("Step", &task.steps);
-    brief += &section("For every task", &change.preamble);
+    for along in change.tasks_along() {
+        let body = format!("Done when: {}\nCheck: {}\n\n{}", along.done_when, text::codes(&along.verify), along.steps);
+        brief += &section(&format!("In the same go, task {}: {}", along.id, along.title), &body);
+    }
+    brief += &section("For every task", &demoted(&change.preamble));
     brief += &apis(change, spec);
-    Ok(brief + &guidance(&[task], &files, pack)?)
+    Ok(brief + &guidance(&[task].into_iter().chain(change.tasks_along()).collect_vec(), &files, pack)?)
 }
 
 pub fn section(heading: &str, body: &str) -> String {

@@ -53,11 +53,12 @@ pub fn read(command: &str, log: &Path) -> Result<Printed> {
     }
     while file.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
         let raw = String::from_utf8_lossy(&bytes);
-        for line in regex!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(&raw, "").trim_end().split('\r') {
+        let plain = regex!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(&raw, "");
+        for line in plain.trim_end().split('\r') {
             runners.iter_mut().for_each(|(runner, tally)| runner.read(line, tally));
         }
         let causes =
-            regex!(r"[A-Za-z]+(?:Error|Exception)\b|(?i:no such file|connection refused)|ENOENT").find_iter(&raw);
+            regex!(r"[A-Za-z]+(?:Error|Exception)\b|(?i:no such file|connection refused)|ENOENT").find_iter(&plain);
         printed.causes.extend(causes.take(MAX_CAUSES - printed.causes.len()).map(|cause| cause.as_str().into()));
         bytes.clear();
     }

@@ -140,7 +140,8 @@ pub fn run_checks(pass: &mut Pass) -> Result<Option<Standing>> {
         return Ok(Some(Standing::NeedsChecks(due)));
     };
     // A task that changes nothing has only its check to show that it is done.
-    let is_planned = pass.target == Target::Task && pass.work.step()?.fix.is_none();
+    let is_planned =
+        pass.target == Target::Task && pass.work.step()?.fix.is_none() && !pass.work.change()?.was_done_along();
     if let Some(red) = runs.iter().position(CheckRun::has_no_new_failure)
         && is_planned
         && pass.latest()?.edits.paths.is_empty()

@@ -35,6 +35,7 @@ fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
     // A waiver is the person's word that the task can close as it stands.
     let is_waived = step.record.waivers.iter().any(|waiver| waiver.tree == pass.work.now.tree);
     let is_excused = is_waived
+        || pass.work.change()?.was_done_along()
         || (pass.evaluator.policy.green_excuses_no_edit && step.was_red())
         || reason_for_no_edit(pass)?.is_some();
     Ok((pass.latest()?.edits.paths.is_empty() && !is_excused).then_some(Standing::Untouched))

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::fs;
+use itertools::Itertools;
 
 use super::{AfterStep, Reply, design};
 use crate::flow::{Workspace, remember};
@@ -53,13 +54,13 @@ pub fn assignment(work: &mut Workspace, session: Option<&str>, limit: usize) -> 
     brief.truncate(brief.len() - remembered(&notes).len());
     brief += &remembered(&remember::news(work, session, &notes)?);
     let (change, Step { task, fix, .. }) = (work.change()?, work.step()?);
-    let try_it = match change.is_at_last_task() && fix.is_none() {
-        true => " It is the last task, so also try the change as its user would; the gw-verify skill has the method.",
+    let ids = [task].into_iter().chain(change.tasks_along()).map(|task| task.id).join(" and task ");
+    let try_it = match fix.is_none() && (change.is_at_last_task() || change.form.is_short()) {
+        true => " No task follows, so also try the change as its user would; the gw-verify skill has the method.",
         false => "",
     };
     let step = format!(
-        "Next: do task {}, or start the `gw-implementer` subagent, which is handed the brief.{try_it} Then run `gatewalk next`.",
-        task.id
+        "Next: do task {ids}, or start the `gw-implementer` subagent, which is handed the brief.{try_it} Then run `gatewalk next`."
     );
     let shown = if brief.len() <= limit { brief } else { "The brief is long: read that file in full.".into() };
     Ok(format!("{step}\nBrief: {file}\n\n{}", shown.trim_end()))

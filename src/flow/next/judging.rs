@@ -15,6 +15,7 @@ use crate::flow::{Workspace, checking, close, fixes, opinion};
 use crate::gates::ask_for_waiver;
 use crate::plans::plan_path;
 use crate::work::brief::bullets;
+use crate::work::change::Phase;
 use crate::work::job::JobKind;
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::outside;
@@ -64,7 +65,7 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
 const NO_TEST_NEEDED: &str = "If the command is wrong, or this work needs no test";
 
 /// What a check that did not pass calls for. `command` is the one to run afterwards.
-pub(super) fn red_step(checks: &[RedCheck], command: &str) -> String {
+pub(super) fn red_step(work: &Workspace, checks: &[RedCheck], command: &str) -> String {
     let (what, step, condition) = match checks.first().map(|check| &check.run) {
         Some(run) if run.ran_no_test => ("ran no test, so it proves nothing", "make it run a test", NO_TEST_NEEDED),
         Some(run) if run.ending == Ending::TimedOut => {
@@ -79,14 +80,21 @@ pub(super) fn red_step(checks: &[RedCheck], command: &str) -> String {
     };
     let (waiver, reports) =
         (ask_for_waiver(condition, Gate::Verify), checks.iter().map(|check| &check.report).join("\n\n"));
-    format!("A check {what}.\nNext: {step}, then run `gatewalk {command}`. {waiver}\n\n{reports}")
+    let next = match work.store.phase() {
+        Phase::Idle | Phase::Done => {
+            format!("tell the person. If they want it fixed, run `gatewalk quick WHY` and {step}.")
+        }
+        Phase::Brainstorm | Phase::Plan | Phase::Approval => work.store.summary().next_step(),
+        _ => format!("{step}, then run `gatewalk {command}`. {waiver}"),
+    };
+    format!("A check {what}.\nNext: {next}\n\n{reports}")
 }
 
 fn red(reply: &mut Reply, work: &mut Workspace, target: Target, checks: Vec<RedCheck>) -> Result<AfterStep> {
     reply.refused.push(Gate::Verify);
     let is_empty = checks.iter().all(|check| check.run.ran_no_test);
     if target != Target::Change || checks.iter().any(RedCheck::was_red_before) {
-        return Ok(reply.end(Exit::Refused, red_step(&checks, "next")));
+        return Ok(reply.end(Exit::Refused, red_step(work, &checks, "next")));
     }
     for check in checks {
         let (failed, files) = match &check.module {
@@ -176,7 +184,12 @@ fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<
     reply.say(format!("Task {} is done: {}.{review}", task.id, text::one_line(&task.title)));
     close::task(work, ready, reply.evaluator.policy)?.iter().for_each(|flag| reply.say(format!("Flagged in {flag}.")));
     reply.evaluator.unchanged = None;
-    if work.change()?.step().is_some() { brief::hand_out(reply, work, Exit::Done) } else { Ok(AfterStep::Again) }
+    let change = work.change()?;
+    if change.step().is_some() && !change.was_done_along() {
+        brief::hand_out(reply, work, Exit::Done)
+    } else {
+        Ok(AfterStep::Again)
+    }
 }
 
 fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &Facts) -> Result<AfterStep> {

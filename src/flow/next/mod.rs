@@ -103,7 +103,7 @@ pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -
             Some(Standing::EnvironmentFault(problem)) => Err(problem.into()),
             Some(standing) => {
                 if let Standing::Red(checks) = standing {
-                    reply.say(judging::red_step(&checks, "verify"));
+                    reply.say(judging::red_step(work, &checks, "verify"));
                 }
                 Ok(AfterStep::End(Exit::Refused))
             }

@@ -1,6 +1,10 @@
 //! Light tasks close with no review of their own, and wait for one that they share with a later task.
 
+use gatewalk_sys::glob;
+use itertools::Itertools;
+
 use super::{Change, Step};
+use crate::plans::plan::Task;
 use crate::work::baseline::Baseline;
 
 /// The review that covers a task which had none of its own.
@@ -21,6 +25,32 @@ impl Change {
     /// Where the diff of the next review starts.
     pub fn review_base(&self) -> &Baseline {
         if self.current.is_some() { self.batch_base.as_ref().unwrap_or(&self.task_base) } else { &self.base }
+    }
+
+    /// The later tasks that are handed out with the current one. A short change is done in one go.
+    pub fn tasks_along(&self) -> impl Iterator<Item = &Task> {
+        let current = self.step().filter(|step| self.form.is_short() && step.fix.is_none()).map(|step| step.task.id);
+        let later = self.steps.iter().filter(move |step| !step.done && current.is_some_and(|id| id != step.task.id));
+        later.map(|step| &step.task)
+    }
+
+    /// Whether the current task's edits came with those of an earlier task, with which it was handed out.
+    pub fn was_done_along(&self) -> bool {
+        let Some(step) = self.step().filter(|step| self.form.is_short() && step.fix.is_none()) else { return false };
+        let earlier = || self.steps.iter().filter(|step| step.done);
+        // A file that both tasks write shows nothing, unless this one has no other.
+        let own = step
+            .task
+            .files
+            .iter()
+            .filter(|file| earlier().all(|done| !done.task.files.contains(file)))
+            .cloned()
+            .collect_vec();
+        let telling = if own.is_empty() { &step.task.files } else { &own };
+        earlier()
+            .flat_map(|done| &done.record.closed)
+            .flat_map(|(_, files)| files)
+            .any(|file| glob::matches_any(telling, file))
     }
 
     pub fn is_at_last_task(&self) -> bool {

@@ -288,9 +288,10 @@ impl Change {
         self.steps.iter().map(|step| &step.record).chain([&self.whole])
     }
 
-    /// What may be written now: the task's files, or after the last task those of the whole plan.
+    /// What may be written now: the task's files, or those of the whole plan after the last task and in a
+    /// short change.
     pub fn writable(&self) -> Vec<String> {
-        let Some(step) = self.step() else { return self.planned_paths() };
+        let Some(step) = self.step().filter(|_| !self.form.is_short()) else { return self.planned_paths() };
         // A shared review may have findings in any of the tasks that it covers.
         let reviewed_along = self.batch().filter(|_| step.record.review.has_asked_for_changes());
         let steps = [step].into_iter().chain(reviewed_along);

@@ -41,6 +41,9 @@ fn lanes() {
     world.gatewalk(&["switch"]).exits(0);
     world.gatewalk(&["quick", "the greeting"]).exits(0);
     said.hook("A quick fix writes a file of the parked plan", world.asks_to_write("src/b.txt"));
+    world.generate("src/b.txt", "x\n");
+    said.next("A script has written that file", &world);
+    world.gatewalk(&["restore", "src/b.txt"]).exits(0);
     world.edit("src/main.txt", "hello\n");
     said.next("The fix beside the parked change is finished", &world);
     world.stop().silent();
@@ -54,6 +57,17 @@ fn lanes() {
     said.next("The last task is checked", &world);
     world.review("gw-reviewer", "- Minor: `src/a.txt:1` is terse.\nVERDICT: approve");
     said.next("The one review has a minor finding", &world);
+    world.stop();
+
+    world.put("src/main.txt", "BROKEN\n");
+    said.command("A check fails with nothing open", &world, "verify");
+    world.prompt("Fix it, and add a prototype");
+    world.gatewalk(&["quick", "a prototype"]).exits(0);
+    world.generate("src/main.txt", &numbered(200));
+    world.gatewalk(&["pause", "Keep it?"]).exits(0);
+    world.stop();
+    world.prompt("Leave it, and fix the typo");
+    said.command("An earlier turn has left too much in the lane", &world, "quick 'a typo'");
     world.stop();
 
     world.prompt("It crashes");
@@ -100,6 +114,10 @@ fn approvals() {
     world.next().exits(0);
     world.review("gw-reviewer", "A file cannot be shared between devices.\nVERDICT: plan");
     said.next("The reviewer says that the plan is wrong", &world);
+    world.put(&plan, &two_tasks().replace("Write it.", "Write it to a synced folder."));
+    said.next("Its steps are corrected", &world);
+    world.types("gw-approve", "");
+    world.next().exits(0);
     world.review("gw-reviewer", APPROVE);
     world.next().exits(0);
     world.stop();

@@ -13,7 +13,7 @@ fn probed() -> World {
     world.prompt("Why is the total wrong?");
     world.gatewalk(&["new", "--bug", "Total"]).exits(0).says("you may add logging");
     world.edit("src/main.txt", LOGGING);
-    world.generate("repro.sh", &lines("repro", 100));
+    world.edit("repro.sh", &lines("repro", 100));
     world
 }
 
@@ -41,7 +41,7 @@ fn a_small_fix_steps_down_to_the_quick_lane_in_one_call() {
     let fixed = world.shell("gatewalk quick 'off by one' && sed -i s/3/three/ src/main.txt && gatewalk next");
     fixed.exits(0).says("its fix needs no plan").says("The quick fix is finished.");
     assert_eq!(world.read("src/main.txt"), "1\n2\nthree\n4\n5\n6\n7\n8\n9\n");
-    world.stop().silent();
+    world.stop().tells_person("are taken out, and saved as");
     world.in_phase("idle");
 }
 
@@ -67,7 +67,27 @@ fn a_turn_ends_with_them_only_if_the_person_is_told() {
     world.prompt("Here is the log");
     world.gatewalk(&["quick", "off by one"]).exits(0).says("are taken out");
     assert_eq!(world.read("src/main.txt"), "1\n2\n3\n4\n5\n6\n7\n8\nthe person's\n");
-    world.stop().silent();
+    world.stop().tells_person("are taken out");
+}
+
+#[test]
+fn what_was_committed_or_may_be_the_persons_stays() {
+    let world = probed();
+    world.sandbox.git(&["commit", "-qm", "It was the fix", "src/main.txt"]);
+    world.generate("notes.txt", "Saved during the turn.\n");
+    world.gatewalk(&["quick", "a typo"]).exits(0).says("edits to `repro.sh` are").says("there: `notes.txt`");
+    assert_eq!(world.read("src/main.txt"), LOGGING);
+    assert_eq!(world.sandbox.git(&["status", "--porcelain"]), " M README.md\n?? notes.txt\n");
+}
+
+#[test]
+fn no_other_way_out_of_the_bug_leaves_them_in() {
+    let (dropped, unplanned) = (probed(), probed());
+    dropped.gatewalk(&["drop"]).exits(0).says("are taken out");
+    unplanned.prompt("Just do it, no plan").tells_model("are taken out");
+    for world in [dropped, unplanned] {
+        assert_eq!(world.sandbox.git(&["status", "--porcelain"]), " M README.md\n");
+    }
 }
 
 #[test]
@@ -76,12 +96,4 @@ fn restoring_them_lets_the_turn_end() {
     world.stop().blocked("gatewalk restore repro.sh src/main.txt");
     world.gatewalk(&["restore", "repro.sh", "src/main.txt"]).exits(0);
     world.stop().silent();
-}
-
-#[test]
-fn dropping_the_bug_does_not_make_them_a_fix() {
-    let world = probed();
-    world.gatewalk(&["drop"]).exits(0);
-    world.gatewalk(&["verify"]).exits(0);
-    world.stop().blocked("with no change open");
 }

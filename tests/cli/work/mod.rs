@@ -10,6 +10,7 @@ mod examples;
 mod gates;
 mod git_requests;
 mod journey;
+mod left_work;
 mod obedience;
 mod one_call;
 mod properties;

@@ -94,8 +94,11 @@ fn hand_in(agent: &mut Agent, file: &str, document: &str) -> Ran {
 fn build(mut agent: Agent, job: &Job) {
     let mut told = agent.heard().says("is approved");
     for (edit, number) in job.edits.iter().zip(1..) {
-        told.says(&format!("Next: do task {number}"));
+        told = told.says(&format!("task {number}"));
         make(&mut agent, edit);
+        if told.stdout.contains(&format!("do task {number} and task")) {
+            continue;
+        }
         told = agent.shell(NEXT).exits(0);
         while let Some(reviewer) = named_reviewer(&told) {
             agent.delegate(&reviewer, |_| APPROVE);

@@ -38,7 +38,7 @@ const REMARK: &str = "It has not approved the plan";
 /// The middle items of lists, whose "or" comes only before the last.
 const LISTED: [&str; 3] = [", park it", ", have the plan", ", a changed plan"];
 
-const PHRASES: [(&str, Act); 26] = [
+const PHRASES: [(&str, Act); 27] = [
     ("say yes", Act::Assent),
     ("ask for more rounds", Act::AskForMoreRounds),
     ("have the plan changed", Act::ChangePlan),
@@ -59,10 +59,11 @@ const PHRASES: [(&str, Act); 26] = [
     ("write again", Act::WriteAgain),
     ("show the person", Act::Nothing),
     ("nothing is committed", Act::Nothing),
-    ("it is the last task", Act::Nothing),
+    ("no task follows", Act::Nothing),
     ("are never undone", Act::Nothing),
     ("answer it or edit the plan", Act::Nothing),
     ("do without it", Act::Nothing),
+    ("leave that file", Act::Nothing),
     ("say in your report", Act::Nothing),
     ("ask the agent to fix", Act::Nothing),
 ];

@@ -1,0 +1,101 @@
+//! What an earlier turn, or git work that the person asked for, means for the work in hand.
+
+use super::world::*;
+
+fn ends_with_a_question(world: &World, answer: &str) {
+    world.gatewalk(&["pause", "Like this?"]).exits(0);
+    world.stop();
+    world.prompt(answer);
+}
+
+#[test]
+fn opening_the_lane_again_forgets_neither_a_secret_nor_a_break() {
+    for (text, refusal) in
+        [(format!("ghp_{:036}\n", 7), "holds a GitHub token"), ("BROKEN\n".into(), "A check failed.")]
+    {
+        let world = World::new();
+        world.open_lane();
+        world.edit("src/a.txt", &text);
+        ends_with_a_question(&world, "Sort it out");
+        world.gatewalk(&["quick", "again"]).exits(0);
+        world.edit("src/main.txt", "x\n");
+        world.next().exits(1).says(refusal);
+    }
+}
+
+#[test]
+fn a_prompt_does_not_make_outgrown_work_fit_and_another_fix_leaves_it_behind() {
+    let world = World::new();
+    world.open_lane();
+    world.generate("src/a.txt", &lines("a", 300));
+    ends_with_a_question(&world, "No, do it properly");
+    world.next().exits(1).says("more than a quick fix");
+    world.gatewalk(&["quick", "a typo"]).exits(0).says("`src/a.txt` stay unchecked");
+    world.edit("src/main.txt", "x\n");
+    world.next().exits(0).says("The quick fix is finished.");
+}
+
+#[test]
+fn a_lanes_waiver_does_not_reach_the_next_job() {
+    let world = World::new();
+    world.open_lane();
+    world.edit("src/a.txt", "BROKEN\n");
+    world.types("gw-waive", "verify it is known");
+    ends_with_a_question(&world, "Now add a helper");
+    world.gatewalk(&["quick", "a helper"]).exits(0);
+    world.edit("src/b.txt", "x\n");
+    world.next().exits(1).says("A check failed");
+}
+
+#[test]
+fn leaving_a_branch_with_the_work_on_it_is_no_edit() {
+    let world = World::new();
+    world.open_lane();
+    world.edit("src/main.txt", "x\n");
+    world.next().exits(0);
+    world.stop().silent();
+    world.prompt("Commit it on a new branch");
+    world.shell("git switch -qc fix && git commit -qam Fix && git switch -q main").exits(0);
+    world.stop().silent();
+}
+
+#[test]
+fn a_new_branch_takes_the_work_along_and_hides_none_of_it() {
+    let (in_lane, in_change) = (World::new(), World::new());
+    in_lane.open_lane();
+    in_change.begin(&task(1, "src/main.txt"));
+    for world in [in_lane, in_change] {
+        world.types("gw-commit", "");
+        world.generate("src/main.txt", "BROKEN\n");
+        world.shell("git switch -qc fix && git commit -qam Fix").exits(0);
+        world.next().exits(1).says("A check failed");
+    }
+}
+
+#[test]
+fn every_parked_plan_keeps_its_files() {
+    let world = World::new();
+    for file in ["src/a.txt", "src/b.txt"] {
+        world.begin(&task(1, file));
+        world.gatewalk(&["switch"]).exits(0);
+    }
+    world.open_lane();
+    world.asks_to_write("src/a.txt").denied("parked change");
+    world.asks_to_write("src/b.txt").denied("parked change");
+}
+
+#[test]
+fn a_short_change_is_done_in_one_go_and_may_grow_once_it_has_begun() {
+    let world = World::new();
+    world.prompt("Keep the cart");
+    world.gatewalk(&["new", "Cart", "--short"]).exits(0);
+    let (file, document) = (world.document("plan"), format!("## Problem\nIt is lost.\n{}", two_tasks()));
+    world.put(&file, &document);
+    world.next().exits(0);
+    world.prompt("yes").tells_model("In the same go, task 2");
+    world.edit("src/a.txt", "ok\n");
+    world.edit("src/b.txt", "not yet\n");
+    world.next().exits(1).says("Task 1 is done").says("`grep -q ok 'src/b.txt'`: exit 1");
+    world.put(&file, &(document + &task(3, "src/c.txt")));
+    world.next().exits(1).says("Task 3 (Write src/c.txt) is new");
+}
