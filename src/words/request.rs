@@ -73,7 +73,7 @@ const NEW_BRANCH: Phrases = Phrases(
      создай|создайте|создать|сделай|заведи_новую|отдельную|новый_ветку|бранч",
 );
 const SWITCH: Phrases = Phrases(
-    "hop|jump_over_to switch_to switch_back|over_to checkout check_out git_checkout|switch \
+    "hop|jump_over_to go_back_to switch_to switch_back|over_to checkout check_out git_checkout|switch \
      переключись|переключиться|перейди|перейти|вернись_на|в чекаутни",
 );
 /// Where work can be put.
@@ -124,8 +124,8 @@ pub const PREDICATE: Phrases = Phrases(
 );
 /// These make it another operation, or hold a part of it back.
 const RESERVATION: Phrases = Phrases(
-    "--force* -f force forced force-push --amend amend --no-verify --delete --mirror except none not never nowhere \
-     кроме не потом форсом форс силой",
+    "--force* -f force forced force-push --amend amend --no-verify --delete --mirror none not never nowhere \
+     не потом форсом форс силой",
 );
 
 /// How well `words`, which start at the verb, ask for `action`.
@@ -165,7 +165,7 @@ fn goes_on_as_request(mut words: Words) -> bool {
     }
     let link = Phrases(
         "with w without referencing like so since because for as from to on in into off against using called named \
-         titled targeting that the my your what first -* с со без для как чтобы под от в на",
+         titled targeting except кроме that the my your what first -* с со без для как чтобы под от в на",
     );
     words.len() == 1 && after_identifier(words).is_some()
         || words.first().is_none_or(|word| word.starts_with(QUOTED) || link.starts(words))
