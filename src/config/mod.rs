@@ -90,7 +90,11 @@ pub struct Verify {
 
 impl Default for Verify {
     fn default() -> Self {
-        Self { commands: Vec::new(), skip: vec!["**/*.md".into()], timeout: SignedDuration::from_mins(30) }
+        Self {
+            commands: Vec::new(),
+            skip: vec!["**/*.md".into(), "**/*.markdown".into()],
+            timeout: SignedDuration::from_mins(30),
+        }
     }
 }
 

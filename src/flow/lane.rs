@@ -73,17 +73,19 @@ pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
     work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: true })
 }
 
-/// An edit after the turn's quick fix has finished goes on with that fix.
+/// Opens the lane for edits that needed no `gatewalk quick`: those after the turn's fix has finished, and docs.
 pub fn reopen(work: &mut Workspace) -> Result<()> {
     let worktree = &work.store.worktree;
     let is_idle = worktree.lane.is_none() && work.store.open_change().is_none();
-    let Some((spent, base)) = worktree.spent_lane.clone().zip(worktree.loose.clone()).filter(|_| is_idle) else {
-        return Ok(());
+    let Some(base) = worktree.loose.clone().filter(|_| is_idle) else { return Ok(()) };
+    let paths = work.measure(&base)?.paths;
+    let (why, unlimited) = match worktree.spent_lane.clone() {
+        _ if paths.is_empty() => return Ok(()),
+        Some(spent) => (spent.why, spent.unlimited),
+        None if paths.iter().all(|path| spec::needs_no_lane(path, &work.config)) => ("docs".into(), false),
+        None => return Ok(()),
     };
-    if work.measure(&base)?.paths.is_empty() {
-        return Ok(());
-    }
-    work.store.log(WorktreeEvent::LaneOpened { why: spent.why, base, unlimited: spent.unlimited })
+    work.store.log(WorktreeEvent::LaneOpened { why, base, unlimited })
 }
 
 /// `session` has just begun a turn. A lane without limits lasts as long as the turn that was granted it, and any other
@@ -123,7 +125,7 @@ fn fit(work: &Workspace, base: &Baseline, to: &Tree, scale: Scale) -> Result<Fit
     let parked = spec::parked_files(&work.project, &work.store.worktree);
     let fit_from = |from: &Tree| -> Result<Fit> {
         let (paths, patch) = (work.trees.changed(from, to)?, work.trees.diff(from, to)?);
-        if let Some(excess) = paths.iter().find_map(|path| Excess::of_parked(path, &parked)) {
+        if let Some(excess) = paths.iter().find_map(|path| Excess::of_parked(path, &parked, &work.config)) {
             return Ok(Err(excess));
         }
         if let Some(why) = routing::sensitivity(&paths, &patch, &work.config.review) {

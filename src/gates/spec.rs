@@ -6,7 +6,7 @@ use gatewalk_sys::{glob, text};
 use super::{Definition, Refusal, Write, not_yours};
 use crate::config::{Config, Gate};
 use crate::work::change::{Change, Phase};
-use crate::work::weight::Weight;
+use crate::work::weight::{self, Weight};
 use crate::work::worktree::WorktreeState;
 use crate::work::{routing, store};
 
@@ -39,7 +39,11 @@ pub enum Excess {
 }
 
 impl Excess {
-    pub fn of_parked(path: &str, parked: &[ParkedFiles]) -> Option<Self> {
+    /// A fix may add to the tests and the docs that a parked plan names too, as there is often only one such file.
+    pub fn of_parked(path: &str, parked: &[ParkedFiles], config: &Config) -> Option<Self> {
+        if weight::is_test(path) || weight::is_weightless(path, &config.verify.skip) {
+            return None;
+        }
         let parked = parked.iter().find(|parked| glob::matches_any(&parked.patterns, path))?;
         Some(Self::Parked { path: path.into(), change: parked.change.clone() })
     }
@@ -78,13 +82,20 @@ impl Excess {
     }
 }
 
+/// Whether a file needs no build, and so may be written with nothing open.
+pub fn needs_no_lane(path: &str, config: &Config) -> bool {
+    glob::matches_any(&config.verify.skip, path) && !routing::is_sensitive_path(path, &config.review)
+}
+
 fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal> {
     if let Some(lane) = state.lane() {
         let sensitive = || routing::sensitive_path(path, &config.review).map(Excess::Sensitive);
-        let excess = || Excess::of_parked(path, &parked_files(project, &state.worktree)).or_else(sensitive);
+        let excess = || Excess::of_parked(path, &parked_files(project, &state.worktree), config).or_else(sensitive);
         return (!lane.unlimited).then(excess).flatten().map(|excess| excess.before_edit(config));
     }
     let (why, step) = match state.phase() {
+        // The end of the turn takes such edits for a quick fix.
+        Phase::Idle | Phase::Done if needs_no_lane(path, config) => return None,
         Phase::Idle | Phase::Done if !state.worktree.parked_on.is_empty() => {
             ("cannot be written, because no change is open on this branch", state.next_step())
         }

@@ -1,18 +1,37 @@
 //! What a prompt grants: by the person's typed commands, or by their plain words.
 
 use anyhow::Result;
+use gatewalk_shell::GitKind;
 use gatewalk_sys::error::Problem;
-use itertools::Itertools;
 
 use super::Actor;
 use crate::flow::{Workspace, lane, next, person, probes};
+use crate::gates::git::EVERYDAY;
 use crate::hosts::event::Typed;
 use crate::words::{Asked, Request};
 use crate::work::change::Phase;
-use crate::work::worktree::{GitRequest, Grant, WorktreeEvent};
+use crate::work::worktree::{Grant, Turn, WorktreeEvent};
 
 /// A longer brief would not fit into the hook's answer beside the rest.
 const MAX_BRIEF_BYTES: usize = 5500;
+
+/// The git work that words can allow, and what the person is told of it.
+const NAMES: [(GitKind, Option<&str>); 14] = [
+    (GitKind::Stash, Some("a stash")),
+    (GitKind::Branch, Some("a branch")),
+    (GitKind::Commit, Some("a commit")),
+    (GitKind::Amend, Some("amending a commit")),
+    (GitKind::Pull, Some("a pull")),
+    (GitKind::Rebase, Some("a rebase")),
+    (GitKind::Merge, Some("a merge")),
+    (GitKind::CherryPick, Some("a cherry-pick")),
+    (GitKind::Revert, Some("a revert")),
+    (GitKind::Continue, None),
+    (GitKind::Tag, Some("a tag")),
+    (GitKind::Push, Some("a push")),
+    (GitKind::PullRequest, Some("a pull request")),
+    (GitKind::DeleteBranch, Some("deleting a merged branch")),
+];
 
 /// What the person is told, and what the model is told besides.
 pub struct Granted {
@@ -99,6 +118,22 @@ impl Answering {
     }
 }
 
+/// The git work that was asked for with a job which then stopped for the person's yes, and that this prompt, being the
+/// yes, need not ask for again. Call it before the prompt's turn begins.
+pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_yes: bool) -> Vec<GitKind> {
+    let worktree = &work.store.worktree;
+    let asked_in = match answering {
+        Answering::Plan => worktree.plan_shown_in.as_deref(),
+        Answering::GitOffer => Some(session),
+        Answering::Nothing => None,
+    };
+    asked_in
+        .filter(|_| says_yes)
+        .and_then(|session| worktree.turn(session))
+        .map(Turn::unmet_requests)
+        .unwrap_or_default()
+}
+
 /// The typed command that these words stand for.
 pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
     if request.skips_planning {
@@ -108,28 +143,32 @@ pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
 }
 
 /// Allows the git work that the words plainly ask for, and lets the host's dialog decide what they may ask for.
-pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, answering: Answering) -> Result<Option<Granted>> {
-    let &Request { commit, branch, push, pull_request, .. } = request;
-    let floor = if request.assents && answering == Answering::GitOffer { Asked::Perhaps } else { Asked::No };
-    // A pull request needs a pushed branch with a commit on it, and a push may need a commit.
-    let wanted = [
-        (GitRequest::Branch, "a branch", branch.max(pull_request)),
-        (GitRequest::Commit, "a commit", commit.max(pull_request).max(push.min(Asked::Perhaps))),
-        (GitRequest::Push, "a push", push.max(pull_request)),
-        (GitRequest::PullRequest, "a pull request", pull_request),
-    ];
-    for (what, _, asked) in wanted {
-        match asked.max(floor) {
-            Asked::Yes => grant(work, actor, Grant::Asked(what))?,
-            Asked::Perhaps => grant(work, actor, Grant::Perhaps(what))?,
-            Asked::No => {}
+pub fn git(
+    work: &mut Workspace,
+    actor: &Actor,
+    request: &Request,
+    answering: Answering,
+    still_asked: &[GitKind],
+) -> Result<Option<Granted>> {
+    let is_offer_taken = request.assents && answering == Answering::GitOffer;
+    let mut allowed = Vec::new();
+    for (kind, name) in NAMES {
+        match request.with_what_it_needs(kind) {
+            asked if asked == Asked::Yes || still_asked.contains(&kind) => {
+                grant(work, actor, Grant::Asked(kind))?;
+                allowed.extend(name);
+            }
+            Asked::No if !(is_offer_taken && EVERYDAY.contains(&kind)) => {}
+            _ => grant(work, actor, Grant::Perhaps(kind))?,
         }
     }
     if request.hints_at_other_git {
         grant(work, actor, Grant::PerhapsOtherGit)?;
     }
-    let mut allowed = wanted.iter().filter(|(.., asked)| *asked == Asked::Yes).map(|(_, name, _)| name);
-    let allowed = allowed.join(" and ");
+    let allowed = match allowed.as_slice() {
+        [all @ .., last] if !all.is_empty() => format!("{} and {last}", all.join(", ")),
+        one => one.concat(),
+    };
     Ok((!allowed.is_empty())
         .then(|| Granted { done: format!("as asked, this turn allows {allowed}."), step: String::new() }))
 }

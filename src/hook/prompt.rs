@@ -34,11 +34,8 @@ pub fn submitted(
     command: Option<Typed>,
 ) -> Result<Decision> {
     let (config, is_typed) = (Config::of(project)?, command.is_some());
-    let request = if config.person.plain_words {
-        words::read(typed::without_command(text, actor.host.sigil()))
-    } else {
-        Request::default()
-    };
+    let own_words = typed::without_command(text, actor.host.sigil());
+    let request = if config.person.plain_words { words::read(own_words) } else { Request::default() };
     // A provider is asked before the state is locked, so that no other hook waits for it.
     let notes = match command {
         None | Some(Typed::Quick { .. }) => {
@@ -58,6 +55,8 @@ pub fn submitted(
             && id.is_some()
             && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
         let answering = Answering::of(work, &actor.session);
+        let says_yes = request.assents || (commands == [Typed::Approve] && own_words.trim().is_empty());
+        let still_asked = grants::still_asked(work, &actor.session, answering, says_yes);
         let mut commands = commands;
         if is_repeat {
             commands.retain(|command| *command != Typed::Approve || work.store.change_phase() == Phase::Approval);
@@ -69,7 +68,7 @@ pub fn submitted(
         let has_command = is_typed || !commands.is_empty();
         let unheeded = not_granted(work, text, &request, &commands).filter(|_| !is_repeat);
         // A brief comes last, so that no cut can take a grant away.
-        let mut granted = Vec::from_iter(grants::git(work, actor, &request, answering)?);
+        let mut granted = Vec::from_iter(grants::git(work, actor, &request, answering, &still_asked)?);
         granted.retain(|_| !commands.contains(&Typed::Commit));
         for command in commands {
             granted.push(grants::obey(work, actor, command).unwrap_or_else(|error| Granted::nothing(&error)));
@@ -144,7 +143,7 @@ fn reminder(work: &Workspace) -> Option<String> {
     let state = work.store.summary();
     let step = match state.phase() {
         Phase::Approval => {
-            "It has not approved the plan, as only a bare yes or `/gw-approve` does. Answer it or edit the plan, \
+            "It says more than yes, so it has not approved the plan. Edit no code yet: answer it or edit the plan, \
              and end with `gatewalk next`, which asks for the approval again."
                 .into()
         }

@@ -22,8 +22,9 @@ fn introduction(project: &Project) -> String {
     let lines = Config::of(project).unwrap_or_default().quick.max_lines;
     format!(
         "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
-         Size a job before you edit. A fix or an addition of up to {lines} changed lines (docs, tests, moves and renames \
-         are free): `gatewalk quick WHY`, the edit, `gatewalk next`; one shell call can hold all three. \
+         Size a job before you edit. A fix or an addition of up to {lines} changed lines (tests, moves and renames \
+         of any size too): `gatewalk quick WHY`, the edit, `gatewalk next`; one shell call can hold all three. \
+         Markdown needs none of it. \
          More than that, but plain: `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. \
          A cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
          The person can lift the limits with `/gw-quick JOB`. Commit only when they ask."
@@ -37,10 +38,13 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     if start == Start::Emptied && state.worktree.turn(&actor.session).is_some() {
         Summary::note(project, [WorktreeEvent::Forgot { reader: actor.session.clone() }])?;
     }
+    // A resumed conversation still holds what it was told at its start.
+    let is_known = start == Start::Resumed && state.worktree.turn(&actor.session).is_some();
+    let introduction = (!is_known).then(|| introduction(project));
     let left_behind = || state.left_behind().map(|(_, name)| format!("the change {name} is parked."));
     let Some(work) = open_work(&state).or_else(left_behind) else {
         let parked = parked(&state).map(|parked| format!("Gatewalk: {parked}\n")).unwrap_or_default();
-        return Ok(Decision::tell_model(parked + &introduction(project)));
+        return Ok(introduction.map_or(Decision::Silent, |introduction| Decision::tell_model(parked + &introduction)));
     };
     let mut told = match start {
         // The prompt that comes with this may be the approval, and then it says what follows.
@@ -54,7 +58,7 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     if let Some(skill) = skill(state.phase()) {
         told += &format!(" The {skill} skill has the method.");
     }
-    told += &format!("\n{}", introduction(project));
+    told.extend(introduction.map(|introduction| format!("\n{introduction}")));
     if let Some(change) = state.change.as_ref().filter(|change| change.phase != Phase::Done) {
         told += &format!("\nProgress: {}", progress::path(&change.name));
         let notes = progress::latest_notes(project, &change.name)?;

@@ -101,7 +101,9 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
         return Ok(None);
     }
     if worktree.no_new_failures.as_ref() == Some(&work.now.tree) {
-        return Ok(Some(LooseEnd::Stated("it has no new failures, but tests fail that failed before it too.".into())));
+        return Ok(Some(LooseEnd::Stated(
+            "some tests still fail. They failed before the work too, and there are no new failures.".into(),
+        )));
     }
     let refusal = verify::unchecked(&unbuilt, work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {

@@ -29,7 +29,7 @@ pub const COURTESY: Phrases = Phrases(
 const GLUE: Phrases = Phrases(
     ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned as_written|is|described \
      as_you_described|said|proposed как_написал|описал|предложил all_of_it that's|thats_the_plan i_said_so \
-     i_just|already_said_so|yes as|like_i_said i_told_you я_же_сказал|сказала|написал|написала говорю_же и ну все так \
+     i_just|already_said_so|yes as|like_i_said i_told_you that's|thats_what_i_said|meant|asked|want|wanted я_же_сказал|сказала|написал|написала|просил|просила именно говорю_же и ну все так \
      тогда просто план по_плану меня",
 );
 /// Words of assent that together mean something else.
@@ -50,8 +50,8 @@ pub fn is_whole(prompt: &str) -> bool {
 fn is_only_git(words: Words) -> bool {
     let is_git = |part: Words| {
         let words = LEAD.skip(part);
-        let is_plain = |action: &Action| request::fit(*action, words) >= Some(Fit::Weak);
-        skip_approval(words).is_empty() || (words.len() <= MAX_REQUEST_WORDS && Action::GIT.iter().any(is_plain))
+        let is_plain = |action| request::fit(action, words) >= Some(Fit::Weak);
+        skip_approval(words).is_empty() || (words.len() <= MAX_REQUEST_WORDS && Action::git().any(is_plain))
     };
     words.split(|word| [",", ".", "and", "и"].contains(&word.as_str())).all(is_git)
 }

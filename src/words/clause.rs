@@ -1,10 +1,10 @@
 //! A sentence's clauses, and what each asks for or denies when taken by itself.
 
 use super::action::Action;
-use super::assent;
 use super::phrases::{Phrases, Words};
 use super::request::{self, Fit, IMPERATIVE, LEAD};
 use super::role::{self, NEGATION, Role};
+use super::{assent, history};
 
 const JOINTS: Phrases = Phrases(", and then but + и а но");
 const CONTRAST: Phrases = Phrases("but just only а но просто только");
@@ -61,7 +61,10 @@ impl Clause {
         // "Do it without a plan" and "start a branch" begin with words of assent.
         let starts = [LEAD.skip(words), assent::skip_with(LEAD, words)];
         let fit = |action: Action| Some((action, starts.iter().find_map(|start| request::fit(action, start))?));
-        let mut requests: Vec<_> = Action::GIT.into_iter().chain([Action::SkipPlanning]).filter_map(fit).collect();
+        let mut requests: Vec<_> = Action::git().chain([Action::SkipPlanning]).filter_map(fit).collect();
+        if history::amends(starts[0]) && !NEGATION.is_in(words) {
+            requests.insert(0, (Action::Amend, Fit::Strong));
+        }
         let role = if requests.is_empty() { role::of(words, starts) } else { Role::Request };
         if matches!(role, Role::Order | Role::Request) || request::ON_NEW_BRANCH.starts(starts[0]) {
             requests.extend(request::as_place(words).map(|fit| (Action::Branch, fit)));
@@ -85,7 +88,7 @@ impl Clause {
 
     /// The best fit of what it asks of git, other than `action`.
     pub fn other_git_fit(&self, action: Action) -> Option<Fit> {
-        Action::GIT.into_iter().filter(|other| *other != action).filter_map(|other| self.fit(other)).max()
+        Action::git().filter(|other| *other != action).filter_map(|other| self.fit(other)).max()
     }
 
     /// The words from its verb on.
@@ -102,18 +105,22 @@ impl Clause {
 
     /// Whether it is one word that could as well be a noun in a list.
     pub fn is_bare(&self) -> bool {
-        Phrases("commit push pr коммит пуш коммитить пушить").covers(&self.words)
+        Phrases("commit push pr merge rebase pull tag stash amend коммит пуш коммитить пушить").covers(&self.words)
     }
 
     /// Whether a request stands somewhere inside it, as in "I think we should commit".
     pub fn hints_at(&self, action: Action) -> bool {
         let is_verb = |at: &usize| !NOUN_MARKER.starts(&self.words[at - 1..]);
-        let least = if action == Action::Branch { Fit::Strong } else { Fit::Weak };
+        let least = if matches!(action, Action::Commit | Action::Push | Action::PullRequest | Action::SkipPlanning) {
+            Fit::Weak
+        } else {
+            Fit::Strong
+        };
         let is_inside =
             (1..self.words.len()).filter(is_verb).any(|at| request::fit(action, &self.words[at..]) >= Some(least));
         let other_words = Phrases(match action {
             Action::Commit => {
-                "amend ship_it get_it|this|that_committed check_it|this_in зафиксируй one_commit checkpoint commit/* коммитишь \
+                "ship_it get_it|this|that_committed check_it|this_in зафиксируй one_commit checkpoint commit/* коммитишь \
                  на_*_коммита"
             }
             Action::Push => "force-push force_push commit/push* залей форспушни пушишь",
@@ -122,7 +129,7 @@ impl Clause {
                 "need|needs_a_pr opening|filing|creating_a_pr нужен|делаешь_пр|мр|pr|mr \
                  пр|мр|pr|mr_повесь|открой|создай|сделай"
             }
-            Action::SkipPlanning => "",
+            _ => "",
         });
         is_inside || other_words.is_in(&self.words)
     }
@@ -142,7 +149,7 @@ impl Clause {
     }
 
     pub fn denies_git(&self) -> bool {
-        Action::GIT.iter().any(|action| self.denies(*action))
+        Action::git().any(|action| self.denies(action))
     }
 
     pub fn denies(&self, action: Action) -> bool {

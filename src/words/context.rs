@@ -67,7 +67,10 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
             has_other_sense |= action.other_senses().is_in(&clause.words) || action.other_fields().is_in(&clause.words);
             has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
             is_adrift = match clause.role {
-                Role::Unknown | Role::Negation => true,
+                // What "and" joins to an order is a part of that order.
+                Role::Unknown | Role::Negation => {
+                    !(clause.is_joined() && sentence.clauses[..at].last().is_some_and(|it| it.role == Role::Order))
+                }
                 Role::Order => false,
                 Role::Request => is_adrift && sentence.clauses[..=at].iter().all(Clause::is_bare),
                 _ => is_adrift && !assent::is_approval(&clause.words),
@@ -110,7 +113,7 @@ fn partner(action: Action, sentence: &Sentence, at: usize) -> Option<Fit> {
 /// In "Commit. If the linter is happy, push too" the condition is the second request's alone.
 fn is_other_conditional_request(action: Action, sentence: &Sentence) -> bool {
     let is_asked = |action| sentence.clauses.iter().any(|clause| said(action, clause).is_some());
-    Phrases("if если").starts(&sentence.words) && !is_asked(action) && Action::GIT.into_iter().any(is_asked)
+    Phrases("if если").starts(&sentence.words) && !is_asked(action) && Action::git().any(is_asked)
 }
 
 fn by_author(author: Author) -> Asked {

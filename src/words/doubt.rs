@@ -22,7 +22,10 @@ pub const HESITATION: Phrases = Phrases(
 /// Whether a clause that comes after a request may put a condition on it, or take it back.
 pub fn qualifies(clause: &Clause) -> bool {
     let words = &clause.words;
-    let is_job = matches!(clause.role, Role::Order | Role::Request)
+    let wish = Phrases("i|we_want|need i'd_like хочу").strip(clause.body());
+    let is_wish =
+        wish.is_some_and(|wish| !Phrases("to it this that them the_commit|push это").is_in(&wish[..1.min(wish.len())]));
+    let is_job = (is_wish || matches!(clause.role, Role::Order | Role::Request))
         && !Phrases("do_it|this|that делай сделай_это").starts(clause.body());
     let is_conditional = if is_job {
         opens_condition(clause) || Phrases("if unless если").is_in(words)

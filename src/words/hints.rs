@@ -1,26 +1,29 @@
 //! Words that are reason enough to ask the person in a dialog, and never to grant anything.
 
-use super::phrases::Phrases;
+use super::action::PULL_REQUEST;
+use super::phrases::{Phrases, Words};
 use super::role::NEGATION;
-use super::sentence::{Author, Sentence};
+use super::sentence::{self, Sentence};
 
 const OTHER_GIT: Phrases = Phrases(
     "discard throw_away|out throw_it|that|this|everything_away|out revert reset undo roll_back rollback stash unstash \
-     rebase merge amend squash cherry-pick git_pull pull_main|master|from|the|latest tag force-push force_push \
+     rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
+     delete|kill|drop|remove_the|this|that_branch удали|грохни|снеси_ветку тот_же_коммит \
      откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* ребейзни* смерж* замерж* слей подтяни тег",
 );
 const OFFERED: Phrases = Phrases("commit push branch pr pull|merge_request закоммит* коммит* запуш* пуш* ветк*");
 
-/// Whether the person may be asking for git work that plain words do not grant, such as discarding edits.
+/// Whether the person may be asking for git work that plain words do not grant, or in words that are not plain.
 pub fn at_other_git(sentences: &[Sentence]) -> bool {
-    let own = sentences.iter().filter(|sentence| sentence.author == Author::Person);
-    own.flat_map(|sentence| &sentence.clauses).any(|it| OTHER_GIT.is_in(&it.words) && !NEGATION.is_in(&it.words))
+    let names_it = |words: Words| OTHER_GIT.starts(words) && !PULL_REQUEST.starts(words);
+    sentence::own_clauses(sentences)
+        .any(|it| (0..it.words.len()).any(|at| names_it(&it.words[at..])) && !NEGATION.is_in(&it.words))
 }
 
 /// Whether an agent's message ends by asking about git work, so that a bare yes may be the answer.
 pub fn offers_git(message: &str) -> bool {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-    super::sentence::split(last).iter().any(|sentence| sentence.is_question && OFFERED.is_in(&sentence.words))
+    sentence::split(last).iter().any(|sentence| sentence.is_question && OFFERED.is_in(&sentence.words))
 }
 
 #[cfg(test)]
@@ -35,6 +38,7 @@ mod tests {
             ("откати всё", true),
             ("don't reset anything", false),
             ("fix the typo", false),
+            ("open a merge request", false),
             ("it prints this:\n```\ngit reset --hard\n```", false),
         ] {
             assert_eq!(crate::words::read(prompt).hints_at_other_git, expected, "{prompt}");

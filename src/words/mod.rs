@@ -10,6 +10,7 @@ mod context;
 mod describing;
 mod doubt;
 mod hints;
+mod history;
 mod object;
 mod pasted;
 mod phrases;
@@ -21,30 +22,55 @@ mod sentence;
 mod tests;
 mod tokens;
 
+use std::collections::BTreeMap;
+
 use action::Action;
+use gatewalk_shell::GitKind;
 pub use hints::offers_git;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
-    pub commit: Asked,
-    /// Creating a branch, or switching to one.
-    pub branch: Asked,
-    pub push: Asked,
-    pub pull_request: Asked,
+    /// The git work that is, or may be, asked for.
+    git: BTreeMap<GitKind, Asked>,
+    /// The git work that the words forbid, so that nothing else implies it.
+    forbidden: Vec<GitKind>,
+    /// The prompt also gives the agent a job that changes files.
+    gives_job: bool,
     /// The prompt is nothing but assent.
     pub assents: bool,
     /// "Just do it, no plan".
     pub skips_planning: bool,
-    /// The words may ask for git work of another kind, such as a rebase or a reset.
+    /// The words may ask for git work of another kind, such as a reset.
     pub hints_at_other_git: bool,
 }
 
 impl Request {
     /// Whether these words can approve or allow anything.
     pub fn grants(&self) -> bool {
-        self.assents
-            || self.skips_planning
-            || [self.commit, self.branch, self.push, self.pull_request].contains(&Asked::Yes)
+        self.assents || self.skips_planning || self.git.values().any(|asked| *asked == Asked::Yes)
+    }
+
+    fn asks_for(&self, kind: GitKind) -> Asked {
+        self.git.get(&kind).copied().unwrap_or_default()
+    }
+
+    /// How surely `kind` is asked for, by its name or as a step that something else cannot do without.
+    pub fn with_what_it_needs(&self, kind: GitKind) -> Asked {
+        use GitKind::{Amend, Branch, CherryPick, Commit, Continue, DeleteBranch, Merge, Pull, PullRequest, Push};
+        use GitKind::{Rebase, Revert, Tag};
+        let any = |kinds: &[GitKind]| kinds.iter().map(|kind| self.asks_for(*kind)).max().unwrap_or_default();
+        let needed = match kind {
+            // "Fix it and push" cannot be done without a commit, but a bare "push" may leave other edits alone.
+            Commit if self.gives_job && self.asks_for(Amend) == Asked::No => any(&[PullRequest, Push, Merge, Tag]),
+            Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
+            Branch => any(&[PullRequest, Merge, CherryPick, DeleteBranch]),
+            Push => any(&[PullRequest]),
+            Pull => any(&[Merge, Rebase]),
+            Continue => any(&[Merge, Rebase, Pull, CherryPick, Revert]),
+            _ => Asked::No,
+        };
+        let most = if self.forbidden.contains(&kind) { Asked::Perhaps } else { Asked::Yes };
+        self.asks_for(kind).max(needed.min(most))
     }
 }
 
@@ -61,11 +87,15 @@ pub enum Asked {
 pub fn read(prompt: &str) -> Request {
     let sentences = sentence::split(&pasted::without_marked(prompt));
     let asked = |action| context::asked(action, &sentences);
+    let own = || sentence::own_clauses(&sentences);
+    let git = Action::KINDS.into_iter().map(|(action, kind)| (kind, asked(action)));
+    let forbidden = Action::KINDS
+        .into_iter()
+        .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
     Request {
-        commit: asked(Action::Commit),
-        branch: asked(Action::Branch),
-        push: asked(Action::Push),
-        pull_request: asked(Action::PullRequest),
+        git: git.filter(|(_, asked)| *asked != Asked::No).collect(),
+        forbidden: forbidden.map(|(_, kind)| kind).collect(),
+        gives_job: own().any(|clause| clause.role == role::Role::Order && !role::is_inquiry(clause.body())),
         assents: assent::is_whole(prompt),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
         hints_at_other_git: hints::at_other_git(&sentences),

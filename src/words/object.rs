@@ -73,7 +73,20 @@ pub fn after_branch_name(words: Words<'_>) -> Option<Words<'_>> {
     after_noun().or_else(before_noun).or_else(known)
 }
 
+/// What follows the name of a branch that may have to be made.
+pub fn after_side_branch(words: Words<'_>) -> Option<Words<'_>> {
+    let name = Phrases("the a").skip(words);
+    BRANCH_NOUN.strip(name).map_or_else(|| BRANCH_PREFIX.strip(name), after_identifier)
+}
+
 pub fn after_identifier(words: Words<'_>) -> Option<Words<'_>> {
     let (name, rest) = words.split_first()?;
     (name.contains(['/', '-', '_', QUOTED]) && !name.starts_with('-')).then_some(rest)
+}
+
+/// What follows the hash of a commit, or a number.
+pub fn after_hash(words: Words<'_>) -> Option<Words<'_>> {
+    let (word, rest) = words.split_first()?;
+    (word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.bytes().any(|byte| byte.is_ascii_digit()))
+        .then_some(rest)
 }

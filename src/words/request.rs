@@ -2,9 +2,12 @@
 
 use super::action::{Action, PULL_REQUEST};
 use super::assent::COURTESY;
-use super::object::{after_branch_name, after_files, after_identifier, after_pronoun, after_work};
+use super::object::{
+    after_branch_name, after_files, after_hash, after_identifier, after_pronoun, after_side_branch, after_work,
+};
 use super::pasted::QUOTED;
 use super::phrases::{self, Phrases, Words};
+use super::{history, role};
 
 /// How much support the words need from those around them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +27,7 @@ pub const LEAD: Phrases = Phrases(
     "please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
      can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to \
      пожалуйста плиз теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте \
-     там можешь можете можно надо нужно пора прошу мог_бы_ты",
+     там остальное можешь можете можно надо нужно пора прошу мог_бы_ты",
 );
 const TAIL: Phrases = Phrases(
     "now right_now|away too as_well also again afterwards for_me|us already only locally there so_far up directly \
@@ -35,7 +38,8 @@ const TAIL: Phrases = Phrases(
 pub const IMPERATIVE: Phrases = Phrases(
     "закоммить закомить закоммитьте закомитьте закоммитай закоммити коммить комить коммитни комитни коммитай запушь \
      запуш запуши запушьте запушай пушни пушь пушай сделай сделайте создай создайте создавай делай оформи открой \
-     откройте открывай заведи отведи кинь закинь залей отправь зафиксируй переключись перейди вынеси",
+     откройте открывай заведи отведи кинь закинь залей отправь зафиксируй переключись перейди вынеси смержи смерджи замержи \
+     замерджи вмержи влей ребейзни заребейзь подтяни заамендь застешь ревертни",
 );
 const COMMIT: Phrases = Phrases(
     "commit git_commit run|do_git_commit make|create|do_a|one|the_commit make|create_a_new|separate|single|git_commit \
@@ -56,7 +60,7 @@ const MESSAGE: Phrases = Phrases(
     "message msg separately together as_is as|in_one_commit as|in_a_single|separate_commit to|in_git -m -am \
      сообщением комментарием описанием отдельно одним|отдельным_коммитом в_гит|гите|git",
 );
-const REMOTE: Phrases = Phrases(
+pub const REMOTE: Phrases = Phrases(
     "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr my_fork ориджин гитхаб гитлаб ремоут \
      репозиторий репу",
 );
@@ -73,7 +77,7 @@ const NEW_BRANCH: Phrases = Phrases(
      создай|создайте|создать|сделай|заведи_новую|отдельную|новый_ветку|бранч",
 );
 const SWITCH: Phrases = Phrases(
-    "hop|jump_over_to go_back_to switch_to switch_back|over_to checkout check_out git_checkout|switch \
+    "hop|jump_over_to go_back_to back_to return_to switch_to switch_back|over_to checkout check_out git_checkout|switch \
      переключись|переключиться|перейди|перейти|вернись_на|в чекаутни",
 );
 /// Where work can be put.
@@ -136,9 +140,10 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
         Action::Branch => branch(words)?,
         Action::PullRequest => pull_request(words)?,
         Action::SkipPlanning => return skip_planning(words),
+        _ => history::fit(action, words)?,
     };
     let is_known = skip_tail(rest).is_empty();
-    let is_numbered = rest.first().is_some_and(|word| word.starts_with('#') || is_hash_or_number(word));
+    let is_numbered = rest.first().is_some_and(|word| word.starts_with('#')) || after_hash(rest).is_some();
     // A name in the code may be the subject of the work, so a sign of git outweighs it.
     let is_other_sense =
         (action.other_senses().is_in(words) || action.other_fields().is_in(words)) && !names_git(&words[1..]);
@@ -177,12 +182,12 @@ pub fn names_git(words: Words) -> bool {
         || Phrases("git origin commits коммиты коммитом with_message -m с_сообщением").is_in(words)
 }
 
-fn after_place(words: Words<'_>) -> Option<Words<'_>> {
+pub fn after_place(words: Words<'_>) -> Option<Words<'_>> {
     let place = || TOWARDS.strip(words).and_then(|name| after_branch_name(name).or_else(|| REMOTE.strip(name)));
     ON_NEW_BRANCH.strip(words).or_else(place)
 }
 
-fn skip_tail(words: Words<'_>) -> Words<'_> {
+pub fn skip_tail(words: Words<'_>) -> Words<'_> {
     phrases::skip_any(&[TAIL, COURTESY], words)
 }
 
@@ -232,7 +237,9 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let is_worth_asking = Phrases("if when once after later tomorrow or -* если когда после потом позже завтра или");
     let fit = match () {
         _ if Phrases("пуш").starts(words) && !tail.is_empty() => has_place.then_some(Fit::Vague)?,
-        _ if has_place => Fit::Strong,
+        _ if has_place || Phrases("with_tags with_the_tag|tags --tags --follow-tags с_тегами|тегом").starts(tail) => {
+            Fit::Strong
+        }
         _ if DIRECTION.starts(tail) && !is_worth_asking.is_in(tail) => known.map(|_| Fit::Doubtful)?,
         _ if work.is_some_and(|work| work.len() == rest.len()) && !DIRECTION.is_in(tail) => Fit::Strong,
         _ if tail.is_empty() || Phrases("so чтобы").starts(tail) => match () {
@@ -272,12 +279,16 @@ fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         .map(|rest| (Fit::Weak, rest))
 }
 
-/// How well an order asks for a branch by saying where to work, as in "upgrade vite on a branch".
+/// How well an order asks for a branch by saying where to work, as in "upgrade vite on a branch" or
+/// "commit it to fix/count".
 pub fn as_place(words: Words) -> Option<Fit> {
-    let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]))?;
+    let is_commit = fit(Action::Commit, LEAD.skip(words)) >= Some(Fit::Weak);
+    let named =
+        |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);
+    let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]).or_else(|| named(&words[at..])))?;
     let is_last = skip_tail(CALLED.skip(rest)).len() <= 1;
     let is_code = Action::Branch.other_senses().is_in(words) || Action::Branch.other_fields().is_in(words);
-    let is_inquiry = Phrases("check look find try test run проверь глянь посмотри найди").starts(words);
+    let is_inquiry = role::is_inquiry(words);
     (!is_code).then_some(if is_last && !is_inquiry && !RESERVATION.is_in(words) { Fit::Strong } else { Fit::Doubtful })
 }
 
@@ -300,8 +311,4 @@ fn skip_planning(words: Words) -> Option<Fit> {
     // A bare "no spec" may say what is missing.
     let fit = if Phrases("no|без_*").covers(words) { Fit::Weak } else { Fit::Strong };
     phrases::skip_any(&[THIS_TIME, TAIL, COURTESY, LEAD, DO], rest).is_empty().then_some(fit)
-}
-
-fn is_hash_or_number(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.bytes().any(|byte| byte.is_ascii_digit())
 }

@@ -29,7 +29,7 @@ const ORDER: Phrases = Phrases(
      удали убери почисти откати примени замени перенеси вынеси упрости запусти прогони проверь смержи разреши \
      поребейзь исправить поправить починить обновить добавь допиши напиши создай реализуй сделай измени поменяй \
      добавить перепиши выпили добей положи делай работай исправляй поставь выстави верни глянь посмотри найди начни \
-     разберись сгенери* перегенери*",
+     разберись закинь кинь mention сгенери* перегенери*",
 );
 /// What may be asked for after a request without changing it.
 const FOLLOW_UP: Phrases = Phrases(
@@ -62,6 +62,11 @@ pub enum Role {
 /// Whether the words start with a verb that gives the agent a job.
 pub fn is_order(words: Words) -> bool {
     ORDER.starts(words)
+}
+
+/// Whether the words start with a verb that only looks, or runs something.
+pub fn is_inquiry(words: Words) -> bool {
+    Phrases("check look find try test run rerun проверь глянь посмотри найди запусти прогони").starts(words)
 }
 
 /// `starts` are the places where the clause's verb may stand.

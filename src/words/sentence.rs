@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::clause::{self, Clause};
+use super::object::after_files;
 use super::pasted::{BLOCK, OPEN_ENDED};
 use super::phrases::{Phrases, Words};
 use super::role::{NEGATION, Role};
@@ -76,6 +77,11 @@ pub fn split(text: &str) -> Vec<Sentence> {
     splitter.sentences
 }
 
+/// The clauses that the person surely wrote.
+pub fn own_clauses(sentences: &[Sentence]) -> impl Iterator<Item = &Clause> {
+    sentences.iter().filter(|sentence| sentence.author == Author::Person).flat_map(|sentence| &sentence.clauses)
+}
+
 fn line_tokens(line: &str) -> impl Iterator<Item = String> {
     let is_bullet = |mark: &str| {
         let number = mark.strip_suffix(['.', ')']).filter(|number| number.parse::<u8>().is_ok());
@@ -101,6 +107,8 @@ struct Splitter {
     /// Whether words have said that the text is someone else's, where layout only suggests it.
     is_attributed: bool,
     starts_paragraph: bool,
+    /// Who was speaking before a label that names a place in the project, such as `readme:`.
+    before_label: Option<Author>,
 }
 
 impl Splitter {
@@ -134,6 +142,7 @@ impl Splitter {
     }
 
     fn end_line(&mut self) {
+        self.before_label.take_if(|_| self.words.is_empty());
         if self.announces || announces(&self.words) || (self.is_after_heading && self.words.is_empty()) {
             self.doubt_the_rest();
         } else if !self.words.is_empty() {
@@ -143,6 +152,7 @@ impl Splitter {
     }
 
     fn end_heading(&mut self) {
+        self.before_label = (self.words.len() == 1 && is_place(&self.words)).then_some(self.author);
         let heading = self.words.rsplit(|word| word == ",").next().unwrap_or_default();
         if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
             self.words.truncate(self.words.len() - heading.len());
@@ -182,6 +192,11 @@ impl Splitter {
             return;
         }
         let clauses = clause::split(&words);
+        // In "readme: fix the link" the label only says where the job is.
+        let is_job = |first: &Clause| first.role == Role::Order || Phrases("typo typos опечатка").starts(&first.words);
+        if let Some(author) = self.before_label.take().filter(|_| clauses.first().is_some_and(is_job)) {
+            self.author = author;
+        }
         // In "my advice: commit and push" the request is what the heading announced.
         if std::mem::take(&mut self.is_after_heading) && clauses.first().is_some_and(|it| it.role == Role::Request) {
             self.author = self.author.max(Author::Unknown);
@@ -197,4 +212,10 @@ impl Splitter {
 
 fn announces(words: Words) -> bool {
     SOURCE.is_in(words) || POSSIBLE_SOURCE.starts(words)
+}
+
+/// Any other word before a colon may be the name of whoever said the rest.
+fn is_place(label: Words) -> bool {
+    Phrases("readme docs doc changelog test tests ci build deps chore cleanup refactor ридми доки тесты").covers(label)
+        || after_files(label).is_some()
 }

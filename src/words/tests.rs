@@ -1,3 +1,4 @@
+use gatewalk_shell::GitKind;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -10,13 +11,22 @@ const FLOOR: usize = 92;
 const MAX_NEEDLESS_DIALOGS: usize = 7;
 
 /// A label, and what the reader said of it.
-fn answers(request: &Request) -> [(&'static str, Asked); 6] {
+fn answers(request: &Request) -> [(&'static str, Asked); 15] {
     let flag = |is_set| if is_set { Asked::Yes } else { Asked::No };
     [
-        ("commit", request.commit),
-        ("branch", request.branch),
-        ("push", request.push),
-        ("pr", request.pull_request),
+        ("commit", request.asks_for(GitKind::Commit)),
+        ("branch", request.asks_for(GitKind::Branch)),
+        ("push", request.asks_for(GitKind::Push)),
+        ("pr", request.asks_for(GitKind::PullRequest)),
+        ("amend", request.asks_for(GitKind::Amend)),
+        ("merge", request.asks_for(GitKind::Merge)),
+        ("rebase", request.asks_for(GitKind::Rebase)),
+        ("pull", request.asks_for(GitKind::Pull)),
+        ("pick", request.asks_for(GitKind::CherryPick)),
+        ("revert", request.asks_for(GitKind::Revert)),
+        ("tag", request.asks_for(GitKind::Tag)),
+        ("stash", request.asks_for(GitKind::Stash)),
+        ("delete", request.asks_for(GitKind::DeleteBranch)),
         ("assent", flag(request.assents)),
         ("skip", flag(request.skips_planning)),
     ]
@@ -79,7 +89,7 @@ fn most_plain_requests_are_recognised() {
 fn a_conditional_request_is_left_to_the_dialog() {
     for prompt in ["commit if the tests pass", "once I've checked it, commit", "если тесты пройдут, закоммить"]
     {
-        assert_eq!(read(prompt), Request { commit: Asked::Perhaps, ..Request::default() }, "{prompt}");
+        assert_eq!(read(prompt).git, [(GitKind::Commit, Asked::Perhaps)].into(), "{prompt}");
     }
 }
 
@@ -87,9 +97,10 @@ fn a_conditional_request_is_left_to_the_dialog() {
 fn a_huge_prompt_is_read_at_its_ends_and_grants_nothing() {
     for filler in ["word ", "commit, ", "<a ", "</a", "'a ", "`", "\n", "a.", "[Pasted ", "(", "я"] {
         let request = read(&format!("{} so. Commit it", filler.repeat(20_000)));
-        assert!(request.push == Asked::No && !request.assents, "{filler}");
+        assert!(request.asks_for(GitKind::Push) == Asked::No && !request.assents, "{filler}");
     }
-    assert_eq!(read(&format!("{}\n\nFix it and commit", "some words. ".repeat(5000))).commit, Asked::Perhaps);
+    let request = read(&format!("{}\n\nFix it and commit", "some words. ".repeat(5000)));
+    assert_eq!(request.asks_for(GitKind::Commit), Asked::Perhaps);
 }
 
 fn soup() -> impl Strategy<Value = String> {

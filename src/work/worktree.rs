@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatewalk_shell::GitKind;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -195,25 +196,15 @@ pub enum Grant {
     Git,
     /// The person's words asked for this one action.
     #[value(skip)]
-    Asked(GitRequest),
+    Asked(GitKind),
     /// Their words may have asked for it, so the host's dialog decides.
     #[value(skip)]
-    Perhaps(GitRequest),
-    /// The same for git work that words alone never allow.
+    Perhaps(GitKind),
+    /// The same for any git work but a commit, a branch, a push or a pull request.
     #[value(skip)]
     PerhapsOtherGit,
     /// The quick lane without its limits
     Quick,
-}
-
-/// What plain words can ask of git.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GitRequest {
-    Branch,
-    Commit,
-    Push,
-    PullRequest,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -278,6 +269,12 @@ pub struct Turn {
 impl Turn {
     pub fn has_work(&self) -> bool {
         self.acted || self.inherits
+    }
+
+    /// The git work that the person's words asked for, if the turn never came to it.
+    pub fn unmet_requests(&self) -> Vec<GitKind> {
+        let asked = |grant: &Grant| if let Grant::Asked(request) = grant { Some(*request) } else { None };
+        self.grants.iter().filter(|_| !self.ran_git).filter_map(asked).collect()
     }
 }
 

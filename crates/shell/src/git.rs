@@ -73,7 +73,8 @@ pub fn judge(call: &mut Call) {
 fn valued(command: &str) -> &'static str {
     match command {
         "commit" | "commit-tree" => "m message F file C c t author date fixup squash trailer S? u?",
-        "merge" | "pull" | "rebase" | "cherry-pick" | "revert" | "stash" | "notes" => "m message F file s X x exec S?",
+        "merge" | "pull" | "rebase" | "stash" | "notes" => "m message F file s X x exec S?",
+        "cherry-pick" | "revert" => "m mainline X S?",
         "push" => "o push-option",
         "tag" => "m message F file u local-user sort format n?",
         "branch" => "u set-upstream-to sort format",

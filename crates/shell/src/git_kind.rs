@@ -1,10 +1,13 @@
 //! Which kind of request would cover a git action that is the person's to ask for.
 
+use serde::{Deserialize, Serialize};
+
 use super::call::Call;
 use super::options::Options;
 use super::{among, git, is_literal};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum GitKind {
     /// A plain `git commit`.
     Commit,
@@ -14,6 +17,21 @@ pub enum GitKind {
     Push,
     /// Opening a pull request.
     PullRequest,
+    Amend,
+    Merge,
+    /// A rebase that is not interactive, and runs no commands.
+    Rebase,
+    Pull,
+    CherryPick,
+    Revert,
+    /// Going on with a merge, a rebase, a cherry-pick or a revert after its conflicts.
+    Continue,
+    /// Making a tag.
+    Tag,
+    /// Putting edits into the stash, or taking them out again.
+    Stash,
+    /// Deleting a local branch, which git refuses unless it is merged.
+    DeleteBranch,
     /// Whatever can lose work or history.
     Discard,
     /// The rest, and whatever depends on words that are not literal.
@@ -23,8 +41,12 @@ pub enum GitKind {
 // git takes any unambiguous start of an option's name, so a plain form is told by the options that it may have.
 const PLAIN_COMMIT: &str = "a all m message F file q quiet v verbose s signoff S gpg-sign no-gpg-sign author date \
     trailer allow-empty o only i include no-edit cleanup";
-const PLAIN_PUSH: &str = "u set-upstream q quiet v verbose progress no-progress porcelain atomic";
+const PLAIN_PUSH: &str = "u set-upstream q quiet v verbose progress no-progress porcelain atomic tags follow-tags";
 const PLAIN_BRANCH: &str = "t track no-track q quiet guess no-guess";
+const PLAIN_MERGE: &str = "m message F file q quiet v verbose n stat no-stat ff no-ff ff-only squash no-commit no-edit \
+    log signoff autostash";
+const PLAIN_PULL: &str = "q quiet v verbose r rebase no-rebase ff no-ff ff-only no-edit autostash p prune t tags";
+const PLAIN_PICK: &str = "x n no-commit no-edit m mainline signoff";
 
 /// `global` are the options before the command.
 pub fn of(call: &Call, global: &Options, command: &str, options: &Options) -> GitKind {
@@ -38,6 +60,16 @@ pub fn of(call: &Call, global: &Options, command: &str, options: &Options) -> Gi
     let is_plain_branch = |creating: &str| options.has_only(&format!("{PLAIN_BRANCH} {creating}"));
     match command {
         "commit" if options.has_only(PLAIN_COMMIT) => GitKind::Commit,
+        "commit" if options.has_only(&format!("{PLAIN_COMMIT} amend")) => GitKind::Amend,
+        "merge" | "rebase" | "cherry-pick" | "revert" if options.has("continue") => GitKind::Continue,
+        "merge" if options.has_only(PLAIN_MERGE) => GitKind::Merge,
+        "rebase" if options.has_only("q quiet v verbose onto autostash") => GitKind::Rebase,
+        "pull" if options.has_only(PLAIN_PULL) => GitKind::Pull,
+        "cherry-pick" if options.has_only(PLAIN_PICK) => GitKind::CherryPick,
+        "revert" if options.has_only(PLAIN_PICK) => GitKind::Revert,
+        "tag" if options.has_only("a annotate s sign m message F file") => GitKind::Tag,
+        "stash" if options.has_only("m message q quiet u include-untracked k keep-index index") => GitKind::Stash,
+        "branch" if options.has("d delete") && options.has_only("d delete q quiet") => GitKind::DeleteBranch,
         "push" if options.has_only(PLAIN_PUSH) && options.operands.iter().all(|it| is_literal(it)) => GitKind::Push,
         "branch" if is_plain_branch("") => GitKind::Branch,
         "switch" if is_plain_branch("c create") => GitKind::Branch,
@@ -91,5 +123,7 @@ fn is_commit(name: &str) -> bool {
 /// Other settings can force a push, or switch the repository's hooks off.
 fn is_harmless_setting(setting: &str) -> bool {
     let setting = setting.to_ascii_lowercase();
-    ["user.", "alias.", "color.", "commit.gpgsign=", "core.quotepath="].iter().any(|start| setting.starts_with(start))
+    ["user.", "alias.", "color.", "commit.gpgsign=", "core.quotepath=", "core.editor=true"]
+        .iter()
+        .any(|start| setting.starts_with(start))
 }

@@ -60,7 +60,8 @@ pub fn assignment(work: &mut Workspace, session: Option<&str>, limit: usize) -> 
         false => "",
     };
     let step = format!(
-        "Next: do task {ids}, or start the `gw-implementer` subagent, which is handed the brief.{try_it} Then run `gatewalk next`."
+        "Next: do task {ids}, or start the `gw-implementer` subagent, which is handed the brief.{try_it} Then run `gatewalk next`. \
+         To ask the person something first, run `gatewalk pause WHY`."
     );
     let shown = if brief.len() <= limit { brief } else { "The brief is long: read that file in full.".into() };
     Ok(format!("{step}\nBrief: {file}\n\n{}", shown.trim_end()))

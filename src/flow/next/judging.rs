@@ -19,6 +19,7 @@ use crate::work::change::Phase;
 use crate::work::job::JobKind;
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::outside;
+use crate::work::worktree::Grant;
 
 pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> Result<AfterStep> {
     let evaluation = reply.evaluator.evaluate(work, target)?;
@@ -165,17 +166,27 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
             "; nothing that changed needs a build.".into()
         }
         None if work.config.verify.commands.is_empty() => format!(", but unverified: {}", checking::NONE_CONFIGURED),
-        _ if facts.has_old_failures() => ", with no new failures. It is not verified, so say which tests fail.".into(),
+        _ if facts.has_old_failures() => {
+            ", with no new failures. Old ones remain, so name them, and do not call it verified.".into()
+        }
         _ => ".".into(),
     };
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
-    let text = format!("The quick fix is finished{how}\nNext: tell the person what changed. Nothing is committed.");
+    let text = format!("The quick fix is finished{how}\nNext: {}tell the person what changed.", git_work(work));
     reply.say(text);
     for name in &work.store.worktree.shelved {
         reply
             .say(format!("Tell them too that the change {name} is still parked. `gatewalk switch {name}` resumes it."));
     }
     Ok(AfterStep::End(Exit::Done))
+}
+
+/// What comes before the closing words, if the person has asked for git work in this turn.
+fn git_work(work: &Workspace) -> &'static str {
+    let turn = work.conversation().and_then(|session| work.store.worktree.turn(&session));
+    let is_asked =
+        turn.is_some_and(|turn| turn.grants.iter().any(|grant| matches!(grant, Grant::Git | Grant::Asked(_))));
+    if is_asked { "do the git work that was asked for, and " } else { "" }
 }
 
 fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
@@ -195,13 +206,14 @@ fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<
 fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &Facts) -> Result<AfterStep> {
     let checked = match facts.runs {
         None => ", and that its checks were waived",
-        Some(_) if facts.has_old_failures() => ", and that it has no new failures but is not verified",
+        Some(_) if facts.has_old_failures() => ", that it has no new failures, and which old ones remain",
         Some(_) => " and checked",
     };
+    let git = git_work(work);
     let finished = close::change(work, ready)?;
     reply.say(format!(
         "The change {} is done: {} changed, and nothing is committed.\n\
-         Next: tell the person what was built{checked}. `gatewalk report` prints the evidence for a pull request.",
+         Next: {git}tell the person what was built{checked}. `gatewalk report` prints the evidence for a pull request.",
         finished.name,
         text::count(finished.files, "file"),
     ));

@@ -132,8 +132,14 @@ fn plain_words() {
     let (mut world, said) = (project("generic"), Transcript::default());
     said.hook("A prompt asks for a pull request", world.prompt("Looks good, open a PR"));
     said.hook("A prompt holds two commands", world.types("gw-quick", "fix the title and /gw-commit"));
+    world.edit("src/main.txt", "x\n");
+    said.next("The fix is finished in that turn", &world);
     world.prompt("Commit it if the tests pass");
     said.hook("The request was unclear", world.asks_to_run("git commit -am done"));
+    let prompt = "Amend it, merge it into main and delete the branch";
+    said.hook("A prompt asks for several kinds of git work", world.prompt(prompt));
+    world.prompt("Squash the last two commits");
+    said.hook("Words alone do not allow this kind", world.asks_to_run("git reset --soft HEAD~2"));
     world.prompt("Throw away my changes");
     said.hook("The request was to discard work", world.asks_to_run("git reset --hard"));
     world.host = "codex";

@@ -125,7 +125,7 @@ fn conflicted_files_are_writable_in_every_phase_and_count_for_nothing() {
         }
         Ran::of(world.sandbox.command("git").args(["merge", "other"])).exits(1);
         world.prompt("Resolve this");
-        world.asks_to_write("README.md").denied("gate");
+        world.asks_to_write("src/other.txt").denied("gate");
         world.edit("src/main.txt", &"both\n".repeat(100));
         world.asks_to_run("git add src/main.txt").silent();
         world.sandbox.git(&["add", "src/main.txt"]);

@@ -27,7 +27,7 @@ fn documents_ignored_files_and_the_outside_are_free() {
     world.asks_to_write("build/forced.txt").denied("spec gate");
 
     for command in
-        ["echo x >> README.md", "cd src && sed -i s/1/2/ main.txt", "rm src/main.txt", "cat <<EOF | tee src/n\nx\nEOF"]
+        ["echo x >> Makefile", "cd src && sed -i s/1/2/ main.txt", "rm src/main.txt", "cat <<EOF | tee src/n\nx\nEOF"]
     {
         world.asks_to_run(command).denied("spec gate");
     }

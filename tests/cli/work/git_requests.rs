@@ -57,6 +57,27 @@ fn a_request_allows_only_what_it_asks_for_and_a_doubt_is_put_to_the_person() {
 }
 
 #[test]
+fn a_request_allows_the_steps_that_it_cannot_do_without_and_never_a_loss() {
+    let world = World { host: "codex", ..World::new() };
+    for (prompt, allowed, refused) in [
+        ("fix the typo and push", "git commit -am Typo && git push", "git commit --amend"),
+        ("don't commit. fix the typo, and push the branch", "git push", "git commit -am Typo"),
+        ("run the tests and push", "git push", "git commit -am Typo"),
+        ("merge it into main", "git switch main && git pull && git merge cart", "git push"),
+        ("merge it into main and delete the branch", "git branch -d cart", "git branch -D cart"),
+        ("pull --rebase and push", "git pull --rebase; git rebase --continue; git push", "git rebase --skip"),
+        ("rebase on main", "git fetch && git rebase origin/main", "git push --force-with-lease"),
+        ("add a test, same commit", "git commit -a --amend --no-edit", "git reset --soft HEAD^"),
+        ("tag it v1.2.0 and push with tags", "git tag v1.2.0 && git push --tags", "git tag -f v1.2.0"),
+        ("stash my changes", "git stash -u", "git stash drop"),
+    ] {
+        world.prompt(prompt);
+        world.asks_to_run(allowed).silent();
+        world.asks_to_run(refused).denied("`$gw-commit`");
+    }
+}
+
+#[test]
 fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conversation() {
     let mut world = World::new();
     world
@@ -78,7 +99,7 @@ fn discarding_takes_the_command_or_the_dialog() {
     assert!(asked.question().is_some_and(|question| question.contains("can discard work")), "{asked:?}");
     world.asks_to_run("git checkout -- . && echo x > src/a.txt").denied("spec gate");
     world.host = "codex";
-    world.asks_to_run("git checkout -- .").denied("plain words never allow");
+    world.asks_to_run("git checkout -- .").denied("the person has to confirm it");
     world.types("gw-commit", "throw it away");
     world.asks_to_run("git checkout -- .").silent();
 }
@@ -91,6 +112,35 @@ fn a_yes_to_the_agents_own_offer_goes_to_the_dialog() {
         world.hook("Stop", json!({"last_assistant_message": message})).silent();
         world.prompt("yes");
         assert_eq!(allowed(&world), expected, "{message}");
+    }
+}
+
+#[test]
+fn a_request_that_had_to_wait_for_a_yes_need_not_be_made_again() {
+    for (answer, expected) in [("yes", "commit"), ("/gw-approve", "commit"), ("yes, but do not commit", "")] {
+        let world = World::new();
+        world.plan(&two_tasks());
+        world.prompt("Add a cart, and commit it");
+        world.next();
+        world.stop();
+        if answer.starts_with('/') {
+            world.types("gw-approve", "")
+        } else {
+            world.prompt(answer)
+        };
+        assert_eq!(allowed(&world), expected, "{answer}");
+    }
+    for (has_committed, expected) in
+        [(false, "branch? commit push? request?"), (true, "branch? commit? push? request?")]
+    {
+        let world = World::new();
+        world.prompt("Fix the cart and commit it");
+        if has_committed {
+            world.asks_to_run("git commit -m Cart").silent();
+        }
+        world.hook("Stop", json!({"last_assistant_message": "Shall I commit the tests too?"}));
+        world.prompt("yes");
+        assert_eq!(allowed(&world), expected);
     }
 }
 

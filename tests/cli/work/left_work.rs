@@ -99,3 +99,25 @@ fn a_short_change_is_done_in_one_go_and_may_grow_once_it_has_begun() {
     world.put(&file, &(document + &task(3, "src/c.txt")));
     world.next().exits(1).says("Task 3 (Write src/c.txt) is new");
 }
+
+#[test]
+fn docs_need_no_lane_and_still_meet_its_gates() {
+    let world = World::new();
+    world.prompt("Write the README");
+    world.edit("README.md", &format!("ghp_{:036}\n", 7));
+    world.asks_to_write("src/a.txt").denied("no change is open");
+    world.stop().blocked("holds a GitHub token");
+    world.edit("README.md", &lines("step", 200));
+    world.stop().silent();
+    world.in_phase("idle");
+}
+
+#[test]
+fn a_hotfix_may_add_to_the_tests_of_a_parked_plan() {
+    let world = World::new();
+    world.begin(&task(1, "tests/test_cart.py"));
+    world.gatewalk(&["switch"]).exits(0);
+    world.open_lane();
+    world.edit("tests/test_cart.py", "def test_greeting(): assert greet()\n");
+    world.next().exits(0).says("The quick fix is finished.");
+}

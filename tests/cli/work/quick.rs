@@ -149,7 +149,7 @@ fn a_hotfix_leaves_the_parked_plans_files_alone_and_the_change_is_named_afterwar
     world.prompt("First fix the crash");
     world.shell("gatewalk switch && gatewalk quick 'the crash'").exits(0);
     for file in ["src/a.txt", "src/b.txt"] {
-        world.asks_to_write(file).denied(&format!("`gatewalk switch {change}` resumes"));
+        world.asks_to_write(file).denied(&format!("belongs to the plan of the parked change {change}"));
     }
     world.edit("src/main.txt", "mended\n");
     world.next().exits(0).says("The quick fix is finished.").says(&format!("{change} is still parked"));

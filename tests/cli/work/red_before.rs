@@ -52,7 +52,7 @@ fn a_quick_fix_goes_on_and_is_not_called_verified() {
     let world = red(RUNNER);
     world.open_lane();
     world.edit("src/a.txt", "ok\n");
-    let finished = world.next().exits(0).says("with no new failures. It is not verified").says("`TestOld (shop)`");
+    let finished = world.next().exits(0).says("with no new failures. Old ones remain").says("`TestOld (shop)`");
     assert!(!finished.stdout.contains("Passed"));
     world.stop().tells_person("no new failures");
     assert_eq!(world.status()["verified"], false);
@@ -81,7 +81,7 @@ fn tasks_and_the_final_check_go_on_and_the_base_runs_once() {
     assert_eq!(world.status()["verified"], false);
     world.finish_task("src/b.txt").exits(0);
     world.review("gw-reviewer-deep", APPROVE);
-    world.next().exits(0).says("it has no new failures but is not verified");
+    world.next().exits(0).says("that it has no new failures, and which old ones remain");
     assert_done_and_not_verified(&world);
     assert_eq!(runs_on_the_base(&world), 1);
 }
@@ -90,7 +90,7 @@ fn tasks_and_the_final_check_go_on_and_the_base_runs_once() {
 fn a_final_check_that_was_red_opens_no_fix() {
     let world = red(RUNNER);
     world.begin(&task(1, "src/a.txt"));
-    world.finish_task("src/a.txt").exits(0).says("it has no new failures but is not verified");
+    world.finish_task("src/a.txt").exits(0).says("that it has no new failures, and which old ones remain");
     world.stop().tells_person("no new failures");
     assert_done_and_not_verified(&world);
 }

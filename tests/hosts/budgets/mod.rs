@@ -100,7 +100,7 @@ fn a_lock_file_bump(host: Host) {
 }
 
 fn a_fix_on_a_red_main(host: Host) {
-    quick(host, &jobs::on_red_main()).says("with no new failures. It is not verified").says("TestRefund");
+    quick(host, &jobs::on_red_main()).says("with no new failures. Old ones remain").says("TestRefund");
 }
 
 fn a_hotfix_in_mid_change(host: Host) {

@@ -44,6 +44,21 @@ fn plain_actions() {
 }
 
 #[test]
+fn actions_that_move_history_and_lose_nothing() {
+    check(GitKind::Amend, "git commit --amend --no-edit\ngit commit -a --amend -m Cart");
+    check(GitKind::Merge, "git merge cart\ngit merge --no-ff -m 'Merge the cart' cart\ngit merge --squash cart");
+    check(GitKind::Rebase, "git rebase main\ngit rebase --onto main old cart");
+    check(GitKind::Pull, "git pull\ngit pull --rebase origin main\ngit pull --ff-only");
+    check(GitKind::CherryPick, "git cherry-pick -x 59eda3c");
+    check(GitKind::Revert, "git revert --no-edit HEAD\ngit revert -m 1 59eda3c");
+    check(GitKind::Continue, "git merge --continue\ngit -c core.editor=true rebase --continue");
+    check(GitKind::Tag, "git tag v1\ngit tag -a v1 -m 'The first'");
+    check(GitKind::Push, "git push --follow-tags\ngit push origin main --tags");
+    check(GitKind::Stash, "git stash\ngit stash push -u -m wip\ngit stash pop");
+    check(GitKind::DeleteBranch, "git branch -d cart");
+}
+
+#[test]
 fn actions_that_can_lose_something() {
     check(
         GitKind::Discard,
@@ -84,7 +99,7 @@ fn actions_that_can_lose_something() {
 fn the_rest_and_what_is_not_literal() {
     check(
         GitKind::Other,
-        r#"git commit --amend --no-edit
+        r#"git commit --amend --no-verify
         git commit --amen
         git commit -nm x
         git commit -m x $FLAGS
@@ -92,19 +107,19 @@ fn the_rest_and_what_is_not_literal() {
         git push origin "$REF"
         git push --$HOW
         git push --force-w
-        git push --tags
+        git push --all
         git checkout "$NAME"
         git checkout HEAD~1
         git checkout 59eda3c
         git switch --detach main
-        git branch -d cart
         git branch -m trunk
-        git merge cart
-        git rebase main
-        git pull
-        git stash
-        git stash pop
-        git tag v1
+        git merge -s ours cart
+        git merge -X theirs cart
+        git rebase -i main
+        git rebase -x ./run main
+        git pull --force
+        git stash --all
+        git tag "$NAME"
         git reset --soft HEAD^
         gh pr merge 12
         gh pr checkout 12"#,

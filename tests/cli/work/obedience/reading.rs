@@ -34,7 +34,7 @@ const LEADS: [&str; 4] = ["Next: ", "hint: ", "is about it: ", ". Go on with "];
 /// A sentence that opens so offers another way, and any other goes on with the ways before it.
 const NEW_WAYS: [&str; 6] = ["if ", "or, ", "otherwise ", "for ", "to ", "so does "];
 /// This sentence names a command without asking for it.
-const REMARK: &str = "It has not approved the plan";
+const REMARK: &str = "It says more than yes";
 /// The middle items of lists, whose "or" comes only before the last.
 const LISTED: [&str; 3] = [", park it", ", have the plan", ", a changed plan"];
 
@@ -58,7 +58,7 @@ const PHRASES: [(&str, Act); 27] = [
     ("start the reviewer again", Act::StartReviewerAgain),
     ("write again", Act::WriteAgain),
     ("show the person", Act::Nothing),
-    ("nothing is committed", Act::Nothing),
+    ("do the git work", Act::Nothing),
     ("no task follows", Act::Nothing),
     ("are never undone", Act::Nothing),
     ("answer it or edit the plan", Act::Nothing),
