@@ -90,11 +90,7 @@ pub struct Verify {
 
 impl Default for Verify {
     fn default() -> Self {
-        Self {
-            commands: Vec::new(),
-            skip: vec!["**/*.md".into(), "**/*.markdown".into()],
-            timeout: SignedDuration::from_mins(30),
-        }
+        Self { commands: Vec::new(), skip: vec!["**/*.md".into()], timeout: SignedDuration::from_mins(30) }
     }
 }
 

@@ -18,9 +18,6 @@ use crate::work::change::Change;
 use crate::work::weight::Weight;
 use crate::work::worktree::{WorktreeEvent, WorktreeState};
 
-/// Docs hold their own knowledge, even where `verify.skip` leaves them to be checked.
-const DOCS: [&str; 3] = ["**/*.md", "**/*.rst", "**/*.adoc"];
-
 /// What to bring up for `query`. The commands of `memory` are the place to hear of a provider's failure.
 pub fn relevant(project: &Project, config: &Config, worktree: &WorktreeState, query: &Query) -> Vec<Note> {
     Memory::open_anyway(project, config, Freshness::PerPrompt(worktree.prompts)).search(query)
@@ -92,8 +89,7 @@ fn was_planned_as_mechanical(change: &Change) -> bool {
 /// Whether the open change's diff is more than renames, moves, lock files, docs and added tests.
 fn has_weight(work: &Workspace) -> Result<bool> {
     let patch = work.trees.diff(&work.measure(&work.change()?.base)?.base, &work.now.tree)?;
-    let skip: Vec<_> = work.config.verify.skip.iter().cloned().chain(DOCS.map(String::from)).collect();
-    Ok(Weight::of(&work.trees, &work.now.tree, &patch, &skip)?.lines > 0)
+    Ok(Weight::of(&work.trees, &work.now.tree, &patch, &work.config.verify.skip)?.lines > 0)
 }
 
 /// Stores them, and says so. The state is unlocked meanwhile, so that no hook waits for a slow provider.

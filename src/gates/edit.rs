@@ -8,6 +8,7 @@ use gatewalk_shell::Draft;
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 
+use super::roles::Role;
 use crate::config::Config;
 use crate::hosts::Host;
 use crate::rules::Pack;
@@ -25,6 +26,7 @@ pub struct Edit<'a> {
     pub host: Host,
     /// The conversation or the subagent that writes.
     pub writer: &'a str,
+    pub role: Role,
     /// In the call's order, so a file may come twice. A move is a removal and then a write.
     pub files: &'a [FileEdit<'a>],
 }

@@ -24,7 +24,7 @@ use std::fmt;
 use anyhow::Result;
 use gatewalk_sys::project::Project;
 
-use self::edit::{Act, Edit};
+use self::edit::Edit;
 use crate::config::{Config, Gate, Mode};
 use crate::rules::Pack;
 use crate::work::summary::Summary;
@@ -83,7 +83,6 @@ pub struct Write<'a> {
     pub role: roles::Role,
     /// From the project's root.
     pub path: &'a str,
-    pub act: Act<'a>,
 }
 
 /// Work that has been done, as the gates see it.

@@ -2,39 +2,41 @@
 
 use anyhow::Result;
 use gatewalk_sys::{glob, text};
+use itertools::Itertools;
 
+use super::edit::{Edit, FileEdit};
 use super::roles::Role;
 use super::{Definition, Diff, Owner, Refusal, not_yours};
 use crate::config::Gate;
 use crate::work::change::Phase;
-use crate::work::summary::Summary;
 
-pub(super) const GATE: Definition = Definition {
-    on_write: Some(|it| {
-        Ok(write(it.path, it.act.is_removal() && it.project.path(it.path).is_dir(), it.state, it.role))
-    }),
-    on_diff: Some(on_diff),
-    ..Definition::of(Gate::Scope)
-};
+pub(super) const GATE: Definition =
+    Definition { on_edit: Some(|it| Ok(edit(it))), on_diff: Some(on_diff), ..Definition::of(Gate::Scope) };
 
-/// `is_folder` for the removal of a whole folder, whose files the tree comparison judges later.
-fn write(path: &str, is_folder: bool, state: &Summary, role: Role) -> Option<Refusal> {
+/// Names all the files of one call, so that one `widen` lets its retry pass.
+fn edit(&Edit { project, state, role, files, .. }: &Edit) -> Option<Refusal> {
     let change =
         state.change.as_ref().filter(|_| matches!(state.phase(), Phase::Implement | Phase::Review | Phase::Verify))?;
-    let holds_files = || {
-        is_folder
+    // The files of a folder that is removed are judged later, by the comparison of trees.
+    let holds_files = |FileEdit { path, act }: &FileEdit| {
+        act.is_removal()
+            && project.path(path).is_dir()
             && change.writable.iter().any(|file| glob::matches(path, file) || glob::matches(file, &format!("{path}/_")))
     };
-    if glob::matches_any(&change.writable, path) || holds_files() {
-        return None;
-    }
-    let owner = owner(change.task.as_ref().map(|task| task.id));
-    let why = format!("`{path}` is not among the files of {owner}: {}.", text::short_list(&change.writable));
+    let strays = files.iter().filter(|file| !glob::matches_any(&change.writable, &file.path) && !holds_files(file));
+    let strays: Vec<_> = strays.map(|file| file.path.clone()).unique().collect();
+    let owner = || owner(change.task.as_ref().map(|task| task.id));
+    let (named, them) = match strays.as_slice() {
+        [] => return None,
+        [path] => (format!("`{path}` is"), "it"),
+        _ => (format!("{} are", text::short_list(&strays)), "them"),
+    };
+    let why = format!("{named} not among the files of {}: {}.", owner(), text::short_list(&change.writable));
     let step = match role {
-        Role::Implementer => "Do without it, or stop and say in your report which file you need, and why.".into(),
+        Role::Implementer => format!("Do without {them}, or stop and say in your report which file you need, and why."),
         _ => format!(
-            "If the work needs it, run `gatewalk widen {} --why WHY`; the reviewer will see that.",
-            text::arguments(&[path])
+            "If the work needs {them}, run `gatewalk widen {} --why WHY`; the reviewer will see that.",
+            text::arguments(&strays)
         ),
     };
     Some(Refusal::new(Gate::Scope, why, step))

@@ -82,9 +82,9 @@ impl Excess {
     }
 }
 
-/// Whether a file needs no build, and so may be written with nothing open.
+/// Whether a file is only docs, and so may be written with nothing open.
 pub fn needs_no_lane(path: &str, config: &Config) -> bool {
-    glob::matches_any(&config.verify.skip, path) && !routing::is_sensitive_path(path, &config.review)
+    weight::is_doc(path, &config.verify.skip) && !routing::is_sensitive_path(path, &config.review)
 }
 
 fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal> {

@@ -24,7 +24,7 @@ fn introduction(project: &Project) -> String {
         "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
          Size a job before you edit. A fix or an addition of up to {lines} changed lines (tests, moves and renames \
          of any size too): `gatewalk quick WHY`, the edit, `gatewalk next`; one shell call can hold all three. \
-         Markdown needs none of it. \
+         Docs need none of it. \
          More than that, but plain: `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. \
          A cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
          The person can lift the limits with `/gw-quick JOB`. Commit only when they ask."
@@ -84,7 +84,10 @@ pub fn open_work(state: &Summary) -> Option<String> {
 /// A sentence on each change that `gatewalk switch` has parked.
 pub fn parked(state: &Summary) -> Option<String> {
     let sentence = |name| {
-        format!("the change {name} is parked. If the person returns to it, `gatewalk switch {name}` resumes it.")
+        format!(
+            "the change {name} is parked. If the person returns to it, `gatewalk switch {name}` resumes it. \
+             If they give it up, run `gatewalk drop {name}`."
+        )
     };
     let shelved = &state.worktree.shelved;
     (!shelved.is_empty()).then(|| shelved.iter().rev().take(MAX_PARKED).map(sentence).join(" Also, "))

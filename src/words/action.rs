@@ -88,7 +88,8 @@ impl Action {
             }
             Self::PullRequest => "browser браузер*",
             Self::Merge => {
-                "else function* method* class classes file files helper* list lists map maps функци* метод* класс* файл*"
+                "else function* method* class classes file files helper* list lists map maps функци* метод* класс* \
+                 файл*"
             }
             Self::Pull | Self::Tag => "image images docker registry metric* span образ образа докер*",
             Self::Amend | Self::Rebase | Self::CherryPick | Self::Revert | Self::Stash => "",
@@ -100,7 +101,7 @@ impl Action {
     pub fn other_fields(self) -> Phrases {
         Phrases(match self {
             Self::Commit => {
-                "database db sql row rows session kafka consumer fragment* editor prefs preferences sharedpreferences \
+                "database db cursor connection sql row rows session kafka consumer fragment* editor prefs preferences sharedpreferences \
                  vuex store бд базу базе базы сесси* фрагмент*"
             }
             Self::Push => {

@@ -10,27 +10,36 @@ const MAX_BYTES: usize = 300;
 const MAX_REQUEST_WORDS: usize = 4;
 
 const ASSENT: Phrases = Phrases(
-    "yes y yep yeah yup ok okay k sure alright all_right agreed i_agree approve approved i_approve confirmed lgtm \
-     sgtm looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine all_good \
+    "yes y yep yeah yup ok okay k sure alright all_right agreed i_agree approve approved i_approve confirmed lgtm sgtm \
+     looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine all_good \
      works_for_me that_works that|the_plan_works fine go go_ahead|on go_for_it good_to_go makes_sense exactly correct \
      proceed continue carry_on keep_going do_it please_do let's|lets_go|start let's|lets_do_it|this|that \
-     implement|build_it let's|lets_build|implement_it do_that start get_started of_course absolutely +1 + 👍 👌 ✅ да \
-     ага угу ок окей оке хорошо ладно давай давайте поехали погнали го вперед делай делайте делаем действуй приступай \
-     приступайте начинай продолжай продолжаем продолжайте реализуй согласен согласна согласовано одобряю одобрено \
-     утверждаю подтверждаю принято годится подходит пойдет норм добро конечно верно устраивает апрув \
-     выглядит_хорошо|нормально|отлично можно|можешь_делать|начинать|приступать|продолжать",
+     implement|build_it let's|lets_build|implement_it do_that start get_started of_course absolutely alrighty \
+     okey_dokey okay_dokey да-да off_you_go begin execute i'm_sold seems_sane sounds|looks|seems_reasonable \
+     выглядит_разумно plan_works that_all_tracks why_not green_light love_it make_it_so get_on_with_it let's|lets_roll \
+     roll_with_it|that let's|lets_roll|go_with_it|that let's|lets_see_it go_with_it|that the_plan's|plan_fine|good \
+     the_plan_is_fine|good that|this_plan_works fine_by_me all_yours +1 + 👍 👌 ✅ да ага угу ок окей оке хорошо ладно \
+     давай давайте поехали погнали го вперед делай делайте делаем действуй приступай приступайте начинай продолжай \
+     продолжаем продолжайте реализуй согласен согласна согласовано одобряю одобрено утверждаю подтверждаю принято \
+     годится подходит пойдет норм добро конечно верно устраивает апрув выглядит_хорошо|нормально|отлично \
+     можно|можешь_делать|начинать|приступать|продолжать",
 );
 pub const COURTESY: Phrases = Phrases(
-    "please pls plz thanks thank_you thx ty cheers great perfect nice cool awesome excellent good \
-     good|nice|great_job|work 🙏 🙂 🚀 🎉 пожалуйста плиз пж спасибо спс благодарю отлично супер класс круто огонь \
+    "please pls plz thanks thank_you thx ty cheers great perfect nice cool awesome excellent good sweet кайф \
+     good|nice|great_job|work 🙏 🙂 🚀 🎉 пожалуйста плиз плз пж спасибо спс благодарю отлично супер класс круто огонь \
      молодец",
 );
 /// What may stand between the words of assent without adding to them.
 const GLUE: Phrases = Phrases(
     ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned as_written|is|described \
      as_you_described|said|proposed как_написал|описал|предложил all_of_it that's|thats_the_plan i_said_so \
-     i_just|already_said_so|yes as|like_i_said i_told_you that's|thats_what_i_said|meant|asked|want|wanted я_же_сказал|сказала|написал|написала|просил|просила именно говорю_же и ну все так \
-     тогда просто план по_плану меня",
+     i_just|already_said_so|yes as|like_i_said i_told_you that's|thats_what_i_said|meant|asked|want|wanted \
+     я_же_сказал|сказала|написал|написала|просил|просила именно говорю_же и ну все так тогда просто план по_плану меня \
+     уже со_всем прочитал прочитала вопросов_нет сколько_можно_спрашивать i_said i_just|already_said already then \
+     read_through_it exactly_that stop_asking pretty_much я_же_уже_сказал|сказала honestly skimmed_it nothing_to_add \
+     for_the_second|third_time what_are_you_waiting_for that_way dude man from_me read_it i_read_it twice \
+     no_notes|questions|changes|comments that's|thats_exactly_what_i_wanted|meant \
+     that's|thats_exactly_what_i_had_in_mind",
 );
 /// Words of assent that together mean something else.
 const IRONY: Phrases =

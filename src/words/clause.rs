@@ -9,7 +9,9 @@ use super::{assent, history};
 const JOINTS: Phrases = Phrases(", and then but + и а но");
 const CONTRAST: Phrases = Phrases("but just only а но просто только");
 /// Verbs that start a clause even where the comma was left out.
-const RUN_ON: Phrases = Phrases("commit push закоммить закомить коммить запушь пушни пушь");
+const RUN_ON: Phrases = Phrases("commit push закоммить закомить коммить запушь пушни пушь коммит пуш");
+const URGING: Phrases =
+    Phrases("ok okay k alright lgtm cool nice please pls plz just go let's lets time_to давай давайте ок пора");
 const OWN_DEED: Phrases = Phrases("закоммичу закомичу запушу");
 /// Before a verb, these make it a noun.
 const NOUN_MARKER: Phrases = Phrases(
@@ -27,14 +29,15 @@ pub struct Clause {
 }
 
 pub fn split(words: Words) -> Vec<Clause> {
-    let mut clauses = Vec::new();
+    let mut clauses: Vec<Clause> = Vec::new();
     let mut rest = words;
     while !rest.is_empty() {
         let (joints, text) = rest.split_at(rest.len() - JOINTS.skip(rest).len());
         let is_end = |at: &usize| JOINTS.starts(&text[*at..]) || runs_on(&text[..*at], &text[*at..]);
         let end = (0..text.len()).find(is_end).unwrap_or(text.len());
         if end > 0 {
-            clauses.push(Clause::new(joints, &text[..end]));
+            let follows_merge = clauses.last().is_some_and(|last| last.fit(Action::Merge) == Some(Fit::Strong));
+            clauses.push(Clause::new(joints, &text[..end], follows_merge));
         }
         rest = &text[end..];
     }
@@ -42,11 +45,20 @@ pub fn split(words: Words) -> Vec<Clause> {
 }
 
 fn runs_on(before: Words, next: Words) -> bool {
+    // "So" and "just" start a new thought, as in "the token works now so push".
+    let is_led = Phrases("so just").strip(next).is_some_and(|next| RUN_ON.starts(next));
+    if is_led
+        && (!NEGATION.is_in(before) || Phrases("no_need").is_in(before))
+        && assent::skip_with(LEAD, before).len() > 2
+        && !Phrases("to i we you they it should will can").starts(&before[before.len() - 1..])
+    {
+        return true;
+    }
     let is_next_step = Phrases("потом затем").strip(next).is_some_and(|next| RUN_ON.starts(next));
     if !is_next_step && !RUN_ON.starts(next) {
         return false;
     }
-    let before = LEAD.skip(before);
+    let before = assent::skip_with(LEAD, before);
     let is_order = role::is_order(before) && !NEGATION.is_in(before);
     let is_lone_verb = before.len() == 1 && (RUN_ON.starts(before) || (is_order && IMPERATIVE.starts(next)));
     let follows_pronoun = is_order
@@ -56,14 +68,39 @@ fn runs_on(before: Words, next: Words) -> bool {
     is_lone_verb || follows_pronoun || (is_next_step && is_order)
 }
 
+/// A Russian order may follow its object, as in «фикстуры тоже закоммить».
+fn inverted(action: Action, words: Words) -> Option<Fit> {
+    let own_verbs = Phrases("закоммить закомить коммить запушь пушни пушь смержи замержи снеси");
+    let at = (1..words.len().min(5)).find(|at| own_verbs.starts(&words[*at..]))?;
+    let (object, verb) = words.split_at(at);
+    let is_other = NEGATION.is_in(words)
+        || action.other_senses().is_in(words)
+        || action.other_fields().is_in(words)
+        || Phrases("забыл* хочу хотел* как чтобы пусть дает могу нельзя").is_in(object);
+    let is_object = Phrases("тоже все это их его ее файлы правки изменения ветку тесты").is_in(object);
+    (is_object && !is_other).then(|| request::fit(action, &[&verb[..1], object, &verb[1..]].concat()))?
+}
+
 impl Clause {
-    fn new(joints: Words, words: Words) -> Self {
+    fn new(joints: Words, words: Words, follows_merge: bool) -> Self {
         // "Do it without a plan" and "start a branch" begin with words of assent.
         let starts = [LEAD.skip(words), assent::skip_with(LEAD, words)];
-        let fit = |action: Action| Some((action, starts.iter().find_map(|start| request::fit(action, start))?));
+        // After "ok" or "time to", even a bare verb is an order.
+        let is_urged = URGING.is_in(&words[..words.len() - starts[1].len()]);
+        let fit = |action: Action| {
+            let fit =
+                starts.iter().find_map(|start| request::fit(action, start)).or_else(|| inverted(action, starts[0]))?;
+            Some((action, if is_urged && fit == Fit::Weak { Fit::Strong } else { fit }))
+        };
         let mut requests: Vec<_> = Action::git().chain([Action::SkipPlanning]).filter_map(fit).collect();
         if history::amends(starts[0]) && !NEGATION.is_in(words) {
             requests.insert(0, (Action::Amend, Fit::Strong));
+        }
+        if follows_merge && history::deletes_it(starts[0]) {
+            requests.push((Action::DeleteBranch, Fit::Strong));
+        }
+        if request::counts_commits(starts[0]) && !NEGATION.is_in(words) {
+            requests.insert(0, (Action::Commit, Fit::Strong));
         }
         let role = if requests.is_empty() { role::of(words, starts) } else { Role::Request };
         if matches!(role, Role::Order | Role::Request) || request::ON_NEW_BRANCH.starts(starts[0]) {
@@ -120,10 +157,10 @@ impl Clause {
             (1..self.words.len()).filter(is_verb).any(|at| request::fit(action, &self.words[at..]) >= Some(least));
         let other_words = Phrases(match action {
             Action::Commit => {
-                "ship_it get_it|this|that_committed check_it|this_in зафиксируй one_commit checkpoint commit/* коммитишь \
-                 на_*_коммита"
+                "ship_it get_it|this|that_committed check_it|this_in зафиксируй one_commit checkpoint commit/* \
+                 коммитишь на_*_коммита"
             }
-            Action::Push => "force-push force_push commit/push* залей форспушни пушишь",
+            Action::Push => "ship_it force-push force_push commit/push* залей форспушни пушишь",
             Action::Branch => "on_a_new|separate_branch to_a_branch в_новой|отдельной_ветке",
             Action::PullRequest => {
                 "need|needs_a_pr opening|filing|creating_a_pr нужен|делаешь_пр|мр|pr|mr \

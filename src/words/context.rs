@@ -40,7 +40,8 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
         let is_other_request = is_other_conditional_request(action, sentence);
         let asks_meaning = sentence.is_question && Phrases("mean means значит означает").is_in(&sentence.words);
         for (at, clause) in sentence.clauses.iter().enumerate() {
-            if is_own && !is_other_request && (asks_meaning || doubt::qualifies(clause)) {
+            if is_own && !is_other_request && (asks_meaning || doubt::qualifies(clause, sentence.clauses[..at].last()))
+            {
                 asked = asked.min(Perhaps);
             }
             if clause.role == Role::Retraction {
@@ -69,7 +70,9 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
             is_adrift = match clause.role {
                 // What "and" joins to an order is a part of that order.
                 Role::Unknown | Role::Negation => {
-                    !(clause.is_joined() && sentence.clauses[..at].last().is_some_and(|it| it.role == Role::Order))
+                    describing::may_lead_into_a_list(&clause.words)
+                        && !(clause.is_joined()
+                            && sentence.clauses[..at].last().is_some_and(|it| it.role == Role::Order))
                 }
                 Role::Order => false,
                 Role::Request => is_adrift && sentence.clauses[..=at].iter().all(Clause::is_bare),
@@ -113,7 +116,7 @@ fn partner(action: Action, sentence: &Sentence, at: usize) -> Option<Fit> {
 /// In "Commit. If the linter is happy, push too" the condition is the second request's alone.
 fn is_other_conditional_request(action: Action, sentence: &Sentence) -> bool {
     let is_asked = |action| sentence.clauses.iter().any(|clause| said(action, clause).is_some());
-    Phrases("if если").starts(&sentence.words) && !is_asked(action) && Action::git().any(is_asked)
+    Phrases("if если").is_in(&sentence.words) && !is_asked(action) && Action::git().any(is_asked)
 }
 
 fn by_author(author: Author) -> Asked {

@@ -4,8 +4,8 @@ use super::phrases::{Phrases, Words};
 
 /// What starts the description of something's behaviour.
 const PURPOSE: Phrases = Phrases(
-    "that_* which who should must will shall can so_that|it automatically чтобы чтоб котор* должен должна должно \
-     должны пусть будет автоматически",
+    "that_* is|was_supposed|meant|expected_to which who should must will shall can so_that|it automatically чтобы чтоб \
+     котор* должен должна должно должны пусть будет автоматически",
 );
 const CAUSATIVE: Phrases = Phrases("make|have|let_the|it|our|my|this teach научи заставь пусть");
 /// Things that run git.
@@ -55,6 +55,19 @@ pub fn opens_a_list(words: Words) -> bool {
         || ends_in_wording(words)
         || lists_operations(words)
         || Phrases("have|let|make_it|them|users").starts(words)
+}
+
+/// Whether a remark may go on with a list of steps or things, unlike "the race is gone" or «график рисуется».
+pub fn may_lead_into_a_list(words: Words) -> bool {
+    let setting = Phrases("on in at after before for during upon при после перед в на для");
+    let cue = Phrases(
+        "things steps flow process procedure routine workflow order plan following these commands options buttons \
+         operations actions verbs words two three never must should always used supposed meant when if you вещи шаги \
+         порядок процесс схема команды кнопки операции действия слова две два три работают запрещено нельзя долж*",
+    );
+    let operation = Phrases("add stage fetch pull merge tag save begin rollback build edit lint");
+    let ends_in_one = operation.starts(&words[words.len().saturating_sub(1)..]);
+    words.len() < 2 || setting.starts(words) || cue.is_in(words) || names_actor(words) || ends_in_one
 }
 
 /// Whether it gives new words for something, which the next clause may be the rest of.

@@ -1,7 +1,7 @@
 //! Words that make a request conditional, put it off or take it back.
 
 use super::clause::Clause;
-use super::phrases::Phrases;
+use super::phrases::{Phrases, Words};
 use super::role::Role;
 
 pub const CONDITION: Phrases = Phrases(
@@ -20,7 +20,9 @@ pub const HESITATION: Phrases = Phrases(
      шутка ой оставь отставить дождись",
 );
 /// Whether a clause that comes after a request may put a condition on it, or take it back.
-pub fn qualifies(clause: &Clause) -> bool {
+pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
+    // In "commit but don't push, I want to read it" the wish explains the denial.
+    let is_reason = clause.role == Role::Myself && previous.is_some_and(Clause::denies_git);
     let words = &clause.words;
     let wish = Phrases("i|we_want|need i'd_like хочу").strip(clause.body());
     let is_wish =
@@ -29,10 +31,13 @@ pub fn qualifies(clause: &Clause) -> bool {
         && !Phrases("do_it|this|that делай сделай_это").starts(clause.body());
     let is_conditional = if is_job {
         opens_condition(clause) || Phrases("if unless если").is_in(words)
+    } else if is_own_topic(clause) {
+        Phrases("if unless when once until after если когда пока после").is_in(words)
     } else {
         CONDITION.is_in(words)
     };
     let is_vague_denial = matches!(clause.role, Role::Negation | Role::Myself)
+        && !is_reason
         && !clause.denies_git()
         && Phrases("it that this yet now really это этого сам сама надо сейчас").is_in(words);
     let objects = Phrases("but но").is_in(&clause.joints)
@@ -43,6 +48,18 @@ pub fn qualifies(clause: &Clause) -> bool {
     is_conditional || is_vague_denial || hesitates || (objects && !clause.denies_git())
 }
 
+/// In "push, the warnings were there before us" the time is not that of the request.
+fn is_own_topic(clause: &Clause) -> bool {
+    let points_back = Phrases("it that this mean do это этого").is_in(&clause.words);
+    clause.words.len() > 3 && !opens_condition(clause) && (!points_back || clause.denies_git())
+}
+
 pub fn opens_condition(clause: &Clause) -> bool {
     CONDITION.starts(clause.body()) || CONDITION.starts(&clause.words)
+}
+
+/// Whether a request's own words make it wait. "Commit before you go on" makes something else wait.
+pub fn puts_off(words: Words) -> bool {
+    (0..words.len())
+        .any(|at| CONDITION.starts(&words[at..]) && (at == 0 || words[at] != "before") && words[at..] != ["after"])
 }

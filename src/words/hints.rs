@@ -7,7 +7,8 @@ use super::sentence::{self, Sentence};
 
 const OTHER_GIT: Phrases = Phrases(
     "discard throw_away|out throw_it|that|this|everything_away|out revert reset undo roll_back rollback stash unstash \
-     rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
+     rebase merge amend squash cherry-pick pull tag force-push force_push same_commit force scrap put_*_back \
+     форс* как_было get_rid_of_the_branch \
      delete|kill|drop|remove_the|this|that_branch удали|грохни|снеси_ветку тот_же_коммит \
      откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* ребейзни* смерж* замерж* слей подтяни тег",
 );

@@ -35,9 +35,9 @@ fn grammar(action: Action) -> Option<Grammar> {
             of("commit_--amend git_commit_--amend заамендь амендни сделай_amend|аменд", "amend", after_commit, true)
         }
         Action::Merge => of(
-            "git_merge squash-merge squash_merge fast-forward сделай_мерж|мердж|merge",
-            "merge смержи смерджи смержь замержи замерджи замержь вмержи вмерджи подмержи мержи мерджи смержить \
-             замержить слей влей",
+            "git_merge squash-merge squash_merge fast-forward",
+            "merge сделай_мерж|мердж|merge мержни мерджни смержи смерджи смержь замержи замерджи замержь вмержи \
+             вмерджи подмержи мержи мерджи смержить замержить слей влей",
             after_source,
             true,
         ),
@@ -49,28 +49,37 @@ fn grammar(action: Action) -> Option<Grammar> {
             true,
         ),
         Action::Pull => of(
-            "git_pull do_a_pull спулль спуль запулль пулльни пульни сделай_пулл|пул|pull",
+            "git_pull do_a_pull do_a_git_pull спулься спулль спуль запулль пулльни пульни сделай_пулл|пул|pull",
             "pull подтяни стяни",
             after_news,
             true,
         ),
-        Action::CherryPick => {
-            of("cherry-pick cherry_pick cherrypick git_cherry-pick черрипикни черри-пикни", "", after_commit, true)
+        Action::CherryPick => of(
+            "cherry-pick cherry_pick cherrypick git_cherry-pick черрипикни черипикни черри-пикни сделай_cherry-pick",
+            "",
+            after_commit,
+            true,
+        ),
+        Action::Revert => {
+            of("git_revert сделай_реверт|revert ревертни заревертни заревертируй", "revert откати", after_commit, false)
         }
-        Action::Revert => of("git_revert ревертни заревертни заревертируй", "revert откати", after_commit, false),
         Action::Tag => of(
-            "git_tag тегни затегай протегируй поставь|создай|сделай|повесь_тег",
+            "git_tag тегни затегай протегируй поставь|ставь|создай|сделай|повесь_тег create_tag \
+             create|make|add_an_annotated_tag",
             "tag create|make|add_a_tag create|make|add_a_git_tag",
             after_version,
             true,
         ),
         Action::Stash => of(
-            "git_stash unstash pop|apply_the|my_stash застешь застэшь застеши стешни достань_из_стеша",
+            "git_stash unstash pop|apply_the|my_stash застешь застэшь застеши стешни спрячь|убери|положи_*_*_в_стеш \
+             достань_из_стеша спрячь|убери|положи_в_стеш спрячь|убери|положи_*_в_стеш",
             "stash",
             after_work,
             true,
         ),
-        Action::DeleteBranch => of("", "delete remove drop kill удали грохни снеси", after_finished_branch, false),
+        Action::DeleteBranch => {
+            of("", "delete remove drop kill nuke get_rid_of удали грохни снеси", after_finished_branch, false)
+        }
         Action::Commit | Action::Branch | Action::Push | Action::PullRequest | Action::SkipPlanning => None,
     }
 }
@@ -84,18 +93,27 @@ pub fn fit(action: Action, words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let own = own_verbs.strip(words);
     let object = COURTESY.skip(own.or_else(|| shared_verbs.strip(words))?);
     if let Some(rest) = after_object(object) {
-        return Some((Fit::Strong, rest));
+        // "Cherry-pick 9f3c2ab onto this one" goes on with words that say nothing new.
+        return Some((Fit::Strong, Phrases("onto|into_this_one here сюда").skip(rest)));
     }
     let rest = Phrases("back in").skip(after_work(object).or_else(|| after_pronoun(object)).unwrap_or(object));
     let is_one_thing = !Phrases("them these those both all их").is_in(object);
     let fit = match () {
         _ if own.is_none() && !takes_pronoun => return None,
         _ if request::after_place(rest).is_some() => Fit::Strong,
+        _ if action == Action::Amend && Phrases("with").starts(rest) => Fit::Strong,
         _ if !request::skip_tail(rest).is_empty() => own.map(|_| Fit::Vague)?,
         _ if own.is_some() && words.len() > 1 => Fit::Strong,
         _ => is_one_thing.then_some(Fit::Weak)?,
     };
     Some((fit, rest))
+}
+
+/// Whether a clause is "delete it", which is about a branch only straight after a merge.
+pub fn deletes_it(words: Words) -> bool {
+    Phrases("delete|remove|drop|kill_it удали|снеси|грохни_ее")
+        .strip(words)
+        .is_some_and(|rest| request::skip_tail(rest).is_empty())
 }
 
 /// Whether a clause says that the work goes into the last commit, as in "add the test to the same commit".
@@ -106,7 +124,9 @@ pub fn amends(words: Words) -> bool {
 }
 
 fn after_commit(words: Words<'_>) -> Option<Words<'_>> {
-    after_hash(Phrases("commit коммит").skip(words)).or_else(|| LAST_COMMIT.strip(words))
+    after_hash(Phrases("commit коммит сюда").skip(words))
+        .or_else(|| Phrases("head").strip(words))
+        .or_else(|| LAST_COMMIT.strip(words))
 }
 
 fn after_source(words: Words<'_>) -> Option<Words<'_>> {
@@ -135,5 +155,6 @@ fn after_version(words: Words<'_>) -> Option<Words<'_>> {
 fn after_finished_branch(words: Words<'_>) -> Option<Words<'_>> {
     let noun = Phrases("the this that my old local merged feature эту старую локальную").skip(words);
     let rest = Phrases("branch branches ветку ветки бранч").strip(after_identifier(noun).unwrap_or(noun))?;
-    Some(after_identifier(rest).unwrap_or(rest)).filter(|rest| request::skip_tail(rest).is_empty())
+    Some(Phrases("after").skip(after_identifier(rest).unwrap_or(rest)))
+        .filter(|rest| request::skip_tail(rest).is_empty())
 }

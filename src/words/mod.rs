@@ -14,6 +14,7 @@ mod history;
 mod object;
 mod pasted;
 mod phrases;
+mod planning;
 mod reach;
 mod request;
 mod role;

@@ -4,24 +4,24 @@ use super::pasted::QUOTED;
 use super::phrases::{Phrases, Words};
 
 const PRONOUN: Phrases = Phrases(
-    "it this that these those them everything all all_of_it|this|that both the_rest what_you|we_have|did|changed \
-     what's_staged|there|left|done the_files_you_touched|changed|edited only_the_files_you_touched|changed|edited \
-     это это_дело все его ее их остальное что_есть как_есть то",
+    "it this that just|only_this|that|these|those these those them the_lot everything all all_of_it|this|that both \
+     the_rest what_you|we_have|did|changed what's_staged|there|left|done the_files_you_touched|changed|edited \
+     only_the_files_you_touched|changed|edited это это_дело все его ее их остальное что_есть как_есть то",
 );
 const DETERMINER: Phrases = Phrases(
     "the this that these those my your our all both only just current latest staged local last new two three \
-     эти этот эту это мои свои наши все только текущие текущую последние последний",
+     эти те два три этот эту это мои свои наши все только текущие текущую последние последний",
 );
 const WORK: Phrases = Phrases(
-    "change changes fix fixes work edits diff patch refactor refactoring cleanup rename commit commits branch tag tags \
-     изменения правки правку фикс исправление исправления рефакторинг работу задачу коммит коммиты ветку тег",
+    "mess change changes fix fixes work edits diff patch refactor refactoring cleanup rename commit commits branch tag \
+     tags изменения правки правку фикс исправление исправления рефакторинг работу задачу коммит коммиты ветку тег",
 );
 /// What can be committed, and would be pushed in other senses too.
 const FILES: Phrases = Phrases(
     "file files code tests docs readme result progress lockfile changelog migration folder bit part bump update stuff \
-     файл файлы код тесты результат ридми",
+     fixtures snapshots config script файл файлы код тесты результат ридми",
 );
-const TRUNK: Phrases = Phrases("main master develop dev trunk мастер мастера мейн мейна мэйн девелоп");
+const TRUNK: Phrases = Phrases("main master develop dev trunk staging мастер мастера мейн мейна мэйн девелоп");
 const BRANCH_PREFIX: Phrases = Phrases(
     "feature/* feat/* fix/* bugfix/* hotfix/* release/* chore/* docs/* wip/* spike/* refactor/* release-* origin/*",
 );

@@ -6,7 +6,7 @@ use super::clause::Clause;
 use super::doubt::{self, CONDITION};
 use super::phrases::{Phrases, Words};
 use super::request::{Fit, LEAD, PREDICATE, names_git};
-use super::role::{NEGATION, Role};
+use super::role::{self, NEGATION, Role};
 use super::sentence::Sentence;
 use super::{assent, describing};
 
@@ -46,7 +46,7 @@ pub fn most(action: Action, fit: Fit, sentence: &Sentence, at: usize) -> Asked {
                 No
             }
         }
-        _ if is_asking(sentence) || CONDITION.is_in(&rest[0].words) => Perhaps,
+        _ if is_asking(sentence) || doubt::puts_off(&rest[0].words) => Perhaps,
         _ if may_be_a_subject(fit, rest) || is_for_reading(action, rest) => Perhaps,
         _ => Yes,
     };
@@ -62,7 +62,12 @@ fn may_be_a_subject(fit: Fit, rest: &[Clause]) -> bool {
     let is_outcome = is_unknown
         && Phrases("and и").is_in(&next.joints)
         && Phrases("you you'll it it'll everything все").starts(&next.words);
-    is_outcome || (rest[0].is_bare() && has_predicate) || (fit == Fit::Weak && is_unknown && !rest[0].is_addressed())
+    // A whole statement after a comma says why, as in "commit and push, the demo is at five".
+    let is_reason = !next.is_joined() && next.words.len() > 2;
+    let is_next_step = Phrases("then").is_in(&next.joints);
+    is_outcome
+        || (rest[0].is_bare() && has_predicate)
+        || (fit == Fit::Weak && is_unknown && !is_next_step && !is_reason && !rest[0].is_addressed())
 }
 
 /// "Open a PR and read the comments" may ask to look at one.
@@ -133,6 +138,7 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
 /// Whether the request may be about a thing that `clause` names, or be a thing itself.
 fn by_sense(action: Action, clause: &Clause, is_weak: bool, request: &Clause, between: &Between) -> Asked {
     let is_order = clause.role == Role::Order;
+    let makes_a_thing = Phrases("add create write set").starts(&clause.words);
     match () {
         _ if between.has_request => Yes,
         _ if action.other_senses().is_in(&clause.words) && !names_git(&request.words) => {
@@ -143,7 +149,9 @@ fn by_sense(action: Action, clause: &Clause, is_weak: bool, request: &Clause, be
             }
         }
         _ if is_order && Phrases("коммит пуш").covers(&request.words) => Perhaps,
-        _ if is_weak && action == Action::Push && Phrases("add create write set").starts(&clause.words) => Perhaps,
+        _ if is_weak && action == Action::Push && (makes_a_thing || (is_order && !role::is_order(clause.body()))) => {
+            Perhaps
+        }
         _ => Yes,
     }
 }
@@ -170,7 +178,9 @@ fn by_subject(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
             Perhaps
         }
         _ if is_statement && has_subject(words) && !between.has_contrast => Perhaps,
-        _ if is_weak && is_unanswered && clause.role == Role::Unknown => Perhaps,
+        _ if is_weak && is_unanswered && clause.role == Role::Unknown && describing::may_lead_into_a_list(words) => {
+            Perhaps
+        }
         _ => Yes,
     }
 }

@@ -7,7 +7,7 @@ use super::object::{
 };
 use super::pasted::QUOTED;
 use super::phrases::{self, Phrases, Words};
-use super::{history, role};
+use super::{history, planning, role};
 
 /// How much support the words need from those around them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,34 +25,38 @@ pub enum Fit {
 /// What may come before the verb of a request.
 pub const LEAD: Phrases = Phrases(
     "please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
-     can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to \
-     пожалуйста плиз теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте \
-     там остальное можешь можете можно надо нужно пора прошу мог_бы_ты",
+     can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to пожалуйста плиз \
+     теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте там остальное дальше \
+     you_just you_just_need_to aight the_usual пробуй попробуй можешь можете можно надо нужно пора прошу мог_бы_ты",
 );
-const TAIL: Phrases = Phrases(
+pub const TAIL: Phrases = Phrases(
     "now right_now|away too as_well also again afterwards for_me|us already only locally there so_far up directly \
-     straight asap without_pushing без_пуша туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
+     straight asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing без_пуша \
+     туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
 );
 
 /// Russian orders, which have a form of their own.
 pub const IMPERATIVE: Phrases = Phrases(
     "закоммить закомить закоммитьте закомитьте закоммитай закоммити коммить комить коммитни комитни коммитай запушь \
      запуш запуши запушьте запушай пушни пушь пушай сделай сделайте создай создайте создавай делай оформи открой \
-     откройте открывай заведи отведи кинь закинь залей отправь зафиксируй переключись перейди вынеси смержи смерджи замержи \
-     замерджи вмержи влей ребейзни заребейзь подтяни заамендь застешь ревертни",
+     откройте открывай заведи отведи кинь закинь залей отправь зафиксируй переключись перейди вынеси смержи смерджи \
+     замержи замерджи вмержи влей ребейзни заребейзь подтяни заамендь застешь ревертни",
 );
 const COMMIT: Phrases = Phrases(
     "commit git_commit run|do_git_commit make|create|do_a|one|the_commit make|create_a_new|separate|single|git_commit \
-     make|create_commit get_it|this|that|everything_committed закоммить закомить закоммитьте закомитьте закоммитить \
-     закомитить закоммитим закоммитишь закоммиться закоммитай закоммити коммить комить коммитить коммитим коммитни \
-     комитни коммитнуть коммитай коммит оформи_отдельным|одним_коммитом \
+     make|create_commit make|do_a_wip|quick|checkpoint|signed_commit checkpoint|wip|signed_commit \
+     finish|end_with_a_commit time_for_a_commit зафиксируй_коммитом коммитом_сверху \
+     get_it|this|that|everything_committed закоммить закомить закоммитьте закомитьте закоммитить закомитить закоммитим \
+     закоммитишь закоммиться закоммитай закоммити коммить комить коммитить коммитим коммитни комитни коммитнуть \
+     коммитай коммит оформи_отдельным|одним_коммитом \
      сделай|сделайте|сделать|сделаем|сделаешь|создай|создать|делай|оформи_коммит|комит|коммитик|commit \
      сделай|создай_отдельный|новый|один_коммит зафиксируй_изменения|правки зафиксируй_в_гите|git",
 );
 const PUSH: Phrases = Phrases(
-    "push git_push run|do_git_push do_a_push try|retry_the_push get_it|this|that|everything_pushed \
-     publish_the|this_branch запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш \
-     пушить пушим пушай сделай|сделайте|сделать|делай_пуш|push залей|отправь|закинь_ветку|коммит|коммиты",
+    "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push get_it|this|that|everything_pushed \
+     publish_the|this_branch get_it|this|that_up_on|to_origin|github|gitlab отправь_пушем запушь запуш запуши запушьте \
+     запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим пушай \
+     сделай|сделайте|сделать|делай_пуш|push залей|отправь|закинь_ветку|коммит|коммиты",
 );
 /// These are a push only with a remote after them.
 const SEND: Phrases = Phrases("залей отправь закинь");
@@ -61,15 +65,16 @@ const MESSAGE: Phrases = Phrases(
      сообщением комментарием описанием отдельно одним|отдельным_коммитом в_гит|гите|git",
 );
 pub const REMOTE: Phrases = Phrases(
-    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr my_fork ориджин гитхаб гитлаб ремоут \
-     репозиторий репу",
+    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr both|all_remotes my_fork ориджин гитхаб \
+     гитлаб ремоут репозиторий репу",
 );
 const TOWARDS: Phrases = Phrases("to on onto into against from off off_of в на от из");
 /// After "push", these lead to a place, which has to be one of git's.
 const DIRECTION: Phrases = Phrases("to onto into on in down through over out back further via в во на через по");
 
 const NEW_BRANCH: Phrases = Phrases(
-    "create|make|start|cut|open|checkout_a_branch \
+    "create|make|start|cut|open|checkout|gimme_a_branch give_me_a_new|fresh_branch gimme_a_new|fresh_branch \
+     create|make|start|cut_a_hotfix|release|topic|fix_branch \
      create|make|start|cut|open|checkout|use_a_new|feature|separate|fresh|git_branch \
      create|make_a_new_feature|git_branch create|make_branch create|make_new_branch check_out_a_new_branch branch_off \
      branch_from отпочкуй_ветку checkout_-b git_checkout_-b git_switch_-c \
@@ -77,8 +82,8 @@ const NEW_BRANCH: Phrases = Phrases(
      создай|создайте|создать|сделай|заведи_новую|отдельную|новый_ветку|бранч",
 );
 const SWITCH: Phrases = Phrases(
-    "hop|jump_over_to go_back_to back_to return_to switch_to switch_back|over_to checkout check_out git_checkout|switch \
-     переключись|переключиться|перейди|перейти|вернись_на|в чекаутни",
+    "hop|jump_over_to hop|jump|go_to go_back_to back_to return_to switch_to switch_back|over_to checkout check_out \
+     git_checkout|switch переключись|переключиться|перейди|перейти|вернись|уйди_на|в чекаутни",
 );
 /// Where work can be put.
 pub const ON_NEW_BRANCH: Phrases = Phrases(
@@ -88,32 +93,11 @@ pub const ON_NEW_BRANCH: Phrases = Phrases(
 const CALLED: Phrases = Phrases("called named с_именем|названием под_названием");
 
 const OPEN: Phrases = Phrases(
-    "open open_up create make raise submit file send send_me put_up write_up повесь открой откройте открыть откроем \
-     создай создайте создать сделай сделать заведи оформи оформить создавай открывай делай кинь закинь",
+    "open open_up create make raise submit file send send_me put_up put_together throw_up spin_up write_up повесь \
+     открой откройте открыть откроем создай создайте создать сделай сделать заведи оформи оформить создавай открывай \
+     делай кинь закинь",
 );
 const NEW: Phrases = Phrases("a an new draft новый драфт черновой");
-
-const SKIP_PLANNING: Phrases = Phrases(
-    "no_plan|spec|planning|ceremony no_plan|spec|planning_needed|necessary|required no_plan|spec_is_needed \
-     no_need_for_a|the_plan|spec no_need_for_planning|plan|spec no_need_to_plan no_need_to_write|make_a_plan|spec \
-     skip_the_plan|spec|planning|process|ceremony|workflow|brainstorm|brainstorming skip_planning|plan|brainstorming \
-     skip_the_planning_step|phase without_a|any_plan|spec without_planning|plan with_no_plan|spec don't|dont_plan \
-     don't|dont_need|write|make_a_plan|spec do_not_write|make_a_plan|spec i|we|you_don't|dont_need|want_a_plan|spec \
-     don't|dont_bother_with_a|the_plan|spec don't|dont_bother_planning without_writing|making_a_plan|spec \
-     no_design_doc forget_the_plan|spec|planning forget_the_plan|planning_step i_don't|dont_want|need_a_proposal \
-     не_расписывай_план забей_на_план|спеку i|we|you_don't|dont_need|want_a_design_doc \
-     план|плана|спеку|спеки_не_пиши|составляй|делай не_надо|нужно_никаких_планов|спек никаких_планов|спек \
-     без_плана|спеки|спецификации|планирования|церемоний без_всяких_планов|спек \
-     план|спека|спецификация|планирование_не_нужен|нужна|нужно план|плана|спеку|спеки_не_надо \
-     не_надо|нужно|нужен|нужна_план|плана|спека|спеки|планировать не_пиши|составляй_план|спеку \
-     не_надо|нужно_писать|составлять_план|спеку пропусти_план|планирование|спеку обойдемся_без_плана|спеки",
-);
-const DO: Phrases = Phrases(
-    "do|fix|implement|write|change|build_it|this|that make_the_change go_straight_to_code go_straight_to_the_code \
-     сделай делай исправь поправь почини реализуй это",
-);
-const THIS_TIME: Phrases =
-    Phrases("here this this_time for_this for_this_one or_spec|plan or_a_spec|plan тут здесь на_этот_раз для_этого");
 
 /// After the verb, these show that it was a noun or an idiom.
 const NOT_AN_OBJECT: Phrases = Phrases(
@@ -139,7 +123,7 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
         Action::Push => push(words)?,
         Action::Branch => branch(words)?,
         Action::PullRequest => pull_request(words)?,
-        Action::SkipPlanning => return skip_planning(words),
+        Action::SkipPlanning => return planning::fit(words),
         _ => history::fit(action, words)?,
     };
     let is_known = skip_tail(rest).is_empty();
@@ -147,6 +131,8 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
     // A name in the code may be the subject of the work, so a sign of git outweighs it.
     let is_other_sense =
         (action.other_senses().is_in(words) || action.other_fields().is_in(words)) && !names_git(&words[1..]);
+    // A verb with an object of its own is no subject, so what follows can only say how or why.
+    let has_object = Phrases("it them this that these everything the a my").starts(&words[1..]) && fit == Fit::Strong;
     let statement = rest.split(|word| ["so", "since", "because", "that", "what"].contains(&word.as_str())).next();
     let statement = statement.unwrap_or_default();
     match () {
@@ -154,7 +140,7 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
         _ if is_known => Some(fit),
         _ if is_numbered || (NOT_AN_OBJECT.starts(rest) && after_place(rest).is_none()) => None,
         _ if RESERVATION.is_in(rest) || PREDICATE.is_in(statement) => Some(Fit::Doubtful),
-        _ if IMPERATIVE.starts(words) || goes_on_as_request(rest) => Some(fit),
+        _ if IMPERATIVE.starts(words) || has_object || goes_on_as_request(rest) => Some(fit),
         _ => Some(fit.min(Fit::Vague)),
     }
 }
@@ -170,7 +156,8 @@ fn goes_on_as_request(mut words: Words) -> bool {
     }
     let link = Phrases(
         "with w without referencing like so since because for as from to on in into off against using called named \
-         titled targeting except кроме that the my your what first -* с со без для как чтобы под от в на",
+         titled targeting before out under except кроме that the my your what first -* с со без для как чтобы под от в \
+         на",
     );
     words.len() == 1 && after_identifier(words).is_some()
         || words.first().is_none_or(|word| word.starts_with(QUOTED) || link.starts(words))
@@ -213,7 +200,7 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if is_noun => Fit::Doubtful,
         _ if rest.is_some() || MESSAGE.is_in(object) || names_git(object) => Fit::Strong,
         _ if object.iter().any(|word| word.starts_with(QUOTED)) => Fit::Strong,
-        _ if Phrases("with w referencing").starts(object) => Fit::Strong,
+        _ if Phrases("with w referencing before the_lot each only that_sucker|thing").starts(object) => Fit::Strong,
         _ => Fit::Vague,
     };
     Some((fit, rest.unwrap_or(object)))
@@ -237,12 +224,17 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let is_worth_asking = Phrases("if when once after later tomorrow or -* если когда после потом позже завтра или");
     let fit = match () {
         _ if Phrases("пуш").starts(words) && !tail.is_empty() => has_place.then_some(Fit::Vague)?,
-        _ if has_place || Phrases("with_tags with_the_tag|tags --tags --follow-tags с_тегами|тегом").starts(tail) => {
+        _ if has_place
+            || Phrases(
+                "-u --set-upstream with_upstream with_tags with_the_tag|tags --tags --follow-tags с_тегами|тегом",
+            )
+            .starts(tail) =>
+        {
             Fit::Strong
         }
         _ if DIRECTION.starts(tail) && !is_worth_asking.is_in(tail) => known.map(|_| Fit::Doubtful)?,
         _ if work.is_some_and(|work| work.len() == rest.len()) && !DIRECTION.is_in(tail) => Fit::Strong,
-        _ if tail.is_empty() || Phrases("so чтобы").starts(tail) => match () {
+        _ if tail.is_empty() || Phrases("so before чтобы").starts(tail) => match () {
             _ if is_strong_verb(words) => Fit::Strong,
             _ if after_files(object).is_some() => Fit::Vague,
             _ => Fit::Weak,
@@ -263,6 +255,11 @@ fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         return Some((Fit::Strong, rest));
     }
     let named = |rest| after_identifier(CALLED.skip(rest)).or_else(|| CALLED.strip(rest)?.get(1..));
+    // "Start a docs/intro branch" and «создай fix/avatar от мастера» name the branch first.
+    let by_name = Phrases("create make start cut создай заведи").strip(words).and_then(after_side_branch);
+    if let Some(rest) = by_name.and_then(|rest| Phrases("branch").strip(rest).or(after_place(rest))) {
+        return Some((Fit::Strong, rest));
+    }
     if let Some(rest) = NEW_BRANCH.strip(words) {
         let work = Phrases("for with для под с").strip(rest).and_then(|it| after_work(it).or(after_pronoun(it)));
         let is_git = skip_tail(rest).is_empty()
@@ -273,6 +270,9 @@ fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         return Some((if is_git { Fit::Strong } else { Fit::Vague }, named(rest).unwrap_or(rest)));
     }
     let rest = Phrases("new_branch новая_ветка ветка branch").strip(words)?;
+    if rest.len() + 2 == words.len() && after_place(rest).is_some() {
+        return Some((Fit::Strong, rest));
+    }
     named(rest)
         .or((rest.len() + 2 == words.len()).then_some(rest))
         .filter(|rest| rest.is_empty())
@@ -292,6 +292,22 @@ pub fn as_place(words: Words) -> Option<Fit> {
     (!is_code).then_some(if is_last && !is_inquiry && !RESERVATION.is_in(words) { Fit::Strong } else { Fit::Doubtful })
 }
 
+/// Whether a clause asks for commits by saying how many, as in "two commits please" or "the rename as its own commit".
+pub fn counts_commits(words: Words) -> bool {
+    let count = Phrases(
+        "one|single|separate_commit a_single|separate_commit two|three|2|3|separate_commits \
+         two|three|2|3_separate_commits its_own_commit одним|отдельным_коммитом двумя|тремя|отдельными_коммитами \
+         два|три|2|3_коммита отдельные_коммиты",
+    );
+    let ends_it = |rest| skip_tail(rest).is_empty() || Phrases("per each по").starts(rest);
+    let is_splitting =
+        Phrases("split break put make_it|this|that|two|three|one разбей раздели сделай оформи добавь").is_in(words);
+    (0..words.len()).any(|at| {
+        let is_asked = at == 0 || is_splitting || Phrases("as").starts(&words[at - 1..]);
+        is_asked && count.strip(&words[at..]).is_some_and(ends_it)
+    })
+}
+
 fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let Some(noun) = OPEN.strip(words).map(|noun| NEW.skip(noun)) else {
         let rest = PULL_REQUEST.strip(NEW.skip(words))?;
@@ -302,13 +318,7 @@ fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let may_exist = Phrases("open_the").starts(words) || Phrases("открой_*_с|со|где|про").starts(words);
     let is_phrase = skip_tail(rest).is_empty()
         || TOWARDS.starts(skip_tail(rest))
-        || Phrases("for with as like titled called targeting so that с со как для драфтом").starts(skip_tail(rest));
+        || Phrases("for with out_of as like titled called targeting so that с со как для драфтом")
+            .starts(skip_tail(rest));
     Some((if is_phrase && (!may_exist || Phrases("описанием").is_in(rest)) { Fit::Strong } else { Fit::Vague }, rest))
-}
-
-fn skip_planning(words: Words) -> Option<Fit> {
-    let rest = SKIP_PLANNING.strip(DO.skip(words))?;
-    // A bare "no spec" may say what is missing.
-    let fit = if Phrases("no|без_*").covers(words) { Fit::Weak } else { Fit::Strong };
-    phrases::skip_any(&[THIS_TIME, TAIL, COURTESY, LEAD, DO], rest).is_empty().then_some(fit)
 }

@@ -25,16 +25,16 @@ const ORDER: Phrases = Phrases(
      tidy revert rebase squash merge resolve address apply replace move extract simplify stage run rerun test lint \
      pull git_add make add write create implement change set document translate put do_this|that|the backport work \
      swap use sort split regenerate rewrite convert migrate check look find try tag get_rid switch enable disable \
-     increase wrap исправь поправь почини пофикси переименуй обнови подними отрефактори отформатируй доделай закончи \
-     удали убери почисти откати примени замени перенеси вынеси упрости запусти прогони проверь смержи разреши \
-     поребейзь исправить поправить починить обновить добавь допиши напиши создай реализуй сделай измени поменяй \
-     добавить перепиши выпили добей положи делай работай исправляй поставь выстави верни глянь посмотри найди начни \
-     разберись закинь кинь mention сгенери* перегенери*",
+     increase wrap rip_out include исправь поправь почини пофикси переименуй обнови подними отрефактори отформатируй \
+     доделай закончи удали убери почисти откати примени замени перенеси вынеси упрости запусти прогони проверь смержи \
+     разреши поребейзь исправить поправить починить обновить добавь допиши напиши создай реализуй сделай измени \
+     поменяй добавить перепиши выпили добей положи делай работай исправляй поставь выстави верни глянь посмотри найди \
+     начни разберись допили доделай переделай подправь закинь кинь mention сгенери* перегенери*",
 );
 /// What may be asked for after a request without changing it.
 const FOLLOW_UP: Phrases = Phrases(
-    "tell|show|give|send_me let_me_know move_on start continue go_on we're|were_done скажи покажи пришли дай скинь \
-     переходи продолжай",
+    "tell|show|give|send_me explain summarise summarize watch let_me_know move_on start continue go_on we're|were_done \
+     скажи покажи пришли дай скинь переходи продолжай",
 );
 /// The words of a remark on how the work stands, such as "the tests pass now" or "it's a one-liner".
 const REMARK: Phrases = Phrases(
@@ -64,6 +64,19 @@ pub fn is_order(words: Words) -> bool {
     ORDER.starts(words)
 }
 
+/// No list holds every verb, but little else stands before "the" at the start of an English clause.
+fn is_shaped_like_an_order(words: Words) -> bool {
+    let [first, object @ ..] = words else { return false };
+    let is_other_word = Phrases(
+        "in on at for from with without by to of about after before during since until as like if when while once \
+         unless because though or all both half is was are were am do did can will should would could has had have \
+         what why how where which who here there that this it i we you they he she maybe perhaps probably today \
+         yesterday",
+    );
+    let is_base_form = first.is_ascii() && !["ed", "ing", "s", "ly"].iter().any(|ending| first.ends_with(ending));
+    is_base_form && !is_other_word.starts(words) && Phrases("the a an our my with_it").starts(object)
+}
+
 /// Whether the words start with a verb that only looks, or runs something.
 pub fn is_inquiry(words: Words) -> bool {
     Phrases("check look find try test run rerun проверь глянь посмотри найди запусти прогони").starts(words)
@@ -82,6 +95,7 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
         _ if opens(ORDER) => Role::Order,
         _ if NEGATION.is_in(words) => Role::Negation,
         _ if REMARK.covers(starts[1]) => Role::Aside,
+        _ if is_shaped_like_an_order(starts[0]) => Role::Order,
         _ => Role::Unknown,
     }
 }

@@ -37,6 +37,9 @@ const POINTING: Phrases = Phrases(
     "this these that from to as with like per got advice note notes rule rules process flow wants asks readme docs \
      wiki такое такой это от из на совет правил* процесс просит просил* хочет",
 );
+/// How a job starts that follows the name of its place.
+const EDITING: Phrases =
+    Phrases("typo typos fix mention add update remove rename bump опечатка поправь исправь добавь допиши обнови убери");
 /// An order about the text above it, which is thus no part of that text.
 const POINTING_BACK: Phrases = Phrases("fix_it|that|this исправь|почини|поправь|пофикси_это|и|,");
 
@@ -193,7 +196,7 @@ impl Splitter {
         }
         let clauses = clause::split(&words);
         // In "readme: fix the link" the label only says where the job is.
-        let is_job = |first: &Clause| first.role == Role::Order || Phrases("typo typos опечатка").starts(&first.words);
+        let is_job = |first: &Clause| EDITING.starts(&first.words);
         if let Some(author) = self.before_label.take().filter(|_| clauses.first().is_some_and(is_job)) {
             self.author = author;
         }

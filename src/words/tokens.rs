@@ -6,7 +6,7 @@ use super::phrases::Phrases;
 pub const AFTERWARDS: &str = "afterwards";
 
 /// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
-const IDIOMS: [(Phrases, &[&str]); 11] = [
+const IDIOMS: [(Phrases, &[&str]); 21] = [
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
@@ -33,6 +33,19 @@ const IDIOMS: [(Phrases, &[&str]); 11] = [
     (Phrases("с_пушем"), &["и", "запушь"]),
     (Phrases("то_,_что все_,_что"), &["то", "что"]),
     (Phrases("commit/push commit+push commit-and-push"), &["commit", "and", "push"]),
+    (Phrases("закоммить-запушь коммит-пуш коммит/пуш коммит+пуш"), &["закоммить", "и", "запушь"]),
+    (
+        Phrases("get_it|this|that|everything_committed_and_pushed get_the|these_changes_committed_and_pushed"),
+        &["git", "commit", "and", "git", "push"],
+    ),
+    (Phrases("comit committ commmit"), &["commit"]),
+    (Phrases("пока_не_трогай"), &["не", "трогай"]),
+    (Phrases("i_can_live_with_it|that"), &["fine"]),
+    (Phrases("psuh puhs"), &["push"]),
+    (Phrases("w_/"), &["with"]),
+    (Phrases("em"), &["them"]),
+    (Phrases("this_morning сегодня_утром"), &["today"]),
+    (Phrases("pull_first"), &["git", "pull"]),
 ];
 
 pub fn of(line: &str) -> impl Iterator<Item = String> {
@@ -43,7 +56,8 @@ pub fn of(line: &str) -> impl Iterator<Item = String> {
         let least = if rest.starts_with("->") { 2 } else { first.len_utf8() };
         let (token, after) = rest.split_at(word_length(rest).max(least));
         rest = after;
-        let is_joined = ["and", "&"].contains(&std::mem::replace(&mut previous, token));
+        let before = std::mem::replace(&mut previous, token);
+        let is_joined = ["and", "&"].contains(&before);
         Some(match token {
             // The capital of "Save and Commit" makes it a name, and no list holds it.
             "Commit" | "Push" if is_joined => token.into(),
@@ -53,9 +67,10 @@ pub fn of(line: &str) -> impl Iterator<Item = String> {
             }
             ":" if after.starts_with(')') => ",".into(),
             ";" | "-" | "–" | "—" | "(" => ",".into(),
-            "!" => ".".into(),
+            "!" | "🎉" | "🔥" | "🙌" | "🥳" | "🤦" => ".".into(),
             "？" => "?".into(),
             "&" => "and".into(),
+            "/" if before != "w" => "and".into(),
             _ => token.to_lowercase().replace('ё', "е").replace('’', "'"),
         })
     })

@@ -69,7 +69,7 @@ fn render(change: &Change, phase: Phase, summary: &Summary) -> String {
         }
         _ => (phase.to_string(), summary.next_step()),
     };
-    let green = change.last_green.as_ref().map_or("none yet".into(), |(at, tree, commands)| {
+    let green = change.last_green.as_ref().map_or("none yet in this change".into(), |(at, tree, commands)| {
         format!("{} on tree {tree} at {}", text::short_list(commands), at.strftime("%Y-%m-%d %H:%M UTC"))
     });
     let mut page = format!(

@@ -98,12 +98,16 @@ fn guarded(call: &Call, command: &str, options: &Options) -> Option<String> {
     let verb_in = |verbs: &str| if among(verb, verbs) { with(verb) } else { None };
     match command {
         "commit" => plain(!options.has("short porcelain long")),
-        "push" | "clean" => plain(!options.has("n")),
+        "push" | "clean" if options.has("n") => None,
+        "push" if options.has("d delete") => with("--delete"),
+        "push" if options.has("f force force-with-lease") => with("--force"),
+        "clean" => plain(true),
         "rebase" | "am" => plain(!options.has("show-current-patch")),
         _ if among(command, GUARDED) => plain(true),
         "stash" if among(verb, "list show create") => None,
         "stash" => verb_in("pop apply drop clear branch").or(plain(true)),
-        "branch" | "tag" if options.has("d D delete") => with("-d"),
+        "branch" if options.has("D") => with("-D"),
+        "branch" | "tag" if options.has("d delete") => with("-d"),
         "branch" if options.has("m M move") => with("-m"),
         "branch" => plain(!verb.is_empty() && !options.has(LISTING) && !options.has(NOT_CREATING)),
         "tag" => plain(!verb.is_empty() && !options.has(LISTING) && !options.has("n v verify")),

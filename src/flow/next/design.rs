@@ -153,7 +153,7 @@ pub fn presentation(work: &Workspace) -> Result<String> {
         shown.extend(differences.iter().take(MAX_FAULTS_SHOWN).map(|line| format!("\nChanged: {line}")));
     } else {
         let (spec, _) = read_spec(work)?;
-        let gist = spec.decision().into_iter().chain(spec.design.map(|design| format!("Design: {design}")));
+        let gist = spec.decision().into_iter().chain(spec.design.as_deref().map(design_gist));
         shown.extend(gist.map(|line| format!("\n{}", text::clip(&text::one_line(&line), MAX_GIST_BYTES))));
     }
     for step in change.proposed_steps() {
@@ -166,4 +166,10 @@ pub fn presentation(work: &Workspace) -> Result<String> {
         shown.extend(step.task.verify.iter().map(|command| format!("\n  Verify: {}", text::code(command))));
     }
     Ok(shown)
+}
+
+/// The gist stands on one line, where the marks of a list would only be noise.
+fn design_gist(design: &str) -> String {
+    let lines: Vec<_> = design.lines().map(|line| line.trim().trim_start_matches("- ")).collect();
+    format!("Design: {}", lines.join(" "))
 }

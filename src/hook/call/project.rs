@@ -8,7 +8,7 @@ use gatewalk_sys::ignore;
 use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
-use crate::gates::edit::{Act, Edit, FileEdit};
+use crate::gates::edit::{Edit, FileEdit};
 use crate::gates::{self, Refusal};
 use crate::hook::Actor;
 use crate::rules::Pack;
@@ -61,14 +61,15 @@ impl TouchedProject {
     }
 
     /// What the gates have against writing or removing a file of the project.
-    pub fn objections(&self, actor: &Actor, path: &str, act: Act) -> Result<Vec<Refusal>> {
+    pub fn objections(&self, actor: &Actor, path: &str) -> Result<Vec<Refusal>> {
         let Self { project, config, state, .. } = self;
-        gates::on_write(&gates::Write { project, config, state, role: actor.role, path, act })
+        gates::on_write(&gates::Write { project, config, state, role: actor.role, path })
     }
 
     /// What the gates have against all that one call does to the project's files.
     pub fn objections_to_edit(&self, actor: &Actor, files: &[FileEdit]) -> Result<Vec<Refusal>> {
         let (Self { project, config, state, .. }, pack) = (self, &|| self.pack());
-        gates::on_edit(&Edit { project, config, state, pack, host: actor.host, writer: actor.reader(), files })
+        let (host, writer, role) = (actor.host, actor.reader(), actor.role);
+        gates::on_edit(&Edit { project, config, state, pack, host, writer, role, files })
     }
 }

@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
             }
             return Ok(());
         }
-        let objections = touched.objections(self.actor, &path, act)?;
+        let objections = touched.objections(self.actor, &path)?;
         let removal = act.is_removal();
         tracing::debug!(path, removal, phase = %touched.state.phase(), objections = objections.len(), "asked the gates");
         // A file that git ignores is free. Finding that out takes time, so it waits until a gate objects.

@@ -13,7 +13,7 @@ pub const PHRASES: Phrases = Phrases {
     // Codex tells its models to spawn only when a person or a skill asks, so the skill has to ask.
     spawn: "This skill asks you to use subagents. Call `spawn_agent` with the name as `agent_type`, \
         no forked history and no model or effort of your own, then wait for it.",
-    shell: "Run it bare, with no pipe, redirect or variable, which would keep the build in the sandbox; \
+    shell: "Give it no pipe, redirect or variable, which would keep the build in the sandbox; \
         if the call returns a session id, poll that until it exits.",
 };
 

@@ -82,7 +82,12 @@ fn counted_files<'a>(trees: &Trees, to: &Tree, patch: &'a str, skip: &[String]) 
 
 /// Whether a file weighs nothing by its name alone.
 pub fn is_weightless(path: &str, skip: &[String]) -> bool {
-    glob::matches_any(skip, path) || kinds::is_lock_file(path) || kinds::has_generated_name(path)
+    is_doc(path, skip) || kinds::is_lock_file(path) || kinds::has_generated_name(path)
+}
+
+/// Docs in other markups than that of the default `verify.skip` are docs too, though they still get the build.
+pub fn is_doc(path: &str, skip: &[String]) -> bool {
+    glob::matches_any(skip, path) || [".rst", ".adoc", ".markdown"].iter().any(|ending| path.ends_with(ending))
 }
 
 /// One changed line, as it reads after the renaming.

@@ -186,6 +186,16 @@ fn scope_holds_at_the_write_and_at_next() {
 }
 
 #[test]
+fn one_refusal_names_every_stray_file_of_a_call() {
+    let world = World::new();
+    world.begin(&task(1, "src/a.txt"));
+    let command = "echo a > src/a.txt; echo b > src/b.txt; echo c > src/c.txt";
+    world.asks_to_run(command).denied("gatewalk widen src/b.txt src/c.txt --why");
+    world.gatewalk(&["widen", "src/b.txt", "src/c.txt", "--why", "they call it"]).exits(0);
+    world.asks_to_run(command).silent();
+}
+
+#[test]
 fn edits_before_approval_are_caught_by_the_tree() {
     let world = World::new();
     world.prompt("go");

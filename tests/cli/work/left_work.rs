@@ -113,6 +113,16 @@ fn docs_need_no_lane_and_still_meet_its_gates() {
 }
 
 #[test]
+fn docs_in_other_markups_need_no_lane_either() {
+    let world = World::new();
+    world.prompt("Write the manual");
+    for path in ["README.rst", "docs/guide.adoc", "NOTES.markdown"] {
+        world.edit(path, &lines("step", 200));
+    }
+    world.next().exits(0).says("The quick fix is finished.");
+}
+
+#[test]
 fn a_hotfix_may_add_to_the_tests_of_a_parked_plan() {
     let world = World::new();
     world.begin(&task(1, "tests/test_cart.py"));
