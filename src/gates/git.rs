@@ -27,8 +27,8 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         (false, _) => format!("the person has not asked for `{action}`."),
     };
     let undoes_edits = ["git restore", "git checkout", "git reset"].iter().any(|start| action.starts_with(start));
-    let undo =
-        if kind == GitKind::Discard && undoes_edits { " To undo an edit of your own, edit the file back." } else { "" };
+    let edit_back = " To undo an edit of your own, edit the file back, after `gatewalk quick WHY` if nothing is open.";
+    let undo = if kind == GitKind::Discard && undoes_edits { edit_back } else { "" };
     let step = format!("Leave it to the person, or ask them to type `/gw-commit`, which allows it for one turn.{undo}");
     // A headless host shows the question to the model instead, so it names the command too.
     let question = is_unclear.then(|| format!("Gatewalk: {why} Allow it? (`/gw-commit` allows git for a whole turn.)"));

@@ -118,20 +118,18 @@ impl Answering {
     }
 }
 
-/// The git work that was asked for with a job which then stopped for the person's yes, and that this prompt, being the
-/// yes, need not ask for again. Call it before the prompt's turn begins.
-pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_yes: bool) -> Vec<GitKind> {
+/// What becomes of the git work that was asked for with a job which then stopped for the person. Their yes allows it
+/// again, and their other answers on the way to a plan keep it for that yes. Call it before the prompt's turn begins.
+pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_yes: bool) -> Vec<Grant> {
     let worktree = &work.store.worktree;
-    let asked_in = match answering {
-        Answering::Plan => worktree.plan_shown_in.as_deref(),
-        Answering::GitOffer => Some(session),
-        Answering::Nothing => None,
+    let is_planning = matches!(work.store.change_phase(), Phase::Brainstorm | Phase::Plan | Phase::Approval);
+    let (asked_in, grant): (_, fn(GitKind) -> Grant) = match answering {
+        Answering::Plan if says_yes => (worktree.plan_shown_in.as_deref(), Grant::Asked),
+        Answering::GitOffer if says_yes => (Some(session), Grant::Asked),
+        _ => (is_planning.then_some(session), Grant::Postponed),
     };
-    asked_in
-        .filter(|_| says_yes)
-        .and_then(|session| worktree.turn(session))
-        .map(Turn::unmet_requests)
-        .unwrap_or_default()
+    let unmet = asked_in.and_then(|session| worktree.turn(session)).map(Turn::unmet_requests);
+    unmet.into_iter().flatten().map(grant).collect()
 }
 
 /// The typed command that these words stand for.
@@ -148,15 +146,19 @@ pub fn git(
     actor: &Actor,
     request: &Request,
     answering: Answering,
-    still_asked: &[GitKind],
+    still_asked: &[Grant],
 ) -> Result<Option<Granted>> {
     let is_offer_taken = request.assents && answering == Answering::GitOffer;
-    let mut allowed = Vec::new();
+    let (mut allowed, mut needed) = (Vec::new(), Vec::new());
     for (kind, name) in NAMES {
+        if still_asked.contains(&Grant::Postponed(kind)) && !request.holds_git_back {
+            grant(work, actor, Grant::Postponed(kind))?;
+        }
         match request.with_what_it_needs(kind) {
-            asked if asked == Asked::Yes || still_asked.contains(&kind) => {
+            asked if asked == Asked::Yes || still_asked.contains(&Grant::Asked(kind)) => {
                 grant(work, actor, Grant::Asked(kind))?;
-                allowed.extend(name);
+                let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
+                if is_named { &mut allowed } else { &mut needed }.extend(name);
             }
             Asked::No if !(is_offer_taken && EVERYDAY.contains(&kind)) => {}
             _ => grant(work, actor, Grant::Perhaps(kind))?,
@@ -165,10 +167,14 @@ pub fn git(
     if request.hints_at_other_git {
         grant(work, actor, Grant::PerhapsOtherGit)?;
     }
-    let allowed = match allowed.as_slice() {
+    let steps = if needed.is_empty() { String::new() } else { format!(", and on the way {}", listed(&needed)) };
+    let done = format!("as asked, this turn allows {}{steps}.", listed(&allowed));
+    Ok((!allowed.is_empty()).then_some(Granted { done, step: String::new() }))
+}
+
+fn listed(names: &[&str]) -> String {
+    match names {
         [all @ .., last] if !all.is_empty() => format!("{} and {last}", all.join(", ")),
         one => one.concat(),
-    };
-    Ok((!allowed.is_empty())
-        .then(|| Granted { done: format!("as asked, this turn allows {allowed}."), step: String::new() }))
+    }
 }

@@ -92,7 +92,8 @@ impl Action {
                  файл*"
             }
             Self::Pull | Self::Tag => "image images docker registry metric* span образ образа докер*",
-            Self::Amend | Self::Rebase | Self::CherryPick | Self::Revert | Self::Stash => "",
+            Self::Rebase => "index indices indexes address* offset*",
+            Self::Amend | Self::CherryPick | Self::Revert | Self::Stash => "",
             Self::SkipPlanning => "subscription* paywall billing pricing tier rspec flaky подписк* тариф*",
         })
     }
@@ -101,8 +102,8 @@ impl Action {
     pub fn other_fields(self) -> Phrases {
         Phrases(match self {
             Self::Commit => {
-                "database db cursor connection sql row rows session kafka consumer fragment* editor prefs preferences sharedpreferences \
-                 vuex store бд базу базе базы сесси* фрагмент*"
+                "database db cursor connection sql row rows session kafka consumer fragment* editor prefs preferences \
+                 sharedpreferences vuex store бд базу базе базы сесси* фрагмент*"
             }
             Self::Push => {
                 "docker container screen route navigator device emulator adb apk server production prod event events \

@@ -4,7 +4,7 @@ use super::action::Action;
 use super::phrases::{Phrases, Words};
 use super::request::{self, Fit, IMPERATIVE, LEAD};
 use super::role::{self, NEGATION, Role};
-use super::{assent, history};
+use super::{assent, history, means};
 
 const JOINTS: Phrases = Phrases(", and then but + и а но");
 const CONTRAST: Phrases = Phrases("but just only а но просто только");
@@ -60,7 +60,9 @@ fn runs_on(before: Words, next: Words) -> bool {
     }
     let before = assent::skip_with(LEAD, before);
     let is_order = role::is_order(before) && !NEGATION.is_in(before);
-    let is_lone_verb = before.len() == 1 && (RUN_ON.starts(before) || (is_order && IMPERATIVE.starts(next)));
+    let is_lone_verb = before.len() == 1
+        && (RUN_ON.starts(before)
+            || (is_order && (IMPERATIVE.starts(next) || Phrases("commit_push|and").starts(next))));
     let follows_pronoun = is_order
         && before.len() == 2
         && Phrases("it them").starts(&before[1..])
@@ -93,17 +95,13 @@ impl Clause {
             Some((action, if is_urged && fit == Fit::Weak { Fit::Strong } else { fit }))
         };
         let mut requests: Vec<_> = Action::git().chain([Action::SkipPlanning]).filter_map(fit).collect();
-        if history::amends(starts[0]) && !NEGATION.is_in(words) {
-            requests.insert(0, (Action::Amend, Fit::Strong));
-        }
+        requests.splice(..0, means::asked(starts[0]).map(|action| (action, Fit::Strong)));
         if follows_merge && history::deletes_it(starts[0]) {
             requests.push((Action::DeleteBranch, Fit::Strong));
         }
-        if request::counts_commits(starts[0]) && !NEGATION.is_in(words) {
-            requests.insert(0, (Action::Commit, Fit::Strong));
-        }
         let role = if requests.is_empty() { role::of(words, starts) } else { Role::Request };
-        if matches!(role, Role::Order | Role::Request) || request::ON_NEW_BRANCH.starts(starts[0]) {
+        let is_about_place = request::ON_NEW_BRANCH.starts(starts[0]) || Phrases("do_it|this|that").starts(starts[0]);
+        if matches!(role, Role::Order | Role::Request) || is_about_place {
             requests.extend(request::as_place(words).map(|fit| (Action::Branch, fit)));
         }
         Self { role, joints: joints.into(), words: words.into(), requests }
@@ -140,9 +138,18 @@ impl Clause {
             || Phrases("please pls plz can|could|would_you|u можешь").is_in(&self.words)
     }
 
+    /// Whether it orders a change, or says how things should be.
+    pub fn gives_job(&self) -> bool {
+        match self.role {
+            Role::Order => !role::is_inquiry(self.body()),
+            role => role == Role::Unknown && Phrases("should должен должна должно должны").is_in(&self.words),
+        }
+    }
+
     /// Whether it is one word that could as well be a noun in a list.
     pub fn is_bare(&self) -> bool {
-        Phrases("commit push pr merge rebase pull tag stash amend коммит пуш коммитить пушить").covers(&self.words)
+        Phrases("commit push pr branch merge rebase pull tag stash amend коммит пуш тег коммитить пушить")
+            .covers(&self.words)
     }
 
     /// Whether a request stands somewhere inside it, as in "I think we should commit".

@@ -13,10 +13,10 @@ use super::{assent, describing, reach};
 /// Before a request, these make it a step of a story, or of a later time.
 const FRAME: Phrases = Phrases(
     "imagine suppose pretend hypothetically example steps reproduce repro usual process_is flow_is usually normally \
-     says_to said wrote told asked ask_me translate proofread rephrase reply draft_a|an email letter \
-     wait_for|until|till tomorrow later from_now_on forbidden prohibited never in_future in_the_future going_forward \
-     представь допустим например шаги обычно пишет сказал* написал* говорит переведи ответь письмо дождись подожди \
-     завтра позже запрещено нельзя спроси просил* сначала_покажи",
+     says_to said wrote told asked ask_me translate_this|it|into|to proofread rephrase reply draft_a|an an_email \
+     letter wait_for|until|till tomorrow later from_now_on forbidden prohibited never in_future in_the_future \
+     going_forward представь допустим например шаги обычно пишет сказал* написал* говорит переведи ответь письмо \
+     дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
 
 /// Later words overrule earlier ones.
@@ -37,9 +37,11 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
         // A later order is a job of its own, but a later remark may say what the request was about.
         let mut remarks = sentence.clauses.iter().filter(|clause| clause.role != Role::Order);
         has_other_sense |= remarks.any(|clause| action.other_senses().is_in(&clause.words));
-        let is_other_request = is_other_conditional_request(action, sentence);
+        let is_other_request = is_other_conditional_request(action, &sentence.clauses);
         let asks_meaning = sentence.is_question && Phrases("mean means значит означает").is_in(&sentence.words);
         for (at, clause) in sentence.clauses.iter().enumerate() {
+            let is_other_request = is_other_request
+                || (clause.is_joined() && is_other_conditional_request(action, &sentence.clauses[at..]));
             if is_own && !is_other_request && (asks_meaning || doubt::qualifies(clause, sentence.clauses[..at].last()))
             {
                 asked = asked.min(Perhaps);
@@ -106,17 +108,18 @@ fn said(action: Action, clause: &Clause) -> Option<Fit> {
     clause.fit(action).or_else(|| is_hint().then_some(Fit::Doubtful))
 }
 
-/// The fit of another git request right before or after clause `at`.
+/// The fit of another git request within two clauses of clause `at`.
 fn partner(action: Action, sentence: &Sentence, at: usize) -> Option<Fit> {
-    let near = sentence.clauses.iter().take(at + 2).skip(at.saturating_sub(1));
+    let near = sentence.clauses.iter().take(at + 3).skip(at.saturating_sub(2));
     let best = near.filter_map(|clause| clause.other_git_fit(action)).max();
     best.filter(|fit| *fit > Fit::Doubtful && action != Action::SkipPlanning)
 }
 
 /// In "Commit. If the linter is happy, push too" the condition is the second request's alone.
-fn is_other_conditional_request(action: Action, sentence: &Sentence) -> bool {
-    let is_asked = |action| sentence.clauses.iter().any(|clause| said(action, clause).is_some());
-    Phrases("if если").is_in(&sentence.words) && !is_asked(action) && Action::git().any(is_asked)
+fn is_other_conditional_request(action: Action, clauses: &[Clause]) -> bool {
+    let is_asked = |action| clauses.iter().any(|clause| said(action, clause).is_some());
+    let is_named = |action: Action| is_asked(action) || clauses.iter().any(|it| action.mentions().is_in(&it.words));
+    clauses.iter().any(|it| Phrases("if если").is_in(&it.words)) && !is_named(action) && Action::git().any(is_named)
 }
 
 fn by_author(author: Author) -> Asked {

@@ -80,8 +80,11 @@ fn ends_in_wording(words: Words) -> bool {
 /// Whether its object may be the first of several operations, as in "implement fetch, commit and push".
 fn lists_operations(words: Words) -> bool {
     let operation = Phrases("add stage fetch pull merge tag save begin rollback commit push коммит пуш");
-    let ends_in_one = words.len() > 1 && operation.starts(&words[words.len() - 1..]);
-    let is_plural = Phrases("functions|methods|commands|buttons_* функции|методы|команды|кнопки_*").is_in(words);
+    let ends_in_one = words.len() > 1
+        && operation.starts(&words[words.len() - 1..])
+        && !Phrases("a an the").is_in(&words[words.len().saturating_sub(3)..]);
+    let is_plural = Phrases("functions|methods|commands|buttons_* функции|методы|команды|кнопки_*").is_in(words)
+        && !Phrases("functions|methods_in|of").is_in(words);
     (ends_in_one && !Phrases("git").is_in(words)) || is_plural
 }
 

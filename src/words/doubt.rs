@@ -22,14 +22,19 @@ pub const HESITATION: Phrases = Phrases(
 /// Whether a clause that comes after a request may put a condition on it, or take it back.
 pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     // In "commit but don't push, I want to read it" the wish explains the denial.
-    let is_reason = clause.role == Role::Myself && previous.is_some_and(Clause::denies_git);
+    let is_reason = (clause.role == Role::Myself || Phrases("i_want").starts(&clause.words))
+        && previous.is_some_and(Clause::denies_git);
     let words = &clause.words;
     let wish = Phrases("i|we_want|need i'd_like хочу").strip(clause.body());
     let is_wish =
         wish.is_some_and(|wish| !Phrases("to it this that them the_commit|push это").is_in(&wish[..1.min(wish.len())]));
     let is_job = (is_wish || matches!(clause.role, Role::Order | Role::Request))
         && !Phrases("do_it|this|that делай сделай_это").starts(clause.body());
-    let is_conditional = if is_job {
+    let is_conditional = if clause.denies_git() && clause.role == Role::Negation {
+        false
+    } else if Phrases("tell_me_if|whether let_me_know_if").starts(clause.body()) {
+        false
+    } else if is_job {
         opens_condition(clause) || Phrases("if unless если").is_in(words)
     } else if is_own_topic(clause) {
         Phrases("if unless when once until after если когда пока после").is_in(words)
@@ -38,13 +43,16 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     };
     let is_vague_denial = matches!(clause.role, Role::Negation | Role::Myself)
         && !is_reason
+        && !(words.len() > 4 && Phrases("we're we'll it it's").starts(words) && !Phrases("yet now ready").is_in(words))
         && !clause.denies_git()
         && Phrases("it that this yet now really это этого сам сама надо сейчас").is_in(words);
     let objects = Phrases("but но").is_in(&clause.joints)
         || Phrases("only except только кроме").starts(words)
         || Phrases("not не потом").covers(words);
     // "Leave the rest" narrows the request, and "leave it" withdraws it.
-    let hesitates = HESITATION.is_in(words) && !Phrases("leave_the|my оставь_остальное").is_in(words);
+    let hesitates = HESITATION.is_in(words)
+        && !is_reason
+        && !Phrases("leave_the|my leave_*_out|alone оставь_остальное").is_in(words);
     is_conditional || is_vague_denial || hesitates || (objects && !clause.denies_git())
 }
 
@@ -60,6 +68,15 @@ pub fn opens_condition(clause: &Clause) -> bool {
 
 /// Whether a request's own words make it wait. "Commit before you go on" makes something else wait.
 pub fn puts_off(words: Words) -> bool {
-    (0..words.len())
-        .any(|at| CONDITION.starts(&words[at..]) && (at == 0 || words[at] != "before") && words[at..] != ["after"])
+    // In "open a PR so they can look tomorrow" the time belongs to the reason.
+    let words = words
+        .split(|word| ["so", "because", "чтобы"].contains(&word.as_str()))
+        .find(|part| !part.is_empty())
+        .unwrap_or_default();
+    (0..words.len()).any(|at| {
+        CONDITION.starts(&words[at..])
+            && !Phrases("пока_мои|это|в").starts(&words[at..])
+            && (at == 0 || words[at] != "before")
+            && words[at..] != ["after"]
+    })
 }

@@ -2,18 +2,13 @@
 
 use super::action::{Action, PULL_REQUEST};
 use super::assent::COURTESY;
-use super::object::{after_branch_name, after_hash, after_identifier, after_pronoun, after_work};
+use super::object::{OBJECT, after_branch_name, after_hash, after_identifier, after_pronoun, after_work};
 use super::phrases::{Phrases, Words};
 use super::request::{self, Fit, REMOTE};
 
 const LAST_COMMIT: Phrases = Phrases(
     "the|that|this|my|your_commit the|that|my|your_last|previous|latest_commit last|previous_commit \
      the|my_last_*_commits коммит последний|прошлый|предыдущий|этот|тот_коммит",
-);
-/// What adds to the commit that was made last, wherever it stands in an order.
-const SAME_COMMIT: Phrases = Phrases(
-    "same_commit in|into|to_the_same_commit into|to_the|that_last|previous_commit into|to_that_commit \
-     в_тот|этот_же_коммит в_последний|прошлый|предыдущий_коммит",
 );
 
 struct Grammar {
@@ -31,25 +26,29 @@ fn grammar(action: Action) -> Option<Grammar> {
         Some(Grammar { own_verbs: Phrases(own), shared_verbs: Phrases(shared), after_object, takes_pronoun })
     };
     match action {
-        Action::Amend => {
-            of("commit_--amend git_commit_--amend заамендь амендни сделай_amend|аменд", "amend", after_commit, true)
-        }
+        Action::Amend => of(
+            "commit_--amend git_commit_--amend заамендь амендни сделай_amend|аменд",
+            "amend reword",
+            after_commit,
+            true,
+        ),
         Action::Merge => of(
-            "git_merge squash-merge squash_merge fast-forward",
+            "git_merge complete|finish_the_merge squash-merge squash_merge fast-forward",
             "merge сделай_мерж|мердж|merge мержни мерджни смержи смерджи смержь замержи замерджи замержь вмержи \
              вмерджи подмержи мержи мерджи смержить замержить слей влей",
             after_source,
             true,
         ),
         Action::Rebase => of(
-            "rebase git_rebase continue|finish_the_rebase ребейзни ребейзнись заребейзь отребейзь поребейзь \
-             перебазируй сделай|продолжи_ребейз|rebase",
+            "rebase interactive_rebase git_rebase continue|finish_the_rebase ребейзни ребейзнись заребейзь отребейзь \
+             поребейзь перебазируй сделай|продолжи_ребейз|rebase",
             "",
             after_source,
             true,
         ),
         Action::Pull => of(
-            "git_pull do_a_pull do_a_git_pull спулься спулль спуль запулль пулльни пульни сделай_пулл|пул|pull",
+            "git_pull do_a_pull do_a_git_pull спулься спулль спуль запулль пулльни пульни сделай_пулл|пул|pull \
+             сделай_git_pull",
             "pull подтяни стяни",
             after_news,
             true,
@@ -66,20 +65,24 @@ fn grammar(action: Action) -> Option<Grammar> {
         Action::Tag => of(
             "git_tag тегни затегай протегируй поставь|ставь|создай|сделай|повесь_тег create_tag \
              create|make|add_an_annotated_tag",
-            "tag create|make|add_a_tag create|make|add_a_git_tag",
+            "tag тег create|make|add_a_tag create|make|add_a_git_tag",
             after_version,
             true,
         ),
         Action::Stash => of(
             "git_stash unstash pop|apply_the|my_stash застешь застэшь застеши стешни спрячь|убери|положи_*_*_в_стеш \
-             достань_из_стеша спрячь|убери|положи_в_стеш спрячь|убери|положи_*_в_стеш",
+             достань_из_стеша достань_стеш достань_последний_стеш спрячь|убери|положи_в_стеш \
+             спрячь|убери|положи_*_в_стеш",
             "stash",
             after_work,
             true,
         ),
-        Action::DeleteBranch => {
-            of("", "delete remove drop kill nuke get_rid_of удали грохни снеси", after_finished_branch, false)
-        }
+        Action::DeleteBranch => of(
+            "",
+            "delete remove drop kill nuke get_rid_of clean_up prune почисти удали грохни снеси",
+            after_finished_branch,
+            false,
+        ),
         Action::Commit | Action::Branch | Action::Push | Action::PullRequest | Action::SkipPlanning => None,
     }
 }
@@ -87,7 +90,7 @@ fn grammar(action: Action) -> Option<Grammar> {
 /// How well `words`, which start at the verb, ask for `action`, and what follows the part that is understood.
 pub fn fit(action: Action, words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let Grammar { own_verbs, shared_verbs, after_object, takes_pronoun } = grammar(action)?;
-    if (0..2).any(|at| words.get(at..).is_some_and(|noun| PULL_REQUEST.starts(noun))) {
+    if PULL_REQUEST.starts(words) || (PULL_REQUEST.starts(words.get(1..)?) && Phrases("сделай").starts(words)) {
         return None;
     }
     let own = own_verbs.strip(words);
@@ -99,14 +102,62 @@ pub fn fit(action: Action, words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let rest = Phrases("back in").skip(after_work(object).or_else(|| after_pronoun(object)).unwrap_or(object));
     let is_one_thing = !Phrases("them these those both all их").is_in(object);
     let fit = match () {
+        _ if holds_a_git_thing(action, object) => return Some((Fit::Strong, &[])),
         _ if own.is_none() && !takes_pronoun => return None,
         _ if request::after_place(rest).is_some() => Fit::Strong,
         _ if action == Action::Amend && Phrases("with").starts(rest) => Fit::Strong,
-        _ if !request::skip_tail(rest).is_empty() => own.map(|_| Fit::Vague)?,
+        _ if !request::skip_tail(rest).is_empty() => by_unknown_object(action, own.is_some(), object)?,
         _ if own.is_some() && words.len() > 1 => Fit::Strong,
         _ => is_one_thing.then_some(Fit::Weak)?,
     };
     Some((fit, rest))
+}
+
+/// No list holds every object, so an unknown one is judged by its verb and by how it starts.
+fn by_unknown_object(action: Action, is_own_verb: bool, object: Words) -> Option<Fit> {
+    let is_news =
+        action == Action::Pull && Phrases("whatever what's his|her|their_latest|changes|fix|fixes").starts(object);
+    let is_all_work = Phrases("it_for all_this what whatever whatever's everything").starts(object);
+    match () {
+        _ if is_own_verb
+            && (OBJECT.starts(object) || Phrases("named from").starts(object) || !object[0].is_ascii()) =>
+        {
+            Some(Fit::Strong)
+        }
+        _ if is_news || (action == Action::Stash && is_all_work) => Some(Fit::Strong),
+        _ => (is_own_verb || Phrases("so it").starts(object)).then_some(Fit::Vague),
+    }
+}
+
+/// Whether an object holds a thing that only git has, as in "the navbar commit on main".
+fn holds_a_git_thing(action: Action, object: Words) -> bool {
+    let ends_a_name = |rest: Words| {
+        let link = Phrases("on from to into in that whose which with so after message туда на из в с от про ко");
+        request::skip_tail(rest).is_empty() || link.starts(rest) || after_hash(rest).is_some()
+    };
+    let is_thing = |at: usize| {
+        let (start, words) = (&object[..at], &object[at..]);
+        let commit = Phrases("commit commits коммит коммита коммиты").strip(words).is_some_and(ends_a_name);
+        let branch = || Phrases("branch branches ветку ветки").strip(words).is_some_and(ends_a_name);
+        match action {
+            Action::Merge if Phrases("the_hotfix|feature фичу хотфикс").covers(start) => {
+                request::after_place(words).is_some()
+            }
+            _ if Phrases("to into for about of in для про в").is_in(start) => false,
+            Action::Revert | Action::Amend | Action::CherryPick => commit,
+            Action::Tag => after_version(words).is_some(),
+            Action::DeleteBranch => {
+                let is_gits = Phrases("local remote merged its my локальн* влит* смерж*").is_in(object);
+                (branch() && is_gits)
+                    || (at == 0
+                        && !words[0].contains('.')
+                        && Phrases("feature/* feat/* fix/* hotfix/*").strip(words).is_some_and(ends_a_name))
+            }
+            Action::Pull => after_news(words).is_some_and(ends_a_name) && Phrases("down in the").covers(start),
+            _ => after_source(words).or(PULL_REQUEST.strip(words)).is_some_and(ends_a_name),
+        }
+    };
+    (0..object.len().min(7)).any(is_thing) && !request::PREDICATE.is_in(&object[..object.len().min(4)])
 }
 
 /// Whether a clause is "delete it", which is about a branch only straight after a merge.
@@ -114,13 +165,6 @@ pub fn deletes_it(words: Words) -> bool {
     Phrases("delete|remove|drop|kill_it удали|снеси|грохни_ее")
         .strip(words)
         .is_some_and(|rest| request::skip_tail(rest).is_empty())
-}
-
-/// Whether a clause says that the work goes into the last commit, as in "add the test to the same commit".
-pub fn amends(words: Words) -> bool {
-    let adding = Phrases("add put fold include squash amend добавь докинь положи закинь включи допиши");
-    let ends_so = (0..words.len()).any(|at| SAME_COMMIT.strip(&words[at..]).is_some_and(|rest| rest.len() <= 2));
-    ends_so && (SAME_COMMIT.starts(words) || adding.starts(words))
 }
 
 fn after_commit(words: Words<'_>) -> Option<Words<'_>> {
@@ -131,7 +175,13 @@ fn after_commit(words: Words<'_>) -> Option<Words<'_>> {
 
 fn after_source(words: Words<'_>) -> Option<Words<'_>> {
     let name = Phrases("in").skip(words);
-    after_branch_name(name).or_else(|| REMOTE.strip(name))
+    let request = PULL_REQUEST.strip(Phrases("the this that my").skip(name));
+    let number =
+        request.unwrap_or(name).split_first().filter(|(word, _)| word.trim_start_matches('#').parse::<u32>().is_ok());
+    after_branch_name(name)
+        .or_else(|| REMOTE.strip(name))
+        .or(number.map(|(_, rest)| rest).filter(|rest| request.is_some() || rest.is_empty()))
+        .or(request)
 }
 
 fn after_news(words: Words<'_>) -> Option<Words<'_>> {
@@ -153,8 +203,9 @@ fn after_version(words: Words<'_>) -> Option<Words<'_>> {
 
 /// "Remove the dead branch" is about code, so other words than these do not name a branch of git's.
 fn after_finished_branch(words: Words<'_>) -> Option<Words<'_>> {
-    let noun = Phrases("the this that my old local merged feature эту старую локальную").skip(words);
+    let noun =
+        Phrases("the this that my all old local merged stale feature fix hotfix эту старую локальную фиче").skip(words);
     let rest = Phrases("branch branches ветку ветки бранч").strip(after_identifier(noun).unwrap_or(noun))?;
-    Some(Phrases("after").skip(after_identifier(rest).unwrap_or(rest)))
-        .filter(|rest| request::skip_tail(rest).is_empty())
+    let detail = Phrases("after both that|which_are|is_merged that|which_are|is_already_merged");
+    Some(detail.skip(after_identifier(rest).unwrap_or(rest))).filter(|rest| request::skip_tail(rest).is_empty())
 }

@@ -11,6 +11,7 @@ mod describing;
 mod doubt;
 mod hints;
 mod history;
+mod means;
 mod object;
 mod pasted;
 mod phrases;
@@ -37,6 +38,10 @@ pub struct Request {
     forbidden: Vec<GitKind>,
     /// The prompt also gives the agent a job that changes files.
     gives_job: bool,
+    /// The words speak of a branch, and ask for something that the grammar does not know.
+    speaks_of_git: bool,
+    /// The words say no to some git work, or keep it for the person.
+    pub holds_git_back: bool,
     /// The prompt is nothing but assent.
     pub assents: bool,
     /// "Just do it, no plan".
@@ -51,7 +56,7 @@ impl Request {
         self.assents || self.skips_planning || self.git.values().any(|asked| *asked == Asked::Yes)
     }
 
-    fn asks_for(&self, kind: GitKind) -> Asked {
+    pub fn asks_for(&self, kind: GitKind) -> Asked {
         self.git.get(&kind).copied().unwrap_or_default()
     }
 
@@ -70,8 +75,11 @@ impl Request {
             Continue => any(&[Merge, Rebase, Pull, CherryPick, Revert]),
             _ => Asked::No,
         };
-        let most = if self.forbidden.contains(&kind) { Asked::Perhaps } else { Asked::Yes };
-        self.asks_for(kind).max(needed.min(most))
+        let (least, most) = match self.forbidden.contains(&kind) {
+            true => (Asked::No, Asked::Perhaps),
+            false => (if self.speaks_of_git { Asked::Perhaps } else { Asked::No }, Asked::Yes),
+        };
+        self.asks_for(kind).max(needed.clamp(least, most))
     }
 }
 
@@ -93,12 +101,15 @@ pub fn read(prompt: &str) -> Request {
     let forbidden = Action::KINDS
         .into_iter()
         .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
+    let speaks_of_git = hints::at_a_branch(&sentences);
     Request {
+        speaks_of_git,
+        holds_git_back: own().any(clause::Clause::denies_git),
         git: git.filter(|(_, asked)| *asked != Asked::No).collect(),
         forbidden: forbidden.map(|(_, kind)| kind).collect(),
-        gives_job: own().any(|clause| clause.role == role::Role::Order && !role::is_inquiry(clause.body())),
+        gives_job: own().any(clause::Clause::gives_job),
         assents: assent::is_whole(prompt),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
-        hints_at_other_git: hints::at_other_git(&sentences),
+        hints_at_other_git: speaks_of_git || hints::at_other_git(&sentences),
     }
 }

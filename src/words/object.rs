@@ -6,24 +6,29 @@ use super::phrases::{Phrases, Words};
 const PRONOUN: Phrases = Phrases(
     "it this that just|only_this|that|these|those these those them the_lot everything all all_of_it|this|that both \
      the_rest what_you|we_have|did|changed what's_staged|there|left|done the_files_you_touched|changed|edited \
-     only_the_files_you_touched|changed|edited это это_дело все его ее их остальное что_есть как_есть то",
+     only_the_files_you_touched|changed|edited это это_дело все его ее их остальное что_есть как_есть то текущее",
 );
+/// How an object starts, whatever it goes on with.
+pub const OBJECT: Phrases =
+    Phrases("the this that these those my our your it us all everything what whats what's whatever whatever's");
 const DETERMINER: Phrases = Phrases(
     "the this that these those my your our all both only just current latest staged local last new two three \
      эти те два три этот эту это мои свои наши все только текущие текущую последние последний",
 );
 const WORK: Phrases = Phrases(
     "mess change changes fix fixes work edits diff patch refactor refactoring cleanup rename commit commits branch tag \
-     tags изменения правки правку фикс исправление исправления рефакторинг работу задачу коммит коммиты ветку тег",
+     tags изменения правки правку фикс исправление исправления рефакторинг работу задачу коммит коммита коммиты ветку \
+     тег",
 );
 /// What can be committed, and would be pushed in other senses too.
 const FILES: Phrases = Phrases(
     "file files code tests docs readme result progress lockfile changelog migration folder bit part bump update stuff \
-     fixtures snapshots config script файл файлы код тесты результат ридми",
+     fixtures snapshots updates config script файл файлы код тесты результат ридми",
 );
-const TRUNK: Phrases = Phrases("main master develop dev trunk staging мастер мастера мейн мейна мэйн девелоп");
+const TRUNK: Phrases = Phrases("main master develop dev release trunk staging мастер мастера мейн мейна мэйн девелоп");
 const BRANCH_PREFIX: Phrases = Phrases(
-    "feature/* feat/* fix/* bugfix/* hotfix/* release/* chore/* docs/* wip/* spike/* refactor/* release-* origin/*",
+    "feature/* feat/* fix/* bugfix/* hotfix/* release/* chore/* docs/* wip/* spike/* refactor/* release-* origin/* \
+     upstream/* perf/*",
 );
 const THIS_BRANCH: Phrases =
     Phrases("this|my|the_branch the_current|same_branch эту|текущую|мою_ветку ту_же_ветку ветку текущую");
@@ -66,7 +71,8 @@ fn after_file_name(words: Words<'_>) -> Option<Words<'_>> {
 
 /// What follows words that can only be a branch.
 pub fn after_branch_name(words: Words<'_>) -> Option<Words<'_>> {
-    let name = Phrases("the").skip(words);
+    let words = Phrases("latest the_latest fresh свежий свежего").skip(words);
+    let name = Phrases("the my").skip(words);
     let before_noun = || name.get(1..).and_then(|noun| BRANCH_NOUN.strip(noun));
     let after_noun = || BRANCH_NOUN.strip(name).and_then(|name| after_identifier(name).or_else(|| TRUNK.strip(name)));
     let known = || [TRUNK, BRANCH_PREFIX, THIS_BRANCH].iter().find_map(|names| names.strip(words));
@@ -76,7 +82,8 @@ pub fn after_branch_name(words: Words<'_>) -> Option<Words<'_>> {
 /// What follows the name of a branch that may have to be made.
 pub fn after_side_branch(words: Words<'_>) -> Option<Words<'_>> {
     let name = Phrases("the a").skip(words);
-    BRANCH_NOUN.strip(name).map_or_else(|| BRANCH_PREFIX.strip(name), after_identifier)
+    let named = |name| after_identifier(Phrases("called named").skip(name));
+    BRANCH_NOUN.strip(name).map_or_else(|| BRANCH_PREFIX.strip(name), named)
 }
 
 pub fn after_identifier(words: Words<'_>) -> Option<Words<'_>> {

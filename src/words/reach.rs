@@ -126,6 +126,7 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
     match clause.role {
         _ if between.is_addressed || between.has_contrast => Yes,
         Role::Retraction if Phrases("don't dont not не").is_in(words) => Perhaps,
+        Role::Myself if !is_weak && Phrases("i_need_to_look|check").starts(words) && !between.is_joined => Yes,
         Role::Myself if between.has_order => Perhaps,
         Role::Myself => No,
         Role::Negation if Phrases("no_need_for no_pr|rush").starts(words) => Yes,
@@ -148,7 +149,13 @@ fn by_sense(action: Action, clause: &Clause, is_weak: bool, request: &Clause, be
                 Perhaps
             }
         }
-        _ if is_order && Phrases("коммит пуш").covers(&request.words) => Perhaps,
+        _ if is_order
+            && Phrases("коммит пуш").covers(&request.words)
+            && (request.is_joined()
+                || !Phrases("почини исправь поправь обнови подними убери").starts(&clause.words)) =>
+        {
+            Perhaps
+        }
         _ if is_weak && action == Action::Push && (makes_a_thing || (is_order && !role::is_order(clause.body()))) => {
             Perhaps
         }

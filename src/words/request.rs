@@ -3,7 +3,7 @@
 use super::action::{Action, PULL_REQUEST};
 use super::assent::COURTESY;
 use super::object::{
-    after_branch_name, after_files, after_hash, after_identifier, after_pronoun, after_side_branch, after_work,
+    OBJECT, after_branch_name, after_files, after_hash, after_identifier, after_pronoun, after_side_branch, after_work,
 };
 use super::pasted::QUOTED;
 use super::phrases::{self, Phrases, Words};
@@ -30,9 +30,9 @@ pub const LEAD: Phrases = Phrases(
      you_just you_just_need_to aight the_usual пробуй попробуй можешь можете можно надо нужно пора прошу мог_бы_ты",
 );
 pub const TAIL: Phrases = Phrases(
-    "now right_now|away too as_well also again afterwards for_me|us already only locally there so_far up directly \
-     straight asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing без_пуша \
-     туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
+    "now for_now here right_now|away too as_well also again afterwards for_me|us already only locally there so_far up \
+     directly straight asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing \
+     без_пуша туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
 );
 
 /// Russian orders, which have a form of their own.
@@ -53,10 +53,10 @@ const COMMIT: Phrases = Phrases(
      сделай|создай_отдельный|новый|один_коммит зафиксируй_изменения|правки зафиксируй_в_гите|git",
 );
 const PUSH: Phrases = Phrases(
-    "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push get_it|this|that|everything_pushed \
-     publish_the|this_branch get_it|this|that_up_on|to_origin|github|gitlab отправь_пушем запушь запуш запуши запушьте \
-     запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим пушай \
-     сделай|сделайте|сделать|делай_пуш|push залей|отправь|закинь_ветку|коммит|коммиты",
+    "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push try_pushing \
+     get_it|this|that|everything_pushed publish_the|this_branch get_it|this|that_up_on|to_origin|github|gitlab \
+     отправь_пушем запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим \
+     пушай сделай|сделайте|сделать|делай_пуш|push залей|отправь|закинь_ветку|коммит|коммиты",
 );
 /// These are a push only with a remote after them.
 const SEND: Phrases = Phrases("залей отправь закинь");
@@ -65,8 +65,8 @@ const MESSAGE: Phrases = Phrases(
      сообщением комментарием описанием отдельно одним|отдельным_коммитом в_гит|гите|git",
 );
 pub const REMOTE: Phrases = Phrases(
-    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr both|all_remotes my_fork ориджин гитхаб \
-     гитлаб ремоут репозиторий репу",
+    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr the_same_pr|mr both|all_remotes my_fork \
+     ориджин гитхаб гитлаб ремоут мой_форк репозиторий репу",
 );
 const TOWARDS: Phrases = Phrases("to on onto into against from off off_of в на от из");
 /// After "push", these lead to a place, which has to be one of git's.
@@ -74,10 +74,10 @@ const DIRECTION: Phrases = Phrases("to onto into on in down through over out bac
 
 const NEW_BRANCH: Phrases = Phrases(
     "create|make|start|cut|open|checkout|gimme_a_branch give_me_a_new|fresh_branch gimme_a_new|fresh_branch \
-     create|make|start|cut_a_hotfix|release|topic|fix_branch \
+     create|make|start|cut_a_hotfix|release|topic|fix|backport_branch new|separate_branch_for \
      create|make|start|cut|open|checkout|use_a_new|feature|separate|fresh|git_branch \
      create|make_a_new_feature|git_branch create|make_branch create|make_new_branch check_out_a_new_branch branch_off \
-     branch_from отпочкуй_ветку checkout_-b git_checkout_-b git_switch_-c \
+     branch_from new_branch_from|off отведи_от_*_ветку отпочкуй_ветку checkout_-b git_checkout_-b git_switch_-c \
      создай|создайте|создать|создадим|создавай|сделай|сделать|заведи|завести|отведи_ветку|бранч|branch \
      создай|создайте|создать|сделай|заведи_новую|отдельную|новый_ветку|бранч",
 );
@@ -88,7 +88,7 @@ const SWITCH: Phrases = Phrases(
 /// Where work can be put.
 pub const ON_NEW_BRANCH: Phrases = Phrases(
     "on|to|onto|in|into_a_new|separate|fresh|feature_branch on|to|onto|in_a_new_feature_branch on|onto_a_branch \
-     on|to|onto|in_its_own_branch в|на_новую|отдельную|новой|отдельной_ветку|ветке",
+     on|to|onto|in_its|their_own_branch в|на_новую|отдельную|новой|отдельной_ветку|ветке",
 );
 const CALLED: Phrases = Phrases("called named с_именем|названием под_названием");
 
@@ -97,7 +97,7 @@ const OPEN: Phrases = Phrases(
      открой откройте открыть откроем создай создайте создать сделай сделать заведи оформи оформить создавай открывай \
      делай кинь закинь",
 );
-const NEW: Phrases = Phrases("a an new draft новый драфт черновой");
+const NEW: Phrases = Phrases("a an new separate backport draft новый драфт черновой");
 
 /// After the verb, these show that it was a noun or an idiom.
 const NOT_AN_OBJECT: Phrases = Phrases(
@@ -132,9 +132,10 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
     let is_other_sense =
         (action.other_senses().is_in(words) || action.other_fields().is_in(words)) && !names_git(&words[1..]);
     // A verb with an object of its own is no subject, so what follows can only say how or why.
-    let has_object = Phrases("it them this that these everything the a my").starts(&words[1..]) && fit == Fit::Strong;
-    let statement = rest.split(|word| ["so", "since", "because", "that", "what"].contains(&word.as_str())).next();
-    let statement = statement.unwrap_or_default();
+    let has_object = (OBJECT.starts(&words[1..]) || Phrases("them a").starts(&words[1..])) && fit == Fit::Strong;
+    let statement =
+        rest.split(|word| ["so", "since", "because", "that", "what", "whatever"].contains(&word.as_str())).next();
+    let statement = statement.filter(|_| !Phrases("*_whatever").starts(words)).unwrap_or_default();
     match () {
         _ if is_other_sense => is_known.then_some(Fit::Doubtful),
         _ if is_known => Some(fit),
@@ -192,6 +193,7 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let rest = shortest([after_work(object), after_files(object), after_pronoun(object)]);
     let is_noun = Phrases("коммит").starts(words) || (rest.is_none() && !opens_a_phrase(object));
     let fit = match () {
+        _ if rest.is_some_and(|rest| rest == ["to", "it"]) => Fit::Vague,
         _ if Phrases("to").starts(rest.unwrap_or(object)) && !names_git(object) && !MESSAGE.is_in(object) => {
             Fit::Doubtful
         }
@@ -200,7 +202,11 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if is_noun => Fit::Doubtful,
         _ if rest.is_some() || MESSAGE.is_in(object) || names_git(object) => Fit::Strong,
         _ if object.iter().any(|word| word.starts_with(QUOTED)) => Fit::Strong,
-        _ if Phrases("with w referencing before the_lot each only that_sucker|thing").starts(object) => Fit::Strong,
+        _ if Phrases("with w referencing before the_lot each only what whats whatever that_sucker|thing")
+            .starts(object) =>
+        {
+            Fit::Strong
+        }
         _ => Fit::Vague,
     };
     Some((fit, rest.unwrap_or(object)))
@@ -208,7 +214,11 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 
 /// Whether the verb's object or manner starts here, and not the rest of a name such as "commit graph".
 fn opens_a_phrase(words: Words) -> bool {
-    Phrases("the my your our only just what with without as to on in using с в на без только").starts(words)
+    let opener = Phrases(
+        "the my your our only just what whats whatever each referencing with without as to on in using с в на без \
+         только",
+    );
+    opener.starts(words)
         || MESSAGE.starts(words)
         || TAIL.starts(words)
         || words.first().is_some_and(|word| word.starts_with(QUOTED))
@@ -221,10 +231,12 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let rest = known.unwrap_or(object);
     let tail = skip_tail(rest);
     let has_place = after_place(tail).is_some();
+    let tail = if tail == ["after"] { &[] } else { tail };
     let is_worth_asking = Phrases("if when once after later tomorrow or -* если когда после потом позже завтра или");
     let fit = match () {
         _ if Phrases("пуш").starts(words) && !tail.is_empty() => has_place.then_some(Fit::Vague)?,
         _ if has_place
+            || Phrases("to_update_the_pr|mr").starts(tail)
             || Phrases(
                 "-u --set-upstream with_upstream with_tags with_the_tag|tags --tags --follow-tags с_тегами|тегом",
             )
@@ -235,13 +247,13 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if DIRECTION.starts(tail) && !is_worth_asking.is_in(tail) => known.map(|_| Fit::Doubtful)?,
         _ if work.is_some_and(|work| work.len() == rest.len()) && !DIRECTION.is_in(tail) => Fit::Strong,
         _ if tail.is_empty() || Phrases("so before чтобы").starts(tail) => match () {
-            _ if is_strong_verb(words) => Fit::Strong,
+            _ if is_strong_verb(words) || Phrases("push_a_new_commit").starts(words) => Fit::Strong,
             _ if after_files(object).is_some() => Fit::Vague,
             _ => Fit::Weak,
         },
-        _ if known.is_some() || is_worth_asking.is_in(tail) || RESERVATION.is_in(tail) || names_git(tail) => {
-            Fit::Doubtful
-        }
+        _ if is_worth_asking.is_in(tail) || RESERVATION.is_in(tail) => Fit::Doubtful,
+        _ if names_git(tail) && OBJECT.starts(object) => Fit::Vague,
+        _ if known.is_some() || names_git(tail) => Fit::Doubtful,
         _ if IMPERATIVE.starts(words) && !SEND.starts(words) && !Phrases("сделай").starts(words) => Fit::Doubtful,
         _ => tail.iter().any(|word| word.starts_with(QUOTED)).then_some(Fit::Doubtful)?,
     };
@@ -249,25 +261,30 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 }
 
 fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
-    if let Some(rest) =
-        SWITCH.strip(words).and_then(|name| after_branch_name(name).or(ON_NEW_BRANCH.strip(&words[1..])))
-    {
+    if let Some(rest) = SWITCH.strip(words).and_then(|name| {
+        after_branch_name(name).or(Phrases("the_*_*_branch").strip(name)).or(ON_NEW_BRANCH.strip(&words[1..]))
+    }) {
         return Some((Fit::Strong, rest));
     }
     let named = |rest| after_identifier(CALLED.skip(rest)).or_else(|| CALLED.strip(rest)?.get(1..));
     // "Start a docs/intro branch" and «создай fix/avatar от мастера» name the branch first.
     let by_name = Phrases("create make start cut создай заведи").strip(words).and_then(after_side_branch);
-    if let Some(rest) = by_name.and_then(|rest| Phrases("branch").strip(rest).or(after_place(rest))) {
+    let after_name = |rest| Phrases("branch").strip(rest).or(after_place(rest));
+    if let Some(rest) = by_name.and_then(after_name) {
         return Some((Fit::Strong, rest));
     }
     if let Some(rest) = NEW_BRANCH.strip(words) {
         let work = Phrases("for with для под с").strip(rest).and_then(|it| after_work(it).or(after_pronoun(it)));
         let is_git = skip_tail(rest).is_empty()
+            || Phrases("new|separate_branch_for_the|this|that|it").starts(words)
             || [work, named(rest)].iter().any(Option::is_some)
             || names_git(words)
-            || Phrases("cut feature -b -c заведи под").is_in(words)
+            || Phrases("cut feature -b -c заведи под start_a branch_off_it|as").is_in(words)
             || (!words[0].is_ascii() && rest.len() == 1 && rest[0].is_ascii());
         return Some((if is_git { Fit::Strong } else { Fit::Vague }, named(rest).unwrap_or(rest)));
+    }
+    if by_name.is_some_and(<[_]>::is_empty) || words == ["branch"] {
+        return Some((Fit::Vague, &[]));
     }
     let rest = Phrases("new_branch новая_ветка ветка branch").strip(words)?;
     if rest.len() + 2 == words.len() && after_place(rest).is_some() {
@@ -282,43 +299,28 @@ fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 /// How well an order asks for a branch by saying where to work, as in "upgrade vite on a branch" or
 /// "commit it to fix/count".
 pub fn as_place(words: Words) -> Option<Fit> {
-    let is_commit = fit(Action::Commit, LEAD.skip(words)) >= Some(Fit::Weak);
+    let is_commit = fit(Action::Commit, LEAD.skip(words)) >= Some(Fit::Weak) || Phrases("to_a_branch").is_in(words);
     let named =
         |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);
     let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]).or_else(|| named(&words[at..])))?;
-    let is_last = skip_tail(CALLED.skip(rest)).len() <= 1;
+    let is_last = skip_tail(CALLED.skip(rest)).len() <= 1 || Phrases("for_this|that|it").starts(rest);
     let is_code = Action::Branch.other_senses().is_in(words) || Action::Branch.other_fields().is_in(words);
     let is_inquiry = role::is_inquiry(words);
     (!is_code).then_some(if is_last && !is_inquiry && !RESERVATION.is_in(words) { Fit::Strong } else { Fit::Doubtful })
 }
 
-/// Whether a clause asks for commits by saying how many, as in "two commits please" or "the rename as its own commit".
-pub fn counts_commits(words: Words) -> bool {
-    let count = Phrases(
-        "one|single|separate_commit a_single|separate_commit two|three|2|3|separate_commits \
-         two|three|2|3_separate_commits its_own_commit одним|отдельным_коммитом двумя|тремя|отдельными_коммитами \
-         два|три|2|3_коммита отдельные_коммиты",
-    );
-    let ends_it = |rest| skip_tail(rest).is_empty() || Phrases("per each по").starts(rest);
-    let is_splitting =
-        Phrases("split break put make_it|this|that|two|three|one разбей раздели сделай оформи добавь").is_in(words);
-    (0..words.len()).any(|at| {
-        let is_asked = at == 0 || is_splitting || Phrases("as").starts(&words[at - 1..]);
-        is_asked && count.strip(&words[at..]).is_some_and(ends_it)
-    })
-}
-
 fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let Some(noun) = OPEN.strip(words).map(|noun| NEW.skip(noun)) else {
         let rest = PULL_REQUEST.strip(NEW.skip(words))?;
-        return skip_tail(rest).is_empty().then_some((Fit::Vague, rest));
+        return (skip_tail(rest).is_empty() || after_place(rest).is_some()).then_some((Fit::Vague, rest));
     };
     let rest = PULL_REQUEST.strip(Phrases("the").skip(noun))?;
     // "Open the PR" may ask to look at one.
-    let may_exist = Phrases("open_the").starts(words) || Phrases("открой_*_с|со|где|про").starts(words);
+    let may_exist = (Phrases("open_the").starts(words) && !Phrases("now").starts(rest))
+        || Phrases("открой_*_с|со|где|про").starts(words);
     let is_phrase = skip_tail(rest).is_empty()
         || TOWARDS.starts(skip_tail(rest))
-        || Phrases("for with out_of as like titled called targeting so that с со как для драфтом")
+        || Phrases("for with upstream out_of as like titled called targeting so that с со как для драфтом")
             .starts(skip_tail(rest));
     Some((if is_phrase && (!may_exist || Phrases("описанием").is_in(rest)) { Fit::Strong } else { Fit::Vague }, rest))
 }

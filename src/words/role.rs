@@ -90,8 +90,14 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
     match () {
         _ if is_retraction => Role::Retraction,
         _ if assent::is_approval(words) || starts[1].is_empty() => Role::Aside,
+        _ if Phrases("like|as_the|our_*_says like|as_usual|before").covers(words) => Role::Aside,
         _ if opens(FOLLOW_UP) => Role::FollowUp,
-        _ if MYSELF.is_in(words) => Role::Myself,
+        // In «конфликты разрули сам» and "I fixed it myself" the person keeps nothing for later.
+        _ if MYSELF.is_in(words)
+            && !Phrases("разрули|реши|разреши|разберись_сам i_tweaked|fixed|changed|edited").is_in(words) =>
+        {
+            Role::Myself
+        }
         _ if opens(ORDER) => Role::Order,
         _ if NEGATION.is_in(words) => Role::Negation,
         _ if REMARK.covers(starts[1]) => Role::Aside,

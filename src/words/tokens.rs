@@ -6,7 +6,7 @@ use super::phrases::Phrases;
 pub const AFTERWARDS: &str = "afterwards";
 
 /// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
-const IDIOMS: [(Phrases, &[&str]); 21] = [
+const IDIOMS: [(Phrases, &[&str]); 28] = [
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
@@ -38,14 +38,21 @@ const IDIOMS: [(Phrases, &[&str]); 21] = [
         Phrases("get_it|this|that|everything_committed_and_pushed get_the|these_changes_committed_and_pushed"),
         &["git", "commit", "and", "git", "push"],
     ),
-    (Phrases("comit committ commmit"), &["commit"]),
+    (Phrases("comit committ commmit commti"), &["commit"]),
     (Phrases("пока_не_трогай"), &["не", "трогай"]),
     (Phrases("i_can_live_with_it|that"), &["fine"]),
     (Phrases("psuh puhs"), &["push"]),
     (Phrases("w_/"), &["with"]),
     (Phrases("em"), &["them"]),
     (Phrases("this_morning сегодня_утром"), &["today"]),
-    (Phrases("pull_first"), &["git", "pull"]),
+    (Phrases("pull_first git_pull_first"), &["git", "pull"]),
+    (Phrases("commit_as_you_go commit_after_each commit_after_each|every_step|one|task|item|fix"), &["git", "commit"]),
+    (Phrases("commit_each_separately commit_each_one_separately"), &["commit", "separately"]),
+    (Phrases("before_and_after"), &["comparable"]),
+    (Phrases("ammend"), &["amend"]),
+    (Phrases("seperate"), &["separate"]),
+    (Phrases("seperately"), &["separately"]),
+    (Phrases("evrything everthing"), &["everything"]),
 ];
 
 pub fn of(line: &str) -> impl Iterator<Item = String> {

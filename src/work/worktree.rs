@@ -115,6 +115,8 @@ pub enum WorktreeEvent {
     /// The agent ran git work that the person had asked for, such as a commit or a switch.
     RanGit {
         session: String,
+        #[serde(default)]
+        kinds: Vec<GitKind>,
     },
     Saw {
         reader: String,
@@ -197,6 +199,9 @@ pub enum Grant {
     /// The person's words asked for this one action.
     #[value(skip)]
     Asked(GitKind),
+    /// They asked for it with a job that is still being planned. It allows nothing until they approve the plan.
+    #[value(skip)]
+    Postponed(GitKind),
     /// Their words may have asked for it, so the host's dialog decides.
     #[value(skip)]
     Perhaps(GitKind),
@@ -255,7 +260,7 @@ pub struct Turn {
     pub inherits: bool,
     /// Whether this conversation edited a file in conflict.
     pub resolved: bool,
-    pub ran_git: bool,
+    pub git_done: BTreeSet<GitKind>,
     /// Files that other conversations wrote meanwhile.
     pub foreign: BTreeSet<String>,
     pub blocks: u8,
@@ -271,10 +276,13 @@ impl Turn {
         self.acted || self.inherits
     }
 
-    /// The git work that the person's words asked for, if the turn never came to it.
+    /// The git work that the person's words asked for, and that the agent never came to.
     pub fn unmet_requests(&self) -> Vec<GitKind> {
-        let asked = |grant: &Grant| if let Grant::Asked(request) = grant { Some(*request) } else { None };
-        self.grants.iter().filter(|_| !self.ran_git).filter_map(asked).collect()
+        let asked = |grant: &Grant| match grant {
+            Grant::Asked(kind) | Grant::Postponed(kind) => Some(*kind),
+            _ => None,
+        };
+        self.grants.iter().filter_map(asked).filter(|kind| !self.git_done.contains(kind)).collect()
     }
 }
 
@@ -352,7 +360,7 @@ impl WorktreeState {
 
     /// Whether an agent that is at work has run git in its turn, as the person asked.
     pub fn has_run_git(&self) -> bool {
-        self.turns.iter().any(|turn| turn.base.is_some() && turn.ran_git)
+        self.turns.iter().any(|turn| turn.base.is_some() && !turn.git_done.is_empty())
     }
 
     pub fn has_seen(&self, reader: &str, layer: &str) -> bool {
@@ -482,8 +490,8 @@ impl WorktreeState {
                 self.unjudged.insert(session, at);
                 self.ran_script = true;
             }
-            WorktreeEvent::RanGit { session } => {
-                self.act(&session, here).ran_git = true;
+            WorktreeEvent::RanGit { session, kinds } => {
+                self.act(&session, here).git_done.extend(kinds);
                 self.unjudged.insert(session, at);
             }
             WorktreeEvent::Saw { reader, layers } => extend_recent(&mut self.readers, reader, layers, READERS),

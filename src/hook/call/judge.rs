@@ -120,8 +120,10 @@ impl<'a> Judge<'a> {
         }
         self.whole_edit();
         // These may change files that the hook cannot name, so the log has to show that the agent acted.
-        if effects.iter().any(|effect| matches!(effect, Effect::Git { .. })) {
-            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone() });
+        let git_kind = |effect: &Effect| if let Effect::Git { kind, .. } = effect { Some(*kind) } else { None };
+        let kinds: Vec<_> = effects.iter().filter_map(git_kind).collect();
+        if !kinds.is_empty() {
+            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds });
         }
         if effects.iter().any(|effect| matches!(effect, Effect::Unknown { .. })) {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });

@@ -42,6 +42,7 @@ fn a_request_allows_only_what_it_asks_for_and_a_doubt_is_put_to_the_person() {
             ("open a pull request", "branch commit push request"),
             ("commit it if the tests pass", "commit?"),
             ("throw away my changes", "force? discard?"),
+            ("see how it does on master", "branch? commit? push? request? force? discard?"),
             ("don't commit yet", ""),
             ("what did the last commit change?", ""),
             ("the README says:\n```\ncommit and push\n```", ""),
@@ -62,6 +63,7 @@ fn a_request_allows_the_steps_that_it_cannot_do_without_and_never_a_loss() {
     for (prompt, allowed, refused) in [
         ("fix the typo and push", "git commit -am Typo && git push", "git commit --amend"),
         ("don't commit. fix the typo, and push the branch", "git push", "git commit -am Typo"),
+        ("The README should name it. Then put the branch up", "git commit -am Docs && git push", "git stash"),
         ("run the tests and push", "git push", "git commit -am Typo"),
         ("merge it into main", "git switch main && git pull && git merge cart", "git push"),
         ("merge it into main and delete the branch", "git branch -d cart", "git branch -D cart"),
@@ -84,6 +86,7 @@ fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conv
         .prompt("commit and push")
         .tells_model("allows a commit and a push.")
         .tells_person("allows a commit and a push.");
+    world.prompt("open a PR").tells_person("allows a pull request, and on the way a branch, a commit and a push.");
     world.session = "two";
     assert_eq!(allowed(&world), "");
     world.session = "one";
@@ -141,6 +144,22 @@ fn a_request_that_had_to_wait_for_a_yes_need_not_be_made_again() {
         world.hook("Stop", json!({"last_assistant_message": "Shall I commit the tests too?"}));
         world.prompt("yes");
         assert_eq!(allowed(&world), expected);
+    }
+}
+
+#[test]
+fn a_request_outlasts_the_questions_on_the_way_to_a_plan() {
+    for (answer, expected) in [("keep it in a file", "commit"), ("keep it in a file, and don't commit", "")] {
+        let world = World::new();
+        world.plan(&two_tasks());
+        world.prompt("Add a cart on a new branch, and commit it");
+        world.asks_to_run("git switch -c cart").silent();
+        world.prompt(answer);
+        assert_eq!(allowed(&world), "");
+        world.next();
+        world.stop();
+        world.prompt("yes");
+        assert_eq!(allowed(&world), expected, "{answer}");
     }
 }
 

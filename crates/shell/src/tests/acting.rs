@@ -21,7 +21,7 @@ fn git_actions_that_are_the_persons() {
         ("git tag -a v1.0 -m release", "git tag"),
         ("git tag -d v1.0", "git tag -d"),
         ("git branch feature/cart", "git branch"),
-        ("git branch --merged | xargs git branch -D", "git branch -d"),
+        ("git branch --merged | xargs git branch -D", "git branch -D"),
         ("git branch -m main", "git branch -m"),
         ("git switch -c cart", "git switch"),
         ("git checkout -b cart", "git checkout -b"),
