@@ -11,15 +11,12 @@ pub(super) const GATE: Definition = Definition {
     ..Definition::of(Gate::Git)
 };
 
-/// The work that an agent offers unasked, and that a hint at some other git work says nothing about.
-pub const EVERYDAY: [GitKind; 4] = [GitKind::Branch, GitKind::Commit, GitKind::Push, GitKind::PullRequest];
-
 pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> {
     let has = |grant| turn.is_some_and(|turn| turn.grants.contains(&grant));
     if has(Grant::Git) || has(Grant::Asked(kind)) {
         return None;
     }
-    let is_unclear = has(Grant::Perhaps(kind)) || (has(Grant::PerhapsOtherGit) && !EVERYDAY.contains(&kind));
+    let is_unclear = turn.is_some_and(|turn| turn.may_have_asked(kind));
     let why = match (is_unclear, kind) {
         (true, GitKind::Discard) => format!("`{action}` can discard work, so the person has to confirm it."),
         (true, GitKind::Other) => format!("`{action}` is git work that the person has to confirm."),
@@ -29,7 +26,11 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undoes_edits = ["git restore", "git checkout", "git reset"].iter().any(|start| action.starts_with(start));
     let edit_back = " To undo an edit of your own, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let undo = if kind == GitKind::Discard && undoes_edits { edit_back } else { "" };
-    let step = format!("Leave it to the person, or ask them to type `/gw-commit`, which allows it for one turn.{undo}");
+    let step = if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
+        "End with a question that names all the git work. The person's yes allows it, and so does `/gw-commit`.".into()
+    } else {
+        format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{undo}")
+    };
     // A headless host shows the question to the model instead, so it names the command too.
     let question = is_unclear.then(|| format!("Gatewalk: {why} Allow it? (`/gw-commit` allows git for a whole turn.)"));
     Some(Refusal { question, ..Refusal::new(Gate::Git, why, step) })

@@ -6,11 +6,10 @@ use gatewalk_sys::error::Problem;
 
 use super::Actor;
 use crate::flow::{Workspace, lane, next, person, probes};
-use crate::gates::git::EVERYDAY;
 use crate::hosts::event::Typed;
 use crate::words::{Asked, Request};
 use crate::work::change::Phase;
-use crate::work::worktree::{Grant, Turn, WorktreeEvent};
+use crate::work::worktree::{Grant, WorktreeEvent};
 
 /// A longer brief would not fit into the hook's answer beside the rest.
 const MAX_BRIEF_BYTES: usize = 5500;
@@ -112,7 +111,7 @@ impl Answering {
         let is_shown = worktree.plan_shown_in.as_ref().is_some_and(|shown_in| shown_in == session || turn.is_none());
         match turn {
             _ if is_shown && work.store.change_phase() == Phase::Approval => Self::Plan,
-            Some(turn) if turn.offers_git => Self::GitOffer,
+            Some(turn) if !turn.offered_git.is_empty() => Self::GitOffer,
             _ => Self::Nothing,
         }
     }
@@ -128,8 +127,11 @@ pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_y
         Answering::GitOffer if says_yes => (Some(session), Grant::Asked),
         _ => (is_planning.then_some(session), Grant::Postponed),
     };
-    let unmet = asked_in.and_then(|session| worktree.turn(session)).map(Turn::unmet_requests);
-    unmet.into_iter().flatten().map(grant).collect()
+    let Some(turn) = asked_in.and_then(|session| worktree.turn(session)) else { return Vec::new() };
+    // A yes settles a doubt about the person's own words. What the agent was the first to bring up stays in doubt.
+    let offered = turn.offered_git.iter().filter(|_| says_yes && answering == Answering::GitOffer);
+    let answer = |kind: &GitKind| if turn.may_have_asked(*kind) { Grant::Asked(*kind) } else { Grant::Perhaps(*kind) };
+    turn.unmet_requests().into_iter().map(grant).chain(offered.map(answer)).collect()
 }
 
 /// The typed command that these words stand for.
@@ -141,14 +143,7 @@ pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
 }
 
 /// Allows the git work that the words plainly ask for, and lets the host's dialog decide what they may ask for.
-pub fn git(
-    work: &mut Workspace,
-    actor: &Actor,
-    request: &Request,
-    answering: Answering,
-    still_asked: &[Grant],
-) -> Result<Option<Granted>> {
-    let is_offer_taken = request.assents && answering == Answering::GitOffer;
+pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: &[Grant]) -> Result<Option<Granted>> {
     let (mut allowed, mut needed) = (Vec::new(), Vec::new());
     for (kind, name) in NAMES {
         if still_asked.contains(&Grant::Postponed(kind)) && !request.holds_git_back {
@@ -160,7 +155,7 @@ pub fn git(
                 let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
                 if is_named { &mut allowed } else { &mut needed }.extend(name);
             }
-            Asked::No if !(is_offer_taken && EVERYDAY.contains(&kind)) => {}
+            Asked::No if !still_asked.contains(&Grant::Perhaps(kind)) => {}
             _ => grant(work, actor, Grant::Perhaps(kind))?,
         }
     }

@@ -89,8 +89,11 @@ fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> 
     match kind {
         Kind::SessionStart(start) => start::session(actor, project, state, start),
         Kind::SessionEnd if state.worktree.turn(&actor.session).is_some_and(|turn| turn.base.is_some()) => {
-            Summary::note(project, [WorktreeEvent::TurnEnded { session: actor.session.clone(), offers_git: false }])
-                .map(|()| Decision::Silent)
+            Summary::note(
+                project,
+                [WorktreeEvent::TurnEnded { session: actor.session.clone(), offered_git: Vec::new() }],
+            )
+            .map(|()| Decision::Silent)
         }
         Kind::Prompt { id, text, command } => prompt::submitted(actor, project, &state, id, &text, command),
         Kind::Shown(text) => reading::text(actor, project, &text).map(|()| Decision::Silent),

@@ -68,7 +68,7 @@ pub fn submitted(
         let has_command = is_typed || !commands.is_empty();
         let unheeded = not_granted(work, text, &request, &commands).filter(|_| !is_repeat);
         // A brief comes last, so that no cut can take a grant away.
-        let mut granted = Vec::from_iter(grants::git(work, actor, &request, answering, &still_asked)?);
+        let mut granted = Vec::from_iter(grants::git(work, actor, &request, &still_asked)?);
         granted.retain(|_| !commands.contains(&Typed::Commit));
         for command in commands {
             granted.push(grants::obey(work, actor, command).unwrap_or_else(|error| Granted::nothing(&error)));

@@ -31,7 +31,7 @@ pub fn stopping(actor: &Actor, project: &Project, message: &str) -> Result<Decis
             return Ok(Decision::Block(refusal.to_string()));
         }
         close_if_untouched(work)?;
-        work.store.log(WorktreeEvent::TurnEnded { session, offers_git: words::offers_git(message) })?;
+        work.store.log(WorktreeEvent::TurnEnded { session, offered_git: words::offered_git(message) })?;
         let announced = turn.announcement.map(|text| format!("Gatewalk: {text}"));
         let Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) = loose_end else {
             return Ok(announced.map_or(Decision::Silent, Decision::tell_person));

@@ -12,11 +12,11 @@ use super::{assent, describing, reach};
 
 /// Before a request, these make it a step of a story, or of a later time.
 const FRAME: Phrases = Phrases(
-    "imagine suppose pretend hypothetically example steps reproduce repro usual process_is flow_is usually normally \
-     says_to said wrote told asked ask_me translate_this|it|into|to proofread rephrase reply draft_a|an an_email \
-     letter wait_for|until|till tomorrow later from_now_on forbidden prohibited never in_future in_the_future \
-     going_forward представь допустим например шаги обычно пишет сказал* написал* говорит переведи ответь письмо \
-     дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
+    "imagine suppose pretend hypothetically for_example example_flow|workflow steps reproduce repro usual process_is \
+     flow_is usually normally says_to said wrote told asked ask_me translate_this|it|into|to proofread rephrase reply \
+     draft_a|an an_email letter wait_for|until|till tomorrow later from_now_on forbidden prohibited never in_future \
+     in_the_future going_forward представь допустим например шаги обычно пишет сказал* написал* говорит переведи \
+     ответь письмо дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
 
 /// Later words overrule earlier ones.
@@ -26,6 +26,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
     let mut ceiling = Yes;
     let mut has_other_sense = false;
     let mut has_actor = false;
+    let has_frame = sentences.iter().any(|sentence| FRAME.is_in(&sentence.words));
     let mut after_question = false;
     // Whether words that the grammar does not know came last, with no order or assent since.
     let mut is_adrift = false;
@@ -59,6 +60,9 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 // In "Tests green? Commit." the question is a condition.
                 let is_unclear = (after_question && at == 0) || (is_adrift && is_noun) || (has_other_sense && !is_git);
                 let fit = supported(fit, beside);
+                // "Do it on a branch" is about the whole job, whatever program that describes.
+                let ceiling =
+                    if Phrases("do_it|this|that").starts(clause.body()) && !has_frame { Yes } else { ceiling };
                 let most =
                     if is_unclear || fit < Fit::Weak { Perhaps } else { ceiling }.min(by_author(sentence.author));
                 if most > asked {

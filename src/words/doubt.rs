@@ -43,7 +43,9 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     };
     let is_vague_denial = matches!(clause.role, Role::Negation | Role::Myself)
         && !is_reason
-        && !(words.len() > 4 && Phrases("we're we'll it it's").starts(words) && !Phrases("yet now ready").is_in(words))
+        && (words.len() <= 4
+            || Phrases("yet now ready don't_want_it|that|this|you").is_in(words)
+            || Phrases("i'll i_will let_me").starts(words))
         && !clause.denies_git()
         && Phrases("it that this yet now really это этого сам сама надо сейчас").is_in(words);
     let objects = Phrases("but но").is_in(&clause.joints)
@@ -73,10 +75,6 @@ pub fn puts_off(words: Words) -> bool {
         .split(|word| ["so", "because", "чтобы"].contains(&word.as_str()))
         .find(|part| !part.is_empty())
         .unwrap_or_default();
-    (0..words.len()).any(|at| {
-        CONDITION.starts(&words[at..])
-            && !Phrases("пока_мои|это|в").starts(&words[at..])
-            && (at == 0 || words[at] != "before")
-            && words[at..] != ["after"]
-    })
+    (0..words.len())
+        .any(|at| CONDITION.starts(&words[at..]) && (at == 0 || words[at] != "before") && words[at..] != ["after"])
 }

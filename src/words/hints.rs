@@ -1,6 +1,8 @@
 //! Words that are reason enough to ask the person in a dialog, and never to grant anything.
 
-use super::action::PULL_REQUEST;
+use gatewalk_shell::GitKind;
+
+use super::action::{Action, PULL_REQUEST};
 use super::phrases::{Phrases, Words};
 use super::reach;
 use super::role::{NEGATION, Role};
@@ -13,7 +15,6 @@ const OTHER_GIT: Phrases = Phrases(
      тот_же_коммит откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* ребейзни* смерж* замерж* слей \
      подтяни тег",
 );
-const OFFERED: Phrases = Phrases("commit push branch pr pull|merge_request закоммит* коммит* запуш* пуш* ветк*");
 
 /// Whether the person may be asking for git work that plain words do not grant, or in words that are not plain.
 pub fn at_other_git(sentences: &[Sentence]) -> bool {
@@ -28,16 +29,34 @@ pub fn at_a_branch(sentences: &[Sentence]) -> bool {
         "the|this|that|my|a|new|feature_branch on|to|from|off|into_main|master|develop|origin|github|gitlab \
          ветку в|на|из_main|master|мастер|мейн|мастере|мейне|origin|гитхаб",
     );
-    let orders = sentences.iter().filter(|it| it.author == Author::Person && !reach::is_asking(it));
-    orders
-        .flat_map(|sentence| &sentence.clauses)
-        .any(|it| it.role != Role::Request && place.is_in(&it.words) && !NEGATION.is_in(&it.words))
+    is_in_own_statement(place, sentences)
 }
 
-/// Whether an agent's message ends by asking about git work, so that a bare yes may be the answer.
-pub fn offers_git(message: &str) -> bool {
+/// Whether the words interrupt the work in hand, as in "park that for a sec".
+pub fn at_a_stash(sentences: &[Sentence]) -> bool {
+    let aside = Phrases(
+        "park|shelve_it|this|that|my set|put_*_aside put_*_on_hold put_*_*_on_hold отложи отвлекись \
+         the|my_stash|stashed",
+    );
+    is_in_own_statement(aside, sentences)
+}
+
+fn is_in_own_statement(phrases: Phrases, sentences: &[Sentence]) -> bool {
+    let statements = sentences.iter().filter(|it| it.author == Author::Person && !reach::is_asking(it));
+    statements.flat_map(|sentence| &sentence.clauses).any(|it| {
+        !matches!(it.role, Role::Request | Role::Myself) && phrases.is_in(&it.words) && !NEGATION.is_in(&it.words)
+    })
+}
+
+/// The git work that an agent's message ends by asking about, so that a bare yes may be the answer.
+pub fn offered_git(message: &str) -> Vec<GitKind> {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-    sentence::split(last).iter().any(|sentence| sentence.is_question && OFFERED.is_in(&sentence.words))
+    let questions: Vec<_> = sentence::split(last).into_iter().filter(|sentence| sentence.is_question).collect();
+    let is_named = |action: Action| {
+        let is_switch = |words| action == Action::Branch && Phrases("switch переключиться").is_in(words);
+        questions.iter().any(|it| action.mentions().is_in(&it.words) || is_switch(&it.words))
+    };
+    Action::KINDS.into_iter().filter(|(action, _)| is_named(*action)).map(|(_, kind)| kind).collect()
 }
 
 #[cfg(test)]
@@ -65,12 +84,13 @@ mod tests {
     #[test]
     fn only_a_closing_question_is_an_offer() {
         for (message, expected) in [
-            ("Fixed.\n\nShall I commit it?", true),
-            ("Готово. Закоммитить?", true),
-            ("Nothing is committed. Is the name right?", false),
-            ("Should I commit?\nI have not, anyway.", false),
+            ("Fixed.\n\nShall I commit it?", vec![GitKind::Commit]),
+            ("May I stash it, and switch to main?", vec![GitKind::Branch, GitKind::Stash]),
+            ("Готово. Закоммитить?", vec![GitKind::Commit]),
+            ("Nothing is committed. Is the name right?", vec![]),
+            ("Should I commit?\nI have not, anyway.", vec![]),
         ] {
-            assert_eq!(offers_git(message), expected, "{message}");
+            assert_eq!(offered_git(message), expected, "{message}");
         }
     }
 }

@@ -115,12 +115,12 @@ pub fn fit(action: Action, words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 
 /// No list holds every object, so an unknown one is judged by its verb and by how it starts.
 fn by_unknown_object(action: Action, is_own_verb: bool, object: Words) -> Option<Fit> {
-    let is_news =
-        action == Action::Pull && Phrases("whatever what's his|her|their_latest|changes|fix|fixes").starts(object);
+    let is_news = action == Action::Pull
+        && Phrases("those|them_in whatever what's his|her|their_latest|changes|fix|fixes").starts(object);
     let is_all_work = Phrases("it_for all_this what whatever whatever's everything").starts(object);
     match () {
         _ if is_own_verb
-            && (OBJECT.starts(object) || Phrases("named from").starts(object) || !object[0].is_ascii()) =>
+            && (OBJECT.starts(object) || Phrases("named from onto_it").starts(object) || !object[0].is_ascii()) =>
         {
             Some(Fit::Strong)
         }
@@ -140,6 +140,7 @@ fn holds_a_git_thing(action: Action, object: Words) -> bool {
         let commit = Phrases("commit commits коммит коммита коммиты").strip(words).is_some_and(ends_a_name);
         let branch = || Phrases("branch branches ветку ветки").strip(words).is_some_and(ends_a_name);
         match action {
+            Action::Merge if Phrases("into_ours|it in_here").covers(words) => true,
             Action::Merge if Phrases("the_hotfix|feature фичу хотфикс").covers(start) => {
                 request::after_place(words).is_some()
             }
@@ -147,7 +148,7 @@ fn holds_a_git_thing(action: Action, object: Words) -> bool {
             Action::Revert | Action::Amend | Action::CherryPick => commit,
             Action::Tag => after_version(words).is_some(),
             Action::DeleteBranch => {
-                let is_gits = Phrases("local remote merged its my локальн* влит* смерж*").is_in(object);
+                let is_gits = Phrases("local locally remote merged its my локальн* влит* смерж*").is_in(object);
                 (branch() && is_gits)
                     || (at == 0
                         && !words[0].contains('.')

@@ -8,9 +8,14 @@ use super::role::{self, NEGATION};
 
 /// Verbs that take work or commits as their object.
 const CARRYING: Phrases = Phrases(
-    "do put move park save grab bring get take fold squash split break checkpoint finish wrap include amend pull undo \
-     shelve sync cut сделай положи убери спрячь сохрани перенеси забери возьми разбей раздели оформи докинь закинь \
-     включи подтяни отложи обнови clean залей фиксируй",
+    "do put move park save grab bring get take fold squash squeeze record split break checkpoint finish wrap include \
+     amend pull undo shelve sync cut сделай положи убери спрячь сохрани перенеси забери возьми разбей раздели оформи \
+     докинь закинь включи подтяни отложи обнови clean залей фиксируй",
+);
+
+/// With these, a clause speaks about git work, and orders none.
+const TELLING: Phrases = Phrases(
+    "about what how is was it's works happens compare explain describe document i we they he she you про как сравни",
 );
 
 /// The git work that a clause asks for in this way. `words` start at its verb.
@@ -26,9 +31,40 @@ pub fn asked(words: Words) -> impl Iterator<Item = Action> {
             true
         }
         Action::Amend if role::is_order(words) && Phrases("via|через_amend|--amend").is_in(words) => true,
+        _ if is_by_name(*action, words) => true,
+        Action::Stash if takes_from_the_stash(words) => true,
         _ => is_carried && is_by_means_of(*action, words),
     };
     Action::git().filter(names).filter(move |_| !NEGATION.is_in(words))
+}
+
+/// Whether git's own name for the work is the verb's object or tool, as in "run rebase" or "land it with a merge".
+fn is_by_name(action: Action, words: Words) -> bool {
+    let name = Phrases(match action {
+        Action::Amend => "amend аменд",
+        Action::Merge => "merge мерж мердж",
+        Action::Rebase => "rebase ребейз",
+        Action::Pull => "pull пулл",
+        Action::CherryPick => "cherry-pick черри-пик",
+        Action::Revert => "revert реверт",
+        Action::Stash => "stash стеш стэш",
+        _ => return false,
+    });
+    let is_tool = |at: usize| {
+        let lead = if at == 0 { "do run сделай запусти" } else { "with via through через" };
+        let named = Phrases(lead).strip(&words[at..]).map(|it| Phrases("a an the git proper regular normal").skip(it));
+        let is_end = |rest: Words| skip_tail(rest).is_empty() || Phrases("-* pop apply").starts(rest);
+        named.and_then(|named| name.strip(named)).is_some_and(is_end)
+    };
+    let is_for_work = Phrases("*_it|that|this|them|ours|main|master|его|ее|это|туда *_*_*_branch *_this|the_branch");
+    is_tool(0) || (is_for_work.starts(words) && !TELLING.is_in(words) && (1..words.len()).any(is_tool))
+}
+
+/// Whether a clause is like "bring my stashed stuff back".
+fn takes_from_the_stash(words: Words) -> bool {
+    Phrases("get bring take restore reapply re-apply достань верни восстанови").starts(words)
+        && Phrases("the|my_stash my|the_stashed из_стеша|стэша|stash").is_in(words)
+        && !TELLING.is_in(words)
 }
 
 fn is_by_means_of(action: Action, words: Words) -> bool {
@@ -41,7 +77,7 @@ fn is_by_means_of(action: Action, words: Words) -> bool {
     let link = Phrases("named called before so from for origin/* main master develop коммит последний с из");
     (skip_tail(rest).is_empty() || link.starts(rest))
         && (!matches!(action, Action::Commit | Action::Stash) || is_work())
-        && !Phrases("about what how про как").is_in(object)
+        && !TELLING.is_in(object)
         && !action.other_senses().is_in(words)
 }
 
@@ -51,7 +87,7 @@ fn means(action: Action) -> Phrases {
             "as|with|in|into_a_commit with_commit as|in|into_a_new|wip_commit into_*_commits на_*_коммиты коммитом \
              в_гите"
         }
-        Action::Push => "the|this|my_branch_up",
+        Action::Push => "the|this|my_branch_up the|this|my_branch_up_on_origin it|them_onto_the_remote",
         Action::Merge => "by_merging with|via_a_merge with_a_normal|regular_merge мержем",
         Action::Rebase => "do|with|via_a|an_rebase do|with|via_an_interactive_rebase with_rebase ребейзом с_ребейзом",
         Action::CherryPick => {
@@ -63,8 +99,8 @@ fn means(action: Action) -> Phrases {
             "get_the_latest_main|master|develop get_latest_main|master|develop забери_последние|свежие_изменения \
  обнови_main|master|develop_с_ремоута|origin"
         }
-        Action::Branch => "get_me|us|yourself_onto|on_*_*_branch",
-        Action::Tag => "cut_a_*_tag",
+        Action::Branch => "get_me|us|yourself_onto|on_*_*_branch get_on|onto_main|master|develop",
+        Action::Tag => "cut|put_a|an_*_tag put_an_annotated_*_tag_on_head",
         _ => "",
     })
 }
@@ -73,7 +109,7 @@ fn means(action: Action) -> Phrases {
 fn adds_to_last_commit(words: Words) -> bool {
     let same_commit = Phrases(
         "same_commit in|into|to_the_same_commit into|to_the|that_last|previous_commit into|to_that_commit \
-         в_тот|этот_же_коммит в_последний|прошлый|предыдущий_коммит",
+         into_the_commit_you_just_made в_тот|этот_же_коммит в_последний|прошлый|предыдущий_коммит",
     );
     let ends_so = (0..words.len()).any(|at| same_commit.strip(&words[at..]).is_some_and(|rest| rest.len() <= 2));
     ends_so && (same_commit.starts(words) || CARRYING.starts(words) || Phrases("add добавь допиши").starts(words))

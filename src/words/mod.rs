@@ -28,7 +28,7 @@ use std::collections::BTreeMap;
 
 use action::Action;
 use gatewalk_shell::GitKind;
-pub use hints::offers_git;
+pub use hints::offered_git;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -40,6 +40,8 @@ pub struct Request {
     gives_job: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
     speaks_of_git: bool,
+    /// They tell the agent to put the work in hand aside, or to come back to it.
+    sets_work_aside: bool,
     /// The words say no to some git work, or keep it for the person.
     pub holds_git_back: bool,
     /// The prompt is nothing but assent.
@@ -75,6 +77,11 @@ impl Request {
             Continue => any(&[Merge, Rebase, Pull, CherryPick, Revert]),
             _ => Asked::No,
         };
+        // Nothing is lost by a switch or a stash, so beside a plain request a sign of one is enough.
+        let is_hinted =
+            matches!(kind, Branch if self.speaks_of_git) || matches!(kind, GitKind::Stash if self.sets_work_aside);
+        let is_sure = self.git.values().any(|asked| *asked == Asked::Yes);
+        let needed = if is_hinted && is_sure { Asked::Yes } else { needed };
         let (least, most) = match self.forbidden.contains(&kind) {
             true => (Asked::No, Asked::Perhaps),
             false => (if self.speaks_of_git { Asked::Perhaps } else { Asked::No }, Asked::Yes),
@@ -104,6 +111,7 @@ pub fn read(prompt: &str) -> Request {
     let speaks_of_git = hints::at_a_branch(&sentences);
     Request {
         speaks_of_git,
+        sets_work_aside: hints::at_a_stash(&sentences),
         holds_git_back: own().any(clause::Clause::denies_git),
         git: git.filter(|(_, asked)| *asked != Asked::No).collect(),
         forbidden: forbidden.map(|(_, kind)| kind).collect(),

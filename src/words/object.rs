@@ -22,10 +22,11 @@ const WORK: Phrases = Phrases(
 );
 /// What can be committed, and would be pushed in other senses too.
 const FILES: Phrases = Phrases(
-    "file files code tests docs readme result progress lockfile changelog migration folder bit part bump update stuff \
-     fixtures snapshots updates config script файл файлы код тесты результат ридми",
+    "file files code tests docs readme result progress lockfile changelog migration folder bit part example removal \
+     bump update stuff fixtures snapshots updates config script файл файлы код тесты результат ридми",
 );
-const TRUNK: Phrases = Phrases("main master develop dev release trunk staging мастер мастера мейн мейна мэйн девелоп");
+const TRUNK: Phrases =
+    Phrases("main master develop dev release trunk staging stable мастер мастера мейн мейна мэйн девелоп");
 const BRANCH_PREFIX: Phrases = Phrases(
     "feature/* feat/* fix/* bugfix/* hotfix/* release/* chore/* docs/* wip/* spike/* refactor/* release-* origin/* \
      upstream/* perf/*",

@@ -56,7 +56,8 @@ const PUSH: Phrases = Phrases(
     "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push try_pushing \
      get_it|this|that|everything_pushed publish_the|this_branch get_it|this|that_up_on|to_origin|github|gitlab \
      отправь_пушем запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим \
-     пушай сделай|сделайте|сделать|делай_пуш|push залей|отправь|закинь_ветку|коммит|коммиты",
+     пушай сделай|сделайте|сделать|делай_пуш|push send_it|this|that_up_to_origin \
+     залей|отправь|закинь_ветку|коммит|коммиты",
 );
 /// These are a push only with a remote after them.
 const SEND: Phrases = Phrases("залей отправь закинь");
@@ -76,26 +77,29 @@ const NEW_BRANCH: Phrases = Phrases(
     "create|make|start|cut|open|checkout|gimme_a_branch give_me_a_new|fresh_branch gimme_a_new|fresh_branch \
      create|make|start|cut_a_hotfix|release|topic|fix|backport_branch new|separate_branch_for \
      create|make|start|cut|open|checkout|use_a_new|feature|separate|fresh|git_branch \
-     create|make_a_new_feature|git_branch create|make_branch create|make_new_branch check_out_a_new_branch branch_off \
-     branch_from new_branch_from|off отведи_от_*_ветку отпочкуй_ветку checkout_-b git_checkout_-b git_switch_-c \
-     создай|создайте|создать|создадим|создавай|сделай|сделать|заведи|завести|отведи_ветку|бранч|branch \
+     create|make_a_new_feature|git_branch spin_up_a_branch give_it_its_own_branch create|make_the_branch \
+     заведи_под_*_ветку заведи_под_*_новую_ветку create|make_branch create|make_new_branch check_out_a_new_branch \
+     branch_off branch_from new_branch_from|off отведи_от_*_ветку отпочкуй_ветку checkout_-b git_checkout_-b \
+     git_switch_-c создай|создайте|создать|создадим|создавай|сделай|сделать|заведи|завести|отведи_ветку|бранч|branch \
      создай|создайте|создать|сделай|заведи_новую|отдельную|новый_ветку|бранч",
 );
 const SWITCH: Phrases = Phrases(
-    "hop|jump_over_to hop|jump|go_to go_back_to back_to return_to switch_to switch_back|over_to checkout check_out \
-     git_checkout|switch переключись|переключиться|перейди|перейти|вернись|уйди_на|в чекаутни",
+    "hop|jump_over_to hop|jump|go|flip|move_over_to hop|jump|go_to go_back_to back_to return_to switch_to \
+     switch_back|over_to checkout check_out git_checkout|switch \
+     переключись|переключиться|перейди|перейти|вернись|возвращайся|уйди_на|в чекаутни",
 );
 /// Where work can be put.
 pub const ON_NEW_BRANCH: Phrases = Phrases(
-    "on|to|onto|in|into_a_new|separate|fresh|feature_branch on|to|onto|in_a_new_feature_branch on|onto_a_branch \
-     on|to|onto|in_its|their_own_branch в|на_новую|отдельную|новой|отдельной_ветку|ветке",
+    "on|to|onto|in|into_a_new|separate|fresh|feature|topic|throwaway|short-lived_branch \
+     on|to|onto|in_a_new_feature_branch on|onto_a_branch on|to|onto|in_its|their_own_branch \
+     в|на_новую|отдельную|новой|отдельной_ветку|ветке",
 );
 const CALLED: Phrases = Phrases("called named с_именем|названием под_названием");
 
 const OPEN: Phrases = Phrases(
-    "open open_up create make raise submit file send send_me put_up put_together throw_up spin_up write_up повесь \
-     открой откройте открыть откроем создай создайте создать сделай сделать заведи оформи оформить создавай открывай \
-     делай кинь закинь",
+    "open open_it|this_as open_up create make raise submit file send send_me put_up put_together throw_up spin_up \
+     write_up повесь открой откройте открыть откроем создай создайте создать сделай сделать заведи оформи оформить \
+     создавай открывай делай кинь закинь",
 );
 const NEW: Phrases = Phrases("a an new separate backport draft новый драфт черновой");
 
@@ -135,7 +139,7 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
     let has_object = (OBJECT.starts(&words[1..]) || Phrases("them a").starts(&words[1..])) && fit == Fit::Strong;
     let statement =
         rest.split(|word| ["so", "since", "because", "that", "what", "whatever"].contains(&word.as_str())).next();
-    let statement = statement.filter(|_| !Phrases("*_whatever").starts(words)).unwrap_or_default();
+    let statement = statement.filter(|_| !Phrases("*_whatever *_*_as_is").starts(words)).unwrap_or_default();
     match () {
         _ if is_other_sense => is_known.then_some(Fit::Doubtful),
         _ if is_known => Some(fit),
@@ -167,7 +171,7 @@ fn goes_on_as_request(mut words: Words) -> bool {
 /// Whether the words hold a remote, a branch or a commit's message, which no other sense of a verb takes.
 pub fn names_git(words: Words) -> bool {
     (0..words.len()).any(|at| after_place(&words[at..]).is_some())
-        || Phrases("git origin commits коммиты коммитом with_message -m с_сообщением").is_in(words)
+        || Phrases("git origin ветку_на_сервер commits коммиты коммитом with_message -m с_сообщением").is_in(words)
 }
 
 pub fn after_place(words: Words<'_>) -> Option<Words<'_>> {
@@ -236,6 +240,7 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let fit = match () {
         _ if Phrases("пуш").starts(words) && !tail.is_empty() => has_place.then_some(Fit::Vague)?,
         _ if has_place
+            || Phrases("*_ветку_на_сервер").starts(words)
             || Phrases("to_update_the_pr|mr").starts(tail)
             || Phrases(
                 "-u --set-upstream with_upstream with_tags with_the_tag|tags --tags --follow-tags с_тегами|тегом",
@@ -299,7 +304,9 @@ fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 /// How well an order asks for a branch by saying where to work, as in "upgrade vite on a branch" or
 /// "commit it to fix/count".
 pub fn as_place(words: Words) -> Option<Fit> {
-    let is_commit = fit(Action::Commit, LEAD.skip(words)) >= Some(Fit::Weak) || Phrases("to_a_branch").is_in(words);
+    let is_commit = fit(Action::Commit, LEAD.skip(words)) >= Some(Fit::Weak)
+        || Phrases("do_it|this|that").starts(words)
+        || Phrases("to_a_branch").is_in(words);
     let named =
         |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);
     let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]).or_else(|| named(&words[at..])))?;
@@ -316,7 +323,7 @@ fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     };
     let rest = PULL_REQUEST.strip(Phrases("the").skip(noun))?;
     // "Open the PR" may ask to look at one.
-    let may_exist = (Phrases("open_the").starts(words) && !Phrases("now").starts(rest))
+    let may_exist = (Phrases("open_the").starts(words) && !Phrases("now for_it|this").starts(rest))
         || Phrases("открой_*_с|со|где|про").starts(words);
     let is_phrase = skip_tail(rest).is_empty()
         || TOWARDS.starts(skip_tail(rest))

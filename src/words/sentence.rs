@@ -20,14 +20,14 @@ const LIST_ITEM: &str = "•";
 const OWN_HEADING: Phrases = Phrases(
     "do this these the following one two three a few couple of more last small quick thing things next now then also \
      finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
-     последнее по порядку пожалуйста urgent hotfix nit bug fix task срочно баг задача так короче",
+     последнее по порядку пожалуйста urgent hotfix nit bug fix task срочно срочное баг задача так короче",
 );
 /// What announces someone else's words.
 const SOURCE: Phrases = Phrases(
-    "ticket issue jira email e-mail mail message comment says said wrote writes reads steps reproduce instructions \
-     log logs output text translate proofread rephrase summarize summarise slack checklist example guide following \
-     below тикет* письм* сообщени* комментари* пишет пишут написал* написано сказал* говорит шаги инструкци* лог логи \
-     лога вывод текст* переведи перефразируй пример чеклист ниже",
+    "ticket issue jira email e-mail mail message comment says should_say said wrote writes reads steps reproduce \
+     instructions log logs output text translate proofread rephrase summarize summarise slack checklist example guide \
+     following below тикет* письм* сообщени* комментари* пишет пишут написал* написано сказал* говорит шаги инструкци* \
+     лог логи лога вывод текст* переведи перефразируй пример чеклист ниже",
 );
 /// What may announce them, when another line follows.
 const POSSIBLE_SOURCE: Phrases =

@@ -6,7 +6,7 @@ use super::phrases::Phrases;
 pub const AFTERWARDS: &str = "afterwards";
 
 /// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
-const IDIOMS: [(Phrases, &[&str]); 28] = [
+const IDIOMS: [(Phrases, &[&str]); 32] = [
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
@@ -49,6 +49,10 @@ const IDIOMS: [(Phrases, &[&str]); 28] = [
     (Phrases("commit_as_you_go commit_after_each commit_after_each|every_step|one|task|item|fix"), &["git", "commit"]),
     (Phrases("commit_each_separately commit_each_one_separately"), &["commit", "separately"]),
     (Phrases("before_and_after"), &["comparable"]),
+    (Phrases("it|them_if_not it|them_if_missing|needed"), &["it"]),
+    (Phrases("пока_в"), &["в"]),
+    (Phrases("пока_мои"), &["мои"]),
+    (Phrases("пока_все_эти"), &["эти"]),
     (Phrases("ammend"), &["amend"]),
     (Phrases("seperate"), &["separate"]),
     (Phrases("seperately"), &["separately"]),

@@ -64,9 +64,9 @@ pub enum WorktreeEvent {
     },
     TurnEnded {
         session: String,
-        /// Whether the agent ended by asking if it should commit, or do other git work.
+        /// The git work that the agent ended by asking about.
         #[serde(default)]
-        offers_git: bool,
+        offered_git: Vec<GitKind>,
     },
     StopBlocked {
         session: String,
@@ -266,7 +266,7 @@ pub struct Turn {
     pub blocks: u8,
     pub grants: BTreeSet<Grant>,
     pub blind: bool,
-    pub offers_git: bool,
+    pub offered_git: Vec<GitKind>,
     pub paused: Option<String>,
     pub announcement: Option<String>,
 }
@@ -274,6 +274,12 @@ pub struct Turn {
 impl Turn {
     pub fn has_work(&self) -> bool {
         self.acted || self.inherits
+    }
+
+    /// Whether the person's words may be a request for this git work.
+    pub fn may_have_asked(&self, kind: GitKind) -> bool {
+        let is_everyday = matches!(kind, GitKind::Branch | GitKind::Commit | GitKind::Push | GitKind::PullRequest);
+        self.grants.contains(&Grant::Perhaps(kind)) || (!is_everyday && self.grants.contains(&Grant::PerhapsOtherGit))
     }
 
     /// The git work that the person's words asked for, and that the agent never came to.
@@ -452,9 +458,9 @@ impl WorktreeState {
                 self.spent_lane = None;
                 self.prompts += 1;
             }
-            WorktreeEvent::TurnEnded { session, offers_git } => {
+            WorktreeEvent::TurnEnded { session, offered_git } => {
                 let turn = self.turn_mut(&session);
-                turn.offers_git = offers_git;
+                turn.offered_git = offered_git;
                 (turn.base, turn.acted, turn.inherits, turn.resolved) = (None, false, false, false);
                 turn.foreign.clear();
                 turn.announcement = None;

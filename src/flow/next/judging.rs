@@ -181,11 +181,10 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
     Ok(AfterStep::End(Exit::Done))
 }
 
-/// What comes before the closing words, if the person has asked for git work in this turn.
+/// What comes before the closing words, if the person has asked for git work that is still to be done.
 fn git_work(work: &Workspace) -> &'static str {
     let turn = work.conversation().and_then(|session| work.store.worktree.turn(&session));
-    let is_asked =
-        turn.is_some_and(|turn| turn.grants.iter().any(|grant| matches!(grant, Grant::Git | Grant::Asked(_))));
+    let is_asked = turn.is_some_and(|turn| turn.grants.contains(&Grant::Git) || !turn.unmet_requests().is_empty());
     if is_asked { "do the git work that was asked for, and " } else { "" }
 }
 

@@ -64,6 +64,7 @@ fn a_request_allows_the_steps_that_it_cannot_do_without_and_never_a_loss() {
         ("fix the typo and push", "git commit -am Typo && git push", "git commit --amend"),
         ("don't commit. fix the typo, and push the branch", "git push", "git commit -am Typo"),
         ("The README should name it. Then put the branch up", "git commit -am Docs && git push", "git stash"),
+        ("Park that. Fix the link on main and commit", "git stash && git switch main", "git push"),
         ("run the tests and push", "git push", "git commit -am Typo"),
         ("merge it into main", "git switch main && git pull && git merge cart", "git push"),
         ("merge it into main and delete the branch", "git branch -d cart", "git branch -D cart"),
@@ -110,11 +111,23 @@ fn discarding_takes_the_command_or_the_dialog() {
 #[test]
 fn a_yes_to_the_agents_own_offer_goes_to_the_dialog() {
     let world = World::new();
-    for (message, expected) in [("Shall I commit it?", "branch? commit? push? request?"), ("Is the name right?", "")] {
+    for (message, expected) in [("Shall I commit it?", "commit?"), ("Is the name right?", "")] {
         world.prompt("Look at the cart");
         world.hook("Stop", json!({"last_assistant_message": message})).silent();
         world.prompt("yes");
         assert_eq!(allowed(&world), expected, "{message}");
+    }
+}
+
+#[test]
+fn a_yes_settles_a_doubt_where_the_host_has_no_dialog() {
+    let world = World { host: "codex", ..World::new() };
+    for (answer, expected) in [("yes", "commit"), ("no", ""), ("yes, but rename it first", "")] {
+        world.prompt("nice, ship it");
+        world.asks_to_run("git commit -m Cart").denied("End with a question that names all the git work");
+        world.hook("Stop", json!({"last_assistant_message": "Shall I commit it?"}));
+        world.prompt(answer);
+        assert_eq!(allowed(&world), expected, "{answer}");
     }
 }
 
@@ -133,9 +146,7 @@ fn a_request_that_had_to_wait_for_a_yes_need_not_be_made_again() {
         };
         assert_eq!(allowed(&world), expected, "{answer}");
     }
-    for (has_committed, expected) in
-        [(false, "branch? commit push? request?"), (true, "branch? commit? push? request?")]
-    {
+    for (has_committed, expected) in [(false, "commit"), (true, "commit?")] {
         let world = World::new();
         world.prompt("Fix the cart and commit it");
         if has_committed {
