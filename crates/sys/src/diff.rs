@@ -58,33 +58,96 @@ pub fn read(patch: &str) -> Vec<FileDiff<'_>> {
 
 /// The files of a patch, with `strip` folders taken off each path as `patch -p` does.
 pub fn read_stripped(patch: &str, strip: usize) -> Vec<FileDiff<'_>> {
-    let mut lines = patch.lines().peekable();
+    let mut stream = Stream { strip, ..Stream::new(patch) };
     let mut files = Vec::new();
-    while let Some(line) = lines.next() {
-        let git_names = line.strip_prefix("diff --git ");
-        let mut file = FileDiff::default();
-        if let Some(names) = git_names {
-            read_git_header(&mut file, names, &mut lines, strip);
-            if let Some(old) = next_after(&mut lines, "--- ") {
-                file.old = path(old, strip);
-            }
-        } else if let Some(old) = line.strip_prefix("--- ") {
-            file.old = path(old, strip);
-        } else {
-            continue;
+    while let Some(mut file) = stream.next_file() {
+        while stream.next_hunk().is_some() {
+            file.hunks.push(std::iter::from_fn(|| stream.next_line()).collect());
         }
-        if let Some(new) = next_after(&mut lines, "+++ ") {
-            file.new = path(new, strip);
-        }
-        while let Some(header) = lines.next_if(|line| line.starts_with("@@ ")) {
-            file.hunks.extend(ranges(header).map(|(old, new)| read_hunk(&mut lines, old, new)));
-        }
-        // Without git's header or a hunk, a line of dashes is only prose around the patch.
-        if git_names.is_some() || !file.hunks.is_empty() {
-            files.push(file);
-        }
+        files.push(file);
     }
     files
+}
+
+/// Hands out a patch line by line, for one that is too large to hold twice. What the caller leaves unread is skipped.
+pub struct Stream<'a> {
+    lines: Peekable<Lines<'a>>,
+    strip: usize,
+    /// These are the numbers that the open hunk has left.
+    old: LineNumbers,
+    new: LineNumbers,
+}
+
+/// What `@@ -1,2 +3,4 @@ heading` says.
+pub struct HunkStart<'a> {
+    /// How many lines of the old file stand above the hunk.
+    pub old_lines_above: usize,
+    /// Git's guess at the declaration that the hunk lies in.
+    pub heading: &'a str,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(patch: &'a str) -> Self {
+        Self { lines: patch.lines().peekable(), strip: 1, old: 0..0, new: 0..0 }
+    }
+
+    /// The next file, without its hunks.
+    pub fn next_file(&mut self) -> Option<FileDiff<'a>> {
+        while self.next_hunk().is_some() {}
+        let (lines, strip) = (&mut self.lines, self.strip);
+        loop {
+            let line = lines.next()?;
+            let git_names = line.strip_prefix("diff --git ");
+            let mut file = FileDiff::default();
+            if let Some(names) = git_names {
+                read_git_header(&mut file, names, lines, strip);
+                if let Some(old) = next_after(lines, "--- ") {
+                    file.old = path(old, strip);
+                }
+            } else if let Some(old) = line.strip_prefix("--- ") {
+                file.old = path(old, strip);
+            } else {
+                continue;
+            }
+            if let Some(new) = next_after(lines, "+++ ") {
+                file.new = path(new, strip);
+            }
+            // Without git's header or a hunk, a line of dashes is only prose around the patch.
+            if git_names.is_some() || lines.peek().is_some_and(|line| line.starts_with("@@ ") && ranges(line).is_some())
+            {
+                return Some(file);
+            }
+        }
+    }
+
+    /// Opens the file's next hunk.
+    pub fn next_hunk(&mut self) -> Option<HunkStart<'a>> {
+        while self.next_line().is_some() {}
+        (self.old, self.new) = (0..0, 0..0);
+        loop {
+            let header = self.lines.next_if(|line| line.starts_with("@@ "))?;
+            let Some((old, new)) = ranges(header) else { continue };
+            // An empty range is numbered by the line above it.
+            let old_lines_above = old.start.saturating_sub(usize::from(!old.is_empty()));
+            (self.old, self.new) = (old, new);
+            return Some(HunkStart { old_lines_above, heading: header.split_once(" @@ ").unwrap_or_default().1 });
+        }
+    }
+
+    /// The hunk's own counts say where it ends, so content that looks like a header stays content.
+    pub fn next_line(&mut self) -> Option<DiffLine<'a>> {
+        // This skips git's "\ No newline at end of file".
+        while self.lines.next_if(|line| line.starts_with('\\')).is_some() {}
+        let (kind, number) = match self.lines.peek()?.bytes().next() {
+            Some(b'+') => (LineKind::Added, self.new.next()?),
+            Some(b'-') => (LineKind::Removed, self.old.next()?),
+            // Editors and mail take the space off an empty context line.
+            Some(b' ') | None => (LineKind::Context, self.old.next().and(self.new.next())?),
+            Some(_) => return None,
+        };
+        let text = self.lines.next()?.get(1..).unwrap_or_default();
+        Some(DiffLine { kind, number, text: text.trim_start_matches('\u{feff}').trim_end_matches('\r') })
+    }
 }
 
 fn next_after<'a>(lines: &mut Peekable<Lines<'a>>, prefix: &str) -> Option<&'a str> {
@@ -139,27 +202,6 @@ fn ranges(header: &str) -> Option<(LineNumbers, LineNumbers)> {
         Some(start..start.checked_add(length.parse().ok()?)?)
     };
     Some((range('-')?, range('+')?))
-}
-
-/// The hunk's own counts say where it ends, so content that looks like a header stays content.
-fn read_hunk<'a>(lines: &mut Peekable<Lines<'a>>, mut old: LineNumbers, mut new: LineNumbers) -> Hunk<'a> {
-    let mut hunk = Hunk::new();
-    loop {
-        // This skips git's "\ No newline at end of file".
-        while lines.next_if(|line| line.starts_with('\\')).is_some() {}
-        let Some(line) = lines.peek() else { return hunk };
-        let (kind, number) = match line.bytes().next() {
-            Some(b'+') => (LineKind::Added, new.next()),
-            Some(b'-') => (LineKind::Removed, old.next()),
-            // Editors and mail take the space off an empty context line.
-            Some(b' ') | None => (LineKind::Context, old.next().and(new.next())),
-            Some(_) => return hunk,
-        };
-        let Some(number) = number else { return hunk };
-        let text = line.get(1..).unwrap_or_default().trim_start_matches('\u{feff}').trim_end_matches('\r');
-        hunk.push(DiffLine { kind, number, text });
-        lines.next();
-    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
