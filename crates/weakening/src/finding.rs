@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// A way of making a check easier to pass.
+/// A way of making a check easier to pass. The gravest come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     TestSkipped,
@@ -14,11 +14,11 @@ pub enum Kind {
     AssertionTrivial,
     /// An expected value, a snapshot or a golden file is different.
     ExpectationChanged,
-    LintSuppressed,
-    BaselineGrown,
     /// A script, Makefile target or package script that a check runs is different.
     CheckScriptEdited,
     BuildSettingEdited,
+    BaselineGrown,
+    LintSuppressed,
 }
 
 /// All that one file has of one kind.
