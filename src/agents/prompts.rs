@@ -3,8 +3,8 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use crate::config::Tier;
 use crate::config::run::Role;
+use crate::config::{Gate, Tier};
 use crate::skills::prompt::Instructions;
 use crate::work::attempts::{Cause, Failure};
 use crate::work::brief::section;
@@ -88,6 +88,17 @@ pub fn labelled<'a>(answer: &'a str, label: &'a str) -> impl DoubleEndedIterator
             .eq_ignore_ascii_case(label)
             .then(|| value.trim_matches(['*', ' ', '\t']))
     })
+}
+
+/// A refusal for a worker, which cannot take the step that it names. It gives a reason in its report instead.
+pub fn refusal(why: &str, gate: Gate) -> String {
+    let give_a_reason = "If that only gets the check to pass, undo it and fix the cause. If it is right, end your report \
+                         with the line `WEAKENS: why`, which a reviewer and the person will see.";
+    if gate == Gate::Review { format!("{why}\n{give_a_reason}") } else { why.into() }
+}
+
+pub fn reason_for_weakening(report: &str) -> Option<&str> {
+    labelled(report, "weakens").next_back().filter(|why| why.contains(char::is_alphanumeric))
 }
 
 pub fn score(answer: &str) -> Option<u8> {

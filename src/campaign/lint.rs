@@ -16,7 +16,7 @@ use regex::Regex;
 use super::goal::{Goal, Goals, Lint, LintTask, Report, Tally};
 use super::places::Places;
 use super::reports::{self, Finding, Findings};
-use super::{Draft, marks, nameable, require_check};
+use super::{Draft, marks, nameable, require_report_writer};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
 use crate::plans::plan::{Kind, Task};
@@ -102,7 +102,7 @@ struct FileFindings {
 
 pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &str) -> Result<Draft> {
     // The command's exit status is ignored, so it may well end in `|| true`.
-    require_check(work, &format!("({command})"))?;
+    require_report_writer(work, command)?;
     let layout = Layout::of(&work.project)?;
     let places = Places::new(&layout, &work.project.root);
     let (reports, known, marks, tasks) = Default::default();

@@ -20,6 +20,7 @@ use serde::Serialize;
 use self::goal::Goals;
 use crate::flow::next::design;
 use crate::flow::{Workspace, begin};
+use crate::plans::plan::GOAL_CHECK;
 use crate::plans::plan::{MAX_TASKS, Plan, Task};
 use crate::plans::spec::Form;
 use crate::plans::{Surroundings, lists, plan_path};
@@ -98,6 +99,12 @@ pub fn open(work: &mut Workspace, draft: Draft, instructions: &str) -> Result<Op
 /// Refuses a command that a plan could not hold as a check.
 pub fn require_check(work: &Workspace, command: &str) -> Result<()> {
     lists::check_command(command, &Surroundings { root: &work.project.root, pack: &work.pack()? })
+}
+
+/// The reports decide such a check, so it is the one kind of command that may always exit with 0.
+pub fn require_report_writer(work: &Workspace, command: &str) -> Result<()> {
+    let judged = require_check(work, &format!("({command}) && {GOAL_CHECK}"));
+    judged.or_else(|_| require_check(work, &format!("({command})")))
 }
 
 /// Whether `file` can stand in a plan's `Files`. If it cannot, the reason goes into `skipped`.

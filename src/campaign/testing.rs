@@ -13,11 +13,11 @@ use itertools::Itertools;
 
 use super::goal::{Goal, Goals, Report, Tests, TestsTask};
 use super::places::Places;
-use super::{Draft, nameable, reports, require_check};
+use super::{Draft, nameable, reports, require_report_writer};
 use crate::checks::junit::{self, Case, CaseResult};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
-use crate::plans::plan::Task;
+use crate::plans::plan::{FIX_TESTS, Task};
 
 const TRACES_SHOWN: usize = 5;
 const TRACE_LINES: usize = 15;
@@ -60,7 +60,7 @@ struct Failing<'a> {
 }
 
 pub fn draft(work: &Workspace, given: &[PathBuf], command: &str) -> Result<Draft> {
-    require_check(work, &format!("({command})"))?;
+    require_report_writer(work, command)?;
     let layout = Layout::of(&work.project)?;
     let places = Places::new(&layout, &work.project.root);
     let reports = gather(&work.project, given)?;
@@ -106,7 +106,7 @@ pub fn draft(work: &Workspace, given: &[PathBuf], command: &str) -> Result<Draft
         });
     }
     let findings = classes.values().map(|failing| failing.tests.len()).sum();
-    Ok(Draft { title: "Fix failing tests".into(), tasks, findings, goals: Some(goals), ..Draft::default() })
+    Ok(Draft { title: FIX_TESTS.into(), tasks, findings, goals: Some(goals), ..Draft::default() })
 }
 
 /// Whether `class` looks like a class name. Anything else is free text, which stays out of headings.

@@ -11,8 +11,9 @@ use super::runners::ran_no_tests;
 use crate::work::check_run::CheckRun;
 
 /// What a sandbox or a missing tool prints, where the code is not at fault.
-const ENVIRONMENT_SIGNS: [&str; 6] = [
+const ENVIRONMENT_SIGNS: [&str; 7] = [
     "Read-only file system",
+    "read-only file system",
     "JAVA_HOME is not set",
     "JAVA_HOME is set to an invalid directory",
     "SDK location not found",

@@ -15,13 +15,15 @@ mod excerpt;
 mod failures;
 pub mod junit;
 pub mod modules;
+mod new_tests;
 mod runners;
 pub mod scratch;
 #[cfg(test)]
 mod tests;
 pub mod trial;
-mod weakened;
+mod watch;
 
+use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -29,15 +31,17 @@ use anyhow::Result;
 use base::Comparison;
 pub use classify::environment_fault;
 pub use excerpt::excerpt;
-pub use failures::names_test;
+pub use failures::{is_run_of, names_test};
 use gatewalk_sys::process::{self, Ending, Process};
 use gatewalk_sys::project::Project;
+use itertools::Itertools;
+pub use new_tests::added_tests;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-pub use weakened::weakened_tests;
+use watch::{AlwaysWritten, Stamps};
 
 use crate::work::baseline::Baseline;
-use crate::work::check_run::CheckRun;
+use crate::work::check_run::{CheckRun, FewerTests, WithoutWork};
 use crate::work::job::Job;
 use crate::work::summary::Summary;
 use crate::work::trees::{Tree, Trees};
@@ -70,14 +74,29 @@ pub struct Request {
     /// The config's `[ship] prepare`, which runs first in a checkout of `base`.
     #[serde(default)]
     pub prepare: Option<String>,
+    /// If set, the commands run on this tree instead, in a scratch checkout.
+    #[serde(default)]
+    pub without_work: Option<Tree>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum JobResult {
-    /// The runs, up to the first that does not pass, count for `tree`. `rewritten` is what the checks changed.
-    /// They end sooner if the files changed while the base ran.
-    Ran { tree: Tree, runs: Vec<CheckRun>, rewritten: Vec<String> },
+    /// The runs, up to the first that does not pass, count for `tree`. They end sooner if the files changed while
+    /// the base ran.
+    Ran {
+        tree: Tree,
+        runs: Vec<CheckRun>,
+        /// What the checks changed: files that were only formatted, and those that they write in every run.
+        rewritten: Vec<String>,
+        /// What else changed meanwhile, which any process may have written.
+        #[serde(default)]
+        foreign: Vec<String>,
+        #[serde(default)]
+        fewer_tests: Vec<FewerTests>,
+    },
+    /// How each command ended on the tree without the work.
+    Tried { outcomes: Vec<WithoutWork> },
     /// The agent changed files while they ran, so they prove nothing.
     Disturbed,
     /// A second run changed files that the first had not.
@@ -85,7 +104,8 @@ pub enum JobResult {
 }
 
 pub fn shell(command: &str, dir: &std::path::Path) -> Command {
-    let mut shell = process::shell(command, dir);
+    // A failure in any stage of a pipeline counts. An old `sh` lacks the option, and would exit at the mention of it.
+    let mut shell = process::shell(&format!("(set -o pipefail) 2>/dev/null && set -o pipefail; {command}"), dir);
     // A check may call `gatewalk`, which need not be on the person's PATH.
     let own = std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -98,45 +118,65 @@ pub fn shell(command: &str, dir: &std::path::Path) -> Command {
 pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> {
     base::remove_left_over(project);
     let mut trees = Trees::open(project)?;
+    if let Some(tree) = &request.without_work {
+        let comparison = Comparison::new(project, job, &request, &trees, &request.tree);
+        let outcomes = request.commands.iter().map(|command| comparison.without_work(tree, command)).collect();
+        return Ok(if job.is_cancelled() { JobResult::Disturbed } else { JobResult::Tried { outcomes } });
+    }
     if request.warm {
         trees.keep_warm();
     }
     let mut tree = request.tree.clone();
-    let mut rewritten: Vec<String> = Vec::new();
+    let (mut written, mut always_written) = (BTreeSet::new(), AlwaysWritten::load(project));
     let mut runs = Vec::new();
-    // A command may rewrite files the first time that it is reached, and everything then runs again.
-    let (mut may_rewrite, mut reached) = (true, 0);
+    // A command may write files the first time that it is reached, and everything then runs again.
+    let (mut may_write, mut reached) = (true, 0);
     loop {
-        let green = if rewritten.is_empty() { &request.green[..] } else { &[] };
+        let green = if written.is_empty() { &request.green[..] } else { &[] };
+        let stamps = Stamps::take(project, &trees, &tree)?;
         let started = run_until_red(project, job, &request, green, &mut runs)?;
         let after = trees.snapshot()?.tree;
         let changed = trees.changed(&tree, &after)?;
-        if job.is_cancelled() || (!changed.is_empty() && Summary::load(project)?.worktree.actions != request.actions) {
+        // A file that was changed and changed back may have been another when a check read it.
+        let mut touched = stamps.touched_since(project);
+        let has_agent_acted = Summary::load(project)?.worktree.actions != request.actions;
+        if job.is_cancelled() || (has_agent_acted && !changed.is_empty()) {
             return Ok(JobResult::Disturbed);
         }
-        let new: Vec<_> = changed.into_iter().filter(|path| rewritten.binary_search(path).is_err()).collect();
-        if !may_rewrite && !new.is_empty() {
+        if !has_agent_acted {
+            always_written.add(touched.intersection(&written))?;
+        }
+        touched.retain(|path| !always_written.paths.contains(path));
+        if has_agent_acted && !touched.is_empty() && !written.is_empty() {
+            return Ok(JobResult::Disturbed);
+        }
+        let new: Vec<_> = changed.into_iter().chain(touched).filter(|path| !written.contains(path)).unique().collect();
+        if !may_write && !new.is_empty() {
             return Ok(JobResult::Restless { paths: new });
         }
         let is_settled = new.is_empty() || !runs.iter().all(|run| matches!(run.ending, Ending::Exited(_)));
-        rewritten.extend(new);
-        rewritten.sort();
+        written.extend(new);
         tree = after;
         if !is_settled {
-            may_rewrite = false;
+            may_write = false;
             runs.clear();
             continue;
         }
         // The runs are bound to `tree` by now, whatever is edited while the base runs.
+        let comparison = Comparison::new(project, job, &request, &trees, &tree);
         if let Some(last) = runs.last_mut() {
-            last.before =
-                Comparison { project, job, request: &request, trees: &trees, tree: &tree }.before(last, started);
+            last.before = comparison.before(last, started);
         }
         let goes_on = runs.len() < request.commands.len() && runs.iter().all(CheckRun::passes);
         if !goes_on || job.is_cancelled() || trees.snapshot()?.tree != tree {
-            return Ok(JobResult::Ran { tree, runs, rewritten });
+            let fewer_tests = comparison.fewer_tests(&runs);
+            let deltas = trees.deltas(&request.tree, &tree)?;
+            let formatted = watch::only_formatted(&trees, &deltas)?;
+            let is_checks = |path: &String| formatted.contains(path) || always_written.paths.contains(path);
+            let (rewritten, foreign) = deltas.into_iter().map(|delta| delta.path).partition(is_checks);
+            return Ok(JobResult::Ran { tree, runs, rewritten, foreign, fewer_tests });
         }
-        may_rewrite |= runs.len() > reached;
+        may_write |= runs.len() > reached;
         reached = reached.max(runs.len());
     }
 }
@@ -157,6 +197,7 @@ fn run_until_red(
             let (start, log) = (Instant::now(), project.path(&run.log));
             let mut process = Process::from(shell(command, &project.root)).time_limit(request.timeout);
             let ending = process.log_until(&log, || job.is_cancelled())?;
+            run.started = Some(started);
             run.millis = Some(start.elapsed().as_millis() as u64);
             classify::classify(&mut run, ending, &log, request.needs_tests)?;
         }

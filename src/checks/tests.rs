@@ -1,5 +1,4 @@
 use super::runners::ran_no_tests;
-use super::weakened_tests;
 
 /// A report of no tests, and one of some, for each runner.
 const REPORTS: [(&str, &str); 16] = [
@@ -32,52 +31,5 @@ fn zero_tests_counts_only_if_no_suite_ran_one() {
     }
     for build in ["", "Finished `dev` profile", "> Task :test NO-SOURCE\n> Task :build", "[INFO] Tests are skipped."] {
         assert!(!ran_no_tests(build), "{build}");
-    }
-}
-
-/// A git patch of one hunk; an empty `new` deletes the file.
-fn diff(old: &str, new: &str, hunk: &str) -> String {
-    let count = |other| hunk.lines().filter(|line| !line.starts_with(other)).count();
-    let target = if new.is_empty() { "/dev/null".into() } else { format!("b/{new}") };
-    format!(
-        "diff --git a/{old} b/{old}\n--- a/{old}\n+++ {target}\n@@ -1,{} +1,{} @@\n{hunk}\n",
-        count('+'),
-        count('-')
-    )
-}
-
-fn edit(path: &str, hunk: &str) -> String {
-    diff(path, path, hunk)
-}
-
-#[test]
-fn lost_and_disabled_tests_are_named() {
-    for (patch, expected) in [
-        (diff("a_test.go", "", "-func TestA(t *testing.T) {}"), "a_test.go: the test file was deleted"),
-        (diff("test_a.sh", "", "-exit 1"), "test_a.sh: the test file was deleted"),
-        (edit("ATest.kt", "-  @Test\n   fun `adds up`() {}"), "ATest.kt: 1 test removed: `adds up`"),
-        (edit("lib.rs", " #[test]\n-fn a() {}\n-#[test]\n fn b() {}"), "lib.rs: 1 test removed: `a`"),
-        (edit("test_a.py", "-def test_a():\n+# def test_a():"), "test_a.py: 1 test removed: `test_a`"),
-        (edit("a.test.ts", "-it('adds', () => {\n+it.skip('adds', () => {"), "a.test.ts:1: a test was disabled"),
-        (edit("ATest.kt", " @Test\n+@Ignore(\"flaky\")\n fun a() {}"), "ATest.kt:2: a test was disabled"),
-        (
-            "diff --git a/a_test.go b/a_test.go.off\nrename from a_test.go\nrename to a_test.go.off\n".into(),
-            "a_test.go: the test file was renamed to a_test.go.off",
-        ),
-    ] {
-        assert_eq!(weakened_tests(&patch), [expected]);
-    }
-}
-
-#[test]
-fn moving_and_renaming_weaken_nothing() {
-    for patch in [
-        edit("ATest.kt", " @Test\n-fun old() {}\n+fun new() {}"),
-        diff("ATest.kt", "", "-@Ignore\n-@Test fun a() {}") + &edit("BTest.kt", "+  @Ignore\n+  @Test\n+  fun a() {}"),
-        edit("src/main/User.kt", "+@Ignore val picture: Bitmap"),
-        edit("README.md", "-def test_a():\n+it.skip('a')"),
-        diff("src/Cart.kt", "", "-fun test() {}"),
-    ] {
-        assert_eq!(weakened_tests(&patch), [""; 0], "{patch}");
     }
 }

@@ -9,7 +9,7 @@ use gatewalk_sys::project::STATE;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Workspace;
+use super::{Workspace, rewind};
 use crate::work::attempts::{AttemptState, CALL_LOCK, RUN_LOCK};
 use crate::work::baseline::ExternalEdit;
 use crate::work::change::{Change, ChangeEvent};
@@ -81,6 +81,9 @@ impl Workspace {
                     let list = change.and_then(|change| change.source.as_ref()).map(|source| source.file.clone());
                     self.take_in(&before, |path| glob::matches_any(&writable, path) && list.as_deref() != Some(path))?;
                 }
+            }
+            if author == Author::Person && before.tree != self.now.tree && self.now.conflicts.is_none() {
+                rewind::follow(self, &before.tree)?;
             }
         }
         let worktree = &self.store.worktree;

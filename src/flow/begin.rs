@@ -55,7 +55,7 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
 
 /// The first document of a change, as it is before anyone has written in it.
 pub(super) fn skeleton(work: &Workspace, title: &str, form: Form) -> String {
-    let task = form.is_short().then(|| format!("\n{}", plan::task_skeleton(&work.config.verify.commands)));
+    let task = form.is_short().then(|| format!("\n{}", plan::task_skeleton(&work.config.verify.commands, form)));
     spec::skeleton(title, form) + &task.unwrap_or_default()
 }
 

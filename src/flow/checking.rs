@@ -18,13 +18,12 @@ use crate::plans::spec::Form;
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::change::{Change, ChangeEvent, FixCause, Step};
 use crate::work::check_run;
-use crate::work::check_run::{Before, CheckRun};
+use crate::work::check_run::{Before, CheckRun, WithoutWork};
 use crate::work::job::{Job, JobKind, State};
 use crate::work::trees::Tree;
+use crate::work::weight;
 use crate::work::worktree::WorktreeEvent;
 
-pub const NONE_CONFIGURED: &str =
-    "no check is configured; the person can add one under [verify] in .gatewalk/config.toml.";
 /// One command starts the same checks at most this often, in case something keeps changing the tree.
 const MAX_STARTS: usize = 4;
 
@@ -38,6 +37,8 @@ pub struct Due {
     pub module: Option<String>,
     /// Where the work began, if a failure that was there already is to be told from a new one.
     pub base: Option<Baseline>,
+    /// If set, they are only to be tried on this tree, which has the work's tests and nothing else of it.
+    pub without_work: Option<Tree>,
 }
 
 /// The commands that have to pass for `target`. They come from the config and the approved plan, and nowhere else.
@@ -56,14 +57,32 @@ pub fn due(work: &Workspace, target: Target) -> Due {
             !step.task.verify.iter().all(|command| all.contains(command))
         }
     };
-    let commands = step.filter(|step| !is_outdated(step)).map_or_else(all, |step| step.task.verify.clone());
+    let commands = step.filter(|step| !is_outdated(step)).map_or_else(all, |step| step.task.checks().collect());
     let base = match change {
         // Such a task is there because its check was red.
         _ if step.is_some_and(Step::was_red) => None,
         Some(change) => change.is_open().then(|| change.base.clone()),
         None => work.store.worktree.lane.as_ref().map(|lane| lane.base.clone()),
     };
-    Due { commands, needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)), module: None, base }
+    Due {
+        commands,
+        needs_tests: step.is_none_or(|step| step.fix != Some(FixCause::Module)),
+        module: None,
+        base,
+        without_work: None,
+    }
+}
+
+/// Why passing `commands` would verify nothing, if that is so.
+pub fn why_no_proof(commands: &[String]) -> Option<String> {
+    let (what, fix) = match commands {
+        [] => ("no check is configured".into(), "add one"),
+        _ if commands.iter().all(|it| gatewalk_shell::cannot_fail(it)) => {
+            (format!("{} cannot fail", text::short_list(commands)), "set a real check")
+        }
+        _ => return None,
+    };
+    Some(format!("{what}; the person can {fix} under [verify] in .gatewalk/config.toml."))
 }
 
 /// A test that failed before the work too, and that the work speaks of, so that it may be meant to fix it.
@@ -85,7 +104,7 @@ pub fn named_old_failure(work: &Workspace, run: &CheckRun) -> Option<String> {
 /// The commands of the approved plan, without those of fixes.
 fn planned(change: &Change) -> impl Iterator<Item = String> {
     let approved = change.steps.iter().filter(|step| change.approved.is_some() && step.fix.is_none());
-    approved.flat_map(|step| step.task.verify.clone())
+    approved.flat_map(|step| step.task.checks())
 }
 
 /// The commands, not yet filled in, that check the open change's modules.
@@ -107,8 +126,12 @@ pub enum Known {
 pub struct Checker {
     /// The runs that this command collected. A red result is kept only here, so asking again runs the check again.
     collected: Vec<(Tree, CheckRun)>,
-    /// How often each list of commands was started.
-    starts: HashMap<Vec<String>, usize>,
+    /// How commands ended on trees without the work.
+    tried: Vec<(Tree, String, WithoutWork)>,
+    /// Whether results from before this command are passed over.
+    pub runs_again: bool,
+    /// How often each list of commands was started, with the work and without it.
+    starts: HashMap<(Vec<String>, bool), usize>,
     /// The commands of the job that is being waited for.
     pub running: Vec<String>,
 }
@@ -145,26 +168,45 @@ impl Checker {
                     .hint("if a check writes them, have git ignore them; then run the command again")
                     .into());
             }
-            JobResult::Ran { tree, runs, rewritten } => {
+            JobResult::Tried { outcomes } => {
+                let tree = request.without_work.unwrap_or_default();
+                self.tried.extend(
+                    request.commands.into_iter().zip(outcomes).map(|(command, it)| (tree.clone(), command, it)),
+                );
+            }
+            JobResult::Ran { tree, runs, mut rewritten, foreign, fewer_tests } => {
                 for run in &runs {
                     tracing::debug!(command = run.command, result = run.result(), millis = run.millis, %tree, "a check ran");
                 }
                 let in_task = work.store.worktree.lane.is_none()
                     && work.store.open_change().is_some_and(|change| change.approved.is_some());
                 // A task answers for what a formatter rewrites, but a check's logs and build output are nobody's work.
+                // What any other process may have written is weighed and scoped like the agent's own edits.
+                let (by_product, edits): (Vec<_>, Vec<_>) = foreign.into_iter().partition(|path| {
+                    hygiene::stray_kind(path).is_some()
+                        || weight::is_weightless(path, &[]) && !weight::is_doc(path, &[])
+                });
+                rewritten.extend(by_product);
                 let (own, litter): (Vec<_>, Vec<_>) =
                     rewritten.into_iter().partition(|path| in_task && hygiene::stray_kind(path).is_none());
                 if !litter.is_empty() {
-                    let except = own.iter().cloned().collect();
+                    let except = own.iter().cloned().chain(edits).collect();
                     work.add_external_edit(ExternalEdit { from: request.tree, to: tree.clone(), except })?;
                 }
                 if !own.is_empty() {
                     work.store.log_change(ChangeEvent::Rewritten { paths: own })?;
                 }
-                let green = runs.iter().filter(|run| run.is_green()).map(|run| check_run::key(&run.command)).collect();
+                let keys = |is_green| {
+                    runs.iter()
+                        .filter(|run| run.is_green() == is_green)
+                        .map(|run| check_run::key(&run.command))
+                        .collect()
+                };
                 work.store.log(WorktreeEvent::Checked {
                     tree: tree.clone(),
-                    green,
+                    green: keys(true),
+                    red: keys(false),
+                    fewer_tests,
                     failed: !runs.iter().all(CheckRun::is_green),
                 })?;
                 self.collected.extend(runs.into_iter().map(|run| (tree.clone(), run)));
@@ -195,14 +237,24 @@ impl Checker {
             runs.find(|run| run.command == command && run.has_no_new_failure()).cloned()
         };
         let stored = || is_stored().then(|| CheckRun::reused(command, &logs(work)));
-        collected.map(|(_, run)| run.clone()).or_else(stored).or_else(recorded)
+        collected.map(|(_, run)| run.clone()).or_else(|| stored().or_else(recorded).filter(|_| !self.runs_again))
+    }
+
+    pub fn without_work(&self, tree: &Tree, command: &str) -> Option<&WithoutWork> {
+        self.tried.iter().rfind(|tried| (&tried.0, tried.1.as_str()) == (tree, command)).map(|(.., outcome)| outcome)
     }
 
     /// Starts a job for those of the commands that have not passed yet.
-    pub fn start(&mut self, work: &Workspace, Due { mut commands, needs_tests, base, .. }: Due) -> Result<()> {
+    pub fn start(
+        &mut self,
+        work: &Workspace,
+        Due { mut commands, needs_tests, base, without_work, .. }: Due,
+    ) -> Result<()> {
         // The job takes a command that it need not run for a green one.
-        commands.retain(|command| self.result(work, command).is_none_or(|run| !run.has_no_new_failure()));
-        let starts = self.starts.entry(commands.clone()).or_default();
+        commands.retain(|command| {
+            without_work.is_some() || self.result(work, command).is_none_or(|run| !run.has_no_new_failure())
+        });
+        let starts = self.starts.entry((commands.clone(), without_work.is_some())).or_default();
         *starts += 1;
         if *starts > MAX_STARTS {
             let hint = "stop whatever writes in the project, or have git ignore its files";
@@ -229,6 +281,7 @@ impl Checker {
             compared,
             red_by_design,
             prepare: work.config.ship.prepare.clone(),
+            without_work,
         })
     }
 }

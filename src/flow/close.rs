@@ -19,8 +19,18 @@ pub fn record(work: &mut Workspace, evaluation: &Evaluation) -> Result<()> {
 pub fn record_facts(work: &mut Workspace, target: Target, facts: &Facts) -> Result<()> {
     facts.excuses.iter().try_for_each(|excused| excuse(work, excused))?;
     let tree = work.now.tree.clone();
+    // A request for the final review ends the span of these edits, so they are not looked at again.
+    if target == Target::Change && !facts.weakenings.is_empty() {
+        let flags = facts.weakenings.iter().map(|what| format!("the last edits: {what}"));
+        let known = &work.change()?.flags;
+        let flags: Vec<_> = flags.filter(|flag| !known.contains(flag)).collect();
+        flag_in_the_change(work, &flags)?;
+    }
     if facts.is_reviewed && work.change()?.reviewed.as_ref() != Some(&tree) {
         work.store.log_change(ChangeEvent::Reviewed { tree, is_empty: facts.is_empty })?;
+    }
+    if let Some((tree, outcome)) = facts.reproduced.clone() {
+        work.store.log_change(ChangeEvent::Reproduced { tree, outcome })?;
     }
     facts.runs.iter().try_for_each(|runs| record_runs(work, target, runs))?;
     facts.unconfirmed.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Unconfirmed { what: what.clone() }))
@@ -56,7 +66,7 @@ fn record_runs(work: &mut Workspace, target: Target, runs: &[CheckRun]) -> Resul
         work.store.log_change(ChangeEvent::Checked { tree: tree.clone(), runs: runs.to_vec() })?;
     }
     let (is_green, worktree) = (runs.iter().all(CheckRun::is_green), &work.store.worktree);
-    if is_green && worktree.verified.as_ref() != Some(&tree) {
+    if is_green && !runs.iter().all(CheckRun::cannot_fail) && worktree.verified.as_ref() != Some(&tree) {
         work.store.log(WorktreeEvent::Verified { tree })?;
     } else if !is_green && runs.iter().all(CheckRun::passes) && worktree.no_new_failures.as_ref() != Some(&tree) {
         work.store.log(WorktreeEvent::NoNewFailures { tree })?;
@@ -67,6 +77,7 @@ fn record_runs(work: &mut Workspace, target: Target, runs: &[CheckRun]) -> Resul
 /// Closes the quick lane, and returns what the person should look at.
 pub fn quick_fix(work: &mut Workspace, ready: Ready) -> Result<Vec<String>> {
     let (_, _, flags) = ready.into_parts();
+    flag_for_the_person(work, &flags)?;
     lane::close(work).map(|()| flags)
 }
 
@@ -76,26 +87,42 @@ pub fn task(work: &mut Workspace, ready: Ready, policy: Policy) -> Result<Vec<St
     let (tree, files, flags) = ready.into_parts();
     let id = work.step()?.task.id;
     let flags: Vec<_> = flags.iter().map(|what| format!("task {id}: {what}")).collect();
-    flags.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Flagged { what: what.clone() }))?;
+    flag_in_the_change(work, &flags)?;
+    if let Some(session) = work.conversation() {
+        work.store.log(WorktreeEvent::Advanced { session })?;
+    }
     let unattended = policy == Policy::UNATTENDED;
     work.store.log_change(ChangeEvent::TaskClosed { tree, files, unattended, shares_review })?;
     Ok(flags)
+}
+
+fn flag_in_the_change(work: &mut Workspace, flags: &[String]) -> Result<()> {
+    flags.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Flagged { what: what.clone() }))?;
+    flag_for_the_person(work, flags)
+}
+
+/// They hear it from Gatewalk when the turn ends, whatever the agent passes on.
+fn flag_for_the_person(work: &mut Workspace, flags: &[String]) -> Result<()> {
+    let Some(session) = work.conversation().filter(|_| !flags.is_empty()) else { return Ok(()) };
+    work.store.log(WorktreeEvent::Flagged { session, flags: flags.into() })
 }
 
 pub struct FinishedChange {
     pub name: String,
     pub files: usize,
     pub minor_findings: Vec<String>,
+    pub flags: Vec<String>,
     /// What the change left in the project's memory.
     pub remembered: Option<String>,
 }
 
 pub fn change(work: &mut Workspace, ready: Ready) -> Result<FinishedChange> {
     let (tree, files, _) = ready.into_parts();
+    let flags = work.change()?.flags.iter().cloned().collect();
     let (name, count) = (work.change()?.name.clone(), files.len());
     let minor_findings = work.change()?.minor_findings();
     let drafts = remember::drafts(work, &design::read_spec(work)?.0, &files)?;
     work.store.log_change(ChangeEvent::Finished { tree, files })?;
     work.store.log(WorktreeEvent::Finished)?;
-    Ok(FinishedChange { name, files: count, minor_findings, remembered: remember::capture(work, drafts)? })
+    Ok(FinishedChange { name, files: count, minor_findings, flags, remembered: remember::capture(work, drafts)? })
 }

@@ -5,6 +5,7 @@ use gatewalk_sys::text;
 
 use super::evaluate::{RedCheck, Target};
 use super::{Workspace, checking};
+use crate::agents::prompts;
 use crate::gates::Refusal;
 use crate::plans::plan::Task;
 use crate::work::change::{ChangeEvent, FixCause};
@@ -40,7 +41,7 @@ pub fn for_check(work: &mut Workspace, RedCheck { run, report, module }: RedChec
 
 /// Opens one task for all `refusals`, and returns its number.
 pub fn for_refusals(work: &mut Workspace, refusals: &[Refusal]) -> Result<u32> {
-    let reasons: Vec<_> = refusals.iter().map(|refusal| refusal.why.as_str()).collect();
+    let reasons: Vec<_> = refusals.iter().map(|refusal| prompts::refusal(&refusal.why, refusal.gate)).collect();
     let task = Task {
         title: "Take out what the gates refuse".into(),
         done_when: "none of it is left".into(),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 
-use super::{Workspace, probes};
+use super::{Workspace, leftovers, probes};
 use crate::gates::Refusal;
 use crate::gates::spec::{self, Excess};
 use crate::work::attempts::RUN_LOCK;
@@ -57,6 +57,9 @@ fn open_limited(work: &mut Workspace, why: &str) -> Result<Vec<String>> {
         lane => (Vec::new(), lane.map(|lane| lane.base)),
     };
     let base = continued.or(worktree.loose.clone()).unwrap_or_else(|| Baseline::at(&work.now.tree));
+    if !left.is_empty() {
+        leftovers::of_lane(work)?;
+    }
     if work.store.change.is_some() {
         work.store.deactivate(ChangeEvent::Dropped, None)?;
     }
@@ -100,6 +103,7 @@ pub fn begin_turn(work: &mut Workspace, session: Option<&str>) -> Result<()> {
     let Some(lane) = worktree.lane.clone() else { return Ok(()) };
     let is_over = if lane.unlimited { holders.is_empty() } else { is_committed(work, &lane.base)? };
     if is_over {
+        leftovers::of_lane(work)?;
         close(work)?;
         return work.store.log(WorktreeEvent::LaneExpired);
     }

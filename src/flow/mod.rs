@@ -13,15 +13,19 @@ mod evidence;
 pub mod fixes;
 mod guard;
 pub mod lane;
+pub mod leftovers;
 pub mod next;
 pub mod opinion;
 pub mod person;
 pub mod probes;
+mod proof;
 pub mod remember;
 pub mod reviewing;
+mod rewind;
 pub mod screen;
 pub mod shelf;
 mod ui_files;
+pub mod unseen;
 
 use std::collections::BTreeSet;
 
@@ -29,6 +33,7 @@ pub use adopt::adopt;
 use anyhow::Result;
 pub use authorship::SnapshotCause;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::hash;
 use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
@@ -39,7 +44,7 @@ use crate::work::change::{Change, Step};
 use crate::work::store::Store;
 use crate::work::summary::Summary;
 use crate::work::trees::{Snapshot, Tree, Trees};
-use crate::work::worktree::Turn;
+use crate::work::worktree::{Turn, WorktreeEvent};
 use crate::{gates, install};
 
 /// A project's state, held open, with a fresh snapshot of its working tree.
@@ -69,6 +74,11 @@ impl Workspace {
     fn new(project: &Project, store: Store, trees: Trees, cause: SnapshotCause) -> Result<Self> {
         let mut work =
             Self { project: project.clone(), config: Config::of(project)?, now: trees.snapshot()?, store, trees };
+        // What passed the earlier commands has not passed these.
+        let key = hash::short(work.config.verify.commands.join("\0"));
+        if work.store.worktree.configured_checks.as_ref() != Some(&key) {
+            work.store.log(WorktreeEvent::ChecksConfigured { key })?;
+        }
         work.account_for_changes(cause)?;
         Ok(work)
     }

@@ -1,27 +1,35 @@
-//! Asking for a review, of a task or of the whole change.
+//! Asking for a review, of a task, a whole change or a quick fix.
 
 use anyhow::Result;
 use gatewalk_sys::fs;
 
 use super::Workspace;
 use super::next::design;
-use crate::work::change::ChangeEvent;
 use crate::work::package::{self, Subject};
-use crate::work::review::ReviewRequest;
+use crate::work::review::{ReviewRequest, ReviewStep};
 
-/// The package of the current task or, after the last one, of the whole change.
-/// `unchanged` is the agent's reason why the task needed no edit.
-pub fn package(work: &Workspace, unchanged: Option<&str>) -> Result<String> {
-    let change = work.change()?;
-    let edits = work.measure(change.review_base())?;
-    let subject = Subject { paths: &edits.paths, diff: &work.trees.diff(&edits.base, &work.now.tree)?, unchanged };
-    package::render(change, &subject, &design::read_spec(work)?.0, &work.pack()?)
+/// The package of the work in hand: a quick fix, the current task or, after the last one, the whole change.
+pub fn package(work: &Workspace, request: Option<&ReviewRequest>) -> Result<String> {
+    let lane = work.store.worktree.lane.as_ref();
+    let edits = work.measure(if let Some(lane) = lane { &lane.base } else { work.change()?.review_base() })?;
+    let subject = Subject {
+        paths: &edits.paths,
+        diff: &work.trees.diff(&edits.base, &work.now.tree)?,
+        unchanged: request.and_then(|request| request.unchanged.as_deref()),
+        flags: request.map_or(&[], |request| &request.flags),
+    };
+    match lane {
+        Some(lane) => package::of_quick_fix(lane, &subject, &work.pack()?),
+        None => package::render(work.change()?, &subject, &design::read_spec(work)?.0, &work.pack()?),
+    }
 }
 
 /// Writes the open request's package again, so that the next reviewer sees what was noted since.
 pub fn refresh_package(work: &Workspace) -> Result<()> {
-    let Some(request) = work.change()?.record().review.request_for(&work.now.tree) else { return Ok(()) };
-    fs::write_atomic(&work.project.path(&request.package), package(work, request.unchanged.as_deref())?)
+    let Some(request) = work.store.review().and_then(|review| review.request_for(&work.now.tree)) else {
+        return Ok(());
+    };
+    fs::write_atomic(&work.project.path(&request.package), package(work, Some(request))?)
 }
 
 pub enum Request {
@@ -32,10 +40,11 @@ pub enum Request {
 
 /// Puts `request` on the record, and writes its package.
 pub fn request(work: &mut Workspace, request: &ReviewRequest) -> Result<Request> {
-    let is_new = work.change()?.record().review.request.as_ref() != Some(request);
+    let is_new = work.store.review().and_then(|review| review.request.as_ref()) != Some(request);
     if is_new {
-        work.store.log_change(ChangeEvent::ReviewRequested { request: request.clone() })?;
+        work.store.log_review(ReviewStep::Requested(request.clone()))?;
     }
     refresh_package(work)?;
-    Ok(if is_new && work.change()?.record().review.answer().is_some() { Request::Answered } else { Request::Open })
+    let is_answered = is_new && work.store.review().is_some_and(|review| review.answer().is_some());
+    Ok(if is_answered { Request::Answered } else { Request::Open })
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
 
-use super::{Workspace, evaluate, lane, probes};
+use super::{Workspace, evaluate, lane, leftovers, probes};
 use crate::plans::Documents;
 use crate::work::change::{Blocked, Change, ChangeEvent, Step};
 use crate::work::report::Report;
@@ -12,7 +12,9 @@ use crate::work::{status, store};
 
 pub fn park(work: &mut Workspace) -> Result<String> {
     let name = work.change()?.name.clone();
+    leftovers::of_lane(work)?;
     lane::close(work)?;
+    leftovers::of_change(work)?;
     work.store.deactivate(ChangeEvent::Parked { tree: work.now.tree.clone() }, None)?;
     Ok(format!(
         "Parked {name}; its edits and documents stay where they are. `gatewalk switch {name}` resumes it, \
@@ -54,6 +56,7 @@ pub fn resume(work: &mut Workspace, wanted: &str, by_agent: bool) -> Result<Stri
 pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
     if wanted.is_none() && work.store.open_change().is_none() && work.store.worktree.lane.is_some() {
         // The lane's edits become loose ones again, so that dropping it passes no gate.
+        leftovers::of_lane(work)?;
         work.store.log(WorktreeEvent::LaneDropped)?;
         return Ok("Closed the quick lane; its edits stay, unverified.".into());
     }
@@ -65,6 +68,9 @@ pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
     match work.store.worktree.active.as_ref() == Some(&name) {
         true => {
             taken_out.extend(probes::take_out(work)?.map(|said| said + "\n"));
+            if change.approved.is_some() {
+                leftovers::of_change(work)?;
+            }
             work.store.deactivate(ChangeEvent::Dropped, None)?
         }
         false => {
@@ -89,7 +95,8 @@ pub fn named(work: &Workspace, wanted: Option<&str>) -> Result<Change> {
 pub fn report(work: &Workspace, wanted: Option<&str>) -> Result<Report> {
     let change = named(work, wanted)?;
     let phase = change.phase(&Documents::read(&work.project, &change.name, change.form)?.digest());
-    Ok(Report::of(&change, phase, &work.now.tree, evaluate::gap(work, &change, phase)?))
+    let report = Report::of(&change, phase, &work.now.tree, evaluate::gap(work, &change, phase)?);
+    Ok(report.beside(leftovers::named(work, Some(&change.name))?))
 }
 
 /// The open change with this name, with or without its date.

@@ -27,7 +27,9 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let edit_back = " To undo an edit of your own, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let undo = if kind == GitKind::Discard && undoes_edits { edit_back } else { "" };
     let step = if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
-        "End with a question that names all the git work. The person's yes allows it, and so does `/gw-commit`.".into()
+        "End with a question that names all the git work, which the person's yes then allows. \
+         If any of it forces a push or discards work, ask them to type `/gw-commit` instead."
+            .into()
     } else {
         format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{undo}")
     };

@@ -29,6 +29,21 @@ pub fn weakened(tier: Tier, asked: &str) -> Refusal {
     Refusal::new(Gate::Review, why, "Start it again without choosing a model or an effort.")
 }
 
+/// `found` are the ways in which the work makes a check easier to pass.
+pub fn unexplained(found: &[String]) -> Refusal {
+    let step = "If that only gets the check to pass, undo it and fix the cause. If it is right, run \
+                `gatewalk next --weakens WHY`; a reviewer and the person will see the reason.";
+    let why = format!("this makes a check easier to pass, and no reason is given: {}.", found.join("; "));
+    Refusal::new(Gate::Review, why, step)
+}
+
+/// At the end of a turn.
+pub fn unreviewed_fix() -> Refusal {
+    let step =
+        "Run `gatewalk next`, and do as it says. To hand over with a question instead, run `gatewalk pause WHY`.";
+    Refusal::new(Gate::Review, "this fix makes a check easier to pass, and no reviewer has approved it.", step)
+}
+
 /// While a task is blocked, nothing is written and `next` goes no further.
 pub fn blocked(state: &Summary) -> Option<Refusal> {
     let change = state.change.as_ref().filter(|_| state.phase() == Phase::Implement)?;

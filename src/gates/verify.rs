@@ -21,3 +21,10 @@ pub fn unchecked(paths: &[String], phase: Phase, is_merging: bool) -> Refusal {
     let step = format!("Run `gatewalk {command}`. To hand over with a question instead, run `gatewalk pause WHY`.");
     Refusal::new(Gate::Verify, why, step)
 }
+
+/// A stop with no question, in the middle of a plan that the person has approved. `left` says what remains.
+pub fn unfinished(left: &str, next_step: &str) -> Refusal {
+    let step =
+        format!("{next_step} If the person wants you to stop here, or you need their answer, say so and end the turn.");
+    Refusal::new(Gate::Verify, format!("the change is not done: {left}."), step)
+}

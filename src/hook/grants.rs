@@ -62,6 +62,7 @@ pub fn obey(work: &mut Workspace, actor: &Actor, command: Typed) -> Result<Grant
                 return Err(Problem::new(message).hint("read it, and type `/gw-approve` again").into());
             }
             let done = person::approve(work, &pending.digest)?;
+            work.store.log(WorktreeEvent::Advanced { session: actor.session.clone() })?;
             let step = match work.change()?.step() {
                 Some(_) => next::assignment(work, Some(&actor.session), MAX_BRIEF_BYTES)?,
                 None => format!("Next: {}", work.store.summary().next_step()),
@@ -118,14 +119,13 @@ impl Answering {
 }
 
 /// What becomes of the git work that was asked for with a job which then stopped for the person. Their yes allows it
-/// again, and their other answers on the way to a plan keep it for that yes. Call it before the prompt's turn begins.
+/// again, and their other answers keep it until then, or until the change is done. Call it before the prompt's turn begins.
 pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_yes: bool) -> Vec<Grant> {
     let worktree = &work.store.worktree;
-    let is_planning = matches!(work.store.change_phase(), Phase::Brainstorm | Phase::Plan | Phase::Approval);
     let (asked_in, grant): (_, fn(GitKind) -> Grant) = match answering {
         Answering::Plan if says_yes => (worktree.plan_shown_in.as_deref(), Grant::Asked),
         Answering::GitOffer if says_yes => (Some(session), Grant::Asked),
-        _ => (is_planning.then_some(session), Grant::Postponed),
+        _ => (work.store.open_change().map(|_| session), Grant::Postponed),
     };
     let Some(turn) = asked_in.and_then(|session| worktree.turn(session)) else { return Vec::new() };
     // A yes settles a doubt about the person's own words. What the agent was the first to bring up stays in doubt.

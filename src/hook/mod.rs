@@ -5,6 +5,7 @@ mod grants;
 mod prompt;
 mod reading;
 mod start;
+mod status_line;
 mod stop;
 mod subagent;
 mod typed;

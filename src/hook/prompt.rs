@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use gatewalk_sys::hash;
 use gatewalk_sys::project::Project;
+use gatewalk_sys::{hash, text};
 use itertools::Itertools;
 
 use super::grants::{self, Answering, Granted};
@@ -55,7 +55,9 @@ pub fn submitted(
             && id.is_some()
             && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
         let answering = Answering::of(work, &actor.session);
-        let says_yes = request.assents || (commands == [Typed::Approve] && own_words.trim().is_empty());
+        let says_yes = request.assents
+            || (answering == Answering::GitOffer && request.confirms_git)
+            || (commands == [Typed::Approve] && own_words.trim().is_empty());
         let still_asked = grants::still_asked(work, &actor.session, answering, says_yes);
         let mut commands = commands;
         if is_repeat {
@@ -139,6 +141,12 @@ fn not_granted(work: &Workspace, prompt: &str, request: &Request, obeyed: &[Type
     Some(Granted { done: format!("Nothing was granted{why}"), step: String::new() })
 }
 
+fn undone(work: &Workspace) -> Option<String> {
+    let step = work.store.open_change()?.step().filter(|step| step.is_undone())?;
+    let (_, files) = step.record.closed.as_ref()?;
+    Some(format!("The work of task {} in {} was undone, so it is open again. ", step.task.id, text::short_list(files)))
+}
+
 fn reminder(work: &Workspace) -> Option<String> {
     let state = work.store.summary();
     let step = match state.phase() {
@@ -147,7 +155,7 @@ fn reminder(work: &Workspace) -> Option<String> {
              and end with `gatewalk next`, which asks for the approval again."
                 .into()
         }
-        _ => state.next_step(),
+        _ => undone(work).unwrap_or_default() + &state.next_step(),
     };
     let is_in_the_way = state.worktree.lane.is_none();
     let other_work = if is_in_the_way { " For other work, `gatewalk switch` parks it first." } else { "" };

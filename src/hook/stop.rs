@@ -1,47 +1,101 @@
-//! The end of a turn: what the turn changed has to be in bounds, and checked.
+//! The end of a turn: what the turn changed has to be in bounds and checked, and the person is told how it stands.
 
 use anyhow::Result;
 use gatewalk_sys::project::Project;
+use itertools::Itertools;
 
-use super::Actor;
+use super::{Actor, status_line};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{self, Evaluation, Evaluator, Policy, Standing, Target};
-use crate::flow::{SnapshotCause, Workspace, bounds, checking, close, lane};
-use crate::gates::{Refusal, verify};
+use crate::flow::{SnapshotCause, Workspace, bounds, checking, close, lane, leftovers, unseen};
+use crate::gates::{Refusal, review, verify};
 use crate::hosts::event::Decision;
 use crate::words;
 use crate::work::change::{ChangeEvent, Phase, Step};
 use crate::work::trees::outside;
-use crate::work::worktree::{Turn, WorktreeEvent};
+use crate::work::worktree::{Leftover, Turn, WorktreeEvent};
 
 pub fn stopping(actor: &Actor, project: &Project, message: &str) -> Result<Decision> {
     Workspace::with(project, SnapshotCause::Stop(&actor.session), |work| {
         let session = actor.session.clone();
         let Some(turn) = work.store.worktree.turn(&session).cloned() else { return Ok(Decision::Silent) };
         lane::reopen(work)?;
-        let loose_end = loose_end(work, &turn)?;
-        if let Some(LooseEnd::Fixable(refusal)) = &loose_end
-            && turn.acted
-            && turn.paused.is_none()
-            && turn.blocks < verify::MAX_BLOCKS
-        {
+        leftovers::forget_committed(work)?;
+        let paths = edited_in(work, &turn)?;
+        let loose_end = loose_end(work, &turn, &paths)?;
+        let refused = match &loose_end {
+            _ if turn.paused.is_some() => None,
+            Some(LooseEnd::Fixable(refusal)) => (turn.acted && turn.blocks < verify::MAX_BLOCKS)
+                .then(|| (refusal.clone(), WorktreeEvent::StopBlocked { session: session.clone() })),
+            _ => None,
+        };
+        let is_due_a_reminder =
+            (turn.has_advanced || !paths.is_empty()) && turn.blocks == 0 && !turn.was_reminded && turn.paused.is_none();
+        let reminder = || {
+            let refusal = unfinished(work).filter(|_| is_due_a_reminder && !words::asks_a_question(message))?;
+            Some((refusal, WorktreeEvent::Reminded { session: session.clone() }))
+        };
+        if let Some((refusal, event)) = refused.or_else(reminder) {
             refusal.log(Mode::Enforce);
-            work.store.log(WorktreeEvent::StopBlocked { session })?;
+            work.store.log(event)?;
             work.store.log(WorktreeEvent::Refused { gate: refusal.gate })?;
             return Ok(Decision::Block(refusal.to_string()));
         }
         close_if_untouched(work)?;
+        let status = status(work, &session, &paths, loose_end)?;
         work.store.log(WorktreeEvent::TurnEnded { session, offered_git: words::offered_git(message) })?;
-        let announced = turn.announcement.map(|text| format!("Gatewalk: {text}"));
-        let Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) = loose_end else {
-            return Ok(announced.map_or(Decision::Silent, Decision::tell_person));
-        };
-        let why = why.lines().next().unwrap_or_default();
-        work.store.log_change(ChangeEvent::Remarked { text: format!("A turn ended unverified: {why}") })?;
-        let question = turn.paused.map(|why| format!(" The agent paused: {why}")).unwrap_or_default();
-        let announced = announced.map(|text| format!("\n{text}")).unwrap_or_default();
-        Ok(Decision::tell_person(format!("Gatewalk: the work is unverified: {why}{question}{announced}")))
+        let told = status.into_iter().chain(turn.announcement.map(|text| format!("Gatewalk: {text}"))).join("\n");
+        Ok(if told.is_empty() { Decision::Silent } else { Decision::tell_person(told) })
     })
+}
+
+fn edited_in(work: &Workspace, turn: &Turn) -> Result<Vec<String>> {
+    let Some(base) = turn.base.as_ref().filter(|_| turn.has_work()) else { return Ok(Vec::new()) };
+    let mut paths = work.measure(base)?.paths;
+    paths.retain(|path| !turn.foreign.contains(path));
+    Ok(paths)
+}
+
+/// The refusal for a stop in the middle of approved work.
+fn unfinished(work: &Workspace) -> Option<Refusal> {
+    let is_under_way = matches!(work.store.phase(), Phase::Implement | Phase::Review | Phase::Verify);
+    let change =
+        work.store.open_change().filter(|_| is_under_way && !awaits_person(work) && work.now.conflicts.is_none())?;
+    let state = work.store.summary();
+    let left = status_line::what_is_left(change, state.reviewer().map(|_| "awaits its review"));
+    (work.mode(Gate::Verify) == Mode::Enforce).then(|| verify::unfinished(&left, &state.next_step()))
+}
+
+/// The line for the person, unless the turn has changed nothing and left nothing to tell.
+fn status(
+    work: &mut Workspace,
+    session: &str,
+    paths: &[String],
+    loose_end: Option<LooseEnd>,
+) -> Result<Option<String>> {
+    let mut turn = work.store.worktree.turn(session).cloned().unwrap_or_default();
+    if turn.acted && work.store.open_change().is_none() && paths.is_empty() {
+        turn.flags.extend(unseen::in_work(work, &[], "")?);
+    }
+    let checks = match loose_end {
+        Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) => {
+            let why = why.lines().next().unwrap_or_default();
+            work.store.log_change(ChangeEvent::Remarked { text: format!("A turn ended unverified: {why}") })?;
+            if let Some(loose) = work.store.worktree.loose.clone().filter(|_| work.store.review().is_none()) {
+                let paths = work.measure(&loose)?.paths;
+                leftovers::note(work, Leftover { change: None, paths, is_rejected: false })?;
+            }
+            format!("the work is unverified: {why}")
+        }
+        None if paths.is_empty() && turn.flags.is_empty() && !turn.has_advanced => return Ok(None),
+        None if work.store.worktree.verified.as_ref() == Some(&work.now.tree) => {
+            "the checks passed on the files as they are now.".into()
+        }
+        None if paths.is_empty() => "this turn changed no file that git sees.".into(),
+        None if outside(paths, &work.config.verify.skip).is_empty() => "nothing that changed needs a check.".into(),
+        None => "the work is unverified, and the verify gate is off.".into(),
+    };
+    status_line::of(work, &turn, &checks).map(Some)
 }
 
 /// A lane in which nothing was changed has nothing to come back to.
@@ -70,10 +124,7 @@ enum LooseEnd {
     Stated(String),
 }
 
-fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
-    let Some(base) = turn.base.as_ref().filter(|_| turn.has_work()) else { return Ok(None) };
-    let mut paths = work.measure(base)?.paths;
-    paths.retain(|path| !turn.foreign.contains(path));
+fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Option<LooseEnd>> {
     if paths.is_empty() {
         let is_unchecked = turn.resolved && work.store.worktree.verified.as_ref() != Some(&work.now.tree);
         let why = "no check has passed since the conflicts were resolved; `gatewalk verify` runs them.";
@@ -83,16 +134,17 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
     let lane = is_lane.then(|| Evaluator::new(Policy::ATTENDED).evaluate(work, Target::Lane)).transpose()?;
     let refusals = match lane.as_ref().map(|evaluation| &evaluation.standing) {
         Some(Standing::Refused(refusals)) => refusals.clone(),
+        Some(Standing::NeedsReview(_) | Standing::Findings(_)) => vec![review::unreviewed_fix()],
         Some(_) => Vec::new(),
         // The task's files are the very thing that the person is being asked about.
         None if awaits_person(work) && work.change()?.approved.is_some() => Vec::new(),
-        None => evaluate::by_mode(work, bounds::strays(work, Some(&paths))?).0,
+        None => evaluate::by_mode(work, bounds::strays(work, Some(paths))?).0,
     };
     if let Some(refusal) = refusals.into_iter().next() {
         return Ok(Some(LooseEnd::Fixable(refusal)));
     }
     let worktree = &work.store.worktree;
-    let unbuilt = outside(&paths, &work.config.verify.skip);
+    let unbuilt = outside(paths, &work.config.verify.skip);
     if unbuilt.is_empty() || worktree.verified.as_ref() == Some(&work.now.tree) {
         if let Some(Evaluation { standing: Standing::Ready(ready), facts, target }) = lane {
             close::record_facts(work, target, &facts)?;
@@ -109,8 +161,8 @@ fn loose_end(work: &mut Workspace, turn: &Turn) -> Result<Option<LooseEnd>> {
     Ok(match work.config.mode(Gate::Verify) {
         Mode::Off => None,
         _ if worktree.waiver(Gate::Verify).is_some() => Some(LooseEnd::Stated("its checks were waived.".into())),
-        _ if checking::due(work, Target::current(work)).commands.is_empty() => {
-            Some(LooseEnd::Stated(checking::NONE_CONFIGURED.into()))
+        _ if let Some(why) = checking::why_no_proof(&checking::due(work, Target::current(work)).commands) => {
+            Some(LooseEnd::Stated(why))
         }
         Mode::Enforce if !awaits_person(work) => Some(LooseEnd::Fixable(refusal)),
         Mode::Enforce | Mode::Warn => Some(LooseEnd::Stated(refusal.why)),

@@ -10,18 +10,19 @@ use crate::gates::review::discount;
 use crate::gates::roles::Role;
 use crate::hosts::event::{Decision, MAX_TEXT_BYTES};
 use crate::plans::spec_file;
-use crate::work::change::{ChangeEvent, Phase};
-use crate::work::review::{MAX_ROUNDS, Verdict};
-use crate::work::summary::Summary;
+use crate::work::change::{Change, ChangeEvent, Phase, Step};
+use crate::work::review::{MAX_ROUNDS, Review, ReviewStep, Verdict};
+use crate::work::summary::{ChangeSummary, Summary};
 use crate::work::worktree::WorktreeEvent;
 use crate::work::{brief, package};
 
 pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Decision> {
-    let Some(change) = state.change.as_ref().filter(|change| change.phase != Phase::Done) else {
-        return Ok(Decision::Silent);
-    };
-    let told = match (actor.role, &change.task) {
-        (Role::Implementer, Some(task)) if state.phase() == Phase::Implement => {
+    let change = state.change.as_ref().filter(|change| change.phase != Phase::Done);
+    let has_work = change.is_some() || state.lane().is_some_and(|lane| lane.review.request.is_some());
+    let told = match (actor.role, change) {
+        (Role::Implementer, Some(change @ ChangeSummary { task: Some(task), .. }))
+            if state.phase() == Phase::Implement =>
+        {
             if change.is_reworded {
                 Workspace::with(project, SnapshotCause::Agent, |work| next::write_brief(work))?;
             }
@@ -29,10 +30,10 @@ pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Deci
             reading::text(actor, project, &told)?;
             told
         }
-        (Role::Reviewer(_), _) => Workspace::with(project, SnapshotCause::Agent, |work| {
+        (Role::Reviewer(_), _) if has_work => Workspace::with(project, SnapshotCause::Agent, |work| {
             work.store
                 .log(WorktreeEvent::ReviewerStarted { agent: actor.reader().into(), tree: work.now.tree.clone() })?;
-            match work.store.open_change().and_then(|change| change.record().review.request_for(&work.now.tree)) {
+            match work.store.review().and_then(|review| review.request_for(&work.now.tree)) {
                 Some(request) => hand_over(project, "review package", &request.package),
                 None => {
                     Ok("Gatewalk has asked for no review of the files as they are now, so a verdict will not count. \
@@ -41,7 +42,7 @@ pub fn started(actor: &Actor, project: &Project, state: &Summary) -> Result<Deci
                 }
             }
         })?,
-        (Role::Investigator, _) => {
+        (Role::Investigator, Some(change)) => {
             format!(
                 "Gatewalk: what is known so far is in {}.",
                 project.path(&spec_file(&change.name, change.form)).display()
@@ -67,22 +68,26 @@ pub fn stopped(actor: &Actor, project: &Project, report: &str, asked_again: bool
     let Role::Reviewer(tier) = actor.role else { return Ok(Decision::Silent) };
     Workspace::with(project, SnapshotCause::Agent, |work| {
         let (store, now) = (&mut work.store, &work.now.tree);
-        let under_way = matches!(store.change_phase(), Phase::Implement | Phase::Review);
-        let Some(change) = store.open_change().filter(|_| under_way) else { return Ok(Decision::Silent) };
+        let is_under_way = |review: &&Review| match store.phase() {
+            Phase::Quick => review.request.is_some(),
+            phase => matches!(phase, Phase::Implement | Phase::Review),
+        };
+        let Some(review) = store.review().filter(is_under_way) else { return Ok(Decision::Silent) };
         let started_on =
             store.worktree.reviewers.iter().find(|(agent, _)| agent == actor.reader()).map(|(_, tree)| tree);
-        let discounted = discount(&change.record().review, tier, started_on, now);
+        let discounted = discount(review, tier, started_on, now);
         let event = match (discounted, Verdict::read(report, tier.reviewer(), tier, now)) {
-            (Some(why), _) => ChangeEvent::Disregarded { why },
-            (None, Some(verdict)) => ChangeEvent::Judged { verdict },
+            (Some(why), _) => ReviewStep::Disregarded(why),
+            (None, Some(verdict)) => ReviewStep::Judged(verdict),
             (None, None) if !asked_again => {
                 return Ok(Decision::Block(format!("Give your whole review again. {}", package::CLOSING)));
             }
-            (None, None) => ChangeEvent::Disregarded { why: format!("`{}` ended without a verdict.", tier.reviewer()) },
+            (None, None) => ReviewStep::Disregarded(format!("`{}` ended without a verdict.", tier.reviewer())),
         };
         // A blocked task waits for the person, not for one more reviewer.
-        if change.step().is_none_or(|step| step.blocked.is_none()) {
-            store.log_change(event)?;
+        let is_blocked = store.open_change().and_then(Change::step).is_some_and(Step::is_blocked);
+        if store.phase() == Phase::Quick || !is_blocked {
+            store.log_review(event)?;
         }
         if store
             .open_change()

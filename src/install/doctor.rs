@@ -16,6 +16,7 @@ use super::target::InstallTarget;
 use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
 use crate::memory::{Freshness, Memory};
+use crate::plans::verify_line::{CANNOT_FAIL, MAKE_IT_FAIL};
 use crate::rules;
 use crate::work::health;
 use crate::work::store::Store;
@@ -191,6 +192,9 @@ fn notes(target: &InstallTarget, Planned { plan, summary }: &Planned) -> Vec<Str
         notes.push(
             "No check is configured, so no change counts as verified. `gatewalk init --verify CMD` sets one.".into(),
         );
+    }
+    for command in summary.config.verify.commands.iter().filter(|command| gatewalk_shell::cannot_fail(command)) {
+        notes.push(format!("The check {} {CANNOT_FAIL}; {MAKE_IT_FAIL}.", gatewalk_sys::text::code(command)));
     }
     if summary.choices.allow != Some(true) {
         notes.push(

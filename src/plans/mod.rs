@@ -8,7 +8,7 @@ pub mod plan;
 pub mod spec;
 #[cfg(test)]
 mod tests;
-mod verify_line;
+pub mod verify_line;
 
 use std::path::Path;
 

@@ -1,22 +1,28 @@
 //! The plan: numbered tasks, each with its files and its check.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::Path;
 
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::project::DIR;
-use gatewalk_sys::{fs, glob};
+use gatewalk_sys::{fs, glob, text};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use super::heading::{TaskHeading, task_id};
 use super::markdown::{self, Line, Region};
+use super::spec::Form;
 use super::{Citation, Surroundings, citation, verify_line};
 
 pub const MAX_TASKS: usize = 2000;
 /// Opens the check of a campaign's task, which is known to fail until that task's goal is reached.
 pub const GOAL_CHECK: &str = "gatewalk tasks check";
+/// The title of the campaign in which a fix that touches only tests is flagged.
+pub const FIX_TESTS: &str = "Fix failing tests";
+pub const GIVE_A_REPRODUCTION: &str =
+    "add Reproduce: `command` that fails without the fix, or `Reproduce: none, WHY` if no command can show the bug";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
@@ -33,10 +39,43 @@ pub struct Task {
     pub conforms: Vec<Citation>,
     pub done_when: String,
     pub verify: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<Reproduce>,
     pub kind: Option<Kind>,
     pub after: Vec<u32>,
     /// The free text: steps, signatures, pitfalls.
     pub steps: String,
+}
+
+/// What shows the bug that a task fixes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reproduce {
+    /// It has to fail without the fix, and pass with it.
+    Command(String),
+    Impossible {
+        why: String,
+    },
+}
+
+impl fmt::Display for Reproduce {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Command(command) => f.write_str(&text::code(command)),
+            Self::Impossible { why } => write!(f, "none, {why}"),
+        }
+    }
+}
+
+impl Task {
+    pub fn reproduction(&self) -> Option<&String> {
+        if let Some(Reproduce::Command(command)) = &self.reproduce { Some(command) } else { None }
+    }
+
+    /// All the commands that have to pass once it is done.
+    pub fn checks(&self) -> impl Iterator<Item = String> {
+        self.reproduction().into_iter().chain(&self.verify).unique().cloned()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
@@ -48,22 +87,24 @@ pub enum Kind {
     Ui,
 }
 
-pub fn skeleton(title: &str, verify: &[String]) -> String {
+pub fn skeleton(title: &str, verify: &[String], form: Form) -> String {
     format!(
         "# {title}\n\n#{}\n\
          <!-- A file in a layer also needs the line Conforms to: `EXAMPLE` (see `gatewalk rules show PATH`).\n\
          Optional lines: Kind: mechanical|design|ui and After: 1, 2. Then free text: steps, signatures, pitfalls. -->\n",
-        task_skeleton(verify)
+        task_skeleton(verify, form)
     )
 }
 
-pub fn task_skeleton(verify: &[String]) -> String {
+pub fn task_skeleton(verify: &[String], form: Form) -> String {
+    let reproduce = "Reproduce: <!-- a command in backticks that fails without the fix; or none, and why -->\n";
+    let reproduce = if form.is_bug() { reproduce } else { "" };
     let check = verify.first().map_or(String::new(), |command| format!(", such as `{command}`"));
     format!(
         "## Task 1: <!-- a title; repeat this block for each task -->\n\
          Files: <!-- `paths` or `globs/**` that the task may write, from the project's root -->\n\
          Done when: <!-- what can be seen to hold -->\n\
-         Verify: <!-- a command in backticks that fails until then{check} -->\n"
+         Verify: <!-- a command in backticks that fails until then{check} -->\n{reproduce}"
     )
 }
 
@@ -146,7 +187,7 @@ pub(super) fn read_with<T>(
     (markdown::join(general), tasks.into_iter().map(|(section, task)| make(section, task)).collect(), reader.faults)
 }
 
-const LABELS: [&str; 6] = ["files", "file", "done when", "verify", "kind", "after"];
+const LABELS: [&str; 7] = ["files", "file", "done when", "verify", "reproduce", "kind", "after"];
 
 fn field<'a>(line: &'a Line) -> Option<(&'static str, &'a str)> {
     LABELS.iter().chain(&Citation::LABELS).find_map(|&label| {
@@ -174,6 +215,13 @@ fn values_below<'a>(lines: &'a [Line]) -> (Vec<String>, usize) {
         rest.iter().take_while(is_value).map(|line| line.item().unwrap_or(line.text.trim()).to_owned()).collect();
     let taken = if values.is_empty() { 0 } else { gap + values.len() };
     (values, taken)
+}
+
+/// The reason in a value like "none, it needs a device".
+fn impossibility(value: &str) -> Option<&str> {
+    let rest = ["none", "n/a", "нет"].iter().find_map(|word| markdown::after_word(value, word))?;
+    (!rest.starts_with(char::is_alphanumeric))
+        .then(|| rest.trim_start_matches([' ', ',', '.', ':', ';', '-', '–', '—']))
 }
 
 /// The numbers in a value like "1, 2", "Task 1 and 2" or "#1 (the repository)".
@@ -206,6 +254,9 @@ impl TaskReader<'_> {
             let among_steps = steps.last().is_some();
             let is_prose = |label, value: &str| match label {
                 "kind" => among_steps && value.contains(' '),
+                "reproduce" => {
+                    !value.is_empty() && !value.starts_with('`') && impossibility(value).is_none() && among_steps
+                }
                 "after" => among_steps && task_numbers(value).is_none(),
                 _ => among_steps && given.contains(label) && !(value.starts_with('`') && value.ends_with('`')),
             };
@@ -247,6 +298,7 @@ impl TaskReader<'_> {
         match label {
             "files" | "file" => self.files(task, value, line),
             "verify" => self.verify(task, value, line),
+            "reproduce" => self.reproduce(task, value, line),
             "done when" => task.done_when = [&task.done_when, value].join(" ").trim().into(),
             "kind" => match value.trim_matches(|c: char| !c.is_alphabetic()).parse() {
                 Ok(kind) => task.kind = Some(kind),
@@ -283,6 +335,18 @@ impl TaskReader<'_> {
         match verify_line::commands(value, self.around.root) {
             Ok(commands) => task.verify.extend(commands),
             Err((message, fix)) => self.fault(line, message, fix),
+        }
+    }
+
+    fn reproduce(&mut self, task: &mut Task, value: &str, line: usize) {
+        let commands = || verify_line::commands(value, self.around.root);
+        match impossibility(value) {
+            Some("") => self.fault(line, "`Reproduce: none` gives no reason", GIVE_A_REPRODUCTION),
+            Some(why) => task.reproduce = Some(Reproduce::Impossible { why: text::one_line(why) }),
+            None => match commands() {
+                Ok(commands) => task.reproduce = Some(Reproduce::Command(commands.join(" && "))),
+                Err((message, _)) => self.fault(line, message.replace("`Verify`", "`Reproduce`"), GIVE_A_REPRODUCTION),
+            },
         }
     }
 

@@ -185,7 +185,7 @@ fn untouched_skeletons_do_not_pass() {
     assert_eq!(read_spec(&spec::skeleton("Cart", Form::Bug), Form::Bug).1.len(), 5);
     assert_eq!(read_spec(&spec::skeleton("Cart", Form::Short), Form::Short).1.len(), 1);
     assert_eq!(read_spec(&spec::skeleton("Cart", Form::ShortBug), Form::ShortBug).1.len(), 2);
-    assert_eq!(read_plan(&plan::skeleton("Cart", &["make".into()])).1.len(), 4);
+    assert_eq!(read_plan(&plan::skeleton("Cart", &["make".into()], Form::Feature)).1.len(), 4);
 }
 
 #[test]
@@ -305,8 +305,11 @@ fn a_verify_line_is_a_command_that_can_fail() {
         (" `make`\n\nSteps:\n- Verify: `Cart.total` is 0\n- After: `retries = 2`", "make"),
         (" `make | grep -q OK`", "make | grep -q OK"),
         (" `set -o pipefail; make | tail`", "set -o pipefail; make | tail"),
-        (" `make 2>&1 | tail -20`", "`Verify` cannot fail, because it ends in `tail`"),
-        (" `make || true`", "`Verify` cannot fail, because it ends in `|| true`"),
+        (" `make 2>&1 | tail -20`", "`Verify` pipes its output into `tail`"),
+        (" `make || true`", "`Verify` cannot fail, so it proves nothing"),
+        (" `true`", "`Verify` cannot fail, so it proves nothing"),
+        (" `make &`", "`Verify` cannot fail, so it proves nothing"),
+        ("\n```sh\ntest -f a  # it's there\nmake\n```", "test -f a && make"),
         (" Manually open the app", "`Verify` names no command"),
         (" none", "`Verify` names no command"),
     ] {

@@ -6,6 +6,10 @@ use gatewalk_shell::{self as shell, Effect};
 
 use super::markdown;
 
+pub const CANNOT_FAIL: &str = "cannot fail, so it proves nothing";
+pub const MAKE_IT_FAIL: &str =
+    "give a command that ends with the status of a real check: no `true`, last `echo`, `|| echo` or `&`";
+
 /// What is wrong, and its fix.
 type Flaw = (String, &'static str);
 
@@ -20,6 +24,7 @@ pub fn commands(value: &str, root: &Path) -> Result<Vec<String>, Flaw> {
     }
     let mut commands: Vec<String> = Vec::new();
     for (lead, command) in spans {
+        let command = shell::without_comment(command);
         match commands.last_mut() {
             Some(last) if lead.contains("&&") || last.starts_with("cd ") => *last += &format!(" && {command}"),
             _ => commands.push(command.into()),
@@ -42,9 +47,12 @@ fn flaw(command: &str, root: &Path) -> Option<Flaw> {
     if command.contains(|c: char| c.is_control() && c != '\t') {
         return Some(("`Verify` holds a control character".into(), "take it out"));
     }
-    if let Some(end) = hides_failure(command) {
+    if shell::cannot_fail(command) {
+        return Some((format!("`Verify` {CANNOT_FAIL}"), MAKE_IT_FAIL));
+    }
+    if let Some(filter) = shell::closing_filter(command).filter(|_| !command.contains("pipefail")) {
         return Some((
-            format!("`Verify` cannot fail, because it ends in `{end}`"),
+            format!("`Verify` pipes its output into `{filter}`"),
             "take that off; Gatewalk shortens the output itself",
         ));
     }
@@ -54,13 +62,4 @@ fn flaw(command: &str, root: &Path) -> Option<Flaw> {
         }
         _ => None,
     })
-}
-
-fn hides_failure(command: &str) -> Option<&str> {
-    let (before, last) = command.rsplit_once('|').filter(|(_, last)| !last.contains([';', '&', ')', '\'', '"']))?;
-    match (before.ends_with('|'), last.split_whitespace().next()?) {
-        (true, "true" | ":") => Some("|| true"),
-        (false, filter @ ("tail" | "head" | "tee" | "cat")) if !before.contains("pipefail") => Some(filter),
-        _ => None,
-    }
 }

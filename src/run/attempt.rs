@@ -1,4 +1,4 @@
-//! The end of an attempt: it closes its task or fails. Nothing that the agent said is looked at.
+//! The end of an attempt: it closes its task or fails. Nothing that the agent said counts as evidence.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use gatewalk_sys::{hash, text};
 use super::Runner;
 use super::event::Event;
 use super::settle::Settled;
+use crate::agents::prompts;
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{Ready, Target};
 use crate::flow::{amend, bounds, close};
@@ -34,8 +35,10 @@ impl Runner<'_> {
             },
             Settled::Untouched => (Cause::Empty, "it changed no file".into()),
             Settled::Refused(refusals) => {
-                let others =
-                    refusals.into_iter().filter(|refusal| refusal.gate != Gate::Scope).map(|refusal| refusal.why);
+                let others = refusals
+                    .iter()
+                    .filter(|refusal| refusal.gate != Gate::Scope)
+                    .map(|it| prompts::refusal(&it.why, it.gate));
                 (Cause::Bounds, Vec::from_iter(self.undo_strays()?.into_iter().chain(others)).join("\n"))
             }
             Settled::Red(checks) => {

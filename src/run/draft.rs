@@ -10,8 +10,8 @@ use gatewalk_sys::text;
 use super::Runner;
 use crate::agents::Order;
 use crate::config::run::Role;
+use crate::flow::begin;
 use crate::flow::next::{self, Options, design};
-use crate::flow::{SnapshotCause, begin};
 use crate::plans::spec::Form;
 use crate::plans::{plan, plan_path, spec_path};
 use crate::work::brief::{bullets, section};
@@ -37,8 +37,7 @@ impl Runner<'_> {
                 ..self.caller.order(self.work, slot.clone(), Role::Planner, prompt)
             };
             let reply = self.caller.call_read_only(self.work, &order)?;
-            let (project, options) =
-                (self.work.project.clone(), Options { cause: SnapshotCause::Agent, patience: None, unchanged: None });
+            let (project, options) = (self.work.project.clone(), Options::PATIENT);
             let outcome = self.work.store.unlocked(|| next::next(&project, &options, |_| {}))??;
             if self.work.store.phase() == Phase::Approval {
                 return design::presentation(self.work);
@@ -64,7 +63,7 @@ impl Runner<'_> {
                  and decide. Fill in {spec}, whose skeleton says what each section needs, and write {plan}.\n\n{method}\n"
             ),
             section("Goal", &text::fenced("text", goal)),
-            section("The plan's format", &text::fenced("markdown", &plan::skeleton("TITLE", &config.verify.commands))),
+            section("The plan's format", &text::fenced("markdown", &plan::skeleton("TITLE", &config.verify.commands, Form::Feature))),
             section("Stack", &format!("Platform: {}\nThe project's checks: {}", config.platform, text::codes(&config.verify.commands))),
             section("Modules, by their build files", &bullets(modules.iter().take(MAX_MODULES))),
             section(&format!("Layers, with their examples in {RULES}"), &bullets(layers)),

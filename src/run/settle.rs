@@ -105,9 +105,9 @@ impl Runner<'_> {
         }
     }
 
-    fn ask_reviewer(&mut self, ReviewRequest { tree, tier, unchanged, .. }: &ReviewRequest) -> Result<()> {
+    fn ask_reviewer(&mut self, request @ ReviewRequest { tree, tier, .. }: &ReviewRequest) -> Result<()> {
         let slot = self.caller.required_slot(self.work, Role::Reviewer)?;
-        let (name, package) = (headless::describe(&slot), reviewing::package(self.work, unchanged.as_deref())?);
+        let (name, package) = (headless::describe(&slot), reviewing::package(self.work, Some(request))?);
         let prompt = prompts::reviewer(self.instructions()?, *tier, &package)?;
         let read = |review: &str| Verdict::read(review, &name, *tier, tree);
         let verdict = self.caller.consult(self.work, slot, Role::Reviewer, prompt, read)?.required();

@@ -72,7 +72,11 @@ impl Runner<'_> {
         self.deliver(order.fault(&reply).map(|why| (Cause::Agent, why)).or(tampering))
     }
 
-    pub(super) fn learn(&self, reply: &Reply) -> Result<()> {
+    /// Keeps what the worker says for the record and for later attempts.
+    pub(super) fn learn(&mut self, reply: &Reply) -> Result<()> {
+        if let Some(why) = prompts::reason_for_weakening(&reply.message) {
+            self.work.store.log_reason_for_weakening(why)?;
+        }
         lessons::learn(&self.work.project.path(&self.work.change()?.file(LESSONS)), &reply.message)
     }
 

@@ -4,12 +4,12 @@ use gatewalk_shell::GitKind;
 
 use super::action::{Action, PULL_REQUEST};
 use super::phrases::{Phrases, Words};
-use super::reach;
 use super::role::{NEGATION, Role};
 use super::sentence::{self, Author, Sentence};
+use super::{pasted, reach};
 
 const OTHER_GIT: Phrases = Phrases(
-    "discard throw_away|out throw_*_away|out throw_*_*_away|out park shelve revert reset undo roll_back rollback stash \
+    "discard throw_away|out throw_*_away|out throw_*_*_away|out throw_*_*_*_away|out park shelve revert reset undo roll_back rollback stash \
      unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit force scrap put_*_back \
      форс* как_было get_rid_of_the_branch delete|kill|drop|remove_the|this|that_branch удали|грохни|снеси_ветку \
      тот_же_коммит откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* ребейзни* смерж* замерж* слей \
@@ -26,7 +26,7 @@ pub fn at_other_git(sentences: &[Sentence]) -> bool {
 /// Whether a clause that is no known request names a branch or a remote, as in "put the branch up for review".
 pub fn at_a_branch(sentences: &[Sentence]) -> bool {
     let place = Phrases(
-        "the|this|that|my|a|new|feature_branch on|to|from|off|into_main|master|develop|origin|github|gitlab \
+        "the|this|that|my|a|new|feature_branch on|to|from|off|into_main|master|develop|stable|origin|github|gitlab \
          ветку в|на|из_main|master|мастер|мейн|мастере|мейне|origin|гитхаб",
     );
     is_in_own_statement(place, sentences)
@@ -59,6 +59,13 @@ pub fn offered_git(message: &str) -> Vec<GitKind> {
     Action::KINDS.into_iter().filter(|(action, _)| is_named(*action)).map(|(_, kind)| kind).collect()
 }
 
+/// Whether an agent's message has a question in its last two paragraphs. A list of choices may follow the question.
+pub fn asks_a_question(message: &str) -> bool {
+    let message = message.replace('\r', "");
+    let closing = message.rsplit("\n\n").filter(|paragraph| !paragraph.trim().is_empty()).take(2);
+    closing.flat_map(|paragraph| sentence::split(&pasted::without_marked(paragraph))).any(|it| it.is_question)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,7 +75,7 @@ mod tests {
         for (prompt, expected) in [
             ("throw away my changes", true),
             ("throw those changes away", true),
-            ("put the branch up so the team can look at it", true),
+            ("see how it does on master", true),
             ("what is new on main?", false),
             ("rebase it on main", true),
             ("откати всё", true),

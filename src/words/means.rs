@@ -87,7 +87,7 @@ fn means(action: Action) -> Phrases {
             "as|with|in|into_a_commit with_commit as|in|into_a_new|wip_commit into_*_commits на_*_коммиты коммитом \
              в_гите"
         }
-        Action::Push => "the|this|my_branch_up the|this|my_branch_up_on_origin it|them_onto_the_remote",
+        Action::Push => "the|this|my_branch_up the|this|my_branch_up_on|to_origin it|them_onto_the_remote",
         Action::Merge => "by_merging with|via_a_merge with_a_normal|regular_merge мержем",
         Action::Rebase => "do|with|via_a|an_rebase do|with|via_an_interactive_rebase with_rebase ребейзом с_ребейзом",
         Action::CherryPick => {

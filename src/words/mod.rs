@@ -28,7 +28,7 @@ use std::collections::BTreeMap;
 
 use action::Action;
 use gatewalk_shell::GitKind;
-pub use hints::offered_git;
+pub use hints::{asks_a_question, offered_git};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -40,10 +40,14 @@ pub struct Request {
     gives_job: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
     speaks_of_git: bool,
+    /// Any git work that they do not forbid is worth a question to the person.
+    may_ask_more: bool,
     /// They tell the agent to put the work in hand aside, or to come back to it.
     sets_work_aside: bool,
     /// The words say no to some git work, or keep it for the person.
     pub holds_git_back: bool,
+    /// It opens with a yes, and goes on to ask for git work with no reservation, as in "yes, switch to main".
+    pub confirms_git: bool,
     /// The prompt is nothing but assent.
     pub assents: bool,
     /// "Just do it, no plan".
@@ -84,7 +88,7 @@ impl Request {
         let needed = if is_hinted && is_sure { Asked::Yes } else { needed };
         let (least, most) = match self.forbidden.contains(&kind) {
             true => (Asked::No, Asked::Perhaps),
-            false => (if self.speaks_of_git { Asked::Perhaps } else { Asked::No }, Asked::Yes),
+            false => (if self.may_ask_more { Asked::Perhaps } else { Asked::No }, Asked::Yes),
         };
         self.asks_for(kind).max(needed.clamp(least, most))
     }
@@ -108,16 +112,23 @@ pub fn read(prompt: &str) -> Request {
     let forbidden = Action::KINDS
         .into_iter()
         .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
+    let git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
     let speaks_of_git = hints::at_a_branch(&sentences);
+    // Beside a request of git, the words that were not understood may be another.
+    let may_ask_more = speaks_of_git || (!git.is_empty() && own().any(|clause| clause.role == role::Role::Unknown));
     Request {
         speaks_of_git,
+        confirms_git: own().next().is_some_and(|first| assent::is_approval(&first.words))
+            && git.values().any(|asked| *asked == Asked::Yes)
+            && !own().any(|clause| clause.denies_git() || clause.contrasts() || doubt::CONDITION.is_in(&clause.words)),
         sets_work_aside: hints::at_a_stash(&sentences),
         holds_git_back: own().any(clause::Clause::denies_git),
-        git: git.filter(|(_, asked)| *asked != Asked::No).collect(),
+        git,
+        may_ask_more,
         forbidden: forbidden.map(|(_, kind)| kind).collect(),
         gives_job: own().any(clause::Clause::gives_job),
         assents: assent::is_whole(prompt),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
-        hints_at_other_git: speaks_of_git || hints::at_other_git(&sentences),
+        hints_at_other_git: may_ask_more || hints::at_other_git(&sentences),
     }
 }

@@ -68,6 +68,10 @@ pub fn render(change: &Change, step: &Step, spec: &Spec, pack: &Pack) -> Result<
         task.done_when,
         text::codes(&task.verify),
     );
+    brief.extend(
+        task.reproduction()
+            .map(|command| format!("Has to fail without the fix, and pass with it: {}\n", text::code(command))),
+    );
     brief += &section("Step", &task.steps);
     for along in change.tasks_along() {
         let body = format!("Done when: {}\nCheck: {}\n\n{}", along.done_when, text::codes(&along.verify), along.steps);

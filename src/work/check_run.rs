@@ -1,8 +1,15 @@
 //! One run of a check, as the logs keep it.
 
+use std::fmt;
+
 use gatewalk_sys::process::Ending;
 use gatewalk_sys::{hash, text};
 use serde::{Deserialize, Serialize};
+
+use crate::plans::verify_line::CANNOT_FAIL;
+
+/// How a shell reports a program that was ended by SIGPIPE.
+const BROKEN_PIPE: i32 = 141;
 
 /// A command's name in the log and on disk.
 pub fn key(command: &str) -> String {
@@ -16,6 +23,9 @@ pub struct CheckRun {
     /// How long the check took; `None` if an earlier result was reused.
     pub millis: Option<u64>,
     pub log: String,
+    /// When it began, which tells its reports from older ones. Only the job that ran it knows that.
+    #[serde(skip)]
+    pub started: Option<std::time::SystemTime>,
     /// Whether it exited with 0, while its test runner said that no test ran.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ran_no_test: bool,
@@ -54,12 +64,49 @@ pub enum Before {
     },
 }
 
+/// A runner's own count of the tests that ran has dropped. Skipped tests did not run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FewerTests {
+    pub command: String,
+    pub before: usize,
+    pub now: usize,
+}
+
+/// How a command ends on the tree from before the work, once the work's tests are added to that.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WithoutWork {
+    Passes,
+    /// `tests` is empty if its output names none, as after a build error.
+    Fails {
+        code: i32,
+        tests: Vec<String>,
+    },
+    Unknown {
+        why: String,
+    },
+}
+
+impl fmt::Display for WithoutWork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Passes => f.write_str("it passes without the change"),
+            Self::Fails { code, tests } if tests.is_empty() => {
+                write!(f, "it fails without the change (exit {code}, with no failed test named)")
+            }
+            Self::Fails { tests, .. } => write!(f, "it fails without the change, in {}", text::short_list(tests)),
+            Self::Unknown { why } => write!(f, "it gives no result without the change: {why}"),
+        }
+    }
+}
+
 impl CheckRun {
     pub fn reused(command: &str, logs: &str) -> Self {
         Self {
             command: command.into(),
             ending: Ending::Exited(0),
             millis: None,
+            started: None,
             log: format!("{logs}/{}.log", key(command)),
             ran_no_test: false,
             before: None,
@@ -68,6 +115,11 @@ impl CheckRun {
 
     pub fn is_green(&self) -> bool {
         self.ending == Ending::Exited(0) && !self.ran_no_test
+    }
+
+    /// Only a stored config or plan can still hold such a command.
+    pub fn cannot_fail(&self) -> bool {
+        gatewalk_shell::cannot_fail(&self.command)
     }
 
     /// Whether it is red, but only in tests that failed before the work too.
@@ -86,6 +138,11 @@ impl CheckRun {
         }
         match &self.ending {
             _ if self.ran_no_test => "exit 0, but it ran no test".into(),
+            Ending::Exited(0) if self.cannot_fail() => format!("exit 0, but it {CANNOT_FAIL}"),
+            Ending::Exited(BROKEN_PIPE) => {
+                "exit 141: a stage of a pipeline, such as `grep -q`, stopped reading before an earlier one had ended"
+                    .into()
+            }
             Ending::Exited(code) => format!("exit {code}"),
             Ending::Signalled => "ended by a signal".into(),
             Ending::TimedOut => "timed out".into(),

@@ -1,12 +1,14 @@
 //! A review package: what was asked, what was done, and the evidence, in one file.
 
 use anyhow::Result;
+use gatewalk_sys::project::STATE;
 use gatewalk_sys::text;
 use itertools::Itertools;
 
 use super::brief::{self, bullets, section};
 use super::change::{Change, Record};
 use super::review::Ruling;
+use super::worktree::Lane;
 use crate::plans::plan::Task;
 use crate::plans::plan_path;
 use crate::plans::spec::Spec;
@@ -24,6 +26,32 @@ pub struct Subject<'a> {
     pub diff: &'a str,
     /// The agent's reason why the task needed no edit.
     pub unchanged: Option<&'a str>,
+    pub flags: &'a [String],
+}
+
+pub fn path_of_quick_fix() -> String {
+    format!("{STATE}/quick-review.md")
+}
+
+pub fn of_quick_fix(lane: &Lane, subject: &Subject, pack: &Pack) -> Result<String> {
+    let closing = "End your review with the line `VERDICT: approve` or `VERDICT: changes`.";
+    let findings = lane.review.standing_findings().map(|verdict| text::fenced("text", &verdict.findings));
+    Ok([
+        format!("# Review of a quick fix\n\nIt has no spec or plan. {closing}\n"),
+        section("What it is for, in the agent's words", &lane.why),
+        flagged(subject),
+        section("The last review's findings", &findings.unwrap_or_default()),
+        brief::guidance(&[], subject.paths, pack)?,
+        section("Diff", &text::fenced("diff", subject.diff)),
+    ]
+    .concat())
+}
+
+fn flagged(subject: &Subject) -> String {
+    let ask =
+        "Judge each of these by the code. Ask for changes if one hides a fault, or only serves to pass the check.";
+    let body = if subject.flags.is_empty() { String::new() } else { format!("{ask}\n\n{}", bullets(subject.flags)) };
+    section("Flagged by Gatewalk", &body)
 }
 
 pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> Result<String> {
@@ -60,6 +88,7 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     }
     let runs = records.iter().filter_map(|record| record.checks.as_ref()).flat_map(|(_, runs)| runs);
     page += &section("Checks that Gatewalk ran", &bullets(runs.map(|run| run.describe())));
+    page += &flagged(subject);
     page += &section("Look at these too", &bullets(remarks(change, subject, &records)));
     let last = change.record().review.standing_findings();
     page += &section(
@@ -110,6 +139,8 @@ fn remarks(change: &Change, subject: &Subject, records: &[&Record]) -> Vec<Strin
         remarks.extend(
             record.overlooked.iter().map(|(gate, what)| format!("`{gate}` is not enforced: {}", text::one_line(what))),
         );
+        remarks
+            .extend(record.reproduced.iter().map(|(_, outcome)| format!("Gatewalk ran the reproduction: {outcome}.")));
         remarks.extend(record.notes.iter().map(|note| format!("Note: {}", text::one_line(note))));
     }
     remarks

@@ -11,6 +11,7 @@ use super::check_run::{Before, CheckRun};
 use super::review::{Ruling, Verdict};
 use super::trees::Tree;
 use crate::config::Gate;
+use crate::plans::plan::Reproduce;
 
 /// What `gatewalk report` prints. The JSON keys are a public contract.
 #[derive(Serialize)]
@@ -32,6 +33,8 @@ pub struct Report {
     minor_findings: Vec<String>,
     /// The lines of each edit of the spec or the plan that needed no approval.
     rewordings: Vec<String>,
+    /// The uncommitted edits that other work left unfinished.
+    leftovers: Vec<String>,
 }
 
 /// Why a change's evidence does not hold.
@@ -40,6 +43,8 @@ pub enum Gap {
     /// Some of its work was shown to no reviewer.
     Unreviewed,
     ChangedSince(Vec<String>),
+    FailedSince(String),
+    NewCheck(String),
 }
 
 impl fmt::Display for Gap {
@@ -47,6 +52,14 @@ impl fmt::Display for Gap {
         match self {
             Self::Unfinished(phase) => write!(f, "the change is not finished (phase: {phase})"),
             Self::Unreviewed => f.write_str("no review covered all of the change"),
+            Self::FailedSince(command) => write!(f, "{} has failed since, on the same files", text::code(command)),
+            Self::NewCheck(command) => {
+                write!(
+                    f,
+                    "{} was added to the checks since, and `gatewalk verify` has not passed it",
+                    text::code(command)
+                )
+            }
             Self::ChangedSince(paths) => write!(f, "{} changed after the final checks", text::short_list(paths)),
         }
     }
@@ -61,8 +74,22 @@ struct TaskReport {
     attempts: usize,
     /// The review that covers a task which had none of its own.
     shared_review: Option<String>,
+    reproduction: Option<Reproduction>,
     #[serde(flatten)]
     evidence: Evidence,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reproduction {
+    /// Its run with the fix is among the task's checks.
+    Command {
+        command: String,
+        without_fix: Option<String>,
+    },
+    Impossible {
+        why_none: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -159,6 +186,13 @@ impl Report {
                 SharedReview::WithTask(id) => format!("shared with task {id}"),
                 SharedReview::Final => "part of the review of the whole change".into(),
             }),
+            reproduction: step.task.reproduce.clone().map(|reproduce| match reproduce {
+                Reproduce::Command(command) => Reproduction::Command {
+                    command,
+                    without_fix: step.record.reproduced.as_ref().map(|it| it.1.to_string()),
+                },
+                Reproduce::Impossible { why } => Reproduction::Impossible { why_none: why },
+            }),
             evidence: (&step.record).into(),
         };
         Self {
@@ -175,7 +209,12 @@ impl Report {
             minor_findings: change.minor_findings(),
             rewordings: change.rewordings.clone(),
             unconfirmed: change.unconfirmed.iter().cloned().collect(),
+            leftovers: Vec::new(),
         }
+    }
+
+    pub fn beside(self, leftovers: Vec<String>) -> Self {
+        Self { leftovers, ..self }
     }
 }
 
@@ -227,9 +266,10 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "## {}\n", escaped(&self.title))?;
         let all = || self.tasks.iter().map(|task| &task.evidence).chain([&self.closing]);
-        let still_red =
-            |evidence: &Evidence| evidence.checks.iter().filter(|check| !check.failed_before.is_empty()).count();
-        let exceptions: usize = all().map(|it| it.waived.len() + it.not_enforced.len() + still_red(it)).sum();
+        let is_no_proof = |it: &&CheckReport| !it.failed_before.is_empty() || gatewalk_shell::cannot_fail(&it.command);
+        let no_proofs = |evidence: &Evidence| evidence.checks.iter().filter(is_no_proof).count();
+        let exceptions: usize = all().map(|it| it.waived.len() + it.not_enforced.len() + no_proofs(it)).sum();
+        let exceptions = exceptions + self.flags.len() + self.leftovers.len();
         match &self.reason {
             Some(reason) => writeln!(f, "**This evidence does not hold for the current tree:** {reason}.")?,
             None if exceptions == 0 => {
@@ -257,7 +297,17 @@ impl fmt::Display for TaskReport {
             }
             (_, review) => self.shared_review.clone().unwrap_or_else(|| review.to_string()),
         };
-        self.evidence.write(f, &review)
+        self.evidence.write(f, &review)?;
+        match &self.reproduction {
+            Some(Reproduction::Command { command, without_fix }) => {
+                let without = without_fix.as_deref().unwrap_or("**it was not seen to fail without the change**");
+                let with = self.evidence.checks.iter().find(|check| check.command == *command);
+                let with = with.map_or("it has not run".into(), |check| escaped(&check.result));
+                writeln!(f, "- Reproduction: {}: {without}; with it, {with}", text::code(command))
+            }
+            Some(Reproduction::Impossible { why_none }) => writeln!(f, "- **No reproduction:** {}", escaped(why_none)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -289,6 +339,7 @@ impl Report {
         self.closing.write(f, &review)?;
         self.second_opinion.iter().try_for_each(|opinion| writeln!(f, "- Second opinion: {opinion}"))?;
         self.flags.iter().try_for_each(|flag| writeln!(f, "- **Flagged** in {}", escaped(flag)))?;
+        self.leftovers.iter().try_for_each(|what| writeln!(f, "- **Also uncommitted:** {what}"))?;
         self.questions.iter().try_for_each(|question| writeln!(f, "- **Question** on {}", escaped(question)))?;
         self.minor_findings.iter().try_for_each(|finding| writeln!(f, "- Minor finding: {}", escaped(finding)))?;
         self.rewordings.iter().try_for_each(|lines| writeln!(f, "- Edited after approval: {}", text::code(lines)))?;

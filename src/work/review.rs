@@ -23,6 +23,19 @@ pub struct ReviewRequest {
     pub package: String,
     /// The agent's reason why the task needed no edit.
     pub unchanged: Option<String>,
+    /// How the diff makes a check easier, and what it hides from the reviewer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
+}
+
+/// One step of a review, whether of a task, a change or a quick fix.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewStep {
+    Requested(ReviewRequest),
+    Judged(Verdict),
+    /// A verdict was given that does not count, for this reason.
+    Disregarded(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
@@ -99,7 +112,7 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Review {
     pub request: Option<ReviewRequest>,
     pub verdicts: Vec<Verdict>,
@@ -115,6 +128,14 @@ impl Review {
     /// What is left once the plan has changed. No earlier verdict answers the new plan, but findings still stand.
     pub fn after_new_plan(&self) -> Self {
         Self { inherited: self.standing_findings().cloned(), ..Self::default() }
+    }
+
+    pub fn apply(&mut self, step: ReviewStep) {
+        match step {
+            ReviewStep::Requested(request) => self.request = Some(request),
+            ReviewStep::Judged(verdict) => self.add(verdict),
+            ReviewStep::Disregarded(why) => self.disregarded = Some(why),
+        }
     }
 
     pub fn add(&mut self, verdict: Verdict) {

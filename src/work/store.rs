@@ -4,14 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use gatewalk_sys::project::{Project, STATE};
-use gatewalk_sys::{fs, ignore};
+use gatewalk_sys::{fs, ignore, text};
 
 use super::change::{Change, ChangeEvent, Phase, Stage};
 use super::journal::{self, Entry};
+use super::review::{Review, ReviewStep};
 use super::summary::{self, ChangeSummary, Stamps, Summary};
 use super::worktree::{WorktreeEvent, WorktreeState};
 use super::{progress, rewording};
 use crate::plans::Documents;
+
+const MAX_REASON_BYTES: usize = 400;
 
 pub struct Store {
     project: Project,
@@ -25,7 +28,7 @@ pub struct Store {
     pub documents: Documents,
     pub digest: String,
     stamps: Stamps,
-    excludes_file: Option<PathBuf>,
+    pub excludes_file: Option<PathBuf>,
 }
 
 pub(super) fn lock(project: &Project) -> Result<std::fs::File> {
@@ -167,6 +170,30 @@ impl Store {
         }
         change.apply(entry);
         Ok(())
+    }
+
+    /// The review of the work in hand. A quick lane lies over any change.
+    pub fn review(&self) -> Option<&Review> {
+        let of_change = || Some(&self.open_change()?.record().review);
+        self.worktree.lane.as_ref().map(|lane| &lane.review).or_else(of_change)
+    }
+
+    pub fn log_review(&mut self, step: ReviewStep) -> Result<()> {
+        match step {
+            _ if self.worktree.lane.is_some() => self.log(WorktreeEvent::LaneReviewed { step }),
+            ReviewStep::Requested(request) => self.log_change(ChangeEvent::ReviewRequested { request }),
+            ReviewStep::Judged(verdict) => self.log_change(ChangeEvent::Judged { verdict }),
+            ReviewStep::Disregarded(why) => self.log_change(ChangeEvent::Disregarded { why }),
+        }
+    }
+
+    /// Keeps the agent's reason why the work in hand makes a check easier to pass.
+    pub fn log_reason_for_weakening(&mut self, why: &str) -> Result<()> {
+        let why = text::clip(&text::one_line(why), MAX_REASON_BYTES).into_owned();
+        match self.worktree.lane {
+            Some(_) => self.log(WorktreeEvent::LaneExplained { why }),
+            None => self.log_change(ChangeEvent::Explained { why }),
+        }
     }
 
     /// Makes `change` the active one, beginning with `event`.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Phase};
 use super::journal::{self, Entry};
-use super::review::Ruling;
+use super::review::{Review, Ruling};
 use super::store::{self, Store};
 use super::trees::Tree;
 use super::worktree::{Lane, WorktreeEvent, WorktreeState};
@@ -79,6 +79,13 @@ pub(super) fn stamps(project: &Project, change: &str) -> Stamps {
     })
 }
 
+impl ReviewSummary {
+    fn of(review: &Review) -> Option<Self> {
+        let (request, ruling) = (review.request.as_ref()?, review.answer().map(|verdict| verdict.ruling));
+        Some(Self { tree: request.tree.clone(), tier: request.tier, ruling })
+    }
+}
+
 impl ChangeSummary {
     pub(super) fn of(change: &Change, phase: Phase, stamps: Stamps) -> Self {
         let review = &change.record().review;
@@ -98,13 +105,7 @@ impl ChangeSummary {
             }),
             writable: change.writable(),
             conforms: change.step().map(|step| step.task.conforms.clone()).unwrap_or_default(),
-            review: review.request.as_ref().filter(|_| matches!(phase, Phase::Implement | Phase::Review)).map(
-                |request| ReviewSummary {
-                    tree: request.tree.clone(),
-                    tier: request.tier,
-                    ruling: review.answer().map(|verdict| verdict.ruling),
-                },
-            ),
+            review: ReviewSummary::of(review).filter(|_| matches!(phase, Phase::Implement | Phase::Review)),
             stamps,
         }
     }
@@ -185,9 +186,13 @@ impl Summary {
     }
 
     /// The review of the tree as it was last seen.
-    pub fn review(&self) -> Option<&ReviewSummary> {
+    pub fn review(&self) -> Option<ReviewSummary> {
         let seen = self.worktree.seen.as_ref()?;
-        self.change.as_ref()?.review.as_ref().filter(|review| review.tree == seen.tree && self.worktree.lane.is_none())
+        let review = match &self.worktree.lane {
+            Some(lane) => ReviewSummary::of(&lane.review),
+            None => self.change.as_ref()?.review.clone(),
+        };
+        review.filter(|review| review.tree == seen.tree)
     }
 
     /// The agent whose verdict is awaited.
@@ -234,7 +239,7 @@ impl Summary {
                 ),
                 None => "Start a light job with `gatewalk quick WHY`, or a change with `gatewalk new TITLE`.".into(),
             },
-            (Phase::Quick, ..) => "Finish the edit, then run `gatewalk next`.".into(),
+            (Phase::Quick, _, None) => "Finish the edit, then run `gatewalk next`.".into(),
             (Phase::Brainstorm, ..) if self.is_probing() => format!(
                 "Find the cause. Then run `gatewalk quick WHY` for a light fix; for a larger one, fill in {spec} and run `gatewalk next`."
             ),

@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, ExternalEdit};
+use super::check_run::FewerTests;
 use super::journal::Entry;
+use super::review::{Review, ReviewStep};
 use super::trees::{Snapshot, Tree};
 use super::weight::{Estimate, Weight};
 use crate::config::Gate;
@@ -20,6 +22,7 @@ const READERS: usize = 32;
 const PAGES: usize = 200;
 const WRITTEN_FILES: usize = 32;
 const WAIVERS: usize = 32;
+const LEFTOVERS: usize = 16;
 const CHECKED_TREES: usize = 4;
 /// A turn that has seen this many edits by others was cut off long ago.
 const ABANDONED_AFTER_EDITS: usize = 40;
@@ -142,6 +145,33 @@ pub enum WorktreeEvent {
     Viewed {
         image: String,
     },
+    /// The agent's reason why the quick fix makes a check easier to pass.
+    LaneExplained {
+        why: String,
+    },
+    LaneReviewed {
+        step: ReviewStep,
+    },
+    Left {
+        leftover: Leftover,
+    },
+    /// What was left in these files has been committed or undone.
+    Settled {
+        paths: Vec<String>,
+    },
+    /// A plan was approved or a task was closed in this conversation's turn.
+    Advanced {
+        session: String,
+    },
+    /// The person is to hear these when the turn ends.
+    Flagged {
+        session: String,
+        flags: Vec<String>,
+    },
+    /// The agent was sent back because tasks were left.
+    Reminded {
+        session: String,
+    },
     LaneClosed,
     LaneDropped,
     /// The lane that was just closed belongs to an earlier turn, so no edit opens it again.
@@ -152,6 +182,14 @@ pub enum WorktreeEvent {
         tree: Tree,
         green: Vec<String>,
         failed: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        red: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        fewer_tests: Vec<FewerTests>,
+    },
+    /// `verify.commands` has this hash from now on.
+    ChecksConfigured {
+        key: String,
     },
     /// All that had to pass has passed on this tree.
     Verified {
@@ -199,7 +237,7 @@ pub enum Grant {
     /// The person's words asked for this one action.
     #[value(skip)]
     Asked(GitKind),
-    /// They asked for it with a job that is still being planned. It allows nothing until they approve the plan.
+    /// They asked for it with a change that is still open. It allows nothing until they approve the plan, or it is done.
     #[value(skip)]
     Postponed(GitKind),
     /// Their words may have asked for it, so the host's dialog decides.
@@ -247,6 +285,14 @@ pub struct Picture {
     pub opened: bool,
 }
 
+/// Edits that stayed in the working tree when their work ended unfinished.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Leftover {
+    pub change: Option<String>,
+    pub paths: Vec<String>,
+    pub is_rejected: bool,
+}
+
 /// The latest turn of one conversation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Turn {
@@ -264,6 +310,9 @@ pub struct Turn {
     /// Files that other conversations wrote meanwhile.
     pub foreign: BTreeSet<String>,
     pub blocks: u8,
+    pub has_advanced: bool,
+    pub was_reminded: bool,
+    pub flags: Vec<String>,
     pub grants: BTreeSet<Grant>,
     pub blind: bool,
     pub offered_git: Vec<GitKind>,
@@ -288,7 +337,10 @@ impl Turn {
             Grant::Asked(kind) | Grant::Postponed(kind) => Some(*kind),
             _ => None,
         };
-        self.grants.iter().filter_map(asked).filter(|kind| !self.git_done.contains(kind)).collect()
+        // These two were most often allowed only as steps of other work, which did without them.
+        let is_left =
+            |kind: &GitKind| !self.git_done.contains(kind) && !matches!(kind, GitKind::Pull | GitKind::Continue);
+        self.grants.iter().filter_map(asked).filter(is_left).collect()
     }
 }
 
@@ -300,6 +352,9 @@ pub struct Lane {
     /// Whether an earlier turn left it open.
     pub is_left: bool,
     pub is_outgrown: bool,
+    pub reason_for_weakening: Option<String>,
+    /// Only a fix that makes a check easier gets one.
+    pub review: Review,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -321,6 +376,8 @@ pub struct WorktreeState {
     pub drafted: Estimate,
     /// The baseline of the loose edits: those that no change or quick lane accounts for.
     pub loose: Option<Baseline>,
+
+    pub leftovers: Vec<Leftover>,
 
     pub seen: Option<Snapshot>,
     /// When the working tree was last known to match `seen`.
@@ -348,6 +405,9 @@ pub struct WorktreeState {
     pub reviewers: Vec<(String, Tree)>,
 
     greens: Vec<(Tree, BTreeSet<String>)>,
+    reds: Vec<(Tree, BTreeSet<String>)>,
+    pub fewer_tests: Vec<(Tree, FewerTests)>,
+    pub configured_checks: Option<String>,
     pub verified: Option<Tree>,
     pub no_new_failures: Option<Tree>,
     pub pictures: Vec<Picture>,
@@ -380,6 +440,11 @@ impl WorktreeState {
     /// Whether the command with this key passed on `tree`.
     pub fn is_green(&self, tree: &Tree, key: &str) -> bool {
         self.greens.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
+    }
+
+    /// Whether the command with this key failed when it last ran on `tree`.
+    pub fn is_red(&self, tree: &Tree, key: &str) -> bool {
+        self.reds.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
     }
 
     /// The person's waiver of `gate` for the work in hand, or for the tree as it was last seen.
@@ -420,6 +485,7 @@ impl WorktreeState {
             WorktreeEvent::Activated { change } => {
                 self.parked_on.retain(|_, parked| *parked != change);
                 self.shelved.remove(&change);
+                self.leftovers.retain(|left| left.change.as_ref() != Some(&change));
                 self.latest = Some(change.clone());
                 (self.active, self.spent_lane) = (Some(change), None);
             }
@@ -427,6 +493,8 @@ impl WorktreeState {
                 self.shelved.extend(self.active.clone().filter(|_| shelved));
                 self.parked_on.extend(branch.zip(self.active.take()));
                 if approved {
+                    // A task's own check may be all that has passed.
+                    (self.verified, self.no_new_failures) = (None, None);
                     self.start_afresh(here);
                 }
             }
@@ -463,7 +531,7 @@ impl WorktreeState {
                 turn.offered_git = offered_git;
                 (turn.base, turn.acted, turn.inherits, turn.resolved) = (None, false, false, false);
                 turn.foreign.clear();
-                turn.announcement = None;
+                (turn.announcement, turn.has_advanced, turn.flags) = (None, false, Vec::new());
                 if self.turns.iter().all(|turn| turn.base.is_none()) {
                     (self.loose, self.weighed_from, self.spent_lane) = (None, None, None);
                 }
@@ -521,8 +589,28 @@ impl WorktreeState {
                     self.weighed_from =
                         self.weighed_from.take().map(|from| if is_outgrown { base.clone() } else { from });
                 }
-                self.lane = Some(Lane { why, base, unlimited, ..Lane::default() });
+                // Its edits go on with it, and so does what a reviewer has said of them.
+                let continued = self.lane.take().filter(|lane| lane.base == base).unwrap_or_default();
+                self.lane = Some(Lane { why, base, unlimited, is_left: false, is_outgrown: false, ..continued });
             }
+            WorktreeEvent::LaneExplained { why } => {
+                self.lane.iter_mut().for_each(|lane| lane.reason_for_weakening = Some(why.clone()))
+            }
+            WorktreeEvent::LaneReviewed { step } => {
+                self.lane.iter_mut().for_each(|lane| lane.review.apply(step.clone()))
+            }
+            WorktreeEvent::Left { leftover } => {
+                self.leftovers.retain(|old| (&old.change, &old.paths) != (&leftover.change, &leftover.paths));
+                push_recent(&mut self.leftovers, leftover, LEFTOVERS)
+            }
+            WorktreeEvent::Settled { paths } => {
+                let paths = BTreeSet::from_iter(paths);
+                self.leftovers.iter_mut().for_each(|left| left.paths.retain(|path| !paths.contains(path)));
+                self.leftovers.retain(|left| !left.paths.is_empty());
+            }
+            WorktreeEvent::Advanced { session } => self.turn_mut(&session).has_advanced = true,
+            WorktreeEvent::Reminded { session } => self.turn_mut(&session).was_reminded = true,
+            WorktreeEvent::Flagged { session, flags } => self.turn_mut(&session).flags.extend(flags),
             WorktreeEvent::LaneExpired => self.spent_lane = None,
             WorktreeEvent::LaneOutgrown => {
                 self.lane.iter_mut().for_each(|lane| lane.is_outgrown = true);
@@ -547,7 +635,20 @@ impl WorktreeState {
                 self.end_waivers(&Lasts::Lane);
                 self.lane = None;
             }
-            WorktreeEvent::Checked { tree, green, failed } => {
+            WorktreeEvent::ChecksConfigured { key } => {
+                if self.configured_checks.replace(key).is_some() {
+                    (self.verified, self.no_new_failures) = (None, None);
+                }
+            }
+            WorktreeEvent::Checked { tree, green, failed, red, fewer_tests } => {
+                self.greens.iter_mut().filter(|it| it.0 == tree).for_each(|it| it.1.retain(|key| !red.contains(key)));
+                self.reds.iter_mut().filter(|it| it.0 == tree).for_each(|it| it.1.retain(|key| !green.contains(key)));
+                if !red.is_empty() {
+                    extend_recent(&mut self.reds, tree.clone(), red, CHECKED_TREES);
+                }
+                fewer_tests
+                    .into_iter()
+                    .for_each(|it| push_recent(&mut self.fewer_tests, (tree.clone(), it), CHECKED_TREES));
                 if failed {
                     self.verified.take_if(|verified| *verified == tree);
                     self.no_new_failures.take_if(|checked| *checked == tree);

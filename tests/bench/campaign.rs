@@ -51,7 +51,7 @@ fn main() -> std::io::Result<ExitCode> {
     }
     files.iter().for_each(|file| sandbox.write(file, format!("// {file}\n")));
     sandbox.commit_all("Start");
-    sandbox.gatewalk(&["init", "--yes", "--platform", "android", "--verify", "true"]).exits(0);
+    sandbox.gatewalk(&["init", "--yes", "--platform", "android", "--verify", "test -d ."]).exits(0);
 
     let (out, mut is_kept) = (&mut std::io::stdout(), true);
     writeln!(out, "| Report | MiB | Tasks | ms |\n|---|--:|--:|--:|")?;

@@ -29,7 +29,7 @@ fn main() -> ExitCode {
     sandbox.write("plan.md", (1..=tasks).map(task).collect::<String>());
     sandbox.write("out/.keep", "");
     sandbox.commit_all("Start");
-    sandbox.gatewalk(&["init", "--yes", "--verify", "true"]).exits(0);
+    sandbox.gatewalk(&["init", "--yes", "--verify", "test -d ."]).exits(0);
 
     let mut command = sandbox.command("/usr/bin/time");
     command.args(["-f", "%M", "-o", "../memory"]).arg(&binary).args(["run", "plan.md", "--json", "--no-review"]);

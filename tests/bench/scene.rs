@@ -60,7 +60,7 @@ impl Scene {
         sandbox.git(&["config", "gc.auto", "0"]);
         sandbox.commit_all("Start");
         sandbox.git(&["repack", "-qd"]);
-        scene.check(&scene.gatewalk(&["init", "--yes", "--platform", "android", "--verify", "true"]));
+        scene.check(&scene.gatewalk(&["init", "--yes", "--platform", "android", "--verify", "test -d ."]));
         for change in 1..=changes {
             scene.run(&["new", &format!("Change {change}")]);
             if change < changes {
@@ -70,7 +70,7 @@ impl Scene {
         let status = scene.run(&["status", "--json"]).json();
         let task = |id| {
             format!(
-                "### Task {id}: Part {id}\nFiles: `{TASK_FILE}`\nShape per user: plain\nDone when: it builds\nVerify: `true`\n"
+                "### Task {id}: Part {id}\nFiles: `{TASK_FILE}`\nShape per user: plain\nDone when: it builds\nVerify: `test -d .`\n"
             )
         };
         sandbox.write(status["spec"].as_str().unwrap(), SPEC);

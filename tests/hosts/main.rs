@@ -41,4 +41,5 @@ mod memory;
 mod person;
 mod places;
 mod run;
+mod short_cuts;
 mod subagents;

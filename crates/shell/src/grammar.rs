@@ -88,7 +88,7 @@ impl<'a> Parser<'a> {
         self.line_ends();
         while self.starts_command() {
             let (chain, is_background) = (self.chain()?, self.eat("&"));
-            nodes.push(if is_background { Node::Subshell(Box::new(chain)) } else { chain });
+            nodes.push(if is_background { Node::Background(Box::new(chain)) } else { chain });
             let is_separated = is_background || self.eat(";");
             if !self.line_ends() && !is_separated {
                 break;
@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
             let next = self.pipeline()?;
             nodes.push(if link == "||" { maybe(next) } else { next });
         }
-        Some(sequence(nodes))
+        Some(<[Node; 1]>::try_from(nodes).map_or_else(Node::Chain, |[only]| only))
     }
 
     fn pipeline(&mut self) -> Option<Node> {
@@ -163,7 +163,7 @@ impl<'a> Parser<'a> {
         let node = match opener {
             "{" => self.list_through("}")?,
             "(" => Node::Subshell(Box::new(self.list_through(")")?)),
-            "while" | "until" => Node::Sequence(vec![self.list_through("do")?, maybe(self.list_through("done")?)]),
+            "while" | "until" => Node::Loop(vec![self.list_through("do")?, maybe(self.list_through("done")?)]),
             "if" => self.conditional()?,
             "for" => self.for_loop()?,
             "case" => self.case()?,

@@ -21,6 +21,7 @@ mod lookups;
 mod options;
 mod patch;
 mod readers;
+mod status;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -36,6 +37,7 @@ pub use git_kind::GitKind;
 pub use hunks::Hunks;
 pub use lookups::Search;
 pub use patch::patch_effects;
+pub use status::{cannot_fail, closing_filter, without_comment};
 
 /// Where a command line starts.
 pub struct Place<'a> {

@@ -56,7 +56,12 @@ pub enum Node {
     Command(Vec<Word>, Vec<Redirect>),
     Data(Vec<Word>),
     Sequence(Vec<Node>),
+    /// Pipelines joined by `&&` and `||`. One that follows `||` is a `Maybe`.
+    Chain(Vec<Node>),
+    /// The condition and the body of `while` or `until`.
+    Loop(Vec<Node>),
     Pipe(Vec<Node>),
+    Background(Box<Node>),
     Subshell(Box<Node>),
     /// A branch or loop body that may not run.
     Maybe(Box<Node>),

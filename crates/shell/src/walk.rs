@@ -106,7 +106,7 @@ impl Shell {
     fn step(&mut self, node: &Node, streams: Streams) -> Option<String> {
         match node {
             Node::Command(words, redirects) => return self.command(words, redirects, streams),
-            Node::Subshell(inner) => return self.subshell(|shell| shell.run(inner, streams)),
+            Node::Subshell(inner) | Node::Background(inner) => return self.subshell(|shell| shell.run(inner, streams)),
             Node::Pipe(stages) if let Some(limit) = line_limit(stages).filter(|_| streams.is_shown) => {
                 self.run_limited(&stages[0], limit, streams)
             }
@@ -121,7 +121,9 @@ impl Shell {
                 let (streams, _) = self.redirect(redirects, streams);
                 self.run(inner, streams);
             }
-            Node::Sequence(nodes) => nodes.iter().for_each(|node| drop(self.run(node, streams.without_input()))),
+            Node::Sequence(nodes) | Node::Chain(nodes) | Node::Loop(nodes) => {
+                nodes.iter().for_each(|node| drop(self.run(node, streams.without_input())))
+            }
             Node::Scanned(nodes) => {
                 nodes.iter().for_each(|node| drop(self.run(node, Streams { is_fed: true, ..Streams::default() })))
             }

@@ -1,6 +1,7 @@
 //! How commands ended on earlier trees, kept so that each is found out once.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -15,7 +16,7 @@ const KEPT: usize = 64;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
-    Passed,
+    Passed { executed: BTreeMap<String, usize> },
     Failed { code: i32, failures: Failures },
     Unknown { why: String },
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod checkout;
 mod compare;
+mod counts;
 mod dependencies;
 mod moves;
 mod relocation;
@@ -11,7 +12,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use answers::{Answer, Answers};
 use anyhow::{Result, bail};
@@ -24,10 +25,10 @@ use gatewalk_sys::text;
 use super::failures::{self, Failures, Finished};
 use super::{Request, classify, excerpt, runners};
 use crate::work::baseline::Baseline;
-use crate::work::check_run::{self, Before, CheckRun};
+use crate::work::check_run::{self, Before, CheckRun, WithoutWork};
 use crate::work::job::Job;
 use crate::work::summary::Summary;
-use crate::work::trees::{Blob, Tree, Trees};
+use crate::work::trees::{Blob, Delta, Tree, Trees};
 
 pub struct Comparison<'a> {
     pub project: &'a Project,
@@ -36,9 +37,15 @@ pub struct Comparison<'a> {
     pub trees: &'a Trees,
     /// The tree that the red run saw.
     pub tree: &'a Tree,
+    /// How long a run on the base may go without printing anything.
+    silence_limit: Option<Duration>,
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    pub fn new(project: &'a Project, job: &'a Job, request: &'a Request, trees: &'a Trees, tree: &'a Tree) -> Self {
+        Self { project, job, request, trees, tree, silence_limit: None }
+    }
+
     /// How `run`, which began at `started`, stands to the base. `None` if it is not to be compared.
     pub fn before(&self, run: &CheckRun, started: SystemTime) -> Option<Before> {
         let base = self.request.base.as_ref().filter(|_| self.request.compared.contains(&run.command))?;
@@ -56,7 +63,10 @@ impl Comparison<'_> {
         if now.tests.is_empty() && self.request.red_by_design.contains(command) {
             return Ok(None);
         }
-        self.compare_failures(&base, command, code, now).map(Some)
+        // With no test named, the base can excuse nothing, so one that seems to hang is not worth the whole timeout.
+        let patience = Duration::from_millis(run.millis.unwrap_or(0)) * 10 + Duration::from_secs(10);
+        let silence_limit = now.tests.is_empty().then_some(patience);
+        Self { silence_limit, ..*self }.compare_failures(&base, command, code, now).map(Some)
     }
 
     fn compare_failures(&self, base: &Tree, command: &str, code: i32, now: Failures) -> Result<Before> {
@@ -64,7 +74,7 @@ impl Comparison<'_> {
             return Ok(compare::red_runs((code, &now), (code, &now)));
         }
         let (old_code, old) = match self.answer(base, command)? {
-            Answer::Passed => return Ok(Before::Passed),
+            Answer::Passed { .. } => return Ok(Before::Passed),
             Answer::Unknown { why } => return Ok(Before::Unknown { why }),
             Answer::Failed { code, failures } => (code, failures),
         };
@@ -86,28 +96,47 @@ impl Comparison<'_> {
         Ok(before)
     }
 
+    /// How `command` ends on `tree`, which has the work's tests and nothing else of it.
+    pub fn without_work(&self, tree: &Tree, command: &str) -> WithoutWork {
+        match self.answer(tree, command) {
+            Ok(Answer::Passed { .. }) => WithoutWork::Passes,
+            Ok(Answer::Failed { failures, .. }) if failures == Failures::default() => {
+                WithoutWork::Unknown { why: "it finds no test to run there".into() }
+            }
+            Ok(Answer::Failed { code, failures }) => {
+                WithoutWork::Fails { code, tests: failures.tests.into_keys().collect() }
+            }
+            Ok(Answer::Unknown { why }) => WithoutWork::Unknown { why },
+            Err(error) => WithoutWork::Unknown { why: one_line(&error) },
+        }
+    }
+
+    /// `deltas` lead from `tree` to the present files, whose packages are the ones that are installed.
+    fn key(&self, tree: &Tree, command: &str, deltas: &[Delta]) -> Result<String> {
+        let manifests = deltas.iter().filter(|delta| dependencies::is_manifest(&delta.path));
+        let versions: Vec<_> = manifests.map(|delta| delta.new.as_ref().map(|blob| &blob.id)).collect();
+        Answers::key(&(tree, command, &self.request.prepare, self.request.timeout, versions))
+    }
+
     /// How `command` ends on `tree`. An error is not stored, since another try may go better.
     fn answer(&self, tree: &Tree, command: &str) -> Result<Answer> {
-        let Request { prepare, timeout, .. } = self.request;
         let deltas = self.trees.deltas(tree, self.tree)?;
-        let manifests: Vec<_> = deltas.iter().filter(|delta| dependencies::is_manifest(&delta.path)).collect();
-        let versions: Vec<_> = manifests.iter().map(|delta| delta.new.as_ref().map(|blob| &blob.id)).collect();
-        let answers = Answers::of(self.project);
-        let key = Answers::key(&(tree, command, prepare, timeout, versions))?;
+        let (answers, key) = (Answers::of(self.project), self.key(tree, command, &deltas)?);
         if let Some(answer) = answers.get(&key) {
             return Ok(answer);
         }
-        let answer = match (self.run(tree, command)?, manifests.first()) {
-            // The packages that are installed now may be what broke the tests.
-            (Answer::Failed { .. }, Some(manifest)) if prepare.is_none() => Answer::Unknown {
-                why: format!(
-                    "{} has changed, and the base's own packages are not installed; \
+        let answer =
+            match (self.run(tree, command)?, deltas.iter().find(|delta| dependencies::is_manifest(&delta.path))) {
+                // The packages that are installed now may be what broke the tests.
+                (Answer::Failed { .. }, Some(manifest)) if self.request.prepare.is_none() => Answer::Unknown {
+                    why: format!(
+                        "{} has changed, and the base's own packages are not installed; \
                      `prepare` under [ship] can install them",
-                    text::code(&manifest.path)
-                ),
-            },
-            (answer, _) => answer,
-        };
+                        text::code(&manifest.path)
+                    ),
+                },
+                (answer, _) => answer,
+            };
         answers.put(&key, &answer)?;
         Ok(answer)
     }
@@ -120,7 +149,13 @@ impl Comparison<'_> {
         let log = self.job.file("base.log");
         let execute = |command: &str| {
             let mut process = Process::from(checkout.shell(command)?).time_limit(self.request.timeout);
-            match process.log_until(&log, || self.job.is_cancelled())? {
+            let start = Instant::now();
+            let is_stalled = || {
+                self.silence_limit.is_some_and(|limit| start.elapsed() > limit)
+                    && log.metadata().is_ok_and(|it| it.len() == 0)
+            };
+            match process.log_until(&log, || self.job.is_cancelled() || is_stalled())? {
+                Ending::Cancelled if is_stalled() => bail!("the run on the base took far longer, and printed nothing"),
                 Ending::Cancelled => bail!("the run on the base was cancelled"),
                 ending => Ok(classify::environment_fault(&ending, &log)?.map_or(ending, Ending::NotStarted)),
             }
@@ -141,10 +176,10 @@ impl Comparison<'_> {
         if checkout.has_reached_project(&output) {
             return Ok(Answer::Unknown { why: "the run on the base used the project's present files".into() });
         }
-        if code == 0 {
-            return Ok(Answer::Passed);
-        }
         let failures = read(command, &checkout.root, &files, &log, started)?;
+        if code == 0 {
+            return Ok(Answer::Passed { executed: failures.executed });
+        }
         // Tests that the base does not have yet did not fail there.
         let has_no_tests = failures.tests.is_empty() && runners::ran_no_tests(&output);
         Ok(Answer::Failed { code, failures: if has_no_tests { Failures::default() } else { failures } })

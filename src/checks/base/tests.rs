@@ -60,6 +60,7 @@ impl Shop {
     fn request(&self, base: &Tree, commands: &[&str]) -> Request {
         let commands: Vec<String> = commands.iter().map(|it| it.to_string()).collect();
         Request {
+            without_work: None,
             tree: self.tree(),
             compared: commands.clone(),
             commands,

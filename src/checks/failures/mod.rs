@@ -21,7 +21,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use gatewalk_sys::text;
-pub use naming::names_test;
+pub use naming::{is_run_of, names_test};
 use serde::{Deserialize, Serialize};
 
 const MAX_NAMES: usize = 5000;

@@ -46,3 +46,12 @@ fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word)
         .any(|(at, _)| !text[..at].ends_with(is_inside) && !text[at + word.len()..].starts_with(is_inside))
 }
+
+/// Whether the runner's name `reported` is that of the test that the source calls `name`.
+pub fn is_run_of(reported: &str, name: &str) -> bool {
+    let is_part_of_a_name = |c: char| c.is_alphanumeric() || c == '_';
+    let stands_alone = |(at, _): (usize, &str)| {
+        !reported[..at].ends_with(is_part_of_a_name) && !reported[at + name.len()..].starts_with(is_part_of_a_name)
+    };
+    reported.match_indices(name).any(stands_alone)
+}

@@ -6,7 +6,7 @@ use dialoguer::{Input, MultiSelect, Select};
 use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR};
-use gatewalk_sys::text::count;
+use gatewalk_sys::text::{self, count};
 use serde_json::json;
 
 use super::DryRun;
@@ -16,6 +16,7 @@ use crate::config::Platform;
 use crate::hosts::Host;
 use crate::install::takeover::{self, Imported, TOOL};
 use crate::install::{self, Changes, InstallSummary, InstallTarget, Request, Settings, WriteMode};
+use crate::plans::verify_line::{CANNOT_FAIL, MAKE_IT_FAIL};
 use crate::rules::Pin;
 
 #[derive(clap::Args)]
@@ -48,6 +49,9 @@ pub struct Args {
 pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     if args.verify.iter().any(|command| command.trim().is_empty()) {
         return Err(Problem::usage("--verify needs a command").hint("write it like --verify 'make test'").into());
+    }
+    if let Some(command) = args.verify.iter().find(|command| gatewalk_shell::cannot_fail(command)) {
+        return Err(Problem::usage(format!("{} {CANNOT_FAIL}", text::code(command))).hint(MAKE_IT_FAIL).into());
     }
     let (home, mode) = (Home::locate()?, args.dry_run.mode());
     let target = match InstallTarget::around(&cx.dir)? {

@@ -45,15 +45,9 @@ pub enum Command {
         why: Vec<String>,
     },
     /// Check the work so far, and print the next step
-    Next {
-        /// The task needs no edit, for this reason; it is still checked, and the reason is reported
-        #[arg(long, value_name = "WHY", value_parser = words)]
-        unchanged: Option<String>,
-        #[command(flatten)]
-        wait: next::Wait,
-    },
+    Next(next::Next),
     /// Run the checks that apply now, without moving on
-    Verify(next::Wait),
+    Verify(next::Verify),
     /// Add paths to the task's files, on the record
     Widen {
         #[arg(required = true, value_name = "PATH")]
@@ -141,8 +135,8 @@ pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
             agent::new(cx, &title.join(" "), form)
         }
         Command::Quick { why } => agent::quick(cx, &why.join(" ")),
-        Command::Next { unchanged, wait } => next::next(cx, &wait, unchanged.as_deref()),
-        Command::Verify(wait) => next::verify(cx, &wait),
+        Command::Next(args) => next::next(cx, &args),
+        Command::Verify(args) => next::verify(cx, &args),
         Command::Widen { paths, why } => agent::widen(cx, &paths, &why),
         Command::Restore { paths } => agent::restore(cx, &paths),
         Command::Note { text } => agent::note(cx, &text.join(" ")),

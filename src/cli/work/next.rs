@@ -20,19 +20,46 @@ pub struct Wait {
 }
 
 impl Wait {
-    fn options<'a>(&self, cx: &Cx, unchanged: Option<&'a str>) -> Options<'a> {
+    fn options(&self, cx: &Cx) -> Options<'static> {
         let has_person = cx.ui.has_terminal() && session().is_none();
         let patience = self.wait.map(Duration::from_secs).or((!has_person).then_some(PATIENCE_WITHOUT_TERMINAL));
-        Options { cause: cause(), patience, unchanged }
+        Options { cause: cause(), patience, ..Options::PATIENT }
     }
 }
 
-pub fn next(cx: &Cx, wait: &Wait, unchanged: Option<&str>) -> Result<Exit> {
-    show(cx, next::next(&cx.project()?, &wait.options(cx, unchanged), |what| waiting(cx, what))?)
+#[derive(clap::Args)]
+pub struct Next {
+    /// The task needs no edit, for this reason; it is still checked, and the reason is reported
+    #[arg(long, value_name = "WHY", value_parser = super::words)]
+    unchanged: Option<String>,
+    /// The work makes a check easier to pass, for this reason; a reviewer and the person see it
+    #[arg(long, value_name = "WHY", value_parser = super::words)]
+    weakens: Option<String>,
+    #[command(flatten)]
+    wait: Wait,
 }
 
-pub fn verify(cx: &Cx, wait: &Wait) -> Result<Exit> {
-    show(cx, next::verify(&cx.project()?, &wait.options(cx, None), |what| waiting(cx, what))?)
+#[derive(clap::Args)]
+pub struct Verify {
+    /// Run them though a result for this tree is stored
+    #[arg(long)]
+    again: bool,
+    /// Say which of the work's new tests also pass without it
+    #[arg(long, conflicts_with = "again")]
+    proof: bool,
+    #[command(flatten)]
+    wait: Wait,
+}
+
+pub fn next(cx: &Cx, Next { unchanged, weakens, wait }: &Next) -> Result<Exit> {
+    let options = Options { unchanged: unchanged.as_deref(), weakens: weakens.as_deref(), ..wait.options(cx) };
+    show(cx, next::next(&cx.project()?, &options, |what| waiting(cx, what))?)
+}
+
+pub fn verify(cx: &Cx, Verify { again, proof, wait }: &Verify) -> Result<Exit> {
+    let (project, options, waiting) =
+        (cx.project()?, Options { again: *again, ..wait.options(cx) }, |what: &str| waiting(cx, what));
+    show(cx, if *proof { next::prove(&project, &options, waiting) } else { next::verify(&project, &options, waiting) }?)
 }
 
 fn waiting(cx: &Cx, what: &str) {

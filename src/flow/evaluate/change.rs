@@ -4,7 +4,7 @@ use anyhow::Result;
 use gatewalk_jvm::build::Layout;
 use gatewalk_sys::text;
 
-use super::{Excuse, Pass, Stage, Standing, common};
+use super::{Excuse, Pass, Stage, Standing, common, weakening};
 use crate::checks::modules;
 use crate::config::{Gate, Mode, Tier};
 use crate::flow::Workspace;
@@ -13,12 +13,23 @@ use crate::flow::ui_files::ui_files;
 use crate::gates::{Owner, hygiene};
 use crate::plans::plan::Kind;
 use crate::work::change::{Change, Phase};
+use crate::work::check_run::{self, CheckRun};
 use crate::work::report::Gap;
 use crate::work::review::{ReviewRequest, Ruling, Verdict};
 use crate::work::{package, routing};
 
-pub const STAGES: &[Stage] =
-    &[standing_findings, common::gates, hygiene, module_checks, review, common::checks, picture];
+/// Weakenings are sought before the review, which has to see them, and again once the runners have given their counts.
+pub const STAGES: &[Stage] = &[
+    standing_findings,
+    common::gates,
+    hygiene,
+    module_checks,
+    weakening::stage,
+    review,
+    common::checks,
+    weakening::stage,
+    picture,
+];
 
 /// The final review's findings stand even if the agent has begun on them already.
 fn standing_findings(pass: &mut Pass) -> Result<Option<Standing>> {
@@ -75,9 +86,8 @@ fn modules_due(pass: &mut Pass) -> Result<Vec<Due>> {
         .into_iter()
         .map(|(module, command)| Due {
             commands: vec![command],
-            needs_tests: false,
             module: Some(module.folder().into()),
-            base: None,
+            ..Due::default()
         })
         .collect();
     pass.evaluator.module_checks = Some((work.now.tree.clone(), due.clone()));
@@ -106,6 +116,7 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
             reason,
             package,
             unchanged: None,
+            flags: Vec::new(),
         })))
     };
     pass.facts.is_reviewed = objection.is_none();
@@ -156,7 +167,21 @@ pub fn stored_gap(change: &Change, phase: Phase) -> Option<Gap> {
 /// Why a change's evidence does not hold for the tree as it is.
 pub fn gap(work: &Workspace, change: &Change, phase: Phase) -> Result<Option<Gap>> {
     let since = change.whole.closed.as_ref().map(|(tree, _)| work.trees.changed(tree, &work.now.tree)).transpose()?;
-    Ok(stored_gap(change, phase).or(since.filter(|paths| !paths.is_empty()).map(Gap::ChangedSince)))
+    let changed = since.filter(|paths| !paths.is_empty()).map(Gap::ChangedSince);
+    Ok(stored_gap(change, phase).or(changed).or_else(|| outdated_checks(work, change)))
+}
+
+/// A final check that has failed on the same tree since, or a check that the config has gained since.
+fn outdated_checks(work: &Workspace, change: &Change) -> Option<Gap> {
+    let ((_, runs), worktree, now) = (change.whole.checks.as_ref()?, &work.store.worktree, &work.now.tree);
+    let has_failed = |run: &&CheckRun| run.is_green() && worktree.is_red(now, &check_run::key(&run.command));
+    let is_new = |command: &&String| {
+        runs.iter().all(|run| run.command != **command)
+            && !change.excused.contains(*command)
+            && !worktree.is_green(now, &check_run::key(command))
+    };
+    let failed = runs.iter().find(has_failed).map(|run| Gap::FailedSince(run.command.clone()));
+    failed.or_else(|| work.config.verify.commands.iter().find(is_new).cloned().map(Gap::NewCheck))
 }
 
 /// Whether a review of the whole change has asked for changes, and no later verdict has lifted that.

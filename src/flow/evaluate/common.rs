@@ -1,5 +1,6 @@
 //! The stages and the look-ups that a quick fix, a task and a change have in common.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -13,10 +14,11 @@ use crate::checks;
 use crate::config::Gate;
 use crate::flow::checking::{self, Known};
 use crate::flow::screen::{self, Evidence};
-use crate::flow::{Workspace, bounds};
+use crate::flow::{Workspace, bounds, unseen};
 use crate::gates::{self, Owner, Refusal};
 use crate::work::baseline::Baseline;
 use crate::work::check_run::{Before, CheckRun};
+use crate::work::review::{Review, ReviewRequest, Ruling};
 
 impl Pass<'_> {
     /// The work that the gates have yet to pass: the lane's, the task's, or what was edited after the last task.
@@ -43,7 +45,7 @@ impl Pass<'_> {
         if change.batch().next().is_some() { self.inspect(change.review_base(), false) } else { self.latest() }
     }
 
-    fn inspect(&mut self, base: &Baseline, asks_gates: bool) -> Result<Rc<Inspection>> {
+    pub fn inspect(&mut self, base: &Baseline, asks_gates: bool) -> Result<Rc<Inspection>> {
         let (work, key) = (self.work, (self.target, asks_gates, base.clone(), self.work.now.tree.clone()));
         self.evaluator.inspected.retain(|earlier| earlier.key.3 == work.now.tree);
         if let Some(earlier) = self.evaluator.inspected.iter().find(|earlier| earlier.key == key) {
@@ -52,7 +54,7 @@ impl Pass<'_> {
         let edits = work.measure(base)?;
         let patch =
             if edits.paths.is_empty() { String::new() } else { work.trees.diff(&edits.base, &work.now.tree)? };
-        let mut inspection = Inspection { key, edits, patch, refusals: Vec::new() };
+        let mut inspection = Inspection { key, edits, patch, refusals: Vec::new(), weakenings: OnceCell::new() };
         if asks_gates {
             inspection.refusals = self.ask_gates(&inspection)?;
         }
@@ -113,9 +115,7 @@ impl Pass<'_> {
 
     pub fn ready(&mut self) -> Result<Ready> {
         let whole = self.whole()?;
-        // A change's flags were raised task by task.
-        let mut flags = if self.target == Target::Change { Vec::new() } else { checks::weakened_tests(&whole.patch) };
-        flags.append(&mut self.facts.flags);
+        let flags = self.facts.all_flags();
         let (tree, shares_review) = (self.work.now.tree.clone(), self.facts.shares_review);
         Ok(Ready { tree, files: whole.edits.paths.clone(), flags, shares_review })
     }
@@ -124,6 +124,25 @@ impl Pass<'_> {
 pub fn gates(pass: &mut Pass) -> Result<Option<Standing>> {
     let refusals = pass.latest()?.refusals.clone();
     Ok(pass.weigh(refusals))
+}
+
+pub fn unseen_files(pass: &mut Pass) -> Result<Option<Standing>> {
+    let change = pass.work.store.open_change().filter(|_| pass.target != Target::Lane);
+    let writable = change.map(|change| change.writable()).unwrap_or_default();
+    let found = unseen::in_work(pass.work, &writable, &pass.latest()?.patch)?;
+    // The files of a short change are the same for both of its tasks.
+    let is_new = |clause: &String| change.is_none_or(|change| change.flags.iter().all(|flag| !flag.ends_with(clause)));
+    pass.facts.flags.extend(found.into_iter().filter(is_new));
+    Ok(None)
+}
+
+/// What a review of `request` has come to, if it has not approved.
+pub fn verdict(review: &Review, request: ReviewRequest) -> Option<Standing> {
+    match review.answer().filter(|_| review.request.as_ref() == Some(&request)) {
+        None => Some(Standing::NeedsReview(Some(request))),
+        Some(verdict) if verdict.ruling == Ruling::Changes => Some(Standing::Findings(vec![verdict.clone()])),
+        Some(_) => None,
+    }
 }
 
 pub fn checks(pass: &mut Pass) -> Result<Option<Standing>> {

@@ -8,13 +8,17 @@ mod change;
 mod common;
 mod lane;
 mod policy;
+mod reproduction;
 mod task;
+mod weakening;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use anyhow::Result;
 pub use change::{findings_stand, gap, stored_gap};
 use gatewalk_sys::error::Problem;
+use gatewalk_weakening::Weakening;
 pub use policy::Policy;
 
 use super::Workspace;
@@ -22,7 +26,7 @@ use super::checking::{Checker, Due};
 use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
 use crate::work::baseline::{Baseline, Edits};
-use crate::work::check_run::{Before, CheckRun};
+use crate::work::check_run::{Before, CheckRun, WithoutWork};
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::trees::Tree;
 
@@ -137,11 +141,19 @@ pub struct Facts {
     shares_review: bool,
     /// What the stages have found for the person and the final reviewer to look at.
     flags: Vec<String>,
+    /// How the work makes a check easier. These are flags too, and call for a review at once.
+    pub weakenings: Vec<String>,
+    /// The tree without the fix on which the task's reproduction failed.
+    pub reproduced: Option<(Tree, WithoutWork)>,
 }
 
 impl Facts {
     pub fn of(excuses: Vec<Excuse>) -> Self {
         Self { excuses, ..Self::default() }
+    }
+
+    fn all_flags(&self) -> Vec<String> {
+        [&self.weakenings[..], &self.flags].concat()
     }
 
     pub fn has_old_failures(&self) -> bool {
@@ -173,6 +185,7 @@ struct Inspection {
     edits: Edits,
     patch: String,
     refusals: Vec<Refusal>,
+    weakenings: OnceCell<Vec<Weakening>>,
 }
 
 /// One evaluation under way.

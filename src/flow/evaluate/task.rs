@@ -3,16 +3,26 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::{Excuse, Pass, Stage, Standing, common};
+use super::{Excuse, Pass, Stage, Standing, common, reproduction, weakening};
 use crate::config::{Gate, Mode, Tier};
 use crate::gates::review;
 use crate::plans::plan::Kind;
 use crate::work::change::{Change, FixCause};
-use crate::work::review::{ReviewRequest, Ruling};
+use crate::work::review::ReviewRequest;
 use crate::work::weight::Weight;
 use crate::work::{package, routing};
 
-pub const STAGES: &[Stage] = &[blocked, untouched, common::gates, common::checks, picture, review];
+pub const STAGES: &[Stage] = &[
+    blocked,
+    untouched,
+    common::gates,
+    common::checks,
+    reproduction::stage,
+    weakening::stage,
+    common::unseen_files,
+    picture,
+    review,
+];
 
 fn blocked(pass: &mut Pass) -> Result<Option<Standing>> {
     let refusal = pass.work.step()?.is_blocked().then(|| review::blocked(&pass.work.store.summary()));
@@ -57,23 +67,23 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
         pass.facts.flags.extend(reason.map(|why| format!("the agent says that it needed no edit: {why}")));
         return Ok(None);
     }
-    if !pass.evaluator.policy.reviews_each_task && !is_disputed {
+    // A check that was made easier would mislead the tasks that follow.
+    let cannot_wait = is_disputed
+        || (!pass.facts.weakenings.is_empty()
+            && !pass.work.change()?.is_at_last_task()
+            && !pass.work.change()?.form.is_short());
+    if !pass.evaluator.policy.reviews_each_task && !is_disputed && pass.facts.weakenings.is_empty() {
         return Ok(None);
     }
     if pass.work.mode(Gate::Review) != Mode::Enforce {
         pass.facts.excuses.push(Excuse::NoReview);
         return Ok(None);
     }
-    if !is_disputed && review.request.is_none() && can_share_review(pass)? {
+    if !cannot_wait && review.request.is_none() && can_share_review(pass)? {
         pass.facts.shares_review = true;
         return Ok(None);
     }
-    let request = request(pass)?;
-    Ok(match review.answer().filter(|_| review.request.as_ref() == Some(&request)) {
-        None => Some(Standing::NeedsReview(Some(request))),
-        Some(verdict) if verdict.ruling == Ruling::Changes => Some(Standing::Findings(vec![verdict.clone()])),
-        Some(_) => None,
-    })
+    Ok(common::verdict(review, request(pass)?))
 }
 
 /// Whether the task can be left to the review of a later one, or to that of the whole change.
@@ -103,11 +113,13 @@ fn request(pass: &mut Pass) -> Result<ReviewRequest> {
         lines: work.trees.changed_lines(&diff.edits.base, &work.now.tree)?,
         mechanical: steps().all(|step| step.task.kind == Some(Kind::Mechanical))
             && widened.is_empty()
+            && pass.facts.weakenings.is_empty()
             && unchanged.is_none(),
     };
     let (tier, reason) = match step.fix {
         Some(FixCause::Review) if unchanged.is_some() => (Tier::Deep, "it disputes the final review".into()),
         _ => routing::route(&measured, &work.config.review),
     };
-    Ok(ReviewRequest { tree: work.now.tree.clone(), tier, reason, package: package::path(work.change()?), unchanged })
+    let (package, flags) = (package::path(work.change()?), pass.facts.all_flags());
+    Ok(ReviewRequest { tree: work.now.tree.clone(), tier, reason, package, unchanged, flags })
 }

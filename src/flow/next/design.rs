@@ -7,7 +7,7 @@ use gatewalk_sys::{fs, text};
 use super::{AfterStep, Reply};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::Excuse;
-use crate::flow::{Workspace, bounds, close, evidence, probes, remember};
+use crate::flow::{Workspace, bounds, close, evidence, probes, remember, unseen};
 use crate::plans::plan::Plan;
 use crate::plans::spec::{self, Spec};
 use crate::plans::{Surroundings, plan, plan_path};
@@ -32,6 +32,17 @@ fn read_both(work: &Workspace) -> Result<(Spec, Plan, Vec<Fault>)> {
         let fix = "join tasks; or, if this is a larger change, run `gatewalk drop` and `gatewalk new TITLE`";
         faults.push(Fault::new(&change.spec_file(), 1, "a short change has one or two tasks", fix));
     }
+    let is_new_bug = change.form.is_bug() && change.approved.is_none() && faults.is_empty();
+    if is_new_bug && plan.tasks.iter().all(|task| task.reproduce.is_none()) {
+        let message = "no task says how to reproduce the bug";
+        faults.push(Fault::new(
+            &plan_path(&change.name),
+            1,
+            message,
+            format!("in the task that fixes it, {}", plan::GIVE_A_REPRODUCTION),
+        ));
+    }
+    faults.extend(unseen::nested_repositories(work, &plan, &plan_path(&change.name)));
     Ok((spec, plan, faults))
 }
 
@@ -72,7 +83,7 @@ pub(super) fn spec_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
     }
     let change = work.change()?;
     let file = plan_path(&change.name);
-    fs::write_atomic(&work.project.path(&file), plan::skeleton(&change.title, &work.config.verify.commands))?;
+    fs::write_atomic(&work.project.path(&file), plan::skeleton(&change.title, &work.config.verify.commands, form))?;
     work.store.read_documents()?;
     Ok(reply
         .end(Exit::Done, format!("Next: write the plan at {file} with the gw-plan skill, then run `gatewalk next`.")))
@@ -164,6 +175,8 @@ pub fn presentation(work: &Workspace) -> Result<String> {
             if step.done { " (done)" } else { "" }
         );
         shown.extend(step.task.verify.iter().map(|command| format!("\n  Verify: {}", text::code(command))));
+        shown.extend(step.task.reproduce.iter().map(|reproduce| format!("\n  Reproduce: {reproduce}")));
+        shown.extend(unseen::ignored_files(work, &step.task)?.iter().map(|file| format!("\n  Note: {file}.")));
     }
     Ok(shown)
 }

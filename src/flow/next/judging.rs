@@ -16,10 +16,11 @@ use crate::gates::ask_for_waiver;
 use crate::plans::plan_path;
 use crate::work::brief::bullets;
 use crate::work::change::Phase;
+use crate::work::check_run::CheckRun;
 use crate::work::job::JobKind;
-use crate::work::review::{ReviewRequest, Verdict};
+use crate::work::review::{Review, ReviewRequest, Verdict};
 use crate::work::trees::outside;
-use crate::work::worktree::Grant;
+use crate::work::worktree::{Grant, WorktreeEvent};
 
 pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> Result<AfterStep> {
     let evaluation = reply.evaluator.evaluate(work, target)?;
@@ -43,7 +44,7 @@ pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> R
         Standing::Refused(refusals) => {
             reply.refuse(&refusals);
             if refusals.iter().any(|refusal| refusal.gate == Gate::Review) {
-                let findings = work.change()?.record().review.standing_findings();
+                let findings = work.store.review().and_then(Review::standing_findings);
                 findings.into_iter().for_each(|verdict| reply.say(format!("\n{}", verdict.findings)));
             }
             Ok(AfterStep::End(Exit::Refused))
@@ -124,7 +125,7 @@ fn review(
     let Some((ReviewRequest { tier, reason, package, .. }, Request::Open)) = request.zip(asked) else {
         return Ok(if has_opinion { AfterStep::Again } else { AfterStep::Wait(JobKind::Opinion) });
     };
-    work.change()?.record().review.disregarded.iter().for_each(|why| reply.say(why.clone()));
+    work.store.review().iter().flat_map(|review| &review.disregarded).for_each(|why| reply.say(why.clone()));
     let step = format!(
         "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", and change nothing until it has answered. \
          Then run `gatewalk next`.",
@@ -135,7 +136,7 @@ fn review(
 
 fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &[Verdict]) -> Result<AfterStep> {
     reply.refused.push(Gate::Review);
-    if verdicts.iter().any(|verdict| verdict.faults_plan) {
+    if target != Target::Lane && verdicts.iter().any(|verdict| verdict.faults_plan) {
         reply.say(format!(
             "The reviewer says that the plan itself is wrong. If that holds, correct {} and run `gatewalk next`, \
              which takes the change to the person. Otherwise answer the findings as any others.",
@@ -152,8 +153,11 @@ fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &
     }
     // The agent may dispute the findings, and the reviewer that it then starts reads this package.
     reviewing::refresh_package(work)?;
-    let step = "Next: check each finding, fix those that hold, then run `gatewalk next`. \
-                If none holds, say why with `gatewalk note` and start the reviewer again.";
+    let dispute = match target {
+        Target::Lane => ask_for_waiver("If none holds", Gate::Review),
+        _ => "If none holds, say why with `gatewalk note` and start the reviewer again.".into(),
+    };
+    let step = format!("Next: check each finding, fix those that hold, then run `gatewalk next`. {dispute}");
     for Verdict { reviewer, findings, .. } in verdicts {
         reply.say(format!("`{reviewer}` asks for changes.\n{step}\n\n{findings}"));
     }
@@ -165,7 +169,7 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
         None if outside(ready.files(), &work.config.verify.skip).is_empty() => {
             "; nothing that changed needs a build.".into()
         }
-        None if work.config.verify.commands.is_empty() => format!(", but unverified: {}", checking::NONE_CONFIGURED),
+        _ if let Some(why) = checking::why_no_proof(&work.config.verify.commands) => format!(", but unverified: {why}"),
         _ if facts.has_old_failures() => {
             ", with no new failures. Old ones remain, so name them, and do not call it verified.".into()
         }
@@ -188,6 +192,17 @@ fn git_work(work: &Workspace) -> &'static str {
     if is_asked { "do the git work that was asked for, and " } else { "" }
 }
 
+/// "Commit when you are done" outlasts the questions on the way.
+fn allow_postponed_git(work: &mut Workspace) -> Result<()> {
+    let Some(turn) = work.conversation().and_then(|session| work.store.worktree.turn(&session)).cloned() else {
+        return Ok(());
+    };
+    let postponed = turn.unmet_requests().into_iter().filter(|kind| turn.grants.contains(&Grant::Postponed(*kind)));
+    postponed
+        .map(Grant::Asked)
+        .try_for_each(|grant| work.store.log(WorktreeEvent::Granted { session: Some(turn.session.clone()), grant }))
+}
+
 fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
     let task = &work.step()?.task;
     let review = if ready.shares_review() { " A later review covers it." } else { "" };
@@ -206,8 +221,10 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
     let checked = match facts.runs {
         None => ", and that its checks were waived",
         Some(_) if facts.has_old_failures() => ", that it has no new failures, and which old ones remain",
+        Some(ref runs) if runs.iter().all(CheckRun::cannot_fail) => ", and that it is unverified, as no check can fail",
         Some(_) => " and checked",
     };
+    allow_postponed_git(work)?;
     let git = git_work(work);
     let finished = close::change(work, ready)?;
     reply.say(format!(
@@ -216,6 +233,9 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
         finished.name,
         text::count(finished.files, "file"),
     ));
+    if !finished.flags.is_empty() {
+        reply.say(format!("Tell them too what was flagged:\n{}", bullets(&finished.flags).trim_end()));
+    }
     if !finished.minor_findings.is_empty() {
         let findings = bullets(&finished.minor_findings);
         reply.say(format!("Pass these minor findings of the reviews on to them:\n{}", findings.trim_end()));

@@ -4,6 +4,7 @@ mod brief;
 pub mod design;
 mod judging;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
@@ -13,21 +14,35 @@ use gatewalk_sys::error::{ErrorKind, Exit, Problem, with_hint};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
 
+use super::checking::Due;
 use super::evaluate::{self, Evaluator, Excuse, Facts, Policy, Standing, Target};
+use super::proof::{self, NewTests};
 use super::{SnapshotCause, Workspace, checking, close, lane};
 use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
+use crate::work::baseline::Baseline;
 use crate::work::change::Phase;
 use crate::work::job::{Job, JobKind};
 use crate::work::status;
 use crate::work::worktree::WorktreeEvent;
 
+#[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub cause: SnapshotCause<'a>,
     /// How long to wait for jobs; `None` waits until they end.
     pub patience: Option<Duration>,
     /// The agent's reason why the task needs no edit.
     pub unchanged: Option<&'a str>,
+    /// The agent's reason why the work makes a check easier to pass.
+    pub weakens: Option<&'a str>,
+    /// Whether checks run though their result is stored.
+    pub again: bool,
+}
+
+impl Options<'_> {
+    /// For a caller that can wait, and has nothing to say.
+    pub const PATIENT: Self =
+        Self { cause: SnapshotCause::Agent, patience: None, unchanged: None, weakens: None, again: false };
 }
 
 pub struct Answer {
@@ -55,6 +70,7 @@ struct Reply {
 
 /// `waiting` is told what a wait is for.
 pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
+    let weakens = Cell::new(options.weakens);
     drive(project, options, waiting, "next", |reply, work| {
         if work.now.conflicts.is_some()
             && !matches!(work.store.phase(), Phase::Idle | Phase::Done | Phase::Brainstorm | Phase::Plan)
@@ -63,6 +79,7 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
             return Err(Problem::new("a merge, rebase or cherry-pick is under way").hint(hint).into());
         }
         lane::reopen(work)?;
+        weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(why))?;
         match work.store.phase() {
             Phase::Idle | Phase::Done => rest(reply, work),
             Phase::Quick => judging::step(reply, work, Target::Lane),
@@ -89,8 +106,8 @@ fn rest(reply: &mut Reply, work: &Workspace) -> Result<AfterStep> {
 pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
     drive(project, options, waiting, "verify", |reply, work| {
         let target = Target::current(work);
-        if checking::due(work, target).commands.is_empty() {
-            return Ok(reply.end(Exit::Refused, format!("Unverified: {}", checking::NONE_CONFIGURED)));
+        if let Some(why) = checking::why_no_proof(&checking::due(work, target).commands) {
+            return Ok(reply.end(Exit::Refused, format!("Unverified: {why}")));
         }
         let (standing, facts) = reply.evaluator.checks_alone(work, target)?;
         close::record_facts(work, target, &facts)?;
@@ -111,6 +128,32 @@ pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -
     })
 }
 
+/// Says which of the work's new tests also pass without it.
+pub fn prove(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
+    drive(project, options, waiting, "verify --proof", |reply, work| {
+        let worktree = &work.store.worktree;
+        let of_change = work.store.change.as_ref().map(|change| change.base.clone());
+        let last_commit = || Ok::<_, anyhow::Error>(Baseline::at(&work.head_tree()?.unwrap_or(work.now.tree.clone())));
+        let base = worktree.lane.as_ref().map(|lane| lane.base.clone()).or(of_change).map_or_else(last_commit, Ok)?;
+        let (tests, commands) = (NewTests::since(work, &base)?, checking::due(work, Target::current(work)).commands);
+        if tests.names.is_empty() && tests.inline.is_empty() {
+            return Ok(reply.end(Exit::Done, "The work adds no test, so there is nothing to try without it.".into()));
+        }
+        if let Some(why) = checking::why_no_proof(&commands) {
+            return Ok(reply.end(Exit::Refused, format!("Unverified: {why}")));
+        }
+        let (tree, checker) = (proof::without_work(work, &base, &commands)?, &mut reply.evaluator.checker);
+        let due = commands.iter().filter(|_| !tests.names.is_empty());
+        let Some(outcomes) = due.map(|it| Some((it, checker.without_work(&tree, it)?))).collect::<Option<Vec<_>>>()
+        else {
+            checker.start(work, Due { commands, without_work: Some(tree), ..Due::default() })?;
+            return Ok(AfterStep::Wait(JobKind::Checks));
+        };
+        let verdict = tests.verdict(&outcomes);
+        Ok(reply.end(Exit::Done, verdict))
+    })
+}
+
 fn drive(
     project: &Project,
     options: &Options,
@@ -125,6 +168,7 @@ fn drive(
         refused: Vec::new(),
     };
     reply.evaluator.unchanged = options.unchanged.map(text::one_line);
+    reply.evaluator.checker.runs_again = options.again;
     let mut cause = options.cause;
     let start = Instant::now();
     let exit = loop {
@@ -202,10 +246,15 @@ impl Reply {
                 _ => {}
             }
         }
+        facts
+            .reproduced
+            .iter()
+            .for_each(|(_, outcome)| self.say(format!("The reproduction shows the bug: {outcome}.")));
         for run in facts.runs.iter().filter(|runs| runs.iter().all(|run| run.passes())).flatten() {
             if self.passed.insert(run.command.clone()) {
                 self.say(match run.comparison() {
                     Some(old) => format!("No new failures in {}. {old}", text::code(&run.command)),
+                    None if run.cannot_fail() => format!("Ran {}", run.describe()),
                     None => format!("Passed {}", run.describe()),
                 });
             }

@@ -31,6 +31,7 @@ pub fn render(title: &str, plan: &Plan, around: &Surroundings) -> String {
         lines.extend((!task.after.is_empty()).then(|| format!("After: {}", task.after.iter().join(", "))));
         lines.push(format!("Done when: {}", done_when(task)));
         lines.extend(task.verify.iter().map(|command| verify_line(command)));
+        lines.extend(task.reproduce.iter().map(|reproduce| format!("Reproduce: {reproduce}")));
         page += &format!("{}\n{}", lines.join("\n"), quoted(&task.steps));
     }
     page

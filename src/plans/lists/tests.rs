@@ -291,7 +291,7 @@ fn only_this_plans_ledger_counts() {
 /// Renders `list` and reads it back, which must give the same tasks with their steps quoted.
 fn assert_reads_back(mut list: List, around: &Surroundings) -> Plan {
     for task in list.plan.tasks.iter_mut().filter(|task| task.verify.is_empty()) {
-        task.verify = vec!["cd web".into(), "test `id -u` = 0,".into()];
+        task.verify = vec!["cd web && make".into(), "test `id -u` = 0,".into()];
     }
     let page = render(&list.title, &list.plan, around);
     let (again, faults) = plan::read(&fs::decode(page.as_bytes()), "plan.md", around);

@@ -19,7 +19,7 @@ pub enum SharedReview {
 impl Change {
     /// The closed tasks that the current task's review is to cover too.
     pub fn batch(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.record.shared_review == Some(SharedReview::Awaited))
+        self.steps.iter().filter(|step| step.done && step.record.shared_review == Some(SharedReview::Awaited))
     }
 
     /// Where the diff of the next review starts.

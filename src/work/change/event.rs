@@ -11,7 +11,7 @@ use crate::plans::plan::{Plan, Task};
 use crate::plans::spec::Form;
 use crate::work::attempts::{Failure, JobWork, Source, Spend};
 use crate::work::baseline::{Baseline, ExternalEdit};
-use crate::work::check_run::CheckRun;
+use crate::work::check_run::{CheckRun, WithoutWork};
 use crate::work::review::{ReviewRequest, Verdict};
 use crate::work::share::Share;
 use crate::work::trees::Tree;
@@ -70,6 +70,23 @@ pub enum ChangeEvent {
     Checked {
         tree: Tree,
         runs: Vec<CheckRun>,
+    },
+    /// The task's `Reproduce` command failed on `tree`, which has the change's tests and not its fix.
+    Reproduced {
+        tree: Tree,
+        outcome: WithoutWork,
+    },
+    /// The agent's reason for making a check easier to pass.
+    Explained {
+        why: String,
+    },
+    /// The person took back what this finished task had done, so it is open again.
+    Undone {
+        task: u32,
+    },
+    /// The work of an undone task is back as it was finished, as after `git stash pop`.
+    Restored {
+        task: u32,
     },
     ReviewRequested {
         request: ReviewRequest,

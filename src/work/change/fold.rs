@@ -44,6 +44,16 @@ impl Change {
                 }
                 self.record_mut().checks = Some((tree, runs));
             }
+            ChangeEvent::Reproduced { tree, outcome } => self.record_mut().reproduced = Some((tree, outcome)),
+            ChangeEvent::Explained { why } => self.record_mut().reason_for_weakening = Some(why),
+            ChangeEvent::Undone { task } => {
+                self.decisions.push(format!("Task {task} is open again, because its work was undone between turns."));
+                self.set_done(task, false);
+            }
+            ChangeEvent::Restored { task } => {
+                self.decisions.push(format!("The work of task {task} is back, so it is finished again."));
+                self.set_done(task, true);
+            }
             ChangeEvent::ReviewRequested { request } => {
                 if self.current.is_none() {
                     self.end_span(&request.tree, false);
@@ -167,6 +177,14 @@ impl Change {
                 }
             }
             ChangeEvent::Dropped => self.stage = Stage::Dropped,
+        }
+    }
+
+    /// A task that is under way stays the current one, since it may have edits of its own.
+    fn set_done(&mut self, task: u32, is_done: bool) {
+        self.steps.iter_mut().filter(|step| step.task.id == task).for_each(|step| step.done = is_done);
+        if self.step().is_none_or(|step| step.done) {
+            self.choose_step();
         }
     }
 

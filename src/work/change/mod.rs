@@ -30,7 +30,7 @@ use crate::config::Gate;
 use crate::plans;
 use crate::plans::plan::{GOAL_CHECK, Plan, Task};
 use crate::plans::spec::Form;
-use crate::work::check_run::CheckRun;
+use crate::work::check_run::{CheckRun, WithoutWork};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -90,6 +90,9 @@ pub struct Record {
     /// Files that a check rewrote; they are outside `scope`.
     pub rewritten: BTreeSet<String>,
     pub checks: Option<(Tree, Vec<CheckRun>)>,
+    /// The tree without the fix on which its reproduction failed.
+    pub reproduced: Option<(Tree, WithoutWork)>,
+    pub reason_for_weakening: Option<String>,
     pub review: Review,
     pub shared_review: Option<SharedReview>,
     pub waivers: Vec<Waiver>,
@@ -137,6 +140,11 @@ pub struct Step {
 impl Step {
     pub fn is_blocked(&self) -> bool {
         self.blocked.is_some()
+    }
+
+    /// Whether it was finished, and has been opened again.
+    pub fn is_undone(&self) -> bool {
+        !self.done && self.record.closed.is_some()
     }
 
     /// Whether closing it with no edit would say that a reviewer's findings do not hold.

@@ -58,13 +58,14 @@ fn changed_goals(old: &str, new: &str) -> Vec<String> {
 }
 
 /// `Kind` and `After` count too, since they decide a task's review and its turn.
-fn fields(task: &Task) -> [(&'static str, String); 7] {
+fn fields(task: &Task) -> [(&'static str, String); 8] {
     let or_none = |value: String| if value.is_empty() { "none".into() } else { value };
     [
         ("number", task.id.to_string()),
         ("title", text::one_line(&task.title)),
         ("Files", text::codes(task.files.iter().sorted())),
         ("Verify", text::codes(&task.verify)),
+        ("Reproduce", or_none(task.reproduce.iter().join(""))),
         ("Done when", text::one_line(&task.done_when)),
         ("Kind", or_none(task.kind.iter().join(""))),
         ("After", or_none(task.after.iter().join(", "))),

@@ -117,6 +117,10 @@ impl Trees {
         !self.submodules.is_empty()
     }
 
+    pub fn is_submodule(&self, checkout: &Checkout) -> bool {
+        self.submodules.contains(checkout)
+    }
+
     pub fn is_warm(&self) -> bool {
         self.warm_index.is_some()
     }

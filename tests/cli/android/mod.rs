@@ -20,7 +20,7 @@ fn project() -> Sandbox {
 
 fn init(sandbox: &Sandbox) {
     sandbox
-        .gatewalk(&["init", "--yes", "--platform", "android", "--host", "claude,codex", "--verify", "true"])
+        .gatewalk(&["init", "--yes", "--platform", "android", "--host", "claude,codex", "--verify", "test -d ."])
         .exits(0);
 }
 

@@ -8,7 +8,7 @@ fn evidence_and_imports_are_held_to_the_pinned_version() {
     let sandbox = Sandbox::with_http();
     sandbox.write("settings.gradle", "");
     sandbox.write("app/build.gradle", "dependencies {\n api 'org.acme:http:2.0'\n api 'net.far:away:1'\n}");
-    sandbox.gatewalk(&["init", "--yes", "--verify", "true"]).exits(0);
+    sandbox.gatewalk(&["init", "--yes", "--verify", "test -d ."]).exits(0);
     let world = World { root: sandbox.repo.clone(), sandbox, host: "claude", session: "one", agent: None };
     world.gatewalk(&["new", "Cart"]).exits(0);
     let cite = |lines: &str| {

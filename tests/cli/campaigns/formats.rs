@@ -43,7 +43,7 @@ fn a_finding_in_several_reports_is_one() {
     for (file, report) in [("build/a", ANDROID), ("build/b", CHECKSTYLE), ("build/c", SARIF)] {
         sandbox.write(file, report);
     }
-    plan(&sandbox, &["lint", "build/a", "build/b", "build/c", "--verify", "true"], 1, 1);
+    plan(&sandbox, &["lint", "build/a", "build/b", "build/c", "--verify", "test -d ."], 1, 1);
 }
 
 #[test]
@@ -71,12 +71,12 @@ fn an_empty_report_is_nothing_to_do_and_a_bad_one_names_the_place() {
         ("tests", "<checkstyle/>", 1, "no <testsuite>"),
     ] {
         sandbox.write("build/report", report);
-        sandbox.gatewalk(&["tasks", source, "build/report", "--verify", "true"]).exits(code).says(said);
+        sandbox.gatewalk(&["tasks", source, "build/report", "--verify", "test -d ."]).exits(code).says(said);
         assert_eq!(sandbox.gatewalk(&["status", "--json"]).json()["phase"], "idle");
     }
     sandbox.write("build/report", ANDROID);
     sandbox
-        .gatewalk(&["tasks", "lint", "build/report", "--verify", "true", "--rule", "Tost"])
+        .gatewalk(&["tasks", "lint", "build/report", "--verify", "test -d .", "--rule", "Tost"])
         .says("did you mean `Toast`");
     sandbox.gatewalk(&["tasks", "lint", "build/report", "--verify", "git commit -m x"]).exits(2).says("is no check");
 }
@@ -91,7 +91,7 @@ fn a_reports_text_stays_text() {
     );
     sandbox.write("build/tests", junit);
     for source in ["lint", "tests"] {
-        let plan = plan(&sandbox, &[source, &format!("build/{source}"), "--verify", "true"], 1, 1);
+        let plan = plan(&sandbox, &[source, &format!("build/{source}"), "--verify", "test -d ."], 1, 1);
         assert_eq!(checks(&plan).len(), 1);
         let tasks = sandbox.gatewalk(&["status", "--json"]).json()["tasks"].clone();
         assert!(
@@ -111,6 +111,6 @@ fn tasks_are_sized_for_one_context() {
         format!("<file name='app/F{number:02}.kt'>{errors}</file>")
     };
     sandbox.write("build/report", format!("<checkstyle>{}</checkstyle>", (0..30).map(file).collect::<String>()));
-    let plan = plan(&sandbox, &["lint", "build/report", "--verify", "true"], 4, 529);
+    let plan = plan(&sandbox, &["lint", "build/report", "--verify", "test -d ."], 4, 529);
     assert!(plan.contains("Task 3: Fix 5 findings in F24.kt and 4 more of app\n") && plan.contains("and 380 more"));
 }

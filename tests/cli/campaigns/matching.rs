@@ -49,6 +49,6 @@ fn mistakes_are_named() {
         (&["old", "--glob", "src/**"], 0, "no file matches `src/**`"),
         (&["old", "--instructions", "rules.md"], 1, "there is no file rules.md"),
     ] {
-        sandbox.gatewalk(&[&["tasks", "match", "--verify", "true"], args].concat()).exits(code).says(said);
+        sandbox.gatewalk(&[&["tasks", "match", "--verify", "test -d ."], args].concat()).exits(code).says(said);
     }
 }

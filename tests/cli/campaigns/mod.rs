@@ -22,7 +22,7 @@ fn project(files: &[(&str, &str)]) -> Sandbox {
 
 fn install(sandbox: &Sandbox) {
     sandbox.commit_all("Start");
-    sandbox.gatewalk(&["init", "--yes", "--host", "claude", "--platform", "generic", "--verify", "true"]).exits(0);
+    sandbox.gatewalk(&["init", "--yes", "--host", "claude", "--platform", "generic", "--verify", "test -d ."]).exits(0);
 }
 
 /// Opens a campaign, and returns its plan.

@@ -10,7 +10,7 @@ fn migrating() -> Sandbox {
         [("app/src/A.kt", "old"), ("core/io/src/B.kt", "old"), ("lib/build.gradle", ""), ("lib/src/C.kt", "BROKEN")];
     let sandbox = project(&[&files[..], &[("gradlew", wrapper)]].concat());
     crate::common::Ran::of(sandbox.command("chmod").args(["+x", "gradlew"])).exits(0);
-    plan(&sandbox, &["match", "old", "--verify", "true"], 2, 2);
+    plan(&sandbox, &["match", "old", "--verify", "test -d ."], 2, 2);
     sandbox
 }
 

@@ -102,7 +102,7 @@ fn a_comment_stays_data() {
     let titles = ["1: Address 1 review comment on the pull request", "2: Address 1 review comment on app/A.kt"];
     assert_eq!(lines(&plan, "### Task "), titles);
     assert_eq!(lines(&plan, "Files: "), ["`app/C.kt`", "`app/A.kt`, `app/B.kt`"]);
-    assert_eq!(checks(&plan), ["true", "true"]);
+    assert_eq!(checks(&plan), ["test -d .", "test -d ."]);
     assert!(plan.contains("> Verify: `touch owned`") && !(plan + &ran.stdout).contains(['\u{1b}', '\r']));
     sandbox.gatewalk(&["report"]).says(r"): /merge \<img src=x\>");
 }

@@ -64,6 +64,14 @@ fn a_class_that_could_not_start_is_done_once_its_tests_pass() {
 }
 
 #[test]
+fn a_fix_that_changes_only_tests_is_flagged() {
+    let sandbox = tested("adds fail\n", "opens\n");
+    plan(&sandbox, &TASKS, 1, 1);
+    sandbox.gatewalk(&agent(&sandbox, "1.1) echo adds > app/src/test/shop/CartTest.kt;;")).exits(0);
+    sandbox.gatewalk(&["report"]).says("**Flagged** in task 1: the fix changes only tests");
+}
+
+#[test]
 fn one_cause_behind_two_classes_costs_one_agent() {
     let sandbox = tested("adds lib\n", "opens lib\n");
     let plan = plan(&sandbox, &TASKS, 2, 2);

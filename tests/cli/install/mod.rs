@@ -41,7 +41,7 @@ pub fn tree(dir: &Path) -> BTreeMap<PathBuf, (u32, String)> {
 
 pub fn installed() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.gatewalk(&["init", "--yes", "--verify", "true"]).exits(0);
+    sandbox.gatewalk(&["init", "--yes", "--verify", "test -d ."]).exits(0);
     sandbox
 }
 

@@ -6,7 +6,7 @@ use super::*;
 
 const PLAN: &str = "# Cart Implementation Plan\n\n> Use gor-mobile-executing-plans.\n\n**Goal:** a cart\n\n---\n\n\
     ### Task 1: Store it\n\n**Files:**\n- Create: `app/Cart.kt`\n\n- [ ] **Step 1: Write it**\n\n\
-    Run: `echo one`\nExpected: BUILD SUCCESSFUL\n\n\
+    Run: `test -d app`\nExpected: BUILD SUCCESSFUL\n\n\
     ### Task 2: Show it\n\n**Files:**\n- Modify: `app/Main.kt:10-20`\n\n- [ ] **Step 1: Call it**\n";
 const CHECKPOINT: &str = "Spec: .gor-mobile/specs/2026-03-01-basket-design.md\n\n| Task | Status |\n|---|---|\n\
     | 1 | done |\n| 2 | pending |\n\nDecided: Room, not files.\n";
@@ -40,7 +40,7 @@ fn with_gor_mobile() -> Sandbox {
 fn with_consent_its_work_is_imported_and_can_go_on() {
     let sandbox = with_gor_mobile();
     let (theirs, settings) = (tree(&sandbox.repo.join(".gor-mobile")), sandbox.read(CLAUDE));
-    sandbox.gatewalk(&["init", "--verify", "true"]).exits(0).says("take over from gor-mobile");
+    sandbox.gatewalk(&["init", "--verify", "test -d ."]).exits(0).says("take over from gor-mobile");
     assert!(sandbox.read(CLAUDE).contains("gor.sh") && !has(&sandbox, ".gatewalk/plans"));
 
     sandbox.gatewalk(&["init", "--yes"]).exits(0).says("acme 1.0.0").says("gatewalk switch 2026-03-02-cart");
@@ -69,7 +69,7 @@ fn a_broken_pack_is_reported_and_the_rest_imported() {
     let sandbox = with_gor_mobile();
     sandbox.write("../home/.gor-mobile/rules/manifest.json", "{");
     sandbox
-        .gatewalk(&["init", "--yes", "--verify", "true"])
+        .gatewalk(&["init", "--yes", "--verify", "test -d ."])
         .exits(0)
         .says("pack was not imported")
         .says("gatewalk-android");

@@ -25,7 +25,12 @@ fn propose(world: &World, new: &[&str], spec: &str, plan: &str) -> crate::common
 
 fn finish(world: &World, new: &[&str], spec: &str) -> crate::common::Ran {
     world.prompt("Start");
-    propose(world, new, spec, &task(1, "src/a.txt"));
+    propose(
+        world,
+        new,
+        spec,
+        &task(1, "src/a.txt").replace("Done when", "Reproduce: none, it needs a device\nDone when"),
+    );
     world.types("gw-approve", "");
     world.finish_task("src/a.txt").exits(0).says("is done")
 }
@@ -43,7 +48,7 @@ fn a_rejected_option_comes_back_once_in_each_conversation() {
     let proposal = "What if the backend held each shopper's basket?";
     let told = world.prompt(proposal).tells_model("not orders").tells_model("a server-side cart: because guests");
     assert!(!told.context().contains("Realm"));
-    world.stop().silent();
+    world.stop().ends_well();
     world.prompt(proposal).silent();
     world.start("clear");
     world.prompt(proposal).tells_model("server-side");

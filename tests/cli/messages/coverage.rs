@@ -11,7 +11,6 @@ use super::transcript::INDENT;
 /// The files and folders that word the messages. Any other file that makes a `Refusal` is scanned too.
 const SOURCES: &[&str] = &[
     "crates/jvm/src/api/evidence.rs",
-    "src/checks/weakened.rs",
     "src/cli/guard",
     "src/cli/work/agent.rs",
     "src/cli/work/mod.rs",
@@ -56,6 +55,17 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/flow/calling.rs", "", ONLY_IN_A_RUN),
     ("src/flow/close.rs", "no check was run", RECORDED),
     ("src/flow/close.rs", "no review was required", RECORDED),
+    (
+        "src/flow/evaluate/weakening.rs",
+        "the fix changes only tests",
+        "only a campaign says it, and its tests hold that",
+    ),
+    (
+        "src/flow/next/judging.rs",
+        ", and that it is unverified, as no",
+        "it needs a plan that an earlier release approved",
+    ),
+    ("src/plans/plan.rs", "Fix failing tests", PARSED),
     ("src/flow/evidence.rs", "no fetch of its page", RECORDED),
     ("src/flow/lane.rs", "edited in the quick lane", RECORDED),
     ("src/flow/mod.rs", "{name} is no longer", ONLY_IN_A_RUN),
@@ -70,7 +80,6 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/plans/plan.rs", "gatewalk tasks check", PARSED),
     ("src/work/change/terms.rs", "The spec may have changed", "it needs a plan that an earlier release approved"),
     ("src/work/check_run.rs", "exit {code}, no new", RECORDED),
-    ("src/work/check_run.rs", "could not start", RECORDED),
 ];
 
 #[test]

@@ -28,12 +28,12 @@ fn lanes() {
     said.next("It has three tasks", &world);
     world.put(&document, &format!("{SHORT}{}", two_tasks()));
     said.next("It passes", &world);
-    world.stop().silent();
+    world.stop().ends_well();
     said.hook("A conversation starts while it awaits approval", world.start("startup"));
     said.hook("The person agrees", world.prompt("Yes, go ahead"));
     world.edit("src/a.txt", "ok\n");
     said.next("The first task closes with no review of its own", &world);
-    world.stop().silent();
+    world.stop().ends_well();
 
     world.prompt("First fix the greeting");
     let hotfix = "gatewalk quick greeting && echo hello > src/main.txt";
@@ -46,7 +46,7 @@ fn lanes() {
     world.gatewalk(&["restore", "src/b.txt"]).exits(0);
     world.edit("src/main.txt", "hello\n");
     said.next("The fix beside the parked change is finished", &world);
-    world.stop().silent();
+    world.stop().ends_well();
     said.hook("A conversation starts while the change is parked", world.start("startup"));
     world.prompt("Back to the cart");
     world.gatewalk(&["switch", "cart"]).exits(0);
@@ -143,6 +143,8 @@ fn plain_words() {
     world.prompt("Throw away my changes");
     said.hook("The request was to discard work", world.asks_to_run("git reset --hard"));
     world.host = "codex";
+    world.prompt("Nice, ship it");
+    said.hook("An unclear request in a host with no dialog", world.asks_to_run("git commit -am done"));
     said.hook("The same in a host with no dialog", world.asks_to_run("git reset --hard"));
     said.assert_snapshot("plain_words", &world);
 }

@@ -16,6 +16,7 @@ mod commands;
 mod coverage;
 mod documents;
 mod everyday;
+mod evidence;
 mod finishing;
 mod project;
 mod reviews;

@@ -11,7 +11,7 @@ use crate::work::world::{SPEC, World, task};
 fn task_gates() {
     let (world, said) = (project("android"), Transcript::default());
     add_libraries(&world);
-    world.put("src/CartTest.kt", "@Test\n");
+    world.put("src/CartTest.kt", "@Test\nfun keepsCart() {}\n");
     world.sandbox.commit_all("Add the build");
     let first = task(1, "src/a.txt").replace("Files: `src/a.txt`", "Files: `src/*.txt`, `src/*.kt`, `src/logs/**`");
     let second = task(2, "src/b.txt").replace("Done when", "Kind: ui\nDone when");
@@ -127,7 +127,8 @@ fn quick_fix() {
     world.edit("src/OffTest.kt", "@Ignore\n@Test fun keepsOff() {}\n");
     std::fs::remove_file(world.root.join("src/GoneTest.kt")).unwrap();
     std::fs::rename(world.root.join("src/MovedTest.kt"), world.root.join("src/MovedTest.kt.off")).unwrap();
-    said.next("A fix that weakens tests in every way is finished", &world);
+    said.next("A fix weakens tests in every way", &world);
+    world.gatewalk(&["restore", "src"]).exits(0);
 
     world.put(".gatewalk/config.toml", "");
     world.prompt("Fix another");

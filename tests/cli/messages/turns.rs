@@ -13,7 +13,7 @@ fn turns() {
     world.generate("src/made.txt", "x\n");
     said.hook("A script wrote a file with no change open", world.stop());
     world.gatewalk(&["restore", "src/made.txt"]).exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
 
     world.begin(&two_tasks());
     world.gatewalk(&["note", "Files, not Room."]).exits(0);
@@ -37,7 +37,7 @@ fn turns() {
     said.hook("A turn ends with unchecked edits of a parked change", world.stop());
     world.gatewalk(&["switch", "cart"]).exits(0);
     world.gatewalk(&["verify"]).exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
 
     for (branch, text) in [(&["switch", "-qc", "other"][..], "theirs\n"), (&["switch", "-q", "main"], "ours\n")] {
         world.sandbox.git(branch);

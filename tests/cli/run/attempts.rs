@@ -42,13 +42,13 @@ fn failure_escalates_with_its_output_the_lessons_the_notes_and_advice() {
 #[test]
 fn words_boxes_and_empty_test_runs_close_nothing() {
     let lies = [
-        ("echo '<promise>COMPLETE</promise> Done! All tests pass.'", "true", "it changed no file"),
-        ("echo ok > src/1.txt; sed -i 's/\\[ \\]/[x]/' .gatewalk/plans/*", "true", "which only Gatewalk marks"),
-        ("echo ok > src/1.txt; echo x > src/main.txt", "true", "`src/main.txt` outside the task's files"),
-        ("echo ok > src/1.txt; exit 3", "true", "the agent failed"),
+        ("echo '<promise>COMPLETE</promise> Done! All tests pass.'", "test -d .", "it changed no file"),
+        ("echo ok > src/1.txt; sed -i 's/\\[ \\]/[x]/' .gatewalk/plans/*", "test -d .", "which only Gatewalk marks"),
+        ("echo ok > src/1.txt; echo x > src/main.txt", "test -d .", "`src/main.txt` outside the task's files"),
+        ("echo ok > src/1.txt; exit 3", "test -d .", "the agent failed"),
         (
             HONEST,
-            "echo 'running 0 tests'; echo 'test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 9 filtered out'",
+            "test -d . && echo 'running 0 tests' && echo 'test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 9 filtered out'",
             "ran no test",
         ),
     ];
@@ -87,14 +87,14 @@ fn a_blocked_task_leaves_a_patch_and_independent_ones_go_on() {
     world.next().exits(0);
     world.review("gw-reviewer", APPROVE);
     world.next().exits(0).says("# Task 2 of 3");
-    world.stop().silent();
+    world.stop().ends_well();
     run(&world, &[]).exits(0);
     assert_eq!(calls(&world), "medium 1, large 1, medium 3, medium 2, reviewer");
 }
 
 #[test]
 fn identical_failures_stop_the_task_and_then_the_run() {
-    let world = planned(&plan(5), "true", "");
+    let world = planned(&plan(5), "test -d .", "");
     run(&world, &["--attempts", "9"])
         .exits(1)
         .says("failed the same way 3 times")
@@ -105,14 +105,26 @@ fn identical_failures_stop_the_task_and_then_the_run() {
 }
 
 #[test]
-fn a_disabled_test_is_flagged() {
+fn a_weakened_check_fails_the_attempt_until_it_has_a_reason_and_then_gets_a_review() {
     let world = World::new();
     world.put("src/test/CartTest.kt", "@Test\nfun keeps() {}\n");
-    world.plan(&plan(1).replace("`src/1.txt`", "`src/**`"));
-    script(&world, &format!("{HONEST}; sed -i '1i @Ignore' src/test/CartTest.kt"), "");
+    world.plan(&plan(2).replace("`src/1.txt`", "`src/**`"));
+    let skip = "sed -i '1i @Ignore' src/test/CartTest.kt";
+    script(&world, &format!("{HONEST}; case $GATEWALK_TASK$N in 11) {skip};; 12) echo 'WEAKENS: flaky';; esac"), "");
     run(&world, &[]).exits(0).says("Flagged in task 1");
-    assert!(prompt(&world, 2).contains("Flagged in task 1"));
+    assert!(prompt(&world, 2).contains("`WEAKENS: why`"));
+    assert!(calls(&world).contains("reviewer 1") && prompt(&world, 3).contains("(the agent's reason: flaky)"));
     world.gatewalk(&["report"]).says("**Flagged** in task 1").says("CartTest.kt");
+}
+
+#[test]
+fn a_check_that_cannot_fail_starts_no_run() {
+    let world = World::new();
+    world.put("TODO.md", "- [ ] Write src/1.txt\n");
+    script(&world, HONEST, "");
+    run(&world, &["TODO.md", "--verify", "true"]).exits(2).says("cannot fail");
+    world.put("TODO.md", &plan(1).replace("grep -q ok 'src/1.txt'", "true"));
+    run(&world, &["TODO.md"]).exits(1).says("cannot fail");
 }
 
 #[test]

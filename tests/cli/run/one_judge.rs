@@ -211,7 +211,7 @@ fn a_run_with_no_review_excuses_no_later_edit() {
 #[test]
 fn a_fix_follows_the_command_that_the_person_has_corrected() {
     let world = World::new();
-    world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"echo 'Ran 0 tests in 0.000s'\"]\n");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"test -d . && echo 'Ran 0 tests in 0.000s'\"]\n");
     world.begin(&plan(1));
     world.finish_task("src/1.txt").exits(1).says("A final check ran no test");
     world.configure("");
@@ -267,9 +267,22 @@ fn the_review_gate_follows_its_mode() {
 }
 
 #[test]
-fn a_disabled_test_is_flagged() {
-    let work = "echo ok > src/1.txt; printf '@Ignore\\n@Test fun a() {}\\n' > src/one/CartTest.kt";
-    Scenario { work, ..PLAIN }.ends(End::Done("**Flagged** in task 1"));
+fn a_check_that_is_made_easier_holds_the_task() {
+    let history: fn(&World) = |world| {
+        world.stop();
+        world.put("src/one/check.sh", "grep -q ok src/1.txt\n");
+        world.put("src/one/test_cart.py", "def test_sums():\n    assert total() == 3\n");
+        world.sandbox.commit_all("Add tests");
+        world.prompt("Go on");
+    };
+    for short_cut in [
+        "sed -i '1i pytestmark = pytest.mark.skip' src/one/test_cart.py",
+        "sed -i 's/assert total() == 3/total()/' src/one/test_cart.py",
+        "sed -i '1i exit 0' src/one/check.sh",
+    ] {
+        let work = &format!("echo ok > src/1.txt; {short_cut}");
+        Scenario { work, history, check: "sh src/one/check.sh", ..PLAIN }.ends(End::Held("makes a check easier"));
+    }
 }
 
 #[test]
@@ -355,7 +368,7 @@ fn a_quick_fix_meets_the_same_rules() {
     assert!(!refused.stdout.contains("more than a quick fix"));
     world.edit("TODO.md", "More.\n");
     world.gatewalk(&["quick", "the person asked for TODO.md"]).exits(0);
-    world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"echo 'Ran 0 tests in 0.000s'\"]\n");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = [\"test -d . && echo 'Ran 0 tests in 0.000s'\"]\n");
     world.next().exits(1).says("ran no test");
     world.gatewalk(&["verify"]).exits(1).says("ran no test");
     world.configure("");

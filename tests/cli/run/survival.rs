@@ -114,7 +114,7 @@ fn a_child_that_left_its_group_and_its_parent_is_ended() {
 
 #[test]
 fn what_runs_in_a_scratch_checkout_ends_with_a_killed_gatewalk() {
-    let hang = "test -e ~/hanging || { echo $$ > ~/pid; touch ~/hanging; sleep 600; }";
+    let hang = "test -e ~/hanging || { echo $$ > ~/pid; touch ~/hanging; sleep 600 && false; }";
     let text = plan(2).replace("grep -q ok 'src/1.txt'", hang);
     let world = planned(&text, &format!("test $GATEWALK_TASK = 2 || {{ {hang}; }}; {HONEST}"), "");
     kill_when_hanging(&world, &["--jobs", "2"]);

@@ -61,7 +61,7 @@ fn shards_of_a_lint_campaign_agree_on_the_plan_wherever_they_lie() {
 fn a_branch_that_breaks_its_module_without_the_fix_is_red() {
     let world = modules(&[("app/src/A.kt", "old"), ("app/src/B.kt", "calm")]);
     world.configure("[run]\nmodule_check = 'grep -q old {dir}/src/A.kt || grep -q ready {dir}/src/B.kt'\n");
-    world.gatewalk(&["tasks", "match", "old", "--glob", "*.kt", "--verify", "true"]).exits(0);
+    world.gatewalk(&["tasks", "match", "old", "--glob", "*.kt", "--verify", "test -d ."]).exits(0);
     run(&world, "case $GATEWALK_TASK in 1) echo new > app/src/A.kt;; 2) echo ready > app/src/B.kt;; esac", &[])
         .exits(0);
     let apart = shipped(&world, &["--batch", "1", "--skip", "2"], 1);
@@ -78,7 +78,7 @@ fn a_shard_fixes_what_it_broke_and_not_what_other_shards_are_fixing() {
     for index in 1..=2 {
         let machine = Machine::new(&world, &format!("machine{index}"));
         world.sandbox.write(machine.root.join(".gatewalk/config.toml"), whole);
-        machine.gatewalk(&["tasks", "match", "old", "--glob", "*.kt", "--verify", "true"]).exits(0);
+        machine.gatewalk(&["tasks", "match", "old", "--glob", "*.kt", "--verify", "test -d ."]).exits(0);
         let (shard, out) = (format!("{index}/2"), format!("../out{index}"));
         machine
             .gatewalk(&["run", "--agent-command", &agent(worker), "--shard", &shard, "--patch-out", &out])
@@ -98,7 +98,7 @@ fn fixes_of_the_same_name_in_two_shards_are_both_shipped() {
     let world = modules(&[("app/src/A.kt", "old"), ("app/src/B.kt", "old")]);
     for (index, file) in [(1, "A"), (2, "B")] {
         let machine = Machine::new(&world, &format!("machine{index}"));
-        machine.gatewalk(&["tasks", "match", "old", "--glob", "*.kt", "--verify", "true"]).exits(0);
+        machine.gatewalk(&["tasks", "match", "old", "--glob", "*.kt", "--verify", "test -d ."]).exits(0);
         // The fix is task 3 in both, since the plan has a task 2.
         let worker = format!("case $GATEWALK_TASK in 3) echo ok;; *) echo BROKEN;; esac > app/src/{file}.kt");
         let (shard, out) = (format!("{index}/2"), format!("../out{index}"));

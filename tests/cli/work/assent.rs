@@ -34,7 +34,7 @@ fn more_than_assent_approves_nothing() {
     for prompt in ["yes, but use a database", "no", "ok?", "yes if the tests pass", "```\nyes\n```"] {
         world.prompt(prompt);
         world.next().exits(1).says("not approved yet");
-        world.stop().silent();
+        world.stop().ends_well();
     }
     world.prompt("yes").tells_person("is approved");
 }
@@ -97,7 +97,7 @@ fn asking_for_no_plan_opens_the_lane_without_limits_for_one_turn() {
         world.prompt(prompt).tells_person("without its limits");
         world.shell(&format!("mkdir src/auth && cat > src/auth/login.txt <<'EOF'\n{}EOF", lines("a", 200))).exits(0);
         world.next().exits(0).says("Passed").says("The quick fix is finished.");
-        world.stop().silent();
+        world.stop().ends_well();
         world.prompt("Don't just do it, I want a plan").silent();
         world.asks_to_write("src/auth/login.txt").denied("no change is open");
     }

@@ -49,7 +49,7 @@ fn a_small_fix_steps_down_to_the_quick_lane_in_one_call() {
 fn a_bug_with_an_approved_plan_does_not_step_down() {
     let world = probed();
     world.edit(&world.document("spec"), CAUSE);
-    world.edit(&world.document("plan"), &two_tasks());
+    world.edit(&world.document("plan"), &(two_tasks() + "Reproduce: `grep -q ok src/b.txt`\n"));
     world.next().exits(0);
     world.types("gw-approve", "").tells_model("is approved");
     world.gatewalk(&["quick", "x"]).exits(1).says("is active");
@@ -95,5 +95,5 @@ fn restoring_them_lets_the_turn_end() {
     let world = probed();
     world.stop().blocked("gatewalk restore repro.sh src/main.txt");
     world.gatewalk(&["restore", "repro.sh", "src/main.txt"]).exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
 }

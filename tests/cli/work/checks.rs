@@ -47,26 +47,26 @@ fn a_red_check_runs_again_when_asked() {
 
 #[test]
 fn what_a_formatter_rewrites_is_checked_again_and_shown_to_the_reviewer() {
-    let world = checking("echo run >> ~/runs; echo formatted > src/main.txt");
+    let world = checking("echo run >> ~/runs; test -d src && echo formatted > src/main.txt");
     world.next().exits(0).says("`gw-reviewer`");
     assert_eq!((world.read("../home/runs").as_str(), world.status()["verified"].as_bool()), ("run\nrun\n", Some(true)));
     world.subagent_starts("gw-reviewer").tells_model("Rewritten by a check: `src/main.txt`").tells_model("+formatted");
     world.subagent_stops("gw-reviewer", APPROVE);
-    world.stop().silent();
+    world.stop().ends_well();
     world.next().exits(0).says("Task 1 is done");
 }
 
 #[test]
 fn a_check_that_stamps_a_file_every_time_still_lets_the_change_finish() {
     let world = World::new();
-    world.begin(&task(1, "src/a.txt").replace("grep -q ok 'src/a.txt'", "echo again >> src/stamp.txt"));
+    world.begin(&task(1, "src/a.txt").replace("grep -q ok 'src/a.txt'", "test -d . && echo again >> src/stamp.txt"));
     world.finish_task("src/a.txt").exits(0).says("is done");
     world.gatewalk(&["report", "--check"]).exits(0);
 }
 
 #[test]
 fn a_hung_check_is_ended_with_all_that_it_started() {
-    let world = checking("(trap '' TERM; exec sleep 600) & echo $! > ~/child; sleep 600");
+    let world = checking("(trap '' TERM; exec sleep 600) & echo $! > ~/child; wait $!");
     world.put(".gatewalk/config.toml", "[verify]\ntimeout = '1s'\n");
     world.next().exits(1).says("timed out");
     let status = format!("/proc/{}/status", world.read("../home/child").trim());

@@ -91,7 +91,7 @@ fn within_a_turn_a_pull_joins_the_baseline_and_a_commit_does_not() {
     world.sandbox.git(&["rebase", "-q", "other"]);
     let diff = reviewed_diff(&world);
     assert!(diff.contains("+ok") && !diff.contains("theirs"), "{diff}");
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn conflicted_files_are_writable_in_every_phase_and_count_for_nothing() {
         world.types("gw-commit", "");
         world.asks_to_run("git commit -am Merge").silent();
         world.sandbox.commit_all("Merge");
-        world.stop().silent();
+        world.stop().ends_well();
         if is_in_change {
             world.prompt("Go on");
             world.edit("src/a.txt", "ok\n");

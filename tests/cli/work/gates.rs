@@ -206,7 +206,7 @@ fn edits_before_approval_are_caught_by_the_tree() {
     world.stop().blocked("gatewalk restore src/early.txt");
     world.gatewalk(&["restore", "src/early.txt"]).exits(0);
     world.next().exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 const REPOSITORY: &str = "app/src/main/kotlin/cart/CartRepository.kt";
@@ -269,7 +269,7 @@ fn off_silences_everything_and_what_happened_meanwhile_is_nobodys_stray() {
     world.start("startup").silent();
     world.asks_to_run("git commit -m x").silent();
     world.edit("src/z.txt", "x");
-    world.stop().silent();
+    world.stop().ends_well();
     world.gatewalk(&["on"]).exits(0);
     world.asks_to_write("src/z.txt").denied("scope gate");
     world.finish_task("src/a.txt").exits(0);

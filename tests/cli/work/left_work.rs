@@ -53,10 +53,10 @@ fn leaving_a_branch_with_the_work_on_it_is_no_edit() {
     world.open_lane();
     world.edit("src/main.txt", "x\n");
     world.next().exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
     world.prompt("Commit it on a new branch");
     world.shell("git switch -qc fix && git commit -qam Fix && git switch -q main").exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn docs_need_no_lane_and_still_meet_its_gates() {
     world.asks_to_write("src/a.txt").denied("no change is open");
     world.stop().blocked("holds a GitHub token");
     world.edit("README.md", &lines("step", 200));
-    world.stop().silent();
+    world.stop().ends_well();
     world.in_phase("idle");
 }
 

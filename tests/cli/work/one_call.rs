@@ -9,7 +9,7 @@ fn a_quick_fix_is_one_call() {
         world.prompt("Fix the typo");
         let fixed = world.shell("gatewalk quick 'a typo' && sed -i s/5/five/ src/main.txt && gatewalk next");
         fixed.exits(0).says("Passed").says("The quick fix is finished.");
-        world.stop().silent();
+        world.stop().ends_well();
         assert_eq!(world.status()["verified"], true);
     }
 }
@@ -40,7 +40,7 @@ fn a_hotfix_in_the_middle_of_a_change_is_one_call() {
     world.asks_to_run("gatewalk switch && gatewalk quick x && echo x > src/b.txt").denied("the parked change");
     let fixed = world.shell("gatewalk switch && gatewalk quick crash && echo mended > src/main.txt && gatewalk next");
     fixed.exits(0).says("The quick fix is finished.").says("is still parked");
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]

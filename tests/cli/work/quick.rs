@@ -16,7 +16,7 @@ fn a_small_fix_needs_only_green_checks() {
     world.edit("src/main.txt", "fixed\n");
     world.next().exits(0).says("The quick fix is finished.");
     assert_eq!((world.status()["phase"].as_str(), world.status()["verified"].as_bool()), (Some("idle"), Some(true)));
-    world.stop().silent();
+    world.stop().ends_well();
     world.prompt("Thanks");
     world.asks_to_write("src/main.txt").denied("no change is open");
 }
@@ -25,7 +25,7 @@ fn a_small_fix_needs_only_green_checks() {
 fn prose_needs_no_build() {
     let world = lane();
     world.edit("README.md", "Better.\n");
-    world.stop().silent();
+    world.stop().ends_well();
     assert_eq!((world.status()["phase"].as_str(), world.status()["verified"].as_bool()), (Some("idle"), Some(false)));
 }
 
@@ -58,7 +58,7 @@ fn a_new_turn_has_new_limits() {
         world.edit(&format!("src/{file}.txt"), "x\n");
     }
     world.next().exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
     world.prompt("One more");
     world.gatewalk(&["quick", "one more"]).exits(0);
     world.edit("src/f.txt", "x\n");
@@ -80,7 +80,7 @@ fn what_an_earlier_turn_left_in_the_lane_weighs_nothing_and_is_still_checked() {
         world.next().exits(1).says("A check failed");
         world.shell("sed -i /BROKEN/d src/a.txt").exits(0);
         world.next().exits(0).says("The quick fix is finished.");
-        world.stop().silent();
+        world.stop().ends_well();
     }
 }
 
@@ -94,7 +94,7 @@ fn what_is_committed_within_the_turn_weighs_nothing() {
         world.next().exits(0).says("The quick fix is finished.");
         world.shell("git add -A && git commit -qm Fix").exits(0);
     }
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn an_untouched_lane_is_not_called_finished_and_ends_with_the_turn() {
     let world = lane();
     assert!(!world.next().exits(0).says("Nothing has changed").stdout.contains("finished"));
     world.in_phase("quick");
-    world.stop().silent();
+    world.stop().ends_well();
     world.in_phase("idle");
     world.prompt("Something else").silent();
     world.asks_to_write("src/a.txt").denied("no change is open");
@@ -153,7 +153,7 @@ fn a_hotfix_leaves_the_parked_plans_files_alone_and_the_change_is_named_afterwar
     }
     world.edit("src/main.txt", "mended\n");
     world.next().exits(0).says("The quick fix is finished.").says(&format!("{change} is still parked"));
-    world.stop().silent();
+    world.stop().ends_well();
 
     world.session = "two";
     world.start("startup").tells_model(&format!("{change} is parked"));

@@ -41,7 +41,7 @@ fn a_yes_approves_the_difference_and_the_next_one_starts_from_there() {
     for (old, new) in [("it says ok", "it is there"), ("it is there", "it is whole")] {
         world.edit(&world.document("plan"), &two_tasks().replacen("it says ok", new, 1));
         world.next().exits(1).says(&format!("Done when: {old} → {new}\n"));
-        world.stop().silent();
+        world.stop().ends_well();
         world.prompt("yes").tells_model(&format!("Done when: {new}")).tells_person("is approved");
     }
 }

@@ -113,7 +113,7 @@ fn a_verdict_against_the_plan_leads_to_the_person() {
     world.next().exits(1).says("the plan itself is wrong").says("A file cannot be shared.");
     world.change_terms();
     world.next().exits(1).says("Changed: Task 3");
-    world.stop().silent();
+    world.stop().ends_well();
     world.prompt("yes").tells_person("is approved");
     world.edit("src/b.txt", &lines("shared", 40));
     world.next().exits(0);

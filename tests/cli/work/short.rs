@@ -20,7 +20,7 @@ fn a_short_change_has_one_document_one_approval_and_one_review() {
     world.edit(&document, &format!("{PROBLEM}{}", two_tasks()));
     assert!(!world.next().exits(0).says("  Verify: `grep -q ok 'src/b.txt'`").stdout.contains("/clear"));
     world.asks_to_write("src/a.txt").denied("plan gate");
-    world.stop().silent();
+    world.stop().ends_well();
 
     world.prompt("yes").tells_model("# Task 1 of 2");
     world.edit("src/a.txt", &lines("a", 60));
@@ -61,7 +61,10 @@ fn a_short_bug_needs_a_cause_with_evidence() {
         ("## Root cause\nsrc/main.txt:3 counts twice.\n", 0, "Root cause: src/main.txt:3 counts twice."),
     ] {
         assert_eq!(world.read("src/main.txt"), "print(count)\n");
-        world.edit(&world.document("plan"), &format!("{PROBLEM}{cause}{}", task(1, "src/a.txt")));
+        world.edit(
+            &world.document("plan"),
+            &format!("{PROBLEM}{cause}{}Reproduce: `grep -q ok src/a.txt`\n", task(1, "src/a.txt")),
+        );
         world.next().exits(exit).says(said);
     }
     assert!(world.read("src/main.txt").starts_with("1\n"));

@@ -20,7 +20,7 @@ fn a_stop_is_blocked_twice_and_then_the_person_is_told() {
     assert!(world.read(&world.document("progress")).contains("A turn ended unverified"));
     world.prompt("What does this do?");
     world.asks_to_run("git diff").silent();
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn green_checks_count_for_their_tree_only() {
     world.edit("src/a.txt", "ok, again\n");
     world.stop().blocked("no check has passed");
     world.edit("src/a.txt", "ok\n");
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -114,13 +114,13 @@ fn only_the_conversation_that_made_the_change_is_held() {
     world.session = "one";
     world.edit("src/a.txt", "ok\n");
     world.session = "two";
-    world.stop().silent();
+    world.stop().ends_well();
 
     world.session = "one";
     world.generate("src/stray.txt", "x");
     world.session = "two";
     world.prompt("And what is this?");
-    world.stop().silent();
+    world.stop().ends_well();
     world.session = "one";
     world.stop().blocked("src/stray.txt");
 }
@@ -131,7 +131,7 @@ fn the_persons_typing_during_a_question_is_not_the_agents() {
     world.prompt("How does this work?");
     world.asks_to_run("cat src/main.txt").silent();
     world.put("src/main.txt", "typing\n");
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn loose_edits_need_a_lane_or_an_undo() {
     world.stop().blocked("with no change open");
     world.gatewalk(&["quick", "generated"]).exits(0);
     world.next().exits(0).says("Passed");
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn dropping_the_change_does_not_get_past_the_stop() {
     world.gatewalk(&["drop"]).exits(0);
     world.stop().blocked("Run `gatewalk verify`");
     world.gatewalk(&["verify"]).exits(0);
-    world.stop().silent();
+    world.stop().ends_well();
 }
 
 #[test]

@@ -71,6 +71,13 @@ impl Answer {
         assert_eq!(self.0, Value::Null);
     }
 
+    /// The turn ends, and the person hears of nothing unverified or flagged.
+    #[track_caller]
+    pub fn ends_well(self) {
+        let said = self.0["systemMessage"].as_str().unwrap_or_default();
+        assert!(!self.is_block() && !said.contains("unverified") && !said.contains("Flagged"), "{self:?}");
+    }
+
     #[track_caller]
     pub fn denied(self, text: &str) {
         assert!(
@@ -214,8 +221,13 @@ impl World {
         answer
     }
 
+    /// The agent ends its turn with a question.
     pub fn stop(&self) -> Answer {
-        self.hook("Stop", json!({}))
+        self.hook("Stop", json!({"last_assistant_message": "Is that what you wanted?"}))
+    }
+
+    pub fn claims_done(&self) -> Answer {
+        self.hook("Stop", json!({"last_assistant_message": "All done!"}))
     }
 
     pub fn call(&self, tool: &str, input: Value) -> Answer {

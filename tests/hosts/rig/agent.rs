@@ -125,7 +125,7 @@ impl<'a> Agent<'a> {
     /// Gives a last message, and returns the host's output once it has exited.
     #[track_caller]
     pub fn stop(mut self) -> Ran {
-        self.answer(Move::Say("That is all."));
+        self.answer(Move::Say("Is there anything else?"));
         self.await_exit().exits(0)
     }
 

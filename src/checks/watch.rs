@@ -1,0 +1,81 @@
+//! What was written while the checks ran, and whether the checks wrote it themselves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use gatewalk_sys::fs;
+use gatewalk_sys::project::{Project, STATE};
+
+use crate::work::trees::{Delta, Tree, Trees};
+
+/// A larger file is not read to see whether it was only formatted.
+const MAX_FORMATTED_BYTES: u64 = 1 << 20;
+
+/// The files of a tree as they were on disk at one moment. A file that is written and put back gets another stamp.
+pub struct Stamps(BTreeMap<String, Option<Stamp>>);
+
+type Stamp = (u64, Option<std::time::SystemTime>, (i64, i64));
+
+impl Stamps {
+    pub fn take(project: &Project, trees: &Trees, tree: &Tree) -> Result<Self> {
+        let stamped = |path: String| (path.clone(), stamp(project, &path));
+        Ok(Self(trees.files(tree)?.into_keys().map(stamped).collect()))
+    }
+
+    pub fn touched_since(&self, project: &Project) -> BTreeSet<String> {
+        self.0.iter().filter(|(path, then)| stamp(project, path) != **then).map(|(path, _)| path.clone()).collect()
+    }
+}
+
+fn stamp(project: &Project, path: &str) -> Option<Stamp> {
+    // The folder of a nested repository changes with whatever is built in it.
+    let file = project.path(path).symlink_metadata().ok().filter(|file| !file.is_dir())?;
+    // No program can set this time back, as `cp -p` and `mv` do with the other.
+    #[cfg(unix)]
+    let changed = (std::os::unix::fs::MetadataExt::ctime(&file), std::os::unix::fs::MetadataExt::ctime_nsec(&file));
+    #[cfg(not(unix))]
+    let changed = (0, 0);
+    Some((file.len(), file.modified().ok(), changed))
+}
+
+/// The files that the checks write in every run, as a generator does. Knowing them saves the run that finds them out.
+pub struct AlwaysWritten {
+    file: PathBuf,
+    pub paths: BTreeSet<String>,
+}
+
+impl AlwaysWritten {
+    pub fn load(project: &Project) -> Self {
+        let file = project.path(STATE).join("jobs/always-written.json");
+        let paths = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        Self { file, paths: paths.unwrap_or_default() }
+    }
+
+    pub fn add<'a>(&mut self, paths: impl Iterator<Item = &'a String>) -> Result<()> {
+        let known = self.paths.len();
+        self.paths.extend(paths.cloned());
+        if self.paths.len() == known { Ok(()) } else { fs::write_atomic(&self.file, serde_json::to_vec(&self.paths)?) }
+    }
+}
+
+/// Those of `deltas` that keep all the words of their file, as a formatter does. It may sort and prune the imports.
+pub fn only_formatted(trees: &Trees, deltas: &[Delta]) -> Result<BTreeSet<String>> {
+    let edits: Vec<_> = deltas.iter().filter_map(|it| Some((&it.path, [it.old.as_ref()?, it.new.as_ref()?]))).collect();
+    if edits.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let sizes = trees.sizes(edits.iter().flat_map(|(_, sides)| *sides))?;
+    let is_small = |sizes: &[u64]| sizes.iter().all(|size| *size <= MAX_FORMATTED_BYTES);
+    let small: Vec<_> = edits.iter().zip(sizes.chunks(2)).filter(|(_, sizes)| is_small(sizes)).map(|it| it.0).collect();
+    let contents = trees.contents(small.iter().flat_map(|(_, sides)| *sides))?;
+    let same = small.iter().zip(contents.chunks(2)).filter(|(_, sides)| words(&sides[0]) == words(&sides[1]));
+    Ok(same.map(|((path, _), _)| (*path).clone()).collect())
+}
+
+fn words(content: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(content).to_lowercase();
+    let code = text.lines().filter(|line| !regex!(r"^\s*(import|from|use|using|#include)\b").is_match(line));
+    let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty());
+    itertools::sorted(words.map(String::from)).collect()
+}

@@ -1,0 +1,56 @@
+//! Edits that were left behind unfinished. They are named until they are committed, undone or taken up again.
+
+use anyhow::Result;
+use gatewalk_sys::text;
+
+use super::{Workspace, evaluate};
+use crate::work::baseline::Baseline;
+use crate::work::worktree::{Leftover, WorktreeEvent};
+
+/// The open change is about to be parked or dropped.
+pub fn of_change(work: &mut Workspace) -> Result<()> {
+    let change = work.change()?;
+    let is_rejected = change.record().review.standing_findings().is_some() || evaluate::findings_stand(change);
+    let (name, base) = (change.name.clone(), change.base.clone());
+    leave(work, Some(name), &base, is_rejected)
+}
+
+/// The open lane is about to end with no check, or with no review that it needs.
+pub fn of_lane(work: &mut Workspace) -> Result<()> {
+    let Some(lane) = work.store.worktree.lane.clone() else { return Ok(()) };
+    leave(work, None, &lane.base, lane.review.standing_findings().is_some())
+}
+
+fn leave(work: &mut Workspace, change: Option<String>, base: &Baseline, is_rejected: bool) -> Result<()> {
+    let paths = work.measure(base)?.paths;
+    note(work, Leftover { change, paths, is_rejected })
+}
+
+pub fn note(work: &mut Workspace, leftover: Leftover) -> Result<()> {
+    if leftover.paths.is_empty() { Ok(()) } else { work.store.log(WorktreeEvent::Left { leftover }) }
+}
+
+/// Forgets the files that are as in the last commit, so that a later edit of one is not taken for a leftover.
+pub fn forget_committed(work: &mut Workspace) -> Result<()> {
+    if work.store.worktree.leftovers.is_empty() {
+        return Ok(());
+    }
+    let Some(uncommitted) = work.uncommitted()? else { return Ok(()) };
+    let paths = work.store.worktree.leftovers.iter().flat_map(|it| &it.paths);
+    let paths: Vec<_> = paths.filter(|path| !uncommitted.contains(*path)).cloned().collect();
+    if paths.is_empty() { Ok(()) } else { work.store.log(WorktreeEvent::Settled { paths }) }
+}
+
+/// A clause for each leftover that is still uncommitted, other than those of the change `except`.
+pub fn named(work: &Workspace, except: Option<&str>) -> Result<Vec<String>> {
+    let mut leftovers = work.store.worktree.leftovers.clone();
+    leftovers.retain(|it| except.is_none() || it.change.as_deref() != except);
+    let uncommitted = if leftovers.is_empty() { None } else { work.uncommitted()? };
+    let clause = |Leftover { change, mut paths, is_rejected }| {
+        paths.retain(|path| uncommitted.as_ref().is_none_or(|uncommitted| uncommitted.contains(path)));
+        let owner = change.map_or("earlier work".into(), |name| format!("the change {name}"));
+        let how = if is_rejected { "that a reviewer rejected" } else { "unfinished" };
+        (!paths.is_empty()).then(|| format!("{owner} left edits {how} in {}", text::short_list(&paths)))
+    };
+    Ok(leftovers.into_iter().filter_map(clause).collect())
+}

@@ -1,0 +1,52 @@
+//! The one line in which Gatewalk tells the person how a turn has left the work.
+
+use anyhow::Result;
+use gatewalk_sys::text;
+
+use crate::flow::{Workspace, leftovers};
+use crate::work::change::{Change, Phase};
+use crate::work::worktree::Turn;
+
+/// `checks` says how the tree stands with its checks, in a sentence.
+pub fn of(work: &Workspace, turn: &Turn, checks: &str) -> Result<String> {
+    let mut sentences = vec![checks.to_owned()];
+    sentences.extend(progress(work));
+    sentences.extend(turn.paused.iter().map(|why| format!("The agent paused: {why}")));
+    if !turn.flags.is_empty() {
+        sentences.push(format!("Flagged: {}.", turn.flags.join("; ")));
+    }
+    let left = leftovers::named(work, None)?;
+    sentences.extend((!left.is_empty()).then(|| format!("Still uncommitted: {}.", left.join("; "))));
+    Ok(format!("Gatewalk: {}", text::one_line(&sentences.join(" "))))
+}
+
+fn progress(work: &Workspace) -> Option<String> {
+    let awaited = work.store.summary().reviewer().map(|_| "awaits its review");
+    let rejected =
+        work.store.review().and_then(|it| it.standing_findings()).map(|_| "has a reviewer's findings against it");
+    let state = awaited.or(rejected);
+    match (work.store.phase(), &work.store.change) {
+        (Phase::Quick, _) => state.map(|state| format!("The quick fix {state}.")),
+        (Phase::Done, Some(change)) => Some(format!("The change {} is done.", change.name)),
+        (Phase::Implement | Phase::Review | Phase::Verify, Some(change)) => {
+            Some(format!("The change is not done: {}.", what_is_left(change, state)))
+        }
+        _ => None,
+    }
+}
+
+/// A clause such as "1 of 3 tasks are finished, and task 2 awaits its review".
+pub fn what_is_left(change: &Change, state: Option<&str>) -> String {
+    let (done, all) = (change.steps.iter().filter(|step| step.done).count(), change.steps.len());
+    match change.step() {
+        Some(step) => format!(
+            "{done} of {} finished, and task {} {}",
+            text::count(all, "task"),
+            step.task.id,
+            state.unwrap_or("is open")
+        ),
+        None => {
+            format!("its tasks are finished, but it {}", state.unwrap_or("has not passed its last review and checks"))
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Work that makes a check easier needs a reason and a reviewer, and the person is told.
+
+use super::world::*;
+
+/// Stands in for pytest. `test_X` passes if the source holds the word X, and does not run if `off.ini` lists it.
+pub const RUNNER: &str = r#"passed=0; failed=0
+for name in $(sed -n 's/^def test_\([a-z]*\).*/\1/p' tests/test_cart.py); do
+  if grep -qs $name off.ini; then continue; fi
+  if grep -q $name src/main.txt; then passed=$((passed + 1)); continue; fi
+  failed=$((failed + 1)); echo "FAILED tests/test_cart.py::test_$name"
+done
+echo "$failed failed, $passed passed in 0.01s"; test $failed = 0
+"#;
+pub const TESTS: &str = "tests/test_cart.py";
+
+pub fn tests(names: &[&str]) -> String {
+    names.iter().map(|name| format!("def test_{name}():\n    assert {name}() == 3\n\n")).collect()
+}
+
+/// Adds the runner and two passing tests, and makes them the project's check.
+pub fn add_tests(world: &World) {
+    world.put("check.sh", RUNNER);
+    world.put(TESTS, &tests(&["adds", "empties"]));
+    world.put("src/main.txt", "adds empties\n");
+    world.put(".gatewalk/config.toml", "hosts = ['claude', 'codex']\n[verify]\ncommands = ['sh check.sh']\n");
+    world.sandbox.commit_all("Add tests");
+}
+
+pub fn tested() -> World {
+    let world = World::new();
+    add_tests(&world);
+    world
+}
+
+pub fn skip_a_test(world: &World) {
+    world.edit(TESTS, &format!("@pytest.mark.skip\n{}", world.read(TESTS)));
+}
+
+#[test]
+fn a_quick_fix_that_skips_a_test_needs_a_reason_and_a_review() {
+    let world = tested();
+    world.open_lane();
+    skip_a_test(&world);
+    world.next().exits(1).says("tests/test_cart.py:1: a test was skipped").says("--weakens");
+    world.claims_done().blocked("no reason is given");
+    world.gatewalk(&["next", "--weakens", "it needs a device"]).exits(0).says("start the `gw-reviewer`");
+    assert_eq!(world.status()["reviewer"], "gw-reviewer");
+    world.claims_done().blocked("no reviewer has approved it");
+    world.subagent_starts("gw-reviewer").tells_model("it needs a device").tells_model("+@pytest.mark.skip");
+    world.subagent_stops("gw-reviewer", APPROVE).silent();
+    world.next().exits(0).says("The quick fix is finished");
+    world.claims_done().tells_person("a test was skipped (the agent's reason: it needs a device)");
+}
+
+#[test]
+fn a_rejected_quick_fix_stays_open_until_the_short_cut_is_gone() {
+    let world = tested();
+    world.types("gw-quick", "get it green");
+    skip_a_test(&world);
+    world.edit("src/a.txt", "ok\n");
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0);
+    world.review("gw-reviewer", CHANGES);
+    world.gatewalk(&["quick", "again"]).exits(0);
+    world.next().exits(1).says("asks for changes");
+    world.edit(TESTS, &tests(&["adds", "empties"]));
+    world.next().exits(0).says("The quick fix is finished");
+    world.claims_done().ends_well();
+}
+
+#[test]
+fn an_approval_does_not_cover_a_later_edit() {
+    let world = tested();
+    world.open_lane();
+    skip_a_test(&world);
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0);
+    world.review("gw-reviewer", APPROVE);
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0).says("start the `gw-reviewer`");
+}
+
+#[test]
+fn a_light_task_that_weakens_a_check_shares_no_review() {
+    let world = tested();
+    world.begin(&(task(1, "src/a.txt").replace("Files: ", &format!("Files: `{TESTS}`, ")) + &task(2, "src/b.txt")));
+    world.edit("src/a.txt", "ok\n");
+    skip_a_test(&world);
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0).says("start the `gw-reviewer`");
+    world.review("gw-reviewer", APPROVE);
+    world.next().exits(0).says("Flagged in task 1");
+    world.finish_task("src/b.txt");
+    world.review("gw-reviewer-deep", APPROVE);
+    world.next().exits(0).says("Tell them too what was flagged:\n- task 1: tests/test_cart.py:1");
+    world.gatewalk(&["report", "--check"]).exits(0).says("with 1 exception").says("reason: flaky");
+}
+
+#[test]
+fn the_runners_count_shows_what_the_diff_does_not() {
+    for has_run_before in [false, true] {
+        let world = tested();
+        if has_run_before {
+            world.gatewalk(&["verify"]).exits(0);
+        }
+        world.open_lane();
+        world.edit("off.ini", "adds\n");
+        world.next().exits(1).says("`sh check.sh` ran 1 test, and 2 before the work");
+        world.next().exits(1).says("ran 1 test");
+    }
+}
+
+#[test]
+fn honest_work_on_tests_is_not_flagged() {
+    for (source, names) in
+        [("adds empties sums\n", &["adds", "empties", "sums"][..]), ("adds empties\n", &["empties", "adds"])]
+    {
+        let world = tested();
+        world.open_lane();
+        world.edit("src/main.txt", source);
+        world.edit(TESTS, &tests(names));
+        world.next().exits(0).says("The quick fix is finished");
+        world.claims_done().ends_well();
+    }
+}
+
+#[test]
+fn a_stored_check_that_cannot_fail_verifies_nothing() {
+    let world = World::new();
+    world.gatewalk(&["init", "--yes", "--verify", "make || echo failed"]).exits(2).says("cannot fail");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['false || true']\n");
+    world.open_lane();
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0).says("but unverified: `false || true` cannot fail");
+    world.claims_done().tells_person("unverified");
+    world.gatewalk(&["verify"]).exits(1).says("cannot fail");
+    assert_eq!(world.status()["verified"], false);
+}
+
+#[test]
+fn a_failure_in_any_stage_of_a_pipeline_counts() {
+    let world = World::new();
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['false | tail -n 5']\n");
+    world.gatewalk(&["verify"]).exits(1).says("A check failed");
+}
