@@ -1,0 +1,249 @@
+//! What holds for the working tree as a whole: the active change, turns, grants and evidence.
+
+mod event;
+mod fold;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gatewalk_shell::GitKind;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::event::WorktreeEvent;
+use super::baseline::Baseline;
+use super::check_run::FewerTests;
+use super::review::Review;
+use super::trees::{Snapshot, Tree};
+use super::weight::Estimate;
+use crate::config::Gate;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// Commits, branches and the rest of what the git gate refuses
+    Git,
+    /// The person's words asked for this one action.
+    #[value(skip)]
+    Asked(GitKind),
+    /// They asked for it with a change that is still open. It allows nothing until they approve the plan, or it is done.
+    #[value(skip)]
+    Postponed(GitKind),
+    /// Their words may have asked for it, so the host's dialog decides.
+    #[value(skip)]
+    Perhaps(GitKind),
+    /// The same for any git work but a commit, a branch, a push or a pull request.
+    #[value(skip)]
+    PerhapsOtherGit,
+    /// The quick lane without its limits
+    Quick,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waiver {
+    pub gate: Gate,
+    pub why: String,
+    /// The tree that it was given on.
+    pub tree: Tree,
+    #[serde(default)]
+    pub lasts: Lasts,
+}
+
+/// How long a waiver holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lasts {
+    /// Until a file changes.
+    #[default]
+    Tree,
+    Lane,
+    Change(String),
+}
+
+impl Waiver {
+    /// Whether it holds for `tree`, within the work that it was given for.
+    pub fn reaches(&self, tree: &Tree) -> bool {
+        self.lasts != Lasts::Tree || self.tree == *tree
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Picture {
+    pub tree: Tree,
+    pub image: String,
+    pub opened: bool,
+}
+
+/// Edits that stayed in the working tree when their work ended unfinished.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Leftover {
+    pub change: Option<String>,
+    pub paths: Vec<String>,
+    pub is_rejected: bool,
+}
+
+/// The latest turn of one conversation.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Turn {
+    pub session: String,
+    pub prompt: Option<String>,
+    /// The baseline of the turn's edits. It is set only while the agent is at work.
+    pub base: Option<Baseline>,
+    /// Whether this conversation did anything that can change files.
+    pub acted: bool,
+    /// Whether the turn before had acted and never ended: interrupted, or overtaken by this prompt.
+    pub inherits: bool,
+    /// Whether this conversation edited a file in conflict.
+    pub resolved: bool,
+    pub git_done: BTreeSet<GitKind>,
+    /// Files that other conversations wrote meanwhile.
+    pub foreign: BTreeSet<String>,
+    pub blocks: u8,
+    pub has_advanced: bool,
+    pub was_reminded: bool,
+    pub flags: Vec<String>,
+    pub grants: BTreeSet<Grant>,
+    pub blind: bool,
+    pub offered_git: Vec<GitKind>,
+    pub paused: Option<String>,
+    pub announcement: Option<String>,
+}
+
+impl Turn {
+    pub fn has_work(&self) -> bool {
+        self.acted || self.inherits
+    }
+
+    /// Whether the person's words may be a request for this git work.
+    pub fn may_have_asked(&self, kind: GitKind) -> bool {
+        let is_everyday = matches!(kind, GitKind::Branch | GitKind::Commit | GitKind::Push | GitKind::PullRequest);
+        self.grants.contains(&Grant::Perhaps(kind)) || (!is_everyday && self.grants.contains(&Grant::PerhapsOtherGit))
+    }
+
+    /// The git work that the person's words asked for, and that the agent never came to.
+    pub fn unmet_requests(&self) -> Vec<GitKind> {
+        let asked = |grant: &Grant| match grant {
+            Grant::Asked(kind) | Grant::Postponed(kind) => Some(*kind),
+            _ => None,
+        };
+        // These two were most often allowed only as steps of other work, which did without them.
+        let is_left =
+            |kind: &GitKind| !self.git_done.contains(kind) && !matches!(kind, GitKind::Pull | GitKind::Continue);
+        self.grants.iter().filter_map(asked).filter(is_left).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lane {
+    pub why: String,
+    pub base: Baseline,
+    pub unlimited: bool,
+    /// Whether an earlier turn left it open.
+    pub is_left: bool,
+    pub is_outgrown: bool,
+    pub reason_for_weakening: Option<String>,
+    /// Only a fix that makes a check easier gets one.
+    pub review: Review,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct WorktreeState {
+    pub off: bool,
+    pub active: Option<String>,
+    /// The change that was active last.
+    pub latest: Option<String>,
+    /// The change that was parked by leaving a branch, by that branch.
+    pub parked_on: BTreeMap<String, String>,
+    /// The changes that `gatewalk switch` has parked.
+    pub shelved: BTreeSet<String>,
+    pub lane: Option<Lane>,
+    /// The lane that has finished in this turn. A further edit opens it again.
+    pub spent_lane: Option<Lane>,
+    /// Where the lane's weight is measured from: the start of the turn, or the end of other work within it.
+    pub weighed_from: Option<Baseline>,
+    /// The lane's edits since then, so that a hook need seldom weigh the tree.
+    pub drafted: Estimate,
+    /// The baseline of the loose edits: those that no change or quick lane accounts for.
+    pub loose: Option<Baseline>,
+
+    pub leftovers: Vec<Leftover>,
+
+    pub seen: Option<Snapshot>,
+    /// When the working tree was last known to match `seen`.
+    pub seen_at: Option<Timestamp>,
+    /// The files that agents wrote since `seen`. `unjudged` has when each conversation last ran something unknown since
+    /// then.
+    pub written: BTreeSet<String>,
+    pub unjudged: BTreeMap<String, Timestamp>,
+    /// The latest files that agents wrote in the active change, or else in this turn.
+    pub written_lately: Vec<String>,
+    /// Whether they have run something other than git since `seen`.
+    pub ran_script: bool,
+    /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
+    pub actions: u64,
+
+    pub turns: Vec<Turn>,
+    pub prompts: u64,
+    /// The conversation in which a plan was shown since the latest prompt.
+    pub plan_shown_in: Option<String>,
+    pub next_grants: BTreeSet<Grant>,
+    pub scheduled: Vec<String>,
+    pub fetched: Vec<String>,
+    readers: Vec<(String, BTreeSet<String>)>,
+    recalled: Vec<(String, BTreeSet<String>)>,
+    pub reviewers: Vec<(String, Tree)>,
+
+    greens: Vec<(Tree, BTreeSet<String>)>,
+    reds: Vec<(Tree, BTreeSet<String>)>,
+    pub fewer_tests: Vec<(Tree, FewerTests)>,
+    pub configured_checks: Option<String>,
+    pub verified: Option<Tree>,
+    pub no_new_failures: Option<Tree>,
+    pub pictures: Vec<Picture>,
+    waivers: Vec<Waiver>,
+}
+
+impl WorktreeState {
+    pub fn turn(&self, session: &str) -> Option<&Turn> {
+        self.turns.iter().find(|turn| turn.session == session)
+    }
+
+    /// Whether an agent is at work in a host that shows hooks all that it opens.
+    pub fn sees_every_tool(&self) -> bool {
+        self.turns.iter().rfind(|turn| turn.base.is_some()).is_some_and(|turn| !turn.blind)
+    }
+
+    /// Whether an agent that is at work has run git in its turn, as the person asked.
+    pub fn has_run_git(&self) -> bool {
+        self.turns.iter().any(|turn| turn.base.is_some() && !turn.git_done.is_empty())
+    }
+
+    pub fn has_seen(&self, reader: &str, layer: &str) -> bool {
+        self.readers.iter().any(|(name, layers)| name == reader && layers.contains(layer))
+    }
+
+    pub fn has_recalled(&self, session: &str, entry: &str) -> bool {
+        self.recalled.iter().any(|(name, entries)| name == session && entries.contains(entry))
+    }
+
+    /// Whether the command with this key passed on `tree`.
+    pub fn is_green(&self, tree: &Tree, key: &str) -> bool {
+        self.greens.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
+    }
+
+    /// Whether the command with this key failed when it last ran on `tree`.
+    pub fn is_red(&self, tree: &Tree, key: &str) -> bool {
+        self.reds.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
+    }
+
+    /// The person's waiver of `gate` for the work in hand, or for the tree as it was last seen.
+    pub fn waiver(&self, gate: Gate) -> Option<&Waiver> {
+        self.waivers.iter().find(|waiver| {
+            waiver.gate == gate
+                && match &waiver.lasts {
+                    Lasts::Tree => self.seen.as_ref().is_some_and(|seen| seen.tree == waiver.tree),
+                    Lasts::Lane => self.lane.is_some(),
+                    Lasts::Change(name) => self.lane.is_none() && self.active.as_ref() == Some(name),
+                }
+        })
+    }
+}
