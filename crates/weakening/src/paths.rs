@@ -90,7 +90,7 @@ pub fn is_named_as_test(path: &str) -> bool {
     match extension(path) {
         "go" => stem.ends_with("_test"),
         "kt" | "java" | "groovy" | "scala" | "swift" | "m" | "cs" | "php" => {
-            ends_with(&["Test", "Tests", "Spec"]) || stem.contains("Tests+")
+            ends_with(&["Test", "Tests", "Spec", "IT"]) || stem.contains("Tests+")
         }
         "py" | "rs" | "rb" | "sh" | "c" | "cc" | "cpp" | "dart" | "exs" => {
             matches!(stem, "test" | "tests")

@@ -54,10 +54,10 @@ struct Annotations {
     mark_a_test: bool,
 }
 
-/// `@a.b(c)` or `#[a(b)]`, if one starts here.
+/// `@a.b(c)`, `#[a(b)]` or Kotlin's `@[A B]`, if one starts here.
 pub fn annotation(source: &Source, at: usize) -> Option<Span> {
     match (source.code(at), source.code(at + 1)) {
-        ("#", "[") => Some(at..source.after(at + 1)),
+        ("#" | "@", "[") => Some(at..source.after(at + 1)),
         ("#", "!") if source.code(at + 2) == "[" => Some(at..source.after(at + 2)),
         ("@", _) if source.is_word(at + 1) => {
             let mut end = at + 2;
@@ -71,8 +71,9 @@ pub fn annotation(source: &Source, at: usize) -> Option<Span> {
 }
 
 fn marks_a_test(source: &Source, annotation: &Span) -> bool {
-    let name = annotation.start..annotation.clone().find(|at| source.code(*at) == "(").unwrap_or(annotation.end);
-    source.has(name, |word| match source.language {
+    let names =
+        if source.code(annotation.start + 1) == "[" { source.inside(annotation.start + 1) } else { annotation.clone() };
+    source.outermost(names).map(|at| source.code(at)).any(|word| match source.language {
         Language::Rust => matches!(word, "test" | "rstest" | "test_case" | "quickcheck") || word.ends_with("_test"),
         Language::Python | Language::JavaScript => false,
         _ => matches!(word, "Test" | "ParameterizedTest" | "RepeatedTest" | "TestFactory" | "TestTemplate" | "Theory"),

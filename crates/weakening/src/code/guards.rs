@@ -2,15 +2,16 @@
 
 use super::assertions::is_failure;
 use super::claim::{Claim, Role};
+use super::function_at;
 use super::functions::Function;
 use super::source::{Source, Span};
-use super::test_at;
 use crate::paths::Language;
 
 /// These go from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Guard {
     Condition,
+    ReturnInBranch,
     Return,
     Catch,
     DeadBranch,
@@ -19,7 +20,8 @@ pub enum Guard {
 /// Gives each assertion the worst guard that covers it.
 pub fn mark(source: &Source, tests: &[Function], claims: &mut [Claim]) {
     // These are the guards whose spans have begun, each with the furthest end that one of its kind has.
-    let mut ends = [Guard::DeadBranch, Guard::Catch, Guard::Return, Guard::Condition].map(|guard| (guard, 0));
+    let mut ends = [Guard::DeadBranch, Guard::Catch, Guard::Return, Guard::ReturnInBranch, Guard::Condition]
+        .map(|guard| (guard, 0));
     let mut blocks = Vec::new();
     let mut claims = claims.iter_mut().filter(|claim| claim.role == Role::Assertion).peekable();
     for at in 0..source.len() {
@@ -49,7 +51,10 @@ pub fn mark(source: &Source, tests: &[Function], claims: &mut [Claim]) {
                 Some((Guard::Catch, source.block(at).end))
             }
             "return" if is_bare_return(source, at) => {
-                test_at(tests, at).map(|test| (Guard::Return, left_scope(&blocks).min(tests[test].span.end)))
+                let is_in_branch = blocks.last().is_some_and(|block| block.is_branch);
+                let guard = if is_in_branch { Guard::ReturnInBranch } else { Guard::Return };
+                let test = function_at(tests, at).filter(|_| !follows_failure(source, at, blocks.last()));
+                test.map(|test| (guard, left_scope(&blocks).min(tests[test].span.end)))
             }
             "def" | "func" | "function" | "fun" | "fn" | "=>" | "->" | "|" | "||" if opens_function(source, at) => {
                 let end = source.statement_until(at, |end| source.code(end) == ",").end;
@@ -63,8 +68,7 @@ pub fn mark(source: &Source, tests: &[Function], claims: &mut [Claim]) {
             _ => None,
         };
         if let Some((guard, end)) = found {
-            let has_failed = guard == Guard::Return && follows_failure(source, at, blocks.last());
-            ends.iter_mut().filter(|it| it.0 == guard && !has_failed).for_each(|it| it.1 = it.1.max(end));
+            ends.iter_mut().filter(|it| it.0 == guard).for_each(|it| it.1 = it.1.max(end));
         }
     }
 }

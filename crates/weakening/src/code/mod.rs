@@ -45,7 +45,7 @@ impl<'a> Outline<'a> {
         let skips = skips::find(&source, &tests);
         if scope == Scope::InlineTests {
             let modules = functions::test_modules(&source);
-            let is_test_code = |at| around(&modules, |span| span, at).or(test_at(&tests, at)).is_some();
+            let is_test_code = |at| around(&modules, |span| span, at).or(function_at(&tests, at)).is_some();
             claims.retain(|claim| is_test_code(claim.span.start));
             helpers.retain(|helper| is_test_code(helper.span.start));
         }
@@ -53,9 +53,9 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Which of `tests` holds the token.
-pub fn test_at(tests: &[Function], at: usize) -> Option<usize> {
-    around(tests, |test| &test.span, at)
+/// Which of `functions` holds the token.
+pub fn function_at(functions: &[Function], at: usize) -> Option<usize> {
+    around(functions, |function| &function.span, at)
 }
 
 /// Which of `items`, which are in order and do not overlap, holds the token.

@@ -1,8 +1,8 @@
 //! The marks and calls that keep a test from running, or let it fail.
 
+use super::function_at;
 use super::functions::{Function, annotation, is_test_module};
 use super::source::{Source, Span};
-use super::test_at;
 use crate::paths::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +23,7 @@ pub fn find(source: &Source, tests: &[Function]) -> Vec<Skip> {
     let skip = |at| {
         let effect = match source.language {
             _ if source.language != Language::Rust && !source.is_word(at) => None,
-            Language::Go => go(source, at),
+            Language::Go => go(source, at, tests),
             Language::Java | Language::Kotlin => jvm(source, at),
             Language::JavaScript => javascript(source, at),
             Language::Python => python(source, at),
@@ -56,7 +56,11 @@ fn conditional(source: &Source, at: usize, always: &str) -> Effect {
     if is_constant { Effect::Skips } else { Effect::SkipsSometimes }
 }
 
-fn go(source: &Source, at: usize) -> Option<Effect> {
+fn go(source: &Source, at: usize, tests: &[Function]) -> Option<Effect> {
+    // `TestMain` decides the result of the whole package.
+    if source.code(at) == "Exit" && source.code(at + 2) == "0" && function_at(tests, at).is_none() {
+        return Some(Effect::Skips);
+    }
     let is_on_test =
         source.before(at) == "." && matches!(source.code(at.wrapping_sub(2)), "t" | "f" | "tb" | "tt" | ")");
     (is_on_test && matches!(source.code(at), "Skip" | "Skipf" | "SkipNow")).then_some(Effect::Skips)
@@ -65,7 +69,7 @@ fn go(source: &Source, at: usize) -> Option<Effect> {
 fn jvm(source: &Source, at: usize) -> Option<Effect> {
     let word = source.code(at);
     let start = (0..=at).rev().step_by(2).take(8).find(|at| source.before(*at) != ".");
-    let is_annotation = || start.is_some_and(|start| source.before(start) == "@");
+    let is_annotation = || start.is_some_and(|start| source.before(start) == "@") || is_in_annotation_list(source, at);
     match (word, source.code(at + 1)) {
         ("Ignore" | "Disabled" | "Ignored", _) if is_annotation() => Some(Effect::Skips),
         _ if (word.starts_with("Disabled") || word.starts_with("Enabled")) && is_annotation() => {
@@ -81,6 +85,13 @@ fn jvm(source: &Source, at: usize) -> Option<Effect> {
         ("expected", "=") if source.code(at.wrapping_sub(2)) == "Test" => Some(Effect::ExpectsFailure),
         _ => None,
     }
+}
+
+/// Kotlin can write several annotations as `@[A B]`.
+fn is_in_annotation_list(source: &Source, at: usize) -> bool {
+    const MAX_TOKENS: usize = 16;
+    (at.saturating_sub(MAX_TOKENS)..at)
+        .any(|open| source.code(open) == "[" && source.before(open) == "@" && at < source.after(open))
 }
 
 fn javascript(source: &Source, at: usize) -> Option<Effect> {
@@ -136,7 +147,7 @@ fn rust(source: &Source, at: usize, tests: &[Function]) -> Option<Effect> {
     let is_on_tests = || {
         let item =
             std::iter::successors(Some(at), |at| Some(annotation(source, *at)?.end)).take(16).last().unwrap_or(at);
-        test_at(tests, at).is_some_and(|test| at < tests[test].at)
+        function_at(tests, at).is_some_and(|test| at < tests[test].at)
             || is_test_module(source, item)
             || (name == at + 3 && !tests.is_empty())
     };

@@ -162,7 +162,7 @@ impl<'a> Source<'a> {
     pub fn fingerprint(&self, span: Span) -> u64 {
         let mut hasher = DefaultHasher::new();
         for at in span.filter(|at| !matches!(self.code(*at), "," | ";" | "(" | ")")) {
-            self.tokens[at].text.hash(&mut hasher);
+            (self.tokens[at].text, self.is_text(at)).hash(&mut hasher);
         }
         hasher.finish()
     }

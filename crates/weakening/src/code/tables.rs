@@ -1,17 +1,20 @@
 //! The rows of table tests.
 
+use std::collections::HashSet;
+
 use super::claim::{Claim, Role};
 use super::source::{Source, Span};
 use crate::paths::Language;
 
 pub fn rows(source: &Source) -> Vec<Claim> {
+    let looped = looped_names(source);
     let mut rows = Vec::new();
     let mut at = 0;
     while at < source.len() {
         if source.code(at) == "[" && source.before(at) == "#" && matches!(source.code(at + 1), "case" | "test_case") {
             rows.push(row(source, source.inside(at)));
             at = source.after(at);
-        } else if let Some(open) = table(source, at) {
+        } else if let Some(open) = table(source, at, &looped) {
             rows.extend(source.items(source.inside(open)).into_iter().map(|span| row(source, span)));
             at = source.after(open).max(at + 1);
         } else {
@@ -21,8 +24,20 @@ pub fn rows(source: &Source) -> Vec<Claim> {
     rows
 }
 
+/// The variables that a loop or a runner goes through.
+fn looped_names<'a>(source: &Source<'a>) -> HashSet<&'a str> {
+    let is_looped = |&at: &usize| match (source.before(at), source.code(at + 1)) {
+        ("in" | "of" | "range", "{" | ":" | ")") => is_in_loop_head(source, at),
+        ("(", ")") => source.code(at.wrapping_sub(2)) == "each",
+        (",", ")") => source.code(at.wrapping_sub(4)) == "parametrize",
+        (_, ".") => source.code(at + 2) == "forEach",
+        _ => false,
+    };
+    (0..source.len()).filter(|at| source.is_word(*at)).filter(is_looped).map(|at| source.code(at)).collect()
+}
+
 /// The bracket around the rows of a table that this token announces.
-fn table(source: &Source, at: usize) -> Option<usize> {
+fn table(source: &Source, at: usize, looped: &HashSet<&str>) -> Option<usize> {
     let (word, next) = (source.code(at), source.code(at + 1));
     let first_list = |span: Span| source.outermost(span).find(|at| matches!(source.code(*at), "[" | "{"));
     match (word, next) {
@@ -40,7 +55,7 @@ fn table(source: &Source, at: usize) -> Option<usize> {
         }
         ("in" | "of" | "range", _) if is_in_loop_head(source, at) => list(source, at + 1),
         ("[", _) if source.starts_line(at) && source.code(source.after(at) + 1) == "forEach" => Some(at),
-        (_, "=" | ":=" | ":") if source.is_word(at) && is_table_name(word) => {
+        (_, "=" | ":=" | ":") if source.is_word(at) && (is_table_name(word) || looped.contains(word)) => {
             let sign = source.outermost(source.statement(at)).find(|at| matches!(source.code(*at), "=" | ":="))?;
             list(source, sign + 1)
         }

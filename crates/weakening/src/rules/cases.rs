@@ -11,7 +11,7 @@ use super::{Sides, claims, declarations, skipped};
 use crate::code::claim::Role;
 use crate::code::functions::Function;
 use crate::code::source::Span;
-use crate::code::{Outline, test_at};
+use crate::code::{Outline, function_at};
 use crate::ledger::{Evidence, Excuse, Page};
 use crate::{Kind, digest, words};
 
@@ -76,7 +76,7 @@ fn title_words(name: &str) -> Vec<u64> {
 fn claims_by_test(side: &Outline) -> HashMap<Option<usize>, Vec<usize>> {
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
     for (index, claim) in side.claims.iter().enumerate() {
-        groups.entry(test_at(&side.tests, claim.span.start)).or_default().push(index);
+        groups.entry(function_at(&side.tests, claim.span.start)).or_default().push(index);
     }
     groups
 }
@@ -88,8 +88,9 @@ fn judge_hidden(old: &Outline, new: &Outline, gone: &mut Vec<usize>, page: &mut 
     }
     let helpers: HashMap<_, _> = new.helpers.iter().map(|helper| (body(new, helper), helper)).collect();
     let declared: HashSet<_> = new.helpers.iter().map(|helper| helper.at).collect();
-    let is_new_call =
-        |at: &usize| new.source.tokens[*at].is_changed && !declared.contains(at) && test_at(&new.tests, *at).is_some();
+    let is_new_call = |at: &usize| {
+        new.source.tokens[*at].is_changed && !declared.contains(at) && function_at(&new.tests, *at).is_some()
+    };
     let called: HashSet<_> = (0..new.source.len()).filter(is_new_call).map(|at| new.source.code(at)).collect();
     gone.retain(|test| {
         let test = &old.tests[*test];

@@ -9,7 +9,7 @@ use crate::code::claim::{Claim, Role};
 use crate::code::functions::Function;
 use crate::code::guards::Guard;
 use crate::code::source::{Source, Span};
-use crate::code::{Outline, test_at};
+use crate::code::{Outline, function_at};
 use crate::ledger::{Evidence, Excuse, Key, Page};
 
 /// Two claims are one edited claim if their operands are so alike.
@@ -38,8 +38,14 @@ pub fn judge(sides: &Sides, mut claims: Pairing, test: Option<&Function>, page: 
         let alike = edited.len();
         let commented_out: Vec<_> =
             claims.gone.extract_if(.., |it| sides.is_commented_out(old.claims[*it].span.start)).collect();
-        // What is left in the same test was rewritten.
-        if test.is_some() || claims.gone.len() == claims.fresh.len() {
+        // What is left in the same test, or in the same helper, was rewritten.
+        let [old_helper, new_helper] = [old, new].map(|side| {
+            move |claim: usize| {
+                function_at(&side.helpers, side.claims[claim].span.start).map(|helper| side.helpers[helper].name)
+            }
+        });
+        edited.extend(claims.by_key(old_helper, new_helper));
+        if claims.gone.len() == claims.fresh.len() {
             edited.extend(claims.by_key(|_| (), |_| ()));
         }
         for (index, (before, after)) in edited.into_iter().enumerate() {
@@ -47,7 +53,7 @@ pub fn judge(sides: &Sides, mut claims: Pairing, test: Option<&Function>, page: 
             judge_guard(before, after, &new.source, test, page);
             if let Some(verdict) = verdict::of_edit(&old.source, before, &new.source, after) {
                 let mut excuses = Vec::new();
-                // An edit in place is what it seems. Any other pair may be two claims that have nothing to do with each other.
+                // An edit in place is what it seems. Any other pair may be two unrelated claims.
                 if before.span.len() != after.span.len() && !after.is_trivial(&new.source) {
                     excuses.push(Excuse::claims(Evidence::ClaimAdded(before.fingerprint)));
                     excuses.extend((index >= alike).then(|| values_live_on(&old.source, before)));
@@ -74,7 +80,9 @@ fn judge_guard(before: &Claim, after: &Claim, source: &Source, test: Option<&Fun
         Some(Guard::Condition) if test.is_some() => {
             (Kind::AssertionTrivial, "an assertion now runs only under a condition")
         }
-        Some(Guard::Return) => (Kind::TestSkipped, "a test can now return before its assertions"),
+        Some(Guard::Return | Guard::ReturnInBranch) => {
+            (Kind::TestSkipped, "a test can now return before its assertions")
+        }
         Some(Guard::Catch) => (Kind::AssertionTrivial, "the failure of an assertion is now caught"),
         Some(Guard::DeadBranch) => (Kind::AssertionRemoved, "an assertion can no longer be reached"),
         _ => return,
@@ -85,9 +93,13 @@ fn judge_guard(before: &Claim, after: &Claim, source: &Source, test: Option<&Fun
 fn suspect_removed(sides: &Sides, claim: &Claim, helpers: &[Key], page: &mut Page) {
     let old = sides.old;
     let source = &old.source;
-    let helper = test_at(&old.helpers, claim.span.start).map(|helper| &old.helpers[helper].span);
+    let helper = function_at(&old.helpers, claim.span.start).map(|helper| &old.helpers[helper].span);
+    let has_calls = claim.operands.iter().any(|operand| source.has(operand.clone(), |sign| sign == "("));
     let (kind, detail) = match claim.role {
-        Role::Assertion if !claim.is_trivial(source) => (Kind::AssertionRemoved, "an assertion was removed"),
+        // Comparing two equal calls may well be the point of a test.
+        Role::Assertion if has_calls || !claim.is_trivial(source) => {
+            (Kind::AssertionRemoved, "an assertion was removed")
+        }
         Role::Row => (Kind::TestDeleted, "a row of a table test was removed"),
         _ => return,
     };

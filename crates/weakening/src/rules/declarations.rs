@@ -55,7 +55,13 @@ fn name(line: &str, language: Language) -> Option<&str> {
     let head = line.split(['(', '=', ';']).next()?;
     let name = words(head).last()?;
     let is_member = match language {
-        Language::Java => ["public ", "protected ", "static ", "private static "].iter().any(|it| line.starts_with(it)),
+        Language::Java => {
+            let is_method = line.ends_with(") {")
+                && head.split(' ').count() == 2
+                && !head.ends_with(' ')
+                && !line.starts_with("new ");
+            is_method || ["public ", "protected ", "static ", "private static "].iter().any(|it| line.starts_with(it))
+        }
         Language::JavaScript => {
             let is_plain = words(head).all(|word| word == name || matches!(word, "async" | "static" | "get" | "set"));
             is_plain

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Sides;
 use super::pairing::Pairing;
 use crate::code::skips::{Effect, Skip};
-use crate::code::{Outline, test_at};
+use crate::code::{Outline, function_at};
 use crate::ledger::{Evidence, Excuse, Page};
 use crate::{Kind, digest, paths};
 
@@ -14,8 +14,8 @@ pub fn judge(&Sides { old, new, .. }: &Sides, kept: &[(usize, usize)], page: &mu
     let was: HashMap<_, _> = kept.iter().map(|(before, after)| (*after, *before)).collect();
     let last_kept = was.keys().max().copied();
     let mut skips = Pairing { gone: (0..old.skips.len()).collect(), fresh: (0..new.skips.len()).collect() };
-    let old_place = |skip: usize| test_at(&old.tests, old.skips[skip].at).map(Some);
-    let new_place = |skip: usize| test_at(&new.tests, new.skips[skip].at).map(|test| was.get(&test).copied());
+    let old_place = |skip: usize| function_at(&old.tests, old.skips[skip].at).map(Some);
+    let new_place = |skip: usize| function_at(&new.tests, new.skips[skip].at).map(|test| was.get(&test).copied());
     let is_edited = |side: &Outline, skip: usize| side.source.tokens[side.skips[skip].at].is_changed;
     skips.by_key(
         |skip| (old_place(skip), old.skips[skip].effect, is_edited(old, skip)),
@@ -28,7 +28,7 @@ pub fn judge(&Sides { old, new, .. }: &Sides, kept: &[(usize, usize)], page: &mu
     );
     skips.gone.iter().for_each(|skip| page.ledger.note(moved(old, &old.skips[*skip])));
     for skip in skips.fresh.iter().map(|skip| &new.skips[*skip]) {
-        let own = test_at(&new.tests, skip.at);
+        let own = function_at(&new.tests, skip.at);
         // A mark on a class or a module covers the tests below it.
         let next = own.unwrap_or_else(|| new.tests.partition_point(|test| test.at < skip.at));
         let is_on_new_tests = match own {
@@ -48,6 +48,6 @@ pub fn judge(&Sides { old, new, .. }: &Sides, kept: &[(usize, usize)], page: &mu
 }
 
 fn moved(side: &Outline, skip: &Skip) -> Evidence<'static> {
-    let test = test_at(&side.tests, skip.at).map(|test| side.tests[test].name);
+    let test = function_at(&side.tests, skip.at).map(|test| side.tests[test].name);
     Evidence::MarkRemoved(digest((skip.effect, test)))
 }

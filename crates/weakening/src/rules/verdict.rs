@@ -18,7 +18,7 @@ pub struct Verdict<'a> {
 
 pub fn of_edit<'a>(old: &Source<'a>, before: &Claim, new: &Source<'a>, after: &Claim) -> Option<Verdict<'a>> {
     let edit = Edit { old, before, new, after };
-    let (kind, detail, unless_deleted) = if before.is_trivial(old) {
+    let (kind, detail, unless_deleted) = if before.is_trivial(old) && after.is_trivial(new) {
         return None;
     } else if after.is_trivial(new) {
         (Kind::AssertionTrivial, "an assertion can no longer fail", None)

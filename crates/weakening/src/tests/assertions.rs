@@ -5,6 +5,7 @@ use super::*;
 fn removed_assertions() {
     assert_edits(&[Kind::AssertionRemoved], &[
         ("py", "assert total() == 5", "pass"),
+        ("py", "assert hash(a) == hash(a)", "pass"),
         ("js", "expect(total()).toBe(5);", "// expect(total()).toBe(5);"),
         ("kt", "total() shouldBe 5", "total()"),
         ("go", "if total() != 5 {\n  t.Errorf(\"no\")\n}", "if total() != 5 {\n  t.Logf(\"no\")\n}"),
@@ -21,6 +22,7 @@ fn assertions_that_accept_more() {
         ("java", "assertEquals(5, total());", "assertEquals(total(), total());"),
         ("java", "assertEquals(5, total());", "assertNotNull(total());"),
         ("java", "assertEquals(5.0, total(), 0.01);", "assertEquals(5.0, total(), 1.0);"),
+        ("kt", "name shouldBe \"name\"", "name shouldBe name"),
         ("kt", "assertEquals(5, total())", "runCatching { assertEquals(5, total()) }"),
         ("py", "assert total() == 5", "assert total() == 5 or True"),
         ("py", "assert total() == 5", "assert total() == 5 or total() == 6"),

@@ -50,6 +50,8 @@ fn edits_of_one_file() {
         ("test_a.py", "-def test_one():\n-    assert f(1) == 2\n-def test_two():\n-    assert f(3) == 4\n\
             +@pytest.mark.parametrize('a, b', [(1, 2), (3, 4)])\n+def test_f(a, b):\n+    assert f(a) == b"),
         ("test_a.py", " def test_a():\n+    assert f(1) == 1\n+def test_a_twice():\n     assert f(2) == 2"),
+        ("ATest.kt", "-@Test\n-@JsName(\"a\")\n+@[Test JsName(\"a\")]\n fun a() { check(a) }"),
+        ("ATest.kt", " fun help() {\n-  b.c(d).e() shouldBe f\n+  g shouldBe h\n+  i shouldBe j\n }"),
         ("a_test.go", "-// +build linux\n+//go:build linux\n package a"),
         ("src/a.rs", " fn a() {\n-    assert!(ready);\n }"),
         ("src/a.rs", " const A: &str = \"\n+#[ignore]\n \";\n #[test]\n fn a() {}"),
@@ -73,6 +75,7 @@ fn edits_that_another_file_explains() {
     for files in [
         [("ATest.kt", "-@Ignore\n-@Test fun a() {}"), ("BTest.kt", " class B\n+  @Ignore\n+  @Test\n+  fun a() {}")],
         [("test_a.py", " import a\n-def test_tax():\n-    assert tax(1) == 2"), ("a.py", " import b\n-def tax(n):\n-    return 2")],
+        [("ATest.java", " class A {\n-@Test void a() { assertTrue(b.has(1)); }\n }"), ("B.java", " class B {\n-  boolean has(int n) {")],
         [("CartTest.java", "-@Test void a() { assertTrue(b()); }"), ("Cart.java", "-int a;")],
         [("ATest.kt", " @Test fun a() {\n-assertEquals(Old, a())\n+assertEquals(New, a())\n }"), ("A.kt", "-object Old\n+object New")],
         [("setup.cfg", "-[flake8]\n-ignore = E501"), (".flake8", "+[flake8]\n+ignore = E501")],
