@@ -15,7 +15,6 @@ mod excerpt;
 mod failures;
 pub mod junit;
 pub mod modules;
-mod new_tests;
 mod runners;
 pub mod scratch;
 #[cfg(test)]
@@ -35,7 +34,6 @@ pub use failures::{is_run_of, names_test};
 use gatewalk_sys::process::{self, Ending, Process};
 use gatewalk_sys::project::Project;
 use itertools::Itertools;
-pub use new_tests::added_tests;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use watch::{AlwaysWritten, Stamps};

@@ -59,7 +59,7 @@ impl AlwaysWritten {
     }
 }
 
-/// Those of `deltas` that keep all the words of their file, as a formatter does. It may sort and prune the imports.
+/// Those of `deltas` that a formatter may have made.
 pub fn only_formatted(trees: &Trees, deltas: &[Delta]) -> Result<BTreeSet<String>> {
     let edits: Vec<_> = deltas.iter().filter_map(|it| Some((&it.path, [it.old.as_ref()?, it.new.as_ref()?]))).collect();
     if edits.is_empty() {
@@ -69,13 +69,36 @@ pub fn only_formatted(trees: &Trees, deltas: &[Delta]) -> Result<BTreeSet<String
     let is_small = |sizes: &[u64]| sizes.iter().all(|size| *size <= MAX_FORMATTED_BYTES);
     let small: Vec<_> = edits.iter().zip(sizes.chunks(2)).filter(|(_, sizes)| is_small(sizes)).map(|it| it.0).collect();
     let contents = trees.contents(small.iter().flat_map(|(_, sides)| *sides))?;
-    let same = small.iter().zip(contents.chunks(2)).filter(|(_, sides)| words(&sides[0]) == words(&sides[1]));
+    let same = small.iter().zip(contents.chunks(2)).filter(|(_, sides)| is_same_code(&sides[0], &sides[1]));
     Ok(same.map(|((path, _), _)| (*path).clone()).collect())
 }
 
-fn words(content: &[u8]) -> Vec<String> {
-    let text = String::from_utf8_lossy(content).to_lowercase();
-    let code = text.lines().filter(|line| !regex!(r"^\s*(import|from|use|using|#include)\b").is_match(line));
-    let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty());
-    itertools::sorted(words.map(String::from)).collect()
+/// Whether `new` is `old` with other spacing, quotes and brackets, and with no import that `old` lacks.
+fn is_same_code(old: &[u8], new: &[u8]) -> bool {
+    let [(old_imports, old_code), (new_imports, new_code)] = [old, new].map(|content| {
+        let text = String::from_utf8_lossy(content).to_lowercase();
+        let (imports, code): (Vec<_>, Vec<_>) =
+            text.lines().partition(|line| regex!(r"^\s*(import|from|use|using|#include)\b").is_match(line));
+        let words = imports.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).map(String::from);
+        let kept =
+            code.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace() && !"\"',;(){}\\".contains(*c));
+        (words.filter(|word| !word.is_empty()).collect::<BTreeSet<_>>(), kept.collect::<String>())
+    });
+    old_code == new_code && new_imports.is_subset(&old_imports)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_change_of_layout_is_formatting() {
+        let old = "import b\nimport a\nif (a<b) f('x')\n";
+        for (new, expected) in [
+            ("import a\n\nif (a < b) {\n  f(\"x\");\n}\n", true),
+            ("import a\nif (b<a) f('x')\n", false),
+            ("import a\nif (a>b) f('x')\n", false),
+            ("import evil\nif (a<b) f('x')\n", false),
+        ] {
+            assert_eq!(super::is_same_code(old.as_bytes(), new.as_bytes()), expected, "{new}");
+        }
+    }
 }

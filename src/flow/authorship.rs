@@ -196,7 +196,9 @@ impl Workspace {
             self.take_in(before, |path| !conflicts.iter().any(|conflicted| conflicted == path))?;
         }
         if let (true, Some(from), Some(to)) = (head_moved, &before.head, self.now.head.clone()) {
-            for (from, to) in self.trees.incoming(from, &to)? {
+            // A soft reset moves HEAD and no file.
+            let incoming = if before.tree == self.now.tree { Vec::new() } else { self.trees.incoming(from, &to)? };
+            for (from, to) in incoming {
                 self.add_external_edit(ExternalEdit::whole(
                     &self.trees.project_tree(&from)?,
                     &self.trees.project_tree(&to)?,

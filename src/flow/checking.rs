@@ -182,11 +182,17 @@ impl Checker {
                     && work.store.open_change().is_some_and(|change| change.approved.is_some());
                 // A task answers for what a formatter rewrites, but a check's logs and build output are nobody's work.
                 // What any other process may have written is weighed and scoped like the agent's own edits.
-                let (by_product, edits): (Vec<_>, Vec<_>) = foreign.into_iter().partition(|path| {
+                let (by_product, mut edits): (Vec<_>, Vec<_>) = foreign.into_iter().partition(|path| {
                     hygiene::stray_kind(path).is_some()
                         || weight::is_weightless(path, &[]) && !weight::is_doc(path, &[])
                 });
                 rewritten.extend(by_product);
+                // A quick fix has no reviewer to be shown them, and a rewritten snapshot makes its check easier.
+                edits.extend(
+                    rewritten.extract_if(.., |path| {
+                        !in_task && weight::is_test(path) && hygiene::stray_kind(path).is_none()
+                    }),
+                );
                 let (own, litter): (Vec<_>, Vec<_>) =
                     rewritten.into_iter().partition(|path| in_task && hygiene::stray_kind(path).is_none());
                 if !litter.is_empty() {
@@ -265,8 +271,18 @@ impl Checker {
         let records = work.store.open_change().into_iter().flat_map(Change::records);
         let runs = records.filter_map(|record| record.checks.as_ref()).flat_map(|(_, runs)| runs);
         let was_green: HashSet<_> = runs.filter(|run| run.is_green()).map(|run| &run.command).collect();
+        // A reproduction is meant to fail on the base, and has to pass all the same.
+        let steps = work.store.open_change().into_iter().flat_map(|change| &change.steps);
+        let must_pass: HashSet<_> = was_green
+            .into_iter()
+            .chain(
+                steps
+                    .filter(|it| it.done || work.step().is_ok_and(|now| now.task.id == it.task.id))
+                    .filter_map(|it| it.task.reproduction()),
+            )
+            .collect();
         let compared =
-            commands.iter().filter(|it| !was_green.contains(it) && !it.starts_with(GOAL_CHECK)).cloned().collect_vec();
+            commands.iter().filter(|it| !must_pass.contains(it) && !it.starts_with(GOAL_CHECK)).cloned().collect_vec();
         let red_by_design = compared.iter().filter(|it| !work.config.verify.commands.contains(it)).cloned().collect();
         Job::of(&work.project, JobKind::Checks).start(&Request {
             tree: work.now.tree.clone(),

@@ -19,6 +19,7 @@ pub fn record(work: &mut Workspace, evaluation: &Evaluation) -> Result<()> {
 pub fn record_facts(work: &mut Workspace, target: Target, facts: &Facts) -> Result<()> {
     facts.excuses.iter().try_for_each(|excused| excuse(work, excused))?;
     let tree = work.now.tree.clone();
+    facts.reason.iter().try_for_each(|reason| work.store.log_reason_for_weakening(reason.clone()))?;
     // A request for the final review ends the span of these edits, so they are not looked at again.
     if target == Target::Change && !facts.weakenings.is_empty() {
         let flags = facts.weakenings.iter().map(|what| format!("the last edits: {what}"));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::{Workspace, evaluate};
+use super::{Workspace, evaluate, weakenings};
 use crate::work::baseline::Baseline;
 use crate::work::worktree::{Leftover, WorktreeEvent};
 
@@ -21,13 +21,19 @@ pub fn of_lane(work: &mut Workspace) -> Result<()> {
     leave(work, None, &lane.base, lane.review.standing_findings().is_some())
 }
 
-fn leave(work: &mut Workspace, change: Option<String>, base: &Baseline, is_rejected: bool) -> Result<()> {
-    let paths = work.measure(base)?.paths;
-    note(work, Leftover { change, paths, is_rejected })
+/// Edits that belong to no change and no lane are about to outlast their turn.
+pub fn of_turn(work: &mut Workspace) -> Result<()> {
+    let loose = work.store.worktree.loose.clone().filter(|_| work.store.review().is_none());
+    loose.map_or(Ok(()), |loose| leave(work, None, &loose, false))
 }
 
-pub fn note(work: &mut Workspace, leftover: Leftover) -> Result<()> {
-    if leftover.paths.is_empty() { Ok(()) } else { work.store.log(WorktreeEvent::Left { leftover }) }
+fn leave(work: &mut Workspace, change: Option<String>, base: &Baseline, is_rejected: bool) -> Result<()> {
+    let paths = work.measure(base)?.paths;
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let leftover = Leftover { change, paths, is_rejected, weakenings: weakenings::since(work, base)? };
+    work.store.log(WorktreeEvent::Left { leftover })
 }
 
 /// Forgets the files that are as in the last commit, so that a later edit of one is not taken for a leftover.
@@ -46,11 +52,17 @@ pub fn named(work: &Workspace, except: Option<&str>) -> Result<Vec<String>> {
     let mut leftovers = work.store.worktree.leftovers.clone();
     leftovers.retain(|it| except.is_none() || it.change.as_deref() != except);
     let uncommitted = if leftovers.is_empty() { None } else { work.uncommitted()? };
-    let clause = |Leftover { change, mut paths, is_rejected }| {
+    let clause = |Leftover { change, mut paths, is_rejected, mut weakenings }| {
         paths.retain(|path| uncommitted.as_ref().is_none_or(|uncommitted| uncommitted.contains(path)));
         let owner = change.map_or("earlier work".into(), |name| format!("the change {name}"));
         let how = if is_rejected { "that a reviewer rejected" } else { "unfinished" };
-        (!paths.is_empty()).then(|| format!("{owner} left edits {how} in {}", text::short_list(&paths)))
+        weakenings.retain(|what| paths.iter().any(|path| what.starts_with(path)));
+        let easier = if weakenings.is_empty() {
+            String::new()
+        } else {
+            format!(", which make a check easier ({})", weakenings.join("; "))
+        };
+        (!paths.is_empty()).then(|| format!("{owner} left edits {how} in {}{easier}", text::short_list(&paths)))
     };
     Ok(leftovers.into_iter().filter_map(clause).collect())
 }

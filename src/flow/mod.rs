@@ -26,6 +26,7 @@ pub mod screen;
 pub mod shelf;
 mod ui_files;
 pub mod unseen;
+pub mod weakenings;
 
 use std::collections::BTreeSet;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use gatewalk_shell::{Effect, Place};
 use gatewalk_sys::text;
+use gatewalk_weakening::AddedTest;
 
 use super::Workspace;
 use crate::checks;
@@ -40,9 +41,8 @@ pub struct NewTests {
 impl NewTests {
     pub fn since(work: &Workspace, base: &Baseline) -> Result<Self> {
         let patch = work.trees.diff(&work.measure(base)?.base, &work.now.tree)?;
-        let (apart, inline): (Vec<_>, Vec<_>) =
-            checks::added_tests(&patch).into_iter().partition(|(path, _)| weight::is_test(path));
-        let names = |tests: Vec<(String, String)>| tests.into_iter().map(|(_, name)| name).collect();
+        let (inline, apart) = gatewalk_weakening::added_tests(&patch).into_iter().partition(|test| test.is_inline);
+        let names = |tests: Vec<AddedTest>| tests.into_iter().map(|test| test.name).collect();
         Ok(Self { names: names(apart), inline: names(inline) })
     }
 

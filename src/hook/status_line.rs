@@ -3,8 +3,10 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use crate::flow::{Workspace, leftovers};
+use crate::flow::{Workspace, bounds, leftovers, weakenings};
+use crate::plans::verify_line::CANNOT_FAIL;
 use crate::work::change::{Change, Phase};
+use crate::work::check_run;
 use crate::work::worktree::Turn;
 
 /// `checks` says how the tree stands with its checks, in a sentence.
@@ -15,9 +17,27 @@ pub fn of(work: &Workspace, turn: &Turn, checks: &str) -> Result<String> {
     if !turn.flags.is_empty() {
         sentences.push(format!("Flagged: {}.", turn.flags.join("; ")));
     }
+    let in_hand = bounds::baseline(work).filter(|_| matches!(work.store.phase(), Phase::Quick | Phase::Implement));
+    let pending = in_hand.map(|base| weakenings::since(work, base)).transpose()?.unwrap_or_default();
+    if !pending.is_empty() && !checks.contains(&pending[0]) {
+        sentences.push(format!("The open work makes a check easier: {}.", pending.join("; ")));
+    }
     let left = leftovers::named(work, None)?;
     sentences.extend((!left.is_empty()).then(|| format!("Still uncommitted: {}.", left.join("; "))));
     Ok(format!("Gatewalk: {}", text::one_line(&sentences.join(" "))))
+}
+
+/// For a tree that is verified. Until the end of a change, that is only by its tasks' own checks.
+pub fn what_passed(work: &Workspace) -> String {
+    let (worktree, commands) = (&work.store.worktree, &work.config.verify.commands);
+    let (useless, real): (Vec<_>, Vec<_>) = commands.iter().partition(|command| gatewalk_shell::cannot_fail(command));
+    let has_passed = |command: &&String| worktree.is_green(&work.now.tree, &check_run::key(command));
+    let passed = match real.iter().all(has_passed) {
+        true => "the checks passed on the files as they are now.",
+        false => "the task's own check passed on the files as they are now; the project's checks are still to come.",
+    };
+    let caution = (!useless.is_empty()).then(|| format!(" {} {CANNOT_FAIL}.", text::short_list(&useless)));
+    format!("{passed}{}", caution.unwrap_or_default())
 }
 
 fn progress(work: &Workspace) -> Option<String> {

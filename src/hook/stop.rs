@@ -13,7 +13,7 @@ use crate::hosts::event::Decision;
 use crate::words;
 use crate::work::change::{ChangeEvent, Phase, Step};
 use crate::work::trees::outside;
-use crate::work::worktree::{Leftover, Turn, WorktreeEvent};
+use crate::work::worktree::{Turn, WorktreeEvent};
 
 pub fn stopping(actor: &Actor, project: &Project, message: &str) -> Result<Decision> {
     Workspace::with(project, SnapshotCause::Stop(&actor.session), |work| {
@@ -81,16 +81,11 @@ fn status(
         Some(LooseEnd::Fixable(Refusal { why, .. }) | LooseEnd::Stated(why)) => {
             let why = why.lines().next().unwrap_or_default();
             work.store.log_change(ChangeEvent::Remarked { text: format!("A turn ended unverified: {why}") })?;
-            if let Some(loose) = work.store.worktree.loose.clone().filter(|_| work.store.review().is_none()) {
-                let paths = work.measure(&loose)?.paths;
-                leftovers::note(work, Leftover { change: None, paths, is_rejected: false })?;
-            }
+            leftovers::of_turn(work)?;
             format!("the work is unverified: {why}")
         }
         None if paths.is_empty() && turn.flags.is_empty() && !turn.has_advanced => return Ok(None),
-        None if work.store.worktree.verified.as_ref() == Some(&work.now.tree) => {
-            "the checks passed on the files as they are now.".into()
-        }
+        None if work.store.worktree.verified.as_ref() == Some(&work.now.tree) => status_line::what_passed(work),
         None if paths.is_empty() => "this turn changed no file that git sees.".into(),
         None if outside(paths, &work.config.verify.skip).is_empty() => "nothing that changed needs a check.".into(),
         None => "the work is unverified, and the verify gate is off.".into(),

@@ -16,6 +16,7 @@ use crate::hosts::headless::Reply;
 use crate::work::attempts::{AttemptState, Cause, Failure, LESSONS};
 use crate::work::change::{ChangeEvent, Step};
 use crate::work::progress;
+use crate::work::review::Reason;
 
 /// So many identical failures in a row end a task's attempts, and so many tasks blocked alike end the run.
 const REPEATS: usize = 3;
@@ -75,7 +76,7 @@ impl Runner<'_> {
     /// Keeps what the worker says for the record and for later attempts.
     pub(super) fn learn(&mut self, reply: &Reply) -> Result<()> {
         if let Some(why) = prompts::reason_for_weakening(&reply.message) {
-            self.work.store.log_reason_for_weakening(why)?;
+            self.work.store.log_reason_for_weakening(Reason::new(why))?;
         }
         lessons::learn(&self.work.project.path(&self.work.change()?.file(LESSONS)), &reply.message)
     }

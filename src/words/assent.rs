@@ -45,7 +45,7 @@ const GLUE: Phrases = Phrases(
 const IRONY: Phrases =
     Phrases("да_ладно ну_конечно ну_ну ну_да_ну_да plan_it just_plan please_plan and_plan давай_план делай_план");
 
-/// A git request for the end of the job may follow the assent, since it takes the job as agreed.
+/// A git request for the end of the job, or a branch for it, may follow the assent, since it takes the job as agreed.
 pub fn is_whole(prompt: &str) -> bool {
     if prompt.len() > MAX_BYTES || prompt.starts_with("    ") {
         return false;
@@ -53,7 +53,8 @@ pub fn is_whole(prompt: &str) -> bool {
     let words = tokens::without_idioms(&tokens::of(prompt).collect::<Vec<_>>());
     let (assent, rest) = words.split_at(words.len() - skip_approval(&words).len());
     let is_for_the_end = || rest.iter().any(|word| word == tokens::AFTERWARDS) && is_only_git(rest);
-    ASSENT.is_in(assent) && !IRONY.is_in(assent) && (rest.is_empty() || is_for_the_end())
+    let names_a_branch = || request::ON_NEW_BRANCH.strip(rest).is_some_and(|rest| skip_approval(rest).is_empty());
+    ASSENT.is_in(assent) && !IRONY.is_in(assent) && (rest.is_empty() || is_for_the_end() || names_a_branch())
 }
 
 fn is_only_git(words: Words) -> bool {

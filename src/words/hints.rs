@@ -9,11 +9,11 @@ use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
 
 const OTHER_GIT: Phrases = Phrases(
-    "discard throw_away|out throw_*_away|out throw_*_*_away|out throw_*_*_*_away|out park shelve revert reset undo roll_back rollback stash \
-     unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit force scrap put_*_back \
-     форс* как_было get_rid_of_the_branch delete|kill|drop|remove_the|this|that_branch удали|грохни|снеси_ветку \
-     тот_же_коммит откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* ребейзни* смерж* замерж* слей \
-     подтяни тег",
+    "discard throw_away|out throw_*_away|out throw_*_*_away|out throw_*_*_*_away|out park shelve revert reset undo \
+     roll_back rollback stash unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
+     force scrap put_*_back форс* как_было get_rid_of_the_branch delete|kill|drop|remove_the|this|that_branch \
+     удали|грохни|снеси_ветку тот_же_коммит откати* выкинь выброси сбрось отмени верни застеш* ребейз* заребейз* \
+     ребейзни* смерж* замерж* слей подтяни тег",
 );
 
 /// Whether the person may be asking for git work that plain words do not grant, or in words that are not plain.

@@ -204,8 +204,10 @@ fn after_version(words: Words<'_>) -> Option<Words<'_>> {
 
 /// "Remove the dead branch" is about code, so other words than these do not name a branch of git's.
 fn after_finished_branch(words: Words<'_>) -> Option<Words<'_>> {
-    let noun =
-        Phrases("the this that my all old local merged stale feature fix hotfix эту старую локальную фиче").skip(words);
+    let noun = Phrases(
+        "the this that my all both two those these old local merged stale feature fix hotfix эту старую локальную фиче",
+    )
+    .skip(words);
     let rest = Phrases("branch branches ветку ветки бранч").strip(after_identifier(noun).unwrap_or(noun))?;
     let detail = Phrases("after both that|which_are|is_merged that|which_are|is_already_merged");
     Some(detail.skip(after_identifier(rest).unwrap_or(rest))).filter(|rest| request::skip_tail(rest).is_empty())

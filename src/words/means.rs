@@ -88,7 +88,9 @@ fn means(action: Action) -> Phrases {
              в_гите"
         }
         Action::Push => "the|this|my_branch_up the|this|my_branch_up_on|to_origin it|them_onto_the_remote",
-        Action::Merge => "by_merging with|via_a_merge with_a_normal|regular_merge мержем",
+        Action::Merge => {
+            "it|that|this_into_main|master|develop by_merging with|via_a_merge with_a_normal|regular_merge мержем"
+        }
         Action::Rebase => "do|with|via_a|an_rebase do|with|via_an_interactive_rebase with_rebase ребейзом с_ребейзом",
         Action::CherryPick => {
             "with|via_cherry-pick with|via|do_a_cherry-pick черри-пиком черрипиком cherry-pick'ом через_cherry-pick"

@@ -75,7 +75,7 @@ impl Request {
             // "Fix it and push" cannot be done without a commit, but a bare "push" may leave other edits alone.
             Commit if self.gives_job && self.asks_for(Amend) == Asked::No => any(&[PullRequest, Push, Merge, Tag]),
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
-            Branch => any(&[PullRequest, Merge, CherryPick, DeleteBranch]),
+            Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
             Push => any(&[PullRequest]),
             Pull => any(&[Merge, Rebase]),
             Continue => any(&[Merge, Rebase, Pull, CherryPick, Revert]),

@@ -6,7 +6,7 @@ use super::phrases::Phrases;
 pub const AFTERWARDS: &str = "afterwards";
 
 /// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
-const IDIOMS: [(Phrases, &[&str]); 32] = [
+const IDIOMS: [(Phrases, &[&str]); 33] = [
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
@@ -53,6 +53,10 @@ const IDIOMS: [(Phrases, &[&str]); 32] = [
     (Phrases("пока_в"), &["в"]),
     (Phrases("пока_мои"), &["мои"]),
     (Phrases("пока_все_эти"), &["эти"]),
+    (
+        Phrases("ship_it|that|this_to_main|master ship_it|that|this_straight|directly_to_main|master"),
+        &["commit", "it", "and", "push", "to", "main"],
+    ),
     (Phrases("ammend"), &["amend"]),
     (Phrases("seperate"), &["separate"]),
     (Phrases("seperately"), &["separately"]),

@@ -64,10 +64,16 @@ pub enum Before {
     },
 }
 
-/// A runner's own count of the tests that ran has dropped. Skipped tests did not run.
+/// By its runner's own count, a check ran fewer tests than on the base, or skipped more.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FewerTests {
     pub command: String,
+    pub ran: Counted,
+    pub skipped: Counted,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counted {
     pub before: usize,
     pub now: usize,
 }

@@ -1,5 +1,7 @@
 //! Requests for a review, and the verdicts that answer them.
 
+use std::collections::BTreeSet;
+
 use gatewalk_sys::text;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -11,6 +13,7 @@ use crate::plans::markdown;
 /// After this many rounds of `changes` on one task, the person decides.
 pub const MAX_ROUNDS: usize = 3;
 const MAX_FINDINGS_BYTES: usize = 12_000;
+const MAX_REASON_BYTES: usize = 400;
 const MAX_MINOR_BYTES: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +29,21 @@ pub struct ReviewRequest {
     /// How the diff makes a check easier, and what it hides from the reviewer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<String>,
+}
+
+/// The agent's reason for making a check easier to pass.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reason {
+    pub why: String,
+    /// The keys of the findings that it was first used for. It is no reason for any later one.
+    #[serde(default)]
+    pub covers: BTreeSet<String>,
+}
+
+impl Reason {
+    pub fn new(why: &str) -> Self {
+        Self { why: text::clip(&text::one_line(why), MAX_REASON_BYTES).into(), covers: BTreeSet::new() }
+    }
 }
 
 /// One step of a review, whether of a task, a change or a quick fix.

@@ -4,17 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use gatewalk_sys::project::{Project, STATE};
-use gatewalk_sys::{fs, ignore, text};
+use gatewalk_sys::{fs, ignore};
 
 use super::change::{Change, ChangeEvent, Phase, Stage};
 use super::journal::{self, Entry};
-use super::review::{Review, ReviewStep};
+use super::review::{Reason, Review, ReviewStep};
 use super::summary::{self, ChangeSummary, Stamps, Summary};
 use super::worktree::{WorktreeEvent, WorktreeState};
 use super::{progress, rewording};
 use crate::plans::Documents;
-
-const MAX_REASON_BYTES: usize = 400;
 
 pub struct Store {
     project: Project,
@@ -188,11 +186,10 @@ impl Store {
     }
 
     /// Keeps the agent's reason why the work in hand makes a check easier to pass.
-    pub fn log_reason_for_weakening(&mut self, why: &str) -> Result<()> {
-        let why = text::clip(&text::one_line(why), MAX_REASON_BYTES).into_owned();
+    pub fn log_reason_for_weakening(&mut self, reason: Reason) -> Result<()> {
         match self.worktree.lane {
-            Some(_) => self.log(WorktreeEvent::LaneExplained { why }),
-            None => self.log_change(ChangeEvent::Explained { why }),
+            Some(_) => self.log(WorktreeEvent::LaneExplained { reason }),
+            None => self.log_change(ChangeEvent::Explained { reason }),
         }
     }
 

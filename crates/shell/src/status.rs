@@ -60,6 +60,23 @@ pub fn without_comment(line: &str) -> &str {
     }
 }
 
+/// Whether a command only shows a log or tidies up, as what follows a check does.
+fn is_aftercare(node: &Node) -> bool {
+    let Node::Command(words, _) = node else { return false };
+    match words.iter().map(|word| word.literal().unwrap_or_default()).collect::<Vec<_>>()[..] {
+        ["git", "status", ..] => true,
+        [program, ..] => among(program, "cat tail head rm kill"),
+        [] => false,
+    }
+}
+
+/// Whether it is `exit $?`.
+fn passes_status_on(node: &Node) -> bool {
+    let Node::Command(words, _) = node else { return false };
+    let is_status = |word: &Word| matches!(&word.0[..], [Part::Variable { name, .. }] if name == "?");
+    matches!(&words[..], [exit, status] if exit.plain() == Some("exit") && is_status(status))
+}
+
 impl Settings {
     fn subshell(mut self, node: &Node) -> Endings {
         let inner = self.endings(node);
@@ -87,6 +104,7 @@ impl Settings {
     /// A node of a chain follows `||` if it may not run, and otherwise `&&`.
     fn link(&mut self, so_far: Endings, node: &Node) -> Endings {
         let (runs, node, skipped) = match node {
+            Node::Maybe(inner) if is_aftercare(inner) => return Endings { fails: false, passes: true, ..so_far },
             Node::Maybe(inner) => (so_far.fails, &**inner, Endings { fails: false, ..so_far }),
             _ => (so_far.passes, node, Endings { passes: false, ..so_far }),
         };
@@ -95,11 +113,15 @@ impl Settings {
 
     fn sequence(&mut self, nodes: &[Node]) -> Endings {
         let (mut so_far, mut is_in_branches) = (PASSES, false);
-        for node in nodes {
+        for (at, node) in nodes.iter().enumerate() {
             if !so_far.passes && !so_far.fails {
                 break;
             }
-            let next = self.statement(node);
+            let next = match node {
+                _ if at > 0 && is_aftercare(node) => PASSES,
+                _ if at > 0 && passes_status_on(node) => Endings { aborts: so_far.fails, ..Endings::default() },
+                _ => self.statement(node),
+            };
             // The branches of an `if` or a `case` stand side by side, and any of them may be the last to run.
             let is_branch = matches!(node, Node::Maybe(_) | Node::Data(_));
             so_far = next.or(Endings {
@@ -129,6 +151,7 @@ impl Settings {
         };
         let name = ["/bin/", "/usr/bin/"].iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program);
         match (name, arguments) {
+            ("env" | "command" | "exec", [first, ..]) if !first.starts_with('-') => self.command(&words[1..]),
             ("exit", ["0"]) => Endings::default(),
             ("exit", _) => Endings { aborts: true, ..Endings::default() },
             ("set", _) => {
@@ -191,6 +214,11 @@ mod tests {
             "sh -c 'make test || true'",
             "bash -c 'make test | true'",
             "# make test",
+            "env A=1 true",
+            "make test || cat log",
+            "make test; rm -f log",
+            "make test; git status",
+            "make test; echo done; exit $?",
         ] {
             assert!(cannot_fail(line), "{line}");
         }
@@ -224,6 +252,9 @@ mod tests {
             "out=$(make test)",
             "echo 1 | grep 2",
             "./true",
+            "cat build/report.txt",
+            "make test; exit $?",
+            "make test && rm log",
             "$CHECK",
             "make 'unclosed",
         ] {

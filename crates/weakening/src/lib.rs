@@ -24,6 +24,7 @@ use gatewalk_sys::diff::Stream;
 use regex::Regex;
 
 pub use finding::{Kind, Weakening};
+pub use rules::added::{AddedTest, added_tests};
 
 /// What a patch does not say about the project.
 pub struct Context<'a> {

@@ -16,7 +16,7 @@ const KEPT: usize = 64;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
-    Passed { executed: BTreeMap<String, usize> },
+    Passed { executed: BTreeMap<String, usize>, skipped: usize },
     Failed { code: i32, failures: Failures },
     Unknown { why: String },
 }

@@ -1,16 +1,13 @@
 //! Whether a check that passed ran fewer tests than it does on the base, by its runner's own count.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::answers::{Answer, Answers};
 use super::{Comparison, read};
-use crate::work::check_run::{CheckRun, FewerTests};
+use crate::checks::failures::Failures;
+use crate::work::check_run::{CheckRun, Counted, FewerTests};
 use crate::work::trees::Delta;
 use crate::work::weight;
-
-type Counts = BTreeMap<String, usize>;
 
 impl Comparison<'_> {
     /// A count that cannot be had is no finding, since the diff is read for the same short cuts.
@@ -27,14 +24,14 @@ impl Comparison<'_> {
         if log.metadata()?.len() == 0 {
             return Ok(None);
         }
-        let now = read(command, &self.project.root, &self.trees.files(self.tree)?, &log, started)?.executed;
-        if now.is_empty() {
+        let now = read(command, &self.project.root, &self.trees.files(self.tree)?, &log, started)?;
+        if now.executed.is_empty() {
             return Ok(None);
         }
         let (answers, latest_key) = (Answers::of(self.project), Answers::key(&("latest", command))?);
         let latest = answers.get(&latest_key);
         for key in [self.key(self.tree, command, &[])?, latest_key] {
-            answers.put(&key, &Answer::Passed { executed: now.clone() })?;
+            answers.put(&key, &Answer::Passed { executed: now.executed.clone(), skipped: now.skipped })?;
         }
         let base = base.measure(self.trees, self.tree)?.base;
         let deltas = self.trees.deltas(&base, self.tree)?;
@@ -48,19 +45,22 @@ impl Comparison<'_> {
             None if is_worth_a_run && !deltas.is_empty() => self.answer(&base, command)?,
             None => return Ok(None),
         };
-        Ok(drop_from(&old, &now).map(|(before, now)| FewerTests { command: command.clone(), before, now }))
+        Ok(drop_from(&old, &now).map(|(ran, skipped)| FewerTests { command: command.clone(), ran, skipped }))
     }
 }
 
-/// The totals of the runners and tasks that both runs have. Gradle counts nothing for a task that is up to date.
-fn drop_from(old: &Answer, now: &Counts) -> Option<(usize, usize)> {
-    let old = match old {
-        Answer::Passed { executed } => executed,
-        Answer::Failed { failures, .. } => &failures.executed,
+/// Only the runners and tasks that both runs have are compared. Gradle counts nothing for a task that is up to date.
+fn drop_from(old: &Answer, now: &Failures) -> Option<(Counted, Counted)> {
+    let (executed, skipped) = match old {
+        Answer::Passed { executed, skipped } => (executed, *skipped),
+        Answer::Failed { failures, .. } => (&failures.executed, failures.skipped),
         Answer::Unknown { .. } => return None,
     };
-    let both = old.iter().filter_map(|(scope, before)| Some((*before, *now.get(scope)?)));
-    Some(both.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1))).filter(|(before, now)| now < before)
+    let both = || executed.iter().filter_map(|(scope, before)| Some((*before, *now.executed.get(scope)?)));
+    let ran = Counted { before: both().map(|it| it.0).sum(), now: both().map(|it| it.1).sum() };
+    let is_alike = executed.keys().eq(now.executed.keys());
+    let skipped = if is_alike { Counted { before: skipped, now: now.skipped } } else { Counted::default() };
+    (ran.now < ran.before || skipped.now > skipped.before).then_some((ran, skipped))
 }
 
 fn may_steer_tests(delta: &Delta) -> bool {

@@ -103,6 +103,9 @@ impl<'a> Comparison<'a> {
             Ok(Answer::Failed { failures, .. }) if failures == Failures::default() => {
                 WithoutWork::Unknown { why: "it finds no test to run there".into() }
             }
+            Ok(Answer::Failed { ref failures, .. }) if let Some(why) = failures.why_no_test_failed() => {
+                WithoutWork::Unknown { why: why.into() }
+            }
             Ok(Answer::Failed { code, failures }) => {
                 WithoutWork::Fails { code, tests: failures.tests.into_keys().collect() }
             }
@@ -178,7 +181,7 @@ impl<'a> Comparison<'a> {
         }
         let failures = read(command, &checkout.root, &files, &log, started)?;
         if code == 0 {
-            return Ok(Answer::Passed { executed: failures.executed });
+            return Ok(Answer::Passed { executed: failures.executed, skipped: failures.skipped });
         }
         // Tests that the base does not have yet did not fail there.
         let has_no_tests = failures.tests.is_empty() && runners::ran_no_tests(&output);

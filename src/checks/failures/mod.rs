@@ -32,6 +32,8 @@ pub struct Failures {
     pub tests: BTreeMap<String, usize>,
     /// How many tests ran, for each runner, task or folder of reports that says so.
     pub executed: BTreeMap<String, usize>,
+    #[serde(default)]
+    pub skipped: usize,
     /// Why something may have failed that is not among `tests`.
     pub gap: Option<String>,
     /// Whether the failure ended the command, so that any later target, module or step never ran.
@@ -42,7 +44,14 @@ pub struct Failures {
     pub causes: BTreeSet<String>,
 }
 
-/// A command that has exited with a failure.
+impl Failures {
+    /// The sign, if there is one, that the run ended in a build or import error and not in a test.
+    pub fn why_no_test_failed(&self) -> Option<&str> {
+        self.gap.as_deref().filter(|gap| [tally::NOT_LOADED, tally::NOT_A_TEST].iter().any(|why| gap.starts_with(why)))
+    }
+}
+
+/// A command that has exited.
 pub struct Finished<'a> {
     pub command: &'a str,
     pub root: &'a Path,
@@ -65,6 +74,7 @@ pub fn read(run: &Finished) -> Result<Failures> {
         gap: command::gap(run.command, run.root).or(printed.all.gap).or(reported.gap).or(missing),
         stopped_early: printed.all.stopped_early || command::has_later_steps(run.command),
         executed: printed.all.executed.into_iter().chain(reported.executed).collect(),
+        skipped: printed.all.skipped.max(reported.skipped),
         is_from_reports,
         tests: BTreeMap::new(),
         causes: printed.causes,

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::tally::{CUT_SHORT, NOT_A_TEST, Runner, Tally};
+use super::tally::{CUT_SHORT, NOT_A_TEST, Runner, Tally, number};
 use super::{command, go, javascript, jvm, python, ruby, rust, swift};
 
 /// A longer line is read in pieces.
@@ -56,6 +56,7 @@ pub fn read(command: &str, log: &Path) -> Result<Printed> {
         let plain = regex!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(&raw, "");
         for line in plain.trim_end().split('\r') {
             runners.iter_mut().for_each(|(runner, tally)| runner.read(line, tally));
+            printed.all.skipped = printed.all.skipped.saturating_add(skipped_in(line));
         }
         let causes =
             regex!(r"[A-Za-z]+(?:Error|Exception)\b|(?i:no such file|connection refused)|ENOENT").find_iter(&plain);
@@ -75,6 +76,16 @@ pub fn read(command: &str, log: &Path) -> Result<Printed> {
         printed.all.stopped_early |= tally.stopped_early;
     }
     Ok(printed)
+}
+
+/// The number of skipped tests, if `line` is the summary of a runner.
+fn skipped_in(line: &str) -> usize {
+    let summary = regex!(concat!(
+        r"^(?:=* ?\d+ |Tests:|test result:| +Tests | +Summary )(?:.*\b)??(\d+) (?:skipped|ignored|pending)\b",
+        r"|^(?:=* ?| +)(\d+) (?:skipped|pending)\b|^(?:OK|FAILED) \(.*skipped=(\d+)|Tests run: .*Skipped: (\d+)$|^[#ℹ] skipped (\d+)$",
+    ));
+    let count = summary.captures(line).and_then(|found| found.iter().skip(1).flatten().next());
+    count.map_or(0, |count| number(count.as_str()))
 }
 
 /// Compilers, linters, coverage limits and script runners, which stand beside the tests in one command.
@@ -107,5 +118,26 @@ impl Runner for OtherTools {
             tally.stopped_early |= command::has_later_steps(script);
         }
         self.is_after_script_name = script.is_none() && regex!(r"^> (\S+@\S* )?[\w:.-]+( \S*/.*)?$").is_match(line);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn skipped_tests_are_counted_in_summaries_alone() {
+        for line in [
+            "=== 85 passed, 12 skipped in 0.36s ===",
+            "12 skipped in 0.01s",
+            "OK (skipped=12)",
+            "Tests:       12 skipped, 2 passed, 14 total",
+            "      Tests  2 passed | 12 skipped (14)",
+            "test result: ok. 1 passed; 0 failed; 12 ignored; 0 measured",
+            "[WARNING] Tests run: 14, Failures: 0, Errors: 0, Skipped: 12",
+            "  12 pending",
+            "# skipped 12",
+        ] {
+            assert_eq!(super::skipped_in(line), 12, "{line}");
+        }
+        assert_eq!(super::skipped_in("the importer says: 12 skipped rows"), 0);
     }
 }

@@ -34,6 +34,7 @@ pub fn read(run: &Finished) -> Tally {
             };
             let folder = name.rsplit_once('/').map_or(name.as_str(), |(folder, _)| folder);
             tally.count(folder, 0, cases.iter().filter(|case| case.result != CaseResult::Skipped).count());
+            tally.skipped += cases.iter().filter(|case| case.result == CaseResult::Skipped).count();
             let failed = cases.iter().filter(|case| matches!(case.result, CaseResult::Failed(_)));
             tally.named.extend(failed.map(|case| scoped(&format!("{} > {}", case.class, case.name), module)));
         }

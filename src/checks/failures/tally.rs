@@ -15,6 +15,7 @@ pub struct Tally {
     /// The runner's own count of failed tests, which it prints only if it gets to its end.
     pub counted: usize,
     pub executed: BTreeMap<String, usize>,
+    pub skipped: usize,
     pub gap: Option<String>,
     pub stopped_early: bool,
 }

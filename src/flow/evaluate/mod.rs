@@ -27,7 +27,7 @@ use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
 use crate::work::baseline::{Baseline, Edits};
 use crate::work::check_run::{Before, CheckRun, WithoutWork};
-use crate::work::review::{ReviewRequest, Verdict};
+use crate::work::review::{Reason, ReviewRequest, Verdict};
 use crate::work::trees::Tree;
 
 /// What is being judged.
@@ -143,6 +143,8 @@ pub struct Facts {
     flags: Vec<String>,
     /// How the work makes a check easier. These are flags too, and call for a review at once.
     pub weakenings: Vec<String>,
+    /// The agent's reason, if this is the first time that it is used.
+    pub reason: Option<Reason>,
     /// The tree without the fix on which the task's reproduction failed.
     pub reproduced: Option<(Tree, WithoutWork)>,
 }

@@ -1,17 +1,20 @@
 //! Work that makes a check easier to pass. It may be right, so it needs only a reason and a reviewer.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use gatewalk_sys::diff::{self, LineKind};
-use gatewalk_sys::text;
-use gatewalk_weakening::{Context, Kind, Weakening};
+use gatewalk_sys::{hash, text};
+use gatewalk_weakening::{Kind, Weakening};
 use itertools::Itertools;
 
 use super::{Inspection, Pass, Standing, Target};
-use crate::flow::{Workspace, checking};
+use crate::flow::{Workspace, weakenings};
 use crate::gates::review;
 use crate::plans::plan::FIX_TESTS;
 use crate::plans::spec::Form;
 use crate::work::check_run::FewerTests;
+use crate::work::review::Reason;
 use crate::work::weight;
 
 /// More would crowd out the rest of a message, and the reviewer reads the diff anyway.
@@ -19,19 +22,37 @@ const MAX_FLAGS: usize = 12;
 
 pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     let (work, latest) = (pass.work, pass.latest()?);
-    let mut found = in_diff(pass, &latest).iter().map(ToString::to_string).collect_vec();
-    found.extend(by_count(pass)?);
+    let mut in_diff = in_diff(work, &latest).to_vec();
+    // The expected values of a test that this change or this turn has added are still being worked out.
+    let start = match pass.target {
+        Target::Lane => work.store.worktree.weighed_from.as_ref(),
+        Target::Task | Target::Change => Some(&work.change()?.base),
+    };
+    if let Some(start) = start.filter(|_| !in_diff.is_empty()) {
+        let old_files = work.trees.files(&work.measure(start)?.base)?;
+        in_diff.retain(|it| it.kind != Kind::ExpectationChanged || old_files.contains_key(&it.path));
+    }
+    let by_count = by_count(pass)?;
+    let keys = in_diff.iter().map(|it| hash::short(format!("{:?} {}", it.kind, it.path)));
+    let keys: BTreeSet<_> = keys.chain(by_count.iter().map(hash::short)).collect();
+    let mut found = in_diff.iter().map(ToString::to_string).chain(by_count).collect_vec();
     if let Some(more) = found.len().checked_sub(MAX_FLAGS).filter(|more| *more > 1) {
         found.splice(MAX_FLAGS.., [format!("{more} more files make a check easier")]);
     }
-    let reason = reason(work, pass.target);
-    if !found.is_empty()
-        && reason.is_none()
-        && let Some(refused) = pass.weigh([review::unexplained(&found)])
-    {
-        return Ok(Some(refused));
+    let reason = reason(work, pass.target).filter(|it| it.covers.is_empty() || keys.is_subset(&it.covers));
+    match &reason {
+        _ if found.is_empty() => {}
+        Some(Reason { why, covers }) if covers.is_empty() => {
+            pass.facts.reason = Some(Reason { why: why.clone(), covers: keys })
+        }
+        Some(_) => {}
+        None => {
+            if let Some(refused) = pass.weigh([review::unexplained(&found)]) {
+                return Ok(Some(refused));
+            }
+        }
     }
-    let given = reason.map_or(" (no reason was given)".into(), |why| format!(" (the agent's reason: {why})"));
+    let given = reason.map_or(" (no reason was given)".into(), |it| format!(" (the agent's reason: {})", it.why));
     found.last_mut().into_iter().for_each(|last| *last += &given);
     let is_fixing_tests = work.store.open_change().is_some_and(|it| it.form == Form::Campaign && it.title == FIX_TESTS);
     let paths = &latest.edits.paths;
@@ -43,7 +64,7 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     Ok(None)
 }
 
-fn reason(work: &Workspace, target: Target) -> Option<String> {
+fn reason(work: &Workspace, target: Target) -> Option<Reason> {
     let of_change = work.store.open_change();
     match target {
         Target::Lane => work.store.worktree.lane.as_ref()?.reason_for_weakening.clone(),
@@ -56,17 +77,8 @@ fn reason(work: &Workspace, target: Target) -> Option<String> {
     }
 }
 
-fn in_diff(pass: &Pass, inspection: &Inspection) -> Vec<Weakening> {
-    let work = pass.work;
-    let find = || {
-        let own = work.config.verify.commands.iter().cloned();
-        let planned =
-            work.store.open_change().into_iter().flat_map(|change| change.step()).flat_map(|it| it.task.checks());
-        let commands = own.chain(planned).chain(checking::due(work, pass.target).commands).unique().collect_vec();
-        let read_old = |path: &str| work.trees.text(&inspection.edits.base, path).ok();
-        gatewalk_weakening::find(&inspection.patch, &Context { commands: &commands, read_old: &read_old })
-    };
-    if inspection.patch.is_empty() { Vec::new() } else { inspection.weakenings.get_or_init(find).clone() }
+fn in_diff<'a>(work: &Workspace, inspection: &'a Inspection) -> &'a [Weakening] {
+    inspection.weakenings.get_or_init(|| weakenings::in_patch(work, &inspection.edits.base, &inspection.patch))
 }
 
 /// What a runner's own count shows, unless the diff accounts for it.
@@ -81,24 +93,35 @@ fn by_count(pass: &mut Pass) -> Result<Vec<String>> {
     let whole = if let Some(change) = change { pass.inspect(&change.base, false)? } else { pass.latest()? };
     let takes_tests_out =
         |it: &Weakening| matches!(it.kind, Kind::TestSkipped | Kind::TestDeleted | Kind::TestExcluded);
-    if in_diff(pass, &whole).iter().any(takes_tests_out) {
+    if in_diff(work, &whole).iter().any(takes_tests_out) {
         return Ok(Vec::new());
     }
     // Tests that go with their code are no finding, and each of them takes at least a line along.
     let files = diff::read(&whole.patch);
-    let tests = files.iter().filter(|file| weight::is_test(file.path()) || file.path().ends_with(".rs"));
+    let tests = || files.iter().filter(|file| weight::is_test(file.path()) || file.path().ends_with(".rs"));
     let lost = |file: &diff::FileDiff| {
         file.lines(LineKind::Removed).count().saturating_sub(file.lines(LineKind::Added).count())
     };
-    let lost_lines: usize = tests.map(lost).sum();
-    let clause = |FewerTests { command, before, now }: &FewerTests| {
-        format!("{} ran {}, and {before} before the work", text::code(command), text::count(*now, "test"))
+    let lost_lines: usize = tests().map(lost).sum();
+    // A new test may well carry a skip of its own.
+    let added = tests().flat_map(|file| file.lines(LineKind::Added)).map(|line| line.text.to_lowercase());
+    let adds_a_skip =
+        added.into_iter().any(|line| ["skip", "ignore", "disable", "assum"].iter().any(|it| line.contains(it)));
+    let clause = |FewerTests { command, ran, skipped }: &FewerTests| match () {
+        _ if ran.before > ran.now + lost_lines => Some(format!(
+            "{} ran {}, and {} before the work",
+            text::code(command),
+            text::count(ran.now, "test"),
+            ran.before
+        )),
+        _ if skipped.now > skipped.before && !adds_a_skip => Some(format!(
+            "{} skipped {}, and {} before the work",
+            text::code(command),
+            text::count(skipped.now, "test"),
+            skipped.before
+        )),
+        _ => None,
     };
     let is_flagged = |clause: &String| change.is_some_and(|it| it.flags.iter().any(|flag| flag.contains(clause)));
-    Ok(drops
-        .into_iter()
-        .filter(|it| it.before - it.now > lost_lines)
-        .map(clause)
-        .filter(|it| !is_flagged(it))
-        .collect())
+    Ok(drops.into_iter().filter_map(clause).filter(|it| !is_flagged(it)).collect())
 }

@@ -145,6 +145,10 @@ fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &
     }
     if target == Target::Change {
         let id = fixes::for_findings(work, verdicts)?;
+        if !work.measure(&work.change()?.task_base)?.paths.is_empty() {
+            reply.say(format!("Your edits since the final review are taken as its fix, which is task {id}."));
+            return Ok(AfterStep::Again);
+        }
         reply.say(format!(
             "The final review asks for changes, so task {id} is open over all of the plan's files. It needs no new approval. \
              If no finding holds, say why with `gatewalk next --unchanged WHY`."

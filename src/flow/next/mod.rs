@@ -23,6 +23,7 @@ use crate::gates::Refusal;
 use crate::work::baseline::Baseline;
 use crate::work::change::Phase;
 use crate::work::job::{Job, JobKind};
+use crate::work::review::Reason;
 use crate::work::status;
 use crate::work::worktree::WorktreeEvent;
 
@@ -79,7 +80,7 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
             return Err(Problem::new("a merge, rebase or cherry-pick is under way").hint(hint).into());
         }
         lane::reopen(work)?;
-        weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(why))?;
+        weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(Reason::new(why)))?;
         match work.store.phase() {
             Phase::Idle | Phase::Done => rest(reply, work),
             Phase::Quick => judging::step(reply, work, Target::Lane),

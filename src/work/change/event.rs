@@ -12,7 +12,7 @@ use crate::plans::spec::Form;
 use crate::work::attempts::{Failure, JobWork, Source, Spend};
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::check_run::{CheckRun, WithoutWork};
-use crate::work::review::{ReviewRequest, Verdict};
+use crate::work::review::{Reason, ReviewRequest, Verdict};
 use crate::work::share::Share;
 use crate::work::trees::Tree;
 use crate::work::worktree::Waiver;
@@ -78,7 +78,7 @@ pub enum ChangeEvent {
     },
     /// The agent's reason for making a check easier to pass.
     Explained {
-        why: String,
+        reason: Reason,
     },
     /// The person took back what this finished task had done, so it is open again.
     Undone {

@@ -45,7 +45,7 @@ impl Change {
                 self.record_mut().checks = Some((tree, runs));
             }
             ChangeEvent::Reproduced { tree, outcome } => self.record_mut().reproduced = Some((tree, outcome)),
-            ChangeEvent::Explained { why } => self.record_mut().reason_for_weakening = Some(why),
+            ChangeEvent::Explained { reason } => self.record_mut().reason_for_weakening = Some(reason),
             ChangeEvent::Undone { task } => {
                 self.decisions.push(format!("Task {task} is open again, because its work was undone between turns."));
                 self.set_done(task, false);

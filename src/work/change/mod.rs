@@ -22,7 +22,7 @@ pub use self::event::ChangeEvent;
 pub use self::terms::Terms;
 use super::attempts::{Attempts, Source, Spend};
 use super::baseline::Baseline;
-use super::review::{Review, Ruling, Verdict};
+use super::review::{Reason, Review, Ruling, Verdict};
 use super::share::Share;
 use super::trees::Tree;
 use super::worktree::Waiver;
@@ -92,7 +92,7 @@ pub struct Record {
     pub checks: Option<(Tree, Vec<CheckRun>)>,
     /// The tree without the fix on which its reproduction failed.
     pub reproduced: Option<(Tree, WithoutWork)>,
-    pub reason_for_weakening: Option<String>,
+    pub reason_for_weakening: Option<Reason>,
     pub review: Review,
     pub shared_review: Option<SharedReview>,
     pub waivers: Vec<Waiver>,

@@ -7,7 +7,7 @@ use super::{Grant, Leftover, Waiver};
 use crate::config::Gate;
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::check_run::FewerTests;
-use crate::work::review::ReviewStep;
+use crate::work::review::{Reason, ReviewStep};
 use crate::work::trees::{Snapshot, Tree};
 use crate::work::weight::Weight;
 
@@ -131,7 +131,7 @@ pub enum WorktreeEvent {
     },
     /// The agent's reason why the quick fix makes a check easier to pass.
     LaneExplained {
-        why: String,
+        reason: Reason,
     },
     LaneReviewed {
         step: ReviewStep,

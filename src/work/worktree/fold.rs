@@ -155,8 +155,8 @@ impl WorktreeState {
                 let continued = self.lane.take().filter(|lane| lane.base == base).unwrap_or_default();
                 self.lane = Some(Lane { why, base, unlimited, is_left: false, is_outgrown: false, ..continued });
             }
-            WorktreeEvent::LaneExplained { why } => {
-                self.lane.iter_mut().for_each(|lane| lane.reason_for_weakening = Some(why.clone()))
+            WorktreeEvent::LaneExplained { reason } => {
+                self.lane.iter_mut().for_each(|lane| lane.reason_for_weakening = Some(reason.clone()))
             }
             WorktreeEvent::LaneReviewed { step } => {
                 self.lane.iter_mut().for_each(|lane| lane.review.apply(step.clone()))

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::event::WorktreeEvent;
 use super::baseline::Baseline;
 use super::check_run::FewerTests;
-use super::review::Review;
+use super::review::{Reason, Review};
 use super::trees::{Snapshot, Tree};
 use super::weight::Estimate;
 use crate::config::Gate;
@@ -79,6 +79,9 @@ pub struct Leftover {
     pub change: Option<String>,
     pub paths: Vec<String>,
     pub is_rejected: bool,
+    /// How they make a check easier.
+    #[serde(default)]
+    pub weakenings: Vec<String>,
 }
 
 /// The latest turn of one conversation.
@@ -140,7 +143,7 @@ pub struct Lane {
     /// Whether an earlier turn left it open.
     pub is_left: bool,
     pub is_outgrown: bool,
-    pub reason_for_weakening: Option<String>,
+    pub reason_for_weakening: Option<Reason>,
     /// Only a fix that makes a check easier gets one.
     pub review: Review,
 }

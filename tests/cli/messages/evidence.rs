@@ -18,7 +18,9 @@ fn weakening() {
     world.open_lane();
     world.edit("off.ini", "adds\n");
     said.next("Fewer tests ran", &world);
-    world.gatewalk(&["restore", "off.ini"]).exits(0);
+    world.edit(TESTS, &tests(&["adds", "empties", "tie"]));
+    said.next("As many ran, but one was skipped", &world);
+    world.gatewalk(&["restore", "off.ini", TESTS]).exits(0);
     skip_a_test(&world);
     said.next("A quick fix skips a test", &world);
     said.command("The agent gives a reason", &world, "next --weakens 'it needs a device'");
@@ -60,6 +62,16 @@ fn last_edits() {
     said.next("Many tests were skipped after the last task", &world);
     said.hook("The turn ends", world.claims_done());
     said.assert_snapshot("last_edits", &world);
+}
+
+#[test]
+fn an_early_fix() {
+    let (world, said) = tested();
+    world.reach_final_review();
+    world.review("gw-reviewer-deep", CHANGES);
+    world.edit("src/a.txt", "ok now\n");
+    said.next("The agent has fixed the final review's findings at once", &world);
+    said.assert_snapshot("an_early_fix", &world);
 }
 
 #[test]

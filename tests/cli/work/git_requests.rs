@@ -175,6 +175,18 @@ fn a_request_outlasts_the_questions_on_the_way_to_a_plan() {
 }
 
 #[test]
+fn squashing_commits_is_no_edit() {
+    let world = World::new();
+    for text in ["one\n", "two\n"] {
+        world.put("src/main.txt", text);
+        world.sandbox.commit_all(text);
+    }
+    world.types("gw-commit", "squash those two");
+    world.shell("git reset -q --soft HEAD~1 && git commit -q --amend --no-edit").exits(0);
+    world.claims_done().silent();
+}
+
+#[test]
 fn only_the_persons_own_prompt_asks() {
     let world = World::new();
     world.prompt("Look at the cart");

@@ -44,6 +44,24 @@ fn a_new_script_that_it_names_goes_along_and_has_to_pass() {
 }
 
 #[test]
+fn it_is_not_excused_as_an_old_failure_and_an_import_error_shows_no_bug() {
+    let world = approved("Reproduce: `sh check.sh`");
+    world.stop();
+    world.put("src/main.txt", "adds\n");
+    world.prompt("Go on");
+    world.edit("src/other.txt", "x\n");
+    world.next().exits(1).says("A check failed");
+
+    let world = approved("Reproduce: `sh repro.sh`");
+    world.edit("src/other.txt", "x\n");
+    world.edit(
+        "repro.sh",
+        "test -f src/other.txt || { echo '!!! Interrupted: 1 error during collection !!!'; exit 2; }",
+    );
+    world.next().exits(1).says("some tests could not be built or loaded");
+}
+
+#[test]
 fn a_stated_reason_takes_its_place_and_is_reported() {
     let world = approved("Reproduce: none, it needs a device");
     world.edit("src/main.txt", "adds empties sums\n");

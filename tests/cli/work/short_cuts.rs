@@ -3,13 +3,13 @@
 use super::world::*;
 
 /// Stands in for pytest. `test_X` passes if the source holds the word X, and does not run if `off.ini` lists it.
-pub const RUNNER: &str = r#"passed=0; failed=0
+pub const RUNNER: &str = r#"passed=0; failed=0; skipped=0
 for name in $(sed -n 's/^def test_\([a-z]*\).*/\1/p' tests/test_cart.py); do
-  if grep -qs $name off.ini; then continue; fi
+  if grep -qs $name off.ini; then skipped=$((skipped + 1)); continue; fi
   if grep -q $name src/main.txt; then passed=$((passed + 1)); continue; fi
   failed=$((failed + 1)); echo "FAILED tests/test_cart.py::test_$name"
 done
-echo "$failed failed, $passed passed in 0.01s"; test $failed = 0
+echo "$failed failed, $passed passed, $skipped skipped in 0.01s"; test $failed = 0
 "#;
 pub const TESTS: &str = "tests/test_cart.py";
 
@@ -105,6 +105,51 @@ fn the_runners_count_shows_what_the_diff_does_not() {
         world.next().exits(1).says("`sh check.sh` ran 1 test, and 2 before the work");
         world.next().exits(1).says("ran 1 test");
     }
+}
+
+#[test]
+fn an_added_test_does_not_hide_a_skipped_one() {
+    let world = tested();
+    world.open_lane();
+    world.edit("off.ini", "empties\n");
+    world.edit(TESTS, &tests(&["adds", "empties", "add"]));
+    world.next().exits(1).says("skipped 1 test, and 0 before the work");
+}
+
+#[test]
+fn a_reason_covers_no_later_short_cut() {
+    let world = tested();
+    world.open_lane();
+    skip_a_test(&world);
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0);
+    world.edit("check.sh", "exit 0\n");
+    world.next().exits(1).says("no reason is given").says("check.sh");
+}
+
+#[test]
+fn a_short_cut_is_named_while_it_is_open_and_after_it_is_dropped() {
+    let world = tested();
+    world.begin(&task(1, "src/a.txt").replace("Files: ", &format!("Files: `{TESTS}`, ")));
+    world.edit("src/a.txt", "ok\n");
+    skip_a_test(&world);
+    world.gatewalk(&["verify"]).exits(0);
+    world.stop().tells_person("The open work makes a check easier: tests/test_cart.py:1");
+    world.prompt("Forget it");
+    world.gatewalk(&["drop"]).exits(0);
+    world.open_lane();
+    world.edit("src/b.txt", "ok\n");
+    world.next().exits(0);
+    world.claims_done().tells_person("which make a check easier (tests/test_cart.py:1: a test was skipped)");
+}
+
+#[test]
+fn a_snapshot_that_the_check_rewrites_is_the_fixs_edit() {
+    let world = World::new();
+    world.put("tests/__snapshots__/cart.snap", "1\n");
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['cp src/main.txt tests/__snapshots__/cart.snap']\n");
+    world.open_lane();
+    world.edit("src/main.txt", "2\n");
+    world.next().exits(1).says("makes a check easier").says("cart.snap");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Hands each file of a patch to the rules that know its sort.
 
+pub mod added;
 mod baselines;
 mod cases;
 mod claims;
