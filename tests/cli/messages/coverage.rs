@@ -73,6 +73,7 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/flow/person.rs", "the person turned the gates off", RECORDED),
     ("src/flow/screen.rs", "whether the agent opened", RECORDED),
     ("src/flow/screen.rs", "{cause}, and screenshots", RECORDED),
+    ("src/gates/git.rs", "End with a question", "only Codex is told it, and its snapshot has that host's `$`"),
     ("src/hook/stop.rs", "A turn ended unverified", RECORDED),
     ("src/plans/citation.rs", "conforms to", PARSED),
     ("src/plans/citation.rs", "shape per user", PARSED),

@@ -68,6 +68,9 @@ fn last_edits() {
 fn an_early_fix() {
     let (world, said) = tested();
     world.reach_final_review();
+    world.review("gw-reviewer-deep", APPROVE);
+    said.hook("The agent stops after the final review", world.stop());
+    world.prompt("Have it reviewed again");
     world.review("gw-reviewer-deep", CHANGES);
     world.edit("src/a.txt", "ok now\n");
     said.next("The agent has fixed the final review's findings at once", &world);
