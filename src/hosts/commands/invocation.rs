@@ -11,7 +11,7 @@ pub const VALUE_OPTIONS: &[&str] = &[
     "--kind", "--launcher", "--limit", "--locale", "--max-branches", "--message", "--min-target", "--name", "--night",
     "--out", "--patch-out", "--path", "--platform", "--ref", "--remote", "--repository", "--rule", "--shard", "--since",
     "--size", "--skip", "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged", "--until",
-    "--variant", "--verify", "--wait", "--why",
+    "--variant", "--verify", "--wait", "--weakens", "--why",
 ];
 
 /// These commands take every word after their first argument as text, even `--help`.

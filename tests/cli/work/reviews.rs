@@ -124,19 +124,27 @@ fn a_task_that_needs_no_edit_is_checked_and_flagged_and_gets_no_review() {
 
 #[test]
 fn a_failed_final_review_opens_a_fix_and_only_the_fix_is_reviewed() {
-    let world = World::new();
-    world.reach_final_review();
-    world.review("gw-reviewer-deep", CHANGES);
-    world.edit("src/a.txt", "ok, fixed\n");
-    world.next().exits(1).says("task 3 is open").says("a.txt:1 leaks.");
-    world.asks_to_write("src/b.txt").silent();
-    world.asks_to_write("src/c.txt").denied("scope gate");
-    world.next().exits(0).says("`gw-reviewer`");
-    let package = world.read(&world.state_file("task-3-review.md"));
-    assert!(package.contains("+ok, fixed") && !package.contains("+++ b/src/b.txt"), "{package}");
-    world.review("gw-reviewer", APPROVE);
-    world.next().exits(0).says("is done");
-    world.gatewalk(&["report", "--check"]).exits(0).says("gw-reviewer-deep: changes, answered by task 3");
+    for edits_at_once in [false, true] {
+        let world = World::new();
+        world.reach_final_review();
+        world.review("gw-reviewer-deep", CHANGES);
+        if !edits_at_once {
+            world.next().exits(1).says("task 3 is open").says("a.txt:1 leaks.");
+        }
+        world.edit("src/a.txt", "ok, fixed\n");
+        let next = world.next().exits(0).says("`gw-reviewer`");
+        if edits_at_once {
+            next.says("taken as its fix, which is task 3");
+        }
+        world.asks_to_write("src/b.txt").silent();
+        world.asks_to_write("src/c.txt").denied("scope gate");
+        let package = world.read(&world.state_file("task-3-review.md"));
+        assert!(package.contains("+ok, fixed") && !package.contains("+++ b/src/b.txt"), "{package}");
+        assert!(package.contains("a.txt:1 leaks."), "{package}");
+        world.review("gw-reviewer", APPROVE);
+        world.next().exits(0).says("is done");
+        world.gatewalk(&["report", "--check"]).exits(0).says("gw-reviewer-deep: changes, answered by task 3");
+    }
 }
 
 #[test]
