@@ -11,12 +11,17 @@ pub(super) const GATE: Definition = Definition {
     ..Definition::of(Gate::Git)
 };
 
+const CAN_CONFLICT: [GitKind; 5] =
+    [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];
+
 pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> {
     let has = |grant| turn.is_some_and(|turn| turn.grants.contains(&grant));
-    if has(Grant::Git) || has(Grant::Asked(kind)) {
+    // What may be started may be finished after a conflict.
+    let kinds = if kind == GitKind::Continue { &CAN_CONFLICT[..] } else { &[kind] };
+    if has(Grant::Git) || kinds.iter().any(|kind| has(Grant::Asked(*kind))) {
         return None;
     }
-    let is_unclear = turn.is_some_and(|turn| turn.may_have_asked(kind));
+    let is_unclear = turn.is_some_and(|turn| kinds.iter().any(|kind| turn.may_have_asked(*kind)));
     let why = match (is_unclear, kind) {
         (true, GitKind::Discard) => format!("`{action}` can discard work, so the person has to confirm it."),
         (true, GitKind::Other) => format!("`{action}` is git work that the person has to confirm."),

@@ -15,21 +15,20 @@ use crate::work::worktree::{Grant, WorktreeEvent};
 const MAX_BRIEF_BYTES: usize = 5500;
 
 /// The git work that words can allow, and what the person is told of it.
-const NAMES: [(GitKind, Option<&str>); 14] = [
-    (GitKind::Stash, Some("a stash")),
-    (GitKind::Branch, Some("a branch")),
-    (GitKind::Commit, Some("a commit")),
-    (GitKind::Amend, Some("amending a commit")),
-    (GitKind::Pull, Some("a pull")),
-    (GitKind::Rebase, Some("a rebase")),
-    (GitKind::Merge, Some("a merge")),
-    (GitKind::CherryPick, Some("a cherry-pick")),
-    (GitKind::Revert, Some("a revert")),
-    (GitKind::Continue, None),
-    (GitKind::Tag, Some("a tag")),
-    (GitKind::Push, Some("a push")),
-    (GitKind::PullRequest, Some("a pull request")),
-    (GitKind::DeleteBranch, Some("deleting a merged branch")),
+const NAMES: [(GitKind, &str); 13] = [
+    (GitKind::Stash, "a stash"),
+    (GitKind::Branch, "a branch"),
+    (GitKind::Commit, "a commit"),
+    (GitKind::Amend, "amending a commit"),
+    (GitKind::Pull, "a pull"),
+    (GitKind::Rebase, "a rebase"),
+    (GitKind::Merge, "a merge"),
+    (GitKind::CherryPick, "a cherry-pick"),
+    (GitKind::Revert, "a revert"),
+    (GitKind::Tag, "a tag"),
+    (GitKind::Push, "a push"),
+    (GitKind::PullRequest, "a pull request"),
+    (GitKind::DeleteBranch, "deleting a merged branch"),
 ];
 
 /// What the person is told, and what the model is told besides.
@@ -153,7 +152,7 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
             asked if asked == Asked::Yes || still_asked.contains(&Grant::Asked(kind)) => {
                 grant(work, actor, Grant::Asked(kind))?;
                 let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
-                if is_named { &mut allowed } else { &mut needed }.extend(name);
+                if is_named { &mut allowed } else { &mut needed }.push(name);
             }
             Asked::No if !still_asked.contains(&Grant::Perhaps(kind)) => {}
             _ => grant(work, actor, Grant::Perhaps(kind))?,

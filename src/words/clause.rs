@@ -72,14 +72,14 @@ fn runs_on(before: Words, next: Words) -> bool {
 
 /// A Russian order may follow its object, as in «фикстуры тоже закоммить».
 fn inverted(action: Action, words: Words) -> Option<Fit> {
-    let own_verbs = Phrases("закоммить закомить коммить запушь пушни пушь смержи замержи снеси");
+    let own_verbs = Phrases("закоммить закомить коммить запушь пушни пушь смержи замержи снеси удали");
     let at = (1..words.len().min(5)).find(|at| own_verbs.starts(&words[*at..]))?;
     let (object, verb) = words.split_at(at);
     let is_other = NEGATION.is_in(words)
         || action.other_senses().is_in(words)
         || action.other_fields().is_in(words)
         || Phrases("забыл* хочу хотел* как чтобы пусть дает могу нельзя").is_in(object);
-    let is_object = Phrases("тоже все это их его ее файлы правки изменения ветку тесты").is_in(object);
+    let is_object = Phrases("тоже все это их его ее файлы правки изменения ветку ветки тесты").is_in(object);
     (is_object && !is_other).then(|| request::fit(action, &[&verb[..1], object, &verb[1..]].concat()))?
 }
 
@@ -154,6 +154,11 @@ impl Clause {
 
     /// Whether a request stands somewhere inside it, as in "I think we should commit".
     pub fn hints_at(&self, action: Action) -> bool {
+        // In "revert the navbar commit" the commit is the object.
+        let takes_a_commit = [Action::CherryPick, Action::Revert, Action::Tag].iter().any(|it| self.fit(*it).is_some());
+        if action == Action::Commit && takes_a_commit {
+            return false;
+        }
         let is_verb = |at: &usize| !NOUN_MARKER.starts(&self.words[at - 1..]);
         let least = if matches!(action, Action::Commit | Action::Push | Action::PullRequest | Action::SkipPlanning) {
             Fit::Weak

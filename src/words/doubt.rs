@@ -30,9 +30,12 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
         wish.is_some_and(|wish| !Phrases("to it this that them the_commit|push это").is_in(&wish[..1.min(wish.len())]));
     let is_job = (is_wish || matches!(clause.role, Role::Order | Role::Request))
         && !Phrases("do_it|this|that делай сделай_это").starts(clause.body());
-    // In "no push until I say so" and "tell me if it builds" the condition is not on the request.
+    // In "no push until I say so", "tell me if it builds" and "the app hangs when it starts" the condition is not on
+    // the request.
     let has_own_condition = (clause.denies_git() && clause.role == Role::Negation)
-        || Phrases("tell_me_if|whether let_me_know_if").starts(clause.body());
+        || Phrases("tell_me_if|whether let_me_know_if разрули_конфликты resolve|fix_conflicts_if")
+            .starts(clause.body())
+        || (is_own_topic(clause) && Phrases("crashes freezes hangs panics виснет зависает крашится").is_in(words));
     let is_conditional = if has_own_condition {
         false
     } else if is_job {

@@ -52,11 +52,24 @@ fn is_in_own_statement(phrases: Phrases, sentences: &[Sentence]) -> bool {
 pub fn offered_git(message: &str) -> Vec<GitKind> {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     let questions: Vec<_> = sentence::split(last).into_iter().filter(|sentence| sentence.is_question).collect();
-    let is_named = |action: Action| {
-        let is_switch = |words| action == Action::Branch && Phrases("switch переключиться").is_in(words);
-        questions.iter().any(|it| action.mentions().is_in(&it.words) || is_switch(&it.words))
-    };
+    let is_named = |action: Action| questions.iter().any(|it| offers(action, &it.words));
     Action::KINDS.into_iter().filter(|(action, _)| is_named(*action)).map(|(_, kind)| kind).collect()
+}
+
+/// A question names the work in other forms than an order does.
+fn offers(action: Action, words: Words) -> bool {
+    let verbs = Phrases(match action {
+        Action::Branch => "switch checkout check_out переключиться перейти вернуться",
+        Action::Push => "отправить залить",
+        Action::Merge => "влить слить смержить смерджить замержить",
+        Action::Rebase => "перебазировать заребейзить",
+        Action::Pull => "подтянуть спуллить",
+        Action::Revert => "откатить",
+        Action::Stash => "застешить",
+        Action::DeleteBranch if Action::Branch.mentions().is_in(words) => "delete remove drop -d удалить снести",
+        _ => "",
+    });
+    action.mentions().is_in(words) || verbs.is_in(words)
 }
 
 /// Whether an agent's message has a question in its last two paragraphs. A list of choices may follow the question.
@@ -94,6 +107,9 @@ mod tests {
             ("Fixed.\n\nShall I commit it?", vec![GitKind::Commit]),
             ("May I stash it, and switch to main?", vec![GitKind::Branch, GitKind::Stash]),
             ("Готово. Закоммитить?", vec![GitKind::Commit]),
+            ("Удалить локальные ветки a и b?", vec![GitKind::Branch, GitKind::DeleteBranch]),
+            ("Подтянуть master и отправить наше?", vec![GitKind::Push, GitKind::Pull]),
+            ("Shall I delete the helper?", vec![]),
             ("Nothing is committed. Is the name right?", vec![]),
             ("Should I commit?\nI have not, anyway.", vec![]),
         ] {

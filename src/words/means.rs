@@ -33,6 +33,7 @@ pub fn asked(words: Words) -> impl Iterator<Item = Action> {
         Action::Amend if role::is_order(words) && Phrases("via|через_amend|--amend").is_in(words) => true,
         _ if is_by_name(*action, words) => true,
         Action::Stash if takes_from_the_stash(words) => true,
+        Action::CherryPick if brings_a_commit(words) => true,
         _ => is_carried && is_by_means_of(*action, words),
     };
     Action::git().filter(names).filter(move |_| !NEGATION.is_in(words))
@@ -65,6 +66,12 @@ fn takes_from_the_stash(words: Words) -> bool {
     Phrases("get bring take restore reapply re-apply достань верни восстанови").starts(words)
         && Phrases("the|my_stash my|the_stashed из_стеша|стэша|stash").is_in(words)
         && !TELLING.is_in(words)
+}
+
+/// Whether a clause is like "bring in the docs commit too".
+fn brings_a_commit(words: Words) -> bool {
+    let rest = Phrases("bring_in|over_the|that_*_commit bring_in|over_the|that_commit").strip(words);
+    rest.is_some_and(|rest| skip_tail(rest).is_empty())
 }
 
 fn is_by_means_of(action: Action, words: Words) -> bool {

@@ -68,8 +68,7 @@ impl Request {
 
     /// How surely `kind` is asked for, by its name or as a step that something else cannot do without.
     pub fn with_what_it_needs(&self, kind: GitKind) -> Asked {
-        use GitKind::{Amend, Branch, CherryPick, Commit, Continue, DeleteBranch, Merge, Pull, PullRequest, Push};
-        use GitKind::{Rebase, Revert, Tag};
+        use GitKind::{Amend, Branch, CherryPick, Commit, DeleteBranch, Merge, Pull, PullRequest, Push, Rebase, Tag};
         let any = |kinds: &[GitKind]| kinds.iter().map(|kind| self.asks_for(*kind)).max().unwrap_or_default();
         let needed = match kind {
             // "Fix it and push" cannot be done without a commit, but a bare "push" may leave other edits alone.
@@ -78,7 +77,6 @@ impl Request {
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
             Push => any(&[PullRequest]),
             Pull => any(&[Merge, Rebase]),
-            Continue => any(&[Merge, Rebase, Pull, CherryPick, Revert]),
             _ => Asked::No,
         };
         // Nothing is lost by a switch or a stash, so beside a plain request a sign of one is enough.

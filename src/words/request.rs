@@ -206,7 +206,7 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if is_noun => Fit::Doubtful,
         _ if rest.is_some() || MESSAGE.is_in(object) || names_git(object) => Fit::Strong,
         _ if object.iter().any(|word| word.starts_with(QUOTED)) => Fit::Strong,
-        _ if Phrases("with w referencing before the_lot each only what whats whatever that_sucker|thing")
+        _ if Phrases("with w referencing before the_lot each only just_the what whats whatever that_sucker|thing")
             .starts(object) =>
         {
             Fit::Strong

@@ -10,7 +10,7 @@ const TABLE: &str = include_str!("../../tests/fixtures/words/prompts.tsv");
 /// The share of plain requests, in percent, that have to be recognised.
 const FLOOR: usize = 89;
 /// How many answers may be `Perhaps` where nothing was asked for.
-const MAX_NEEDLESS_DIALOGS: usize = 55;
+const MAX_NEEDLESS_DIALOGS: usize = 44;
 
 /// A label, and what the reader said of it.
 fn answers(request: &Request) -> [(&'static str, Asked); 15] {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use gatewalk_sys::text;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -171,6 +172,19 @@ impl Review {
     /// The latest verdict, if it asks for changes. An edit does not lift it; only another verdict does.
     pub fn standing_findings(&self) -> Option<&Verdict> {
         self.verdicts.last().or(self.inherited.as_ref()).filter(|verdict| verdict.ruling == Ruling::Changes)
+    }
+
+    /// Each Minor finding once. One that only an earlier round made may have been fixed since.
+    pub fn minor_findings(&self) -> Vec<String> {
+        let is_current = |verdict: &Verdict| self.verdicts.last().is_some_and(|last| last.tree == verdict.tree);
+        let all = self
+            .verdicts
+            .iter()
+            .rev()
+            .flat_map(|it| it.minor_findings().into_iter().map(|text| (text, is_current(it))));
+        let marked =
+            |(text, is_current)| if is_current { text } else { format!("{text} (edited since, so it may be fixed)") };
+        all.unique_by(|(text, _)| text.clone()).map(marked).collect()
     }
 
     pub fn has_asked_for_changes(&self) -> bool {

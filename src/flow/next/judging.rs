@@ -18,7 +18,7 @@ use crate::work::brief::bullets;
 use crate::work::change::Phase;
 use crate::work::check_run::CheckRun;
 use crate::work::job::JobKind;
-use crate::work::review::{Review, ReviewRequest, Verdict};
+use crate::work::review::{Review, ReviewRequest, Ruling, Verdict};
 use crate::work::trees::outside;
 use crate::work::worktree::{Grant, WorktreeEvent};
 
@@ -126,6 +126,10 @@ fn review(
         return Ok(if has_opinion { AfterStep::Again } else { AfterStep::Wait(JobKind::Opinion) });
     };
     work.store.review().iter().flat_map(|review| &review.disregarded).for_each(|why| reply.say(why.clone()));
+    let last = work.store.review().and_then(|review| review.verdicts.last());
+    if last.is_some_and(|verdict| verdict.ruling == Ruling::Approve && verdict.tree != work.now.tree) {
+        reply.say("The files were edited after the reviewer's approval, so it no longer holds.".into());
+    }
     let step = format!(
         "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", and change nothing until it has answered. \
          Then run `gatewalk next`.",
@@ -191,9 +195,14 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
 
 /// What comes before the closing words, if the person has asked for git work that is still to be done.
 fn git_work(work: &Workspace) -> &'static str {
-    let turn = work.conversation().and_then(|session| work.store.worktree.turn(&session));
-    let is_asked = turn.is_some_and(|turn| turn.grants.contains(&Grant::Git) || !turn.unmet_requests().is_empty());
-    if is_asked { "do the git work that was asked for, and " } else { "" }
+    match work.conversation().and_then(|session| work.store.worktree.turn(&session)) {
+        Some(turn) if turn.grants.contains(&Grant::Git) || !turn.unmet_requests().is_empty() => {
+            "do the git work that was asked for, and "
+        }
+        // One request may be for several commits.
+        Some(turn) if !turn.git_done.is_empty() => "finish any git work that was asked for, and ",
+        _ => "",
+    }
 }
 
 /// "Commit when you are done" outlasts the questions on the way.

@@ -247,8 +247,8 @@ impl Change {
 
     /// The Minor findings of all its reviews.
     pub fn minor_findings(&self) -> Vec<String> {
-        let verdicts = self.records().flat_map(|record| &record.review.verdicts);
-        verdicts.chain(&self.second_opinion).flat_map(Verdict::minor_findings).unique().collect()
+        let of_reviews = self.records().flat_map(|record| record.review.minor_findings());
+        of_reviews.chain(self.second_opinion.iter().flat_map(Verdict::minor_findings)).unique().collect()
     }
 
     pub fn is_open(&self) -> bool {

@@ -15,6 +15,7 @@ use std::fmt;
 use anyhow::Result;
 use gatewalk_sys::diff::{self, DiffLine, FileDiff, LineKind};
 use gatewalk_sys::{glob, text};
+use itertools::Itertools;
 pub use kinds::{is_lock_file, is_test};
 use renaming::Renaming;
 use serde::{Deserialize, Serialize};
@@ -128,7 +129,9 @@ fn changed_lines(file: &FileDiff, renaming: &Renaming) -> Vec<Line> {
             let is_inline_test = is_rust && kind != LineKind::Removed && inline_test.covers(text);
             if kind != LineKind::Context {
                 let weighs = !(is_added && (is_test_file || is_inline_test));
-                lines.push(Line { text: renaming.apply(text.trim()), is_added, weighs, is_matched: false });
+                // What a formatter has only spaced differently is the same line.
+                let text = renaming.apply(&text.split_whitespace().join(" "));
+                lines.push(Line { text, is_added, weighs, is_matched: false });
             }
         }
     }

@@ -38,6 +38,11 @@ fn plain_edits_weigh_their_lines_and_files() {
 }
 
 #[test]
+fn lines_that_are_only_spaced_differently_weigh_nothing() {
+    assert_eq!(weight(&[("a.go", &many("//   a#  int"))], &[("a.go", &many("//\ta# int"))]), (0, 0));
+}
+
+#[test]
 fn prose_lock_files_and_generated_files_weigh_nothing() {
     let text = many("y = #");
     for path in ["README.md", "web/package-lock.json", "Cargo.lock", "app/gradle.lockfile", "api/cart.pb.go"] {

@@ -128,9 +128,8 @@ impl Turn {
             Grant::Asked(kind) | Grant::Postponed(kind) => Some(*kind),
             _ => None,
         };
-        // These two were most often allowed only as steps of other work, which did without them.
-        let is_left =
-            |kind: &GitKind| !self.git_done.contains(kind) && !matches!(kind, GitKind::Pull | GitKind::Continue);
+        // A pull is most often allowed only as a step of other work, which did without it.
+        let is_left = |kind: &GitKind| !self.git_done.contains(kind) && *kind != GitKind::Pull;
         self.grants.iter().filter_map(asked).filter(is_left).collect()
     }
 }

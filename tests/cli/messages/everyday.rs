@@ -134,6 +134,11 @@ fn plain_words() {
     said.hook("A prompt holds two commands", world.types("gw-quick", "fix the title and /gw-commit"));
     world.edit("src/main.txt", "x\n");
     said.next("The fix is finished in that turn", &world);
+    world.prompt("Fix the title and the date, as two commits");
+    world.asks_to_run("git commit -am title").silent();
+    world.gatewalk(&["quick", "the date"]).exits(0);
+    world.edit("src/main.txt", "y\n");
+    said.next("The fix is finished after one of the commits", &world);
     world.prompt("Commit it if the tests pass");
     said.hook("The request was unclear", world.asks_to_run("git commit -am done"));
     let prompt = "Amend it, merge it into main and delete the branch";

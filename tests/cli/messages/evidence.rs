@@ -74,6 +74,9 @@ fn an_early_fix() {
     world.review("gw-reviewer-deep", CHANGES);
     world.edit("src/a.txt", "ok now\n");
     said.next("The agent has fixed the final review's findings at once", &world);
+    world.review("gw-reviewer", APPROVE);
+    world.edit("src/a.txt", "ok at last\n");
+    said.next("It edits again after that fix was approved", &world);
     said.assert_snapshot("an_early_fix", &world);
 }
 

@@ -226,3 +226,21 @@ fn a_second_command_or_a_request_counts_after_a_typed_command() {
         }
     }
 }
+
+#[test]
+fn a_yes_allows_the_work_that_the_question_named_and_its_end() {
+    let world = World { host: "codex", ..World::new() };
+    for (prompt, question, commands) in [
+        ("pull if there is anything new", "Run git pull --rebase?", ["git pull --rebase", "git rebase --continue"]),
+        ("если всё влито, удали ветку", "Удалить локальные ветки a и b?", ["git branch -d a", "git branch -d b"]),
+    ] {
+        world.prompt(prompt);
+        world.asks_to_run(commands[0]).denied("End with a question");
+        world.hook("Stop", json!({"last_assistant_message": question}));
+        world.prompt("да");
+        for command in commands {
+            world.asks_to_run(command).silent();
+        }
+        world.stop();
+    }
+}

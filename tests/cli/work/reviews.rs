@@ -222,3 +222,16 @@ fn the_second_opinions_findings_outlive_a_changed_plan_and_reach_a_runs_reviewer
         ["fix", "last-review"].iter().all(|name| world.read(&format!("../home/{name}")).contains("b.txt:1 races."))
     );
 }
+
+#[test]
+fn an_edit_after_an_approval_is_explained_and_its_minor_findings_are_marked() {
+    let world = World::new();
+    world.begin(&task(1, "src/a.txt"));
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0);
+    world.review("gw-reviewer", "- Minor: a is short.\n- Minor: a is odd.\nVERDICT: approve");
+    world.edit("src/a.txt", "ok, longer\n");
+    world.next().exits(0).says("edited after the reviewer's approval");
+    world.review("gw-reviewer", "- Minor: a is odd.\nVERDICT: approve");
+    world.next().exits(0).says("- a is odd.\n- a is short. (edited since, so it may be fixed)");
+}
