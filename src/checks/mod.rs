@@ -28,6 +28,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use base::Comparison;
+pub use base::remove_left_over;
 pub use classify::environment_fault;
 pub use excerpt::excerpt;
 pub use failures::{is_run_of, names_test};
@@ -58,8 +59,6 @@ pub struct Request {
     pub logs: String,
     /// The working tree's count of agents' actions at the start.
     pub actions: u64,
-    /// Whether the caller keeps a warm index, which the job then shares.
-    pub warm: bool,
     /// The start of the work, with which a red run is compared.
     #[serde(default)]
     pub base: Option<Baseline>,
@@ -114,15 +113,12 @@ pub fn shell(command: &str, dir: &std::path::Path) -> Command {
 
 /// The work of a checks job.
 pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> {
-    base::remove_left_over(project);
-    let mut trees = Trees::open(project)?;
+    remove_left_over(project);
+    let trees = Trees::open(project)?;
     if let Some(tree) = &request.without_work {
         let comparison = Comparison::new(project, job, &request, &trees, &request.tree);
         let outcomes = request.commands.iter().map(|command| comparison.without_work(tree, command)).collect();
         return Ok(if job.is_cancelled() { JobResult::Disturbed } else { JobResult::Tried { outcomes } });
-    }
-    if request.warm {
-        trees.keep_warm();
     }
     let mut tree = request.tree.clone();
     let (mut written, mut always_written) = (BTreeSet::new(), AlwaysWritten::load(project));

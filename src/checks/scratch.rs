@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::fs;
 use gatewalk_sys::git::Git;
+use gatewalk_sys::ignore::IgnoreRules;
 use gatewalk_sys::project::{DIR, Project, STATE};
-use gatewalk_sys::{fs, ignore};
 
 use crate::install;
 use crate::work::trees::{Tree, Trees};
 
+pub const LIST: &str = "jobs/scratch-checkouts.txt";
+const PREFIX: &str = "gatewalk-job";
 const MAX_COPIED_BYTES: u64 = 1 << 20;
 
 /// Linked worktrees, in which hosts find the project's hooks and their trust. They go when this value does.
@@ -23,14 +26,17 @@ pub struct ScratchCheckouts {
 
 impl ScratchCheckouts {
     pub fn new(main: &Project) -> Self {
-        let scratches = Self { main: main.clone(), projects: Vec::new(), is_prepared: false };
-        scratches.remove_all();
-        scratches
+        Self { main: main.clone(), projects: Vec::new(), is_prepared: false }
+    }
+
+    /// Clears up after a run that was killed. The caller holds the run's lock.
+    pub fn remove_left_over(main: &Project) {
+        drop(Self::new(main));
     }
 
     /// The list outlives a killed run, so that the next one clears up.
     fn list(&self) -> PathBuf {
-        self.main.path(STATE).join("jobs/scratch-checkouts.txt")
+        self.main.path(STATE).join(LIST)
     }
 
     fn git(dir: &Path, args: &[&str]) -> Git {
@@ -39,8 +45,12 @@ impl ScratchCheckouts {
 
     /// What cannot be removed is harmless: git prunes it in time.
     fn remove_all(&self) {
-        for top in std::fs::read_to_string(self.list()).unwrap_or_default().lines() {
+        let is_ours =
+            |top: &&str| Path::new(top).file_name().is_some_and(|it| it.to_string_lossy().starts_with(PREFIX));
+        for top in std::fs::read_to_string(self.list()).unwrap_or_default().lines().filter(is_ours) {
             let _ = Self::git(&self.main.root, &["worktree", "remove", "--force", "--force", top]).output();
+            // Git knows nothing of a folder that the kill came before it was told of.
+            let _ = std::fs::remove_dir(top);
         }
         let _ = std::fs::remove_file(self.list());
     }
@@ -51,13 +61,14 @@ impl ScratchCheckouts {
             self.add()?;
         }
         let project = self.projects[at].clone();
-        let trees = trees.beside(&project);
-        trees.undo(&trees.deltas(tree, &trees.snapshot()?.tree)?)?;
-        Ok((project, trees))
+        let beside = trees.beside(&project);
+        beside.undo(&beside.deltas(tree, &beside.snapshot()?.tree)?)?;
+        trees.fill_in_large_files(&project.root)?;
+        Ok((project, beside))
     }
 
     fn add(&mut self) -> Result<()> {
-        let top = fs::resolve(&tempfile::Builder::new().prefix("gatewalk-job").tempdir()?.keep());
+        let top = fs::resolve(&tempfile::Builder::new().prefix(PREFIX).tempdir()?.keep());
         // It will hold the project's ignored files, secrets among them, in a folder that all users share.
         #[cfg(unix)]
         fs_err::set_permissions(&top, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
@@ -67,11 +78,12 @@ impl ScratchCheckouts {
         let root = top.join(self.main.root.strip_prefix(&self.main.checkout.top)?);
         fs_err::create_dir_all(&root)?;
         let project = Project::around(&root).ok_or_else(|| Problem::internal("the scratch checkout is no project"))?;
-        install::provision_worktree(&project)?;
+        install::provision_scratch(&project)?;
         // Builds need such files as `local.properties`, which git does not carry.
+        let mut rules = IgnoreRules::of(&self.main.checkout, None)?;
         for file in fs_err::read_dir(&self.main.root)?.flatten() {
             let is_small = file.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_COPIED_BYTES);
-            if is_small && ignore::is_ignored(&self.main.checkout, &file.path(), None)? {
+            if is_small && rules.ignore(&file.path())? {
                 fs_err::copy(file.path(), root.join(file.file_name()))?;
             }
         }

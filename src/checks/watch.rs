@@ -13,9 +13,7 @@ use crate::work::trees::{Delta, Tree, Trees};
 const MAX_FORMATTED_BYTES: u64 = 1 << 20;
 
 /// The files of a tree as they were on disk at one moment. A file that is written and put back gets another stamp.
-pub struct Stamps(BTreeMap<String, Option<Stamp>>);
-
-type Stamp = (u64, Option<std::time::SystemTime>, (i64, i64));
+pub struct Stamps(BTreeMap<String, Option<u64>>);
 
 impl Stamps {
     pub fn take(project: &Project, trees: &Trees, tree: &Tree) -> Result<Self> {
@@ -28,15 +26,9 @@ impl Stamps {
     }
 }
 
-fn stamp(project: &Project, path: &str) -> Option<Stamp> {
+fn stamp(project: &Project, path: &str) -> Option<u64> {
     // The folder of a nested repository changes with whatever is built in it.
-    let file = project.path(path).symlink_metadata().ok().filter(|file| !file.is_dir())?;
-    // No program can set this time back, as `cp -p` and `mv` do with the other.
-    #[cfg(unix)]
-    let changed = (std::os::unix::fs::MetadataExt::ctime(&file), std::os::unix::fs::MetadataExt::ctime_nsec(&file));
-    #[cfg(not(unix))]
-    let changed = (0, 0);
-    Some((file.len(), file.modified().ok(), changed))
+    project.path(path).symlink_metadata().ok().filter(|file| !file.is_dir()).as_ref().map(fs::stamp)
 }
 
 /// The files that the checks write in every run, as a generator does. Knowing them saves the run that finds them out.

@@ -190,6 +190,7 @@ fn row(branch: &Branch) -> String {
 fn rest(report: &ShipReport) -> Vec<String> {
     let mut lines: Vec<_> = report.later.iter().map(|one| left("Later", one)).collect();
     lines.extend(report.refused.iter().map(|one| left("Refused", one)));
+    lines.extend((!report.unnamed.is_empty()).then(|| format!("No task names {}.", text::codes(&report.unnamed))));
     for (label, ids) in [("Nothing to add to HEAD", &report.unchanged), ("Not finished", &report.unfinished)] {
         lines.extend((!ids.is_empty()).then(|| format!("{label}: {}.", tasks(ids))));
     }

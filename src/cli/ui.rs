@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
+use gatewalk_sys::text;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Default)]
@@ -28,7 +29,7 @@ impl Ui {
         if text.is_empty() {
             return Ok(());
         }
-        match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
+        match writeln!(io::stdout(), "{}", text::printable(text.trim_end_matches('\n'))) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             written => Ok(written?),
         }
@@ -36,7 +37,7 @@ impl Ui {
 
     pub fn progress(&self, text: impl Display) {
         // With stderr closed there is nobody left to tell.
-        let _ = writeln!(io::stderr(), "{text}");
+        let _ = writeln!(io::stderr(), "{}", text::printable(&text.to_string()));
     }
 
     pub fn has_terminal(&self) -> bool {

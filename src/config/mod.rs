@@ -13,7 +13,7 @@ use anyhow::Result;
 pub use gate::{Gate, Mode};
 use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::project::{CONFIG, Project};
-use gatewalk_sys::{fs, glob};
+use gatewalk_sys::{fs, glob, text};
 pub use host::Host;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
@@ -221,7 +221,10 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, path: &Path, forma
     let describe = |error: toml::de::Error| {
         let line =
             error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1);
-        Problem::new(format!("{}:{line}: {}", path.display(), error.message())).hint("fix that line and try again")
+        let cause = text::invisible_cause(text.split('\n').nth(line - 1).unwrap_or_default(), "");
+        let (what, fix) =
+            cause.map_or((error.message().into(), "fix that line and try again".into()), |it| (it.message, it.fix));
+        Problem::new(format!("{}:{line}: {what}", path.display())).hint(fix)
     };
     let document = toml::de::DeTable::parse(text).map_err(describe)?;
     let version =

@@ -1,17 +1,16 @@
 //! The agent's corrections along the way: widen, restore, note and pause.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::project::STATE;
-use gatewalk_sys::{fs, glob, text};
+use gatewalk_sys::{glob, name, text};
 
-use super::{SnapshotCause, Workspace, bounds};
+use super::{Workspace, bounds, take_out};
 use crate::plans::plan;
 use crate::work::change::{ChangeEvent, Phase, Widening};
-use crate::work::trees::{Delta, Tree};
+use crate::work::trees::Delta;
 use crate::work::worktree::WorktreeEvent;
 use crate::work::{progress, routing};
 
@@ -23,7 +22,7 @@ fn patterns(work: &Workspace, dir: &Path, typed: &[PathBuf]) -> Result<Vec<Strin
         let from_root = !dir.join(path).exists()
             && root.join(path).parent().is_some_and(|folder| folder != root && folder.exists());
         let place = if from_root || (root.join(path).exists() && !dir.join(path).exists()) { root } else { dir };
-        plan::writable_pattern(&place.join(path).to_string_lossy(), root).map_err(|why| {
+        plan::writable_pattern(&name::from_os(place.join(path)), root).map_err(|why| {
             Problem::new(format!("`{}` {why}", path.display())).hint("name files or globs of the project").into()
         })
     };
@@ -53,48 +52,25 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
         Some(done) => (work.trees.deltas(&done.base, &work.now.tree)?, done.shared),
         None => Default::default(),
     };
-    deltas.retain(|delta| glob::matches_any(&patterns, &delta.path));
-    if let Some(untouched) =
-        patterns.iter().find(|pattern| !deltas.iter().any(|delta| glob::matches(pattern, &delta.path)))
-    {
+    // A name with a star in it is that very file, if there is one.
+    let named: BTreeSet<_> = deltas.iter().map(|delta| delta.path.clone()).filter(|it| patterns.contains(it)).collect();
+    let covers = |pattern: &String, path: &str| {
+        if named.contains(pattern) { pattern == path } else { glob::covers(pattern, path) }
+    };
+    deltas.retain(|delta| patterns.iter().any(|pattern| covers(pattern, &delta.path)));
+    if let Some(untouched) = patterns.iter().find(|pattern| !deltas.iter().any(|delta| covers(pattern, &delta.path))) {
         let problem =
             Problem::new(format!("you have not changed `{untouched}` in this task or fix, so nothing was restored"));
         return Err(problem.hint("the person's own edits and those of finished tasks are never undone").into());
     }
-    let is_repository =
-        |delta: &Delta| [&delta.old, &delta.new].into_iter().flatten().any(|blob| blob.mode == "160000");
-    if let Some(Delta { path, .. }) = deltas.iter().find(|delta| shared.contains(&delta.path) || is_repository(delta)) {
-        let why = if shared.contains(path) {
-            "the person has edited the same lines"
-        } else {
-            "it is a repository of its own"
-        };
-        return Err(Problem::new(format!("`{path}` cannot be restored: {why}"))
-            .hint("ask the person what to keep")
-            .into());
+    let mixed = deltas.iter().find(|delta| shared.contains(&delta.path));
+    let mixed = mixed.map(|delta| (delta.clone(), "the person has edited the same lines".into()));
+    if let Some((Delta { path, .. }, why)) = mixed.or(take_out::obstacles(work, &mut deltas)?.pop()) {
+        let problem = Problem::new(format!("`{path}` cannot be restored: {why}"));
+        return Err(problem.hint("ask the person what to keep").into());
     }
-
-    let file = undo(work, &deltas, "restored")?;
-    let paths = text::short_list(&deltas.into_iter().map(|delta| delta.path).collect::<Vec<_>>());
-    work.store.log_change(ChangeEvent::Remarked { text: format!("Restored {paths}; the edit is saved as {file}") })?;
-    Ok(format!("Restored {paths}. The edit is saved as {file}, which `git apply` brings back."))
-}
-
-/// Takes `deltas` out of the working tree, and returns where they are saved as a patch.
-pub fn undo(work: &mut Workspace, deltas: &[Delta], label: &str) -> Result<String> {
-    let before: BTreeMap<_, _> = deltas.iter().map(|delta| (delta.path.clone(), delta.old.clone())).collect();
-    let restored = work.trees.edit(&work.now.tree, &before)?;
-    let file = save_patch(work, &restored, &work.now.tree, label)?;
-    work.trees.undo(deltas)?;
-    work.refresh(SnapshotCause::Agent).map(|()| file)
-}
-
-/// Saves the edit between two trees as a patch, and returns its path from the project's root.
-pub fn save_patch(work: &Workspace, from: &Tree, to: &Tree, label: &str) -> Result<String> {
-    let patch = work.trees.patch(from, to)?;
-    let name = format!("{label}-{}.patch", gatewalk_sys::hash::short(&patch));
-    let file = work.store.open_change().map_or(format!("{STATE}/{name}"), |change| change.file(&name));
-    fs::write_atomic(&work.project.path(&file), patch).map(|()| file)
+    let taken = take_out::edits(work, deltas, "restored")?.ok_or_else(|| Problem::internal("nothing was restored"))?;
+    Ok(format!("Restored {}. {} brings the edit back.", text::short_list(&taken.paths), text::code(&taken.command())))
 }
 
 pub fn note(work: &mut Workspace, note: &str) -> Result<String> {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::TryLockError;
 
 use anyhow::Result;
-use gatewalk_sys::glob;
 use gatewalk_sys::project::STATE;
+use gatewalk_sys::{fs, glob};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
@@ -14,11 +14,15 @@ use crate::work::attempts::{AttemptState, CALL_LOCK, RUN_LOCK};
 use crate::work::baseline::ExternalEdit;
 use crate::work::change::{Change, ChangeEvent};
 use crate::work::store;
-use crate::work::trees::{Delta, Snapshot};
-use crate::work::worktree::WorktreeEvent;
+use crate::work::trees::{self, Delta, Snapshot, Tree};
+use crate::work::worktree::{Announced, WorktreeEvent};
 
 /// A conversation whose last command is older than this was cut off, and is not at work beside us.
 const AT_WORK_FOR: SignedDuration = SignedDuration::from_mins(10);
+
+fn is_recent(at: &Timestamp) -> bool {
+    Timestamp::now().duration_since(*at) < AT_WORK_FOR
+}
 
 /// Why a snapshot is taken, which says who can have changed the tree since the last one.
 #[derive(Clone, Copy)]
@@ -50,7 +54,8 @@ enum Author {
 
 impl Workspace {
     pub(super) fn account_for_changes(&mut self, cause: SnapshotCause) -> Result<()> {
-        let before = self.store.worktree.seen.clone().unwrap_or_else(|| self.now.clone());
+        let mut before = self.store.worktree.seen.clone().unwrap_or_else(|| self.now.clone());
+        let awaited = self.still_awaited(cause, &before)?;
         if self.now.conflicts.is_some() {
             // A rebase detaches HEAD, and is still work on the same branch.
             self.now.branch.clone_from(&before.branch);
@@ -64,11 +69,11 @@ impl Workspace {
             if before.tree != self.now.tree {
                 tracing::debug!(from = %before.tree, to = %self.now.tree, ?author, "the tree has changed");
             }
+            self.take_in_change_of_sight(&mut before)?;
             match author {
                 Author::Agent => {
                     self.take_in_git_work(&before)?;
                     self.take_in_asked_git_work(&before)?;
-                    self.take_in_ignored(&before)?;
                 }
                 Author::Person => self.take_in(&before, |_| false)?,
                 Author::Either => {
@@ -79,7 +84,7 @@ impl Workspace {
                         writable.retain(|pattern| pattern != "**");
                     }
                     let list = change.and_then(|change| change.source.as_ref()).map(|source| source.file.clone());
-                    self.take_in(&before, |path| glob::matches_any(&writable, path) && list.as_deref() != Some(path))?;
+                    self.take_in(&before, |path| glob::covers_any(&writable, path) && list.as_deref() != Some(path))?;
                 }
             }
             if author == Author::Person && before.tree != self.now.tree && self.now.conflicts.is_none() {
@@ -87,8 +92,8 @@ impl Workspace {
             }
         }
         let worktree = &self.store.worktree;
-        if worktree.seen.as_ref() != Some(&self.now) || !worktree.written.is_empty() || !worktree.unjudged.is_empty() {
-            self.log_snapshot(cause)?;
+        if worktree.seen.as_ref() != Some(&self.now) || worktree.announced != awaited {
+            self.store.log(WorktreeEvent::SnapshotTaken { snapshot: self.now.clone(), awaited })?;
         }
         if has_switched { self.resume_for_branch() } else { Ok(()) }
     }
@@ -103,18 +108,25 @@ impl Workspace {
             && (from == to || self.trees.incoming(from, to)?.iter().all(|(start, end)| start == end)))
     }
 
-    fn log_snapshot(&mut self, cause: SnapshotCause) -> Result<()> {
+    /// The calls of other conversations that may have yet to land, as one does that waits at a dialog.
+    fn still_awaited(&self, cause: SnapshotCause, before: &Snapshot) -> Result<Announced> {
         let worktree = &self.store.worktree;
-        // Another conversation may have announced a write that has yet to land.
         let own = match cause {
-            SnapshotCause::Prompt(session) | SnapshotCause::Stop(session) => Some(session),
-            _ => None,
+            SnapshotCause::Prompt(session) | SnapshotCause::Stop(session) => Some(session.to_owned()),
+            SnapshotCause::Agent | SnapshotCause::Terminal => self.conversation(),
+            SnapshotCause::PersonCommand => None,
+            SnapshotCause::NoAgent | SnapshotCause::Resuming => return Ok(Announced::default()),
         };
-        let others_at_work = own.is_some_and(|own| worktree.turns.iter().any(|turn| turn.acted && turn.session != own));
-        if others_at_work && worktree.seen.as_ref() == Some(&self.now) {
-            return Ok(());
-        }
-        self.store.log(WorktreeEvent::SnapshotTaken { snapshot: self.now.clone() })
+        let is_at_work = |session: &String| {
+            own.as_ref() != Some(session) && worktree.turn(session).is_some_and(|turn| turn.base.is_some())
+        };
+        let Announced { mut writes, repeated, mut commands } = worktree.announced.clone();
+        writes.retain(|_, session| is_at_work(session));
+        commands.retain(|session, at| own.is_some() && is_at_work(session) && is_recent(at));
+        let changed = if writes.is_empty() { Vec::new() } else { self.trees.changed(&before.tree, &self.now.tree)? };
+        let landed: BTreeSet<_> = changed.iter().filter_map(|path| worktree.announced.write_of(path)).collect();
+        writes.retain(|path, _| !landed.contains(path.as_str()) || repeated.contains(path));
+        Ok(Announced { writes, commands, ..Announced::default() })
     }
 
     /// Who changed the files that differ from the last snapshot.
@@ -129,15 +141,19 @@ impl Workspace {
     ///    stays in the task, where it gets a review. `build.gradle` is taken for the person's, and is never undone.
     fn author(&self, cause: SnapshotCause) -> Author {
         let worktree = &self.store.worktree;
+        let commands = &worktree.announced.commands;
+        let was_attempted = self.step().is_ok_and(|step| step.attempts.count > 0);
         let under_way = || worktree.turns.iter().filter(|turn| turn.base.is_some());
         let others_at_work = |own: &str| {
-            let ran_lately = |at: &Timestamp| Timestamp::now().duration_since(*at) < AT_WORK_FOR;
-            under_way().any(|turn| turn.session != own && worktree.unjudged.get(&turn.session).is_some_and(ran_lately))
+            under_way().any(|turn| turn.session != own && commands.get(&turn.session).is_some_and(is_recent))
         };
         match cause {
             SnapshotCause::Agent => Author::Agent,
             SnapshotCause::NoAgent => Author::Person,
-            SnapshotCause::Resuming => Author::Either,
+            SnapshotCause::Resuming if was_attempted || worktree.turns.is_empty() || !commands.is_empty() => {
+                Author::Either
+            }
+            SnapshotCause::Resuming => Author::Person,
             // A note or a question beside a run must not make its agent's edits the person's, nor the reverse.
             _ if self.is_held(CALL_LOCK) => Author::Agent,
             SnapshotCause::Terminal | SnapshotCause::PersonCommand
@@ -152,7 +168,7 @@ impl Workspace {
             SnapshotCause::Stop(own) if worktree.turn(own).is_some_and(|turn| turn.acted) => Author::Agent,
             SnapshotCause::Prompt(own) | SnapshotCause::Stop(own) if others_at_work(own) => Author::Agent,
             // A turn was interrupted after a command whose effects nobody saw.
-            _ if !worktree.unjudged.is_empty() => Author::Either,
+            _ if !commands.is_empty() => Author::Either,
             _ => Author::Person,
         }
     }
@@ -163,8 +179,7 @@ impl Workspace {
     }
 
     fn was_written(&self, path: &str) -> bool {
-        let written = &self.store.worktree.written;
-        written.contains(path) || path.match_indices('/').any(|(at, _)| written.contains(&path[..at]))
+        self.store.worktree.announced.write_of(path).is_some()
     }
 
     /// Lets what changed join the baselines, except what an agent wrote and what `is_work` claims.
@@ -196,46 +211,112 @@ impl Workspace {
             self.take_in(before, |path| !conflicts.iter().any(|conflicted| conflicted == path))?;
         }
         if let (true, Some(from), Some(to)) = (head_moved, &before.head, self.now.head.clone()) {
-            // A soft reset moves HEAD and no file.
             let incoming = if before.tree == self.now.tree { Vec::new() } else { self.trees.incoming(from, &to)? };
             for (from, to) in incoming {
-                self.add_external_edit(ExternalEdit::whole(
-                    &self.trees.project_tree(&from)?,
-                    &self.trees.project_tree(&to)?,
-                ))?;
+                let [from, to] = [self.trees.project_tree(&from)?, self.trees.project_tree(&to)?];
+                let except = self.not_on_disk(before, &from, &to)?;
+                [&from, &to].into_iter().try_for_each(|tree| self.trees.copy_commit(tree))?;
+                self.add_external_edit(ExternalEdit { from, to, except })?;
             }
         }
         Ok(())
     }
 
-    /// With no change open, what a switch, a stash or a reset that the person asked for does to the files is no edit.
-    /// Beside a script that is known only of the files which went back to their committed state.
+    /// The files that differ between two commits, and that did not follow when HEAD moved, as in a soft reset.
+    fn not_on_disk(&self, before: &Snapshot, from: &Tree, to: &Tree) -> Result<BTreeSet<String>> {
+        let on_disk = self.trees.deltas(&before.tree, &self.now.tree)?;
+        let mut left = BTreeSet::new();
+        for Delta { path, old, new } in self.trees.deltas(from, to)? {
+            let has_followed = match on_disk.binary_search_by(|delta| delta.path.cmp(&path)).map(|at| &on_disk[at].new)
+            {
+                Err(_) => false,
+                Ok(now) if *now == new => true,
+                // The agent has edited it besides. If the move's own lines are all in the file, a merge adds nothing.
+                Ok(Some(now)) if let (Some(old), Some(new)) = (&old, &new) => {
+                    self.trees.merge(now, old, new)?.is_none_or(|merged| merged.id == now.id)
+                }
+                Ok(now) => now.is_some() == new.is_some(),
+            };
+            left.extend((!has_followed).then_some(path));
+        }
+        Ok(left)
+    }
+
+    /// What a switch, a stash, a reset or a commit's hook does to the files is no edit, if the person asked for it.
+    ///
+    /// Beside a script that is known only of the files which went back to their committed state. Within a change the
+    /// work has to stay in sight of its reviewer, so only what a commit has rewritten counts.
     fn take_in_asked_git_work(&mut self, before: &Snapshot) -> Result<()> {
         let worktree = &self.store.worktree;
-        if !worktree.has_run_git() || before.tree == self.now.tree || self.store.open_change().is_some() {
+        if !worktree.has_run_git() || before.tree == self.now.tree {
             return Ok(());
         }
-        if !worktree.ran_script && !worktree.unjudged.is_empty() {
-            return self.take_in(before, |_| false);
-        }
-        let Some(head) = &before.head else { return Ok(()) };
+        let ran_only_git = !worktree.ran_script && !worktree.announced.commands.is_empty();
+        let has_committed = match before.head.as_ref().zip(self.now.head.as_ref()) {
+            Some((from, to)) => from != to && self.trees.incoming(from, to)?.is_empty(),
+            None => false,
+        };
+        let head = match self.store.open_change() {
+            None if ran_only_git => return self.take_in(before, |_| false),
+            None => &before.head,
+            Some(_) if ran_only_git && has_committed => &self.now.head,
+            Some(_) => &None,
+        };
+        let Some(head) = head else { return Ok(()) };
         let uncommitted = BTreeSet::from_iter(self.trees.changed(&self.trees.project_tree(head)?, &self.now.tree)?);
         self.take_in(before, |path| uncommitted.contains(path))
     }
 
-    /// An edit of a `.gitignore` brings old files into view, or takes them out of it, without changing them.
-    fn take_in_ignored(&mut self, before: &Snapshot) -> Result<()> {
+    /// Takes in the changes that are nobody's whoever was at work, and moves `before` past them.
+    ///
+    /// Those are litter, and files that came into git's sight or left it with no write, as by a new `.gitignore`.
+    fn take_in_change_of_sight(&mut self, before: &mut Snapshot) -> Result<()> {
         let deltas = self.trees.deltas(&before.tree, &self.now.tree)?;
-        if !deltas.iter().any(|delta| delta.path.rsplit('/').next() == Some(".gitignore")) {
+        let has_new_file = deltas.iter().any(|delta| delta.old.is_none());
+        let ignored = if has_new_file { self.trees.ignored(before)? } else { BTreeSet::new() };
+        let was_ignored = |path: &str| {
+            path.match_indices('/').any(|(at, _)| ignored.contains(&path[..=at])) || ignored.contains(path)
+        };
+        let mut named = self.store.open_change().map(Change::writable).unwrap_or_default();
+        let is_agents = |path: &String, named: &[String]| {
+            self.was_written(path) || self.store.worktree.written_lately.contains(path) || glob::covers_any(named, path)
+        };
+        named.retain(|pattern| pattern != "**");
+        let named_litter = named
+            .iter()
+            .filter(|it| trees::is_litter(&format!("{it}/")) || trees::is_litter(it))
+            .cloned()
+            .collect_vec();
+        let (mut nobodys, mut uncovered) = (BTreeMap::new(), Vec::new());
+        for Delta { path, old, new } in deltas {
+            let is_there = || self.project.path(&path).symlink_metadata().is_ok_and(|file| !file.is_dir());
+            let is_beyond_a_link = || self.project.path(&path).parent().is_some_and(|it| fs::resolve(it) != it);
+            if old.is_none() && was_ignored(&path) {
+                match is_agents(&path, &named) {
+                    true => uncovered.push(path),
+                    false => drop(nobodys.insert(path, new)),
+                }
+            } else if (new.is_none() && is_there() && !is_beyond_a_link() && !self.is_renamed_in_case(&path))
+                || (trees::is_litter(&path) && !self.was_written(&path) && !glob::covers_any(&named_litter, &path))
+            {
+                nobodys.insert(path, new);
+            }
+        }
+        if !uncovered.is_empty() {
+            self.store.log(WorktreeEvent::FoundOlder { paths: uncovered })?;
+        }
+        if nobodys.is_empty() {
             return Ok(());
         }
-        let age = |file: std::fs::Metadata| Timestamp::try_from(file.modified().ok()?).ok();
-        let is_untouched = |delta: &Delta| {
-            let Ok(file) = self.project.path(&delta.path).symlink_metadata() else { return false };
-            delta.new.is_none() || (delta.old.is_none() && age(file) < self.store.worktree.seen_at)
-        };
-        let untouched: BTreeSet<_> = deltas.into_iter().filter(is_untouched).map(|delta| delta.path).collect();
-        self.take_in(before, |path| !untouched.contains(path))
+        let after = self.trees.edit(&before.tree, &nobodys)?;
+        self.add_external_edit(ExternalEdit::whole(&std::mem::replace(&mut before.tree, after.clone()), &after))
+    }
+
+    /// On a file system that ignores letter case, the old name of such a file still leads to it.
+    fn is_renamed_in_case(&self, path: &str) -> bool {
+        let file = self.project.path(path);
+        let mut siblings = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        !siblings.any(|sibling| Some(&*sibling.file_name()) == file.file_name())
     }
 
     pub(super) fn add_external_edit(&mut self, edit: ExternalEdit) -> Result<()> {

@@ -1,12 +1,12 @@
 //! Comparing the tree with what may have changed, which catches what no hook could judge.
 
 use anyhow::Result;
+use gatewalk_sys::glob;
 
 use super::Workspace;
 use crate::gates::{Refusal, plan, scope, spec};
 use crate::work::baseline::{Baseline, Edits};
 use crate::work::change::Phase;
-use crate::work::trees::outside;
 
 /// Where the work in hand is measured from; `None` between turns with nothing open.
 pub fn baseline(work: &Workspace) -> Option<&Baseline> {
@@ -39,5 +39,7 @@ pub fn stray_paths(work: &Workspace, edits: &Edits) -> Vec<String> {
     paths.retain(|path| !edits.shared.contains(path));
     let Some(change) = work.store.open_change().filter(|change| change.approved.is_some()) else { return paths };
     paths.retain(|path| !change.record().rewritten.contains(path) && !change.carried.contains(path));
-    outside(&paths, &change.writable())
+    let writable = change.writable();
+    paths.retain(|path| !glob::covers_any(&writable, path));
+    paths
 }

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::Serialize;
 
 use super::guard::GuardedDocuments;
-use super::{SnapshotCause, Workspace, amend};
+use super::{SnapshotCause, Workspace, take_out};
 use crate::agents::money::{Total, Windows};
 use crate::agents::{self, Order, roles};
 use crate::config::Config;
@@ -242,9 +242,8 @@ impl<'a, E: From<CallEvent>> Caller<'a, E> {
         let before = work.now.tree.clone();
         let called = self.call(work, order)?;
         let edits = work.trees.deltas(&before, &work.now.tree)?;
-        if !edits.is_empty() {
-            let (patch, role) = (amend::undo(work, &edits, "meddling")?, order.role);
-            self.notice(format!("Files changed while the {role} was at work. That is undone, and saved as {patch}."));
+        if let Some(taken) = take_out::edits(work, edits, "meddling")? {
+            self.notice(format!("Files changed while the {} was at work. Gatewalk took out {taken}.", order.role));
         }
         Ok(called.reply)
     }

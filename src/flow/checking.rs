@@ -6,13 +6,14 @@ use anyhow::Result;
 use gatewalk_jvm::build::BuildTool;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::STATE;
-use gatewalk_sys::text;
+use gatewalk_sys::{glob, text};
 use itertools::Itertools;
 
 use super::Workspace;
 use super::evaluate::Target;
 use crate::checks::{self, JobResult, Request};
 use crate::gates::hygiene;
+use crate::install::trust::{self, ConfiguredCommand};
 use crate::plans::plan::GOAL_CHECK;
 use crate::plans::spec::Form;
 use crate::work::baseline::{Baseline, ExternalEdit};
@@ -83,6 +84,16 @@ pub fn why_no_proof(commands: &[String]) -> Option<String> {
         _ => return None,
     };
     Some(format!("{what}; the person can {fix} under [verify] in .gatewalk/config.toml."))
+}
+
+/// The commands that a job of checks may run, and that the person has been shown neither as such nor in the plan.
+pub fn untrusted(work: &Workspace) -> Result<Vec<ConfiguredCommand>> {
+    let mut pending = trust::pending(&work.project, &work.config)?;
+    let is_for_checks = |key: &str| !key.starts_with("run.roles") && !key.starts_with("run.notify");
+    pending.retain(|it| {
+        is_for_checks(&it.key) && !work.store.open_change().into_iter().flat_map(planned).contains(&it.command)
+    });
+    Ok(pending)
 }
 
 /// A test that failed before the work too, and that the work speaks of, so that it may be meant to fix it.
@@ -193,8 +204,14 @@ impl Checker {
                         !in_task && weight::is_test(path) && hygiene::stray_kind(path).is_none()
                     }),
                 );
-                let (own, litter): (Vec<_>, Vec<_>) =
-                    rewritten.into_iter().partition(|path| in_task && hygiene::stray_kind(path).is_none());
+                // Nobody has asked for a new file outside the task's.
+                let writable = work.store.open_change().map(Change::writable).unwrap_or_default();
+                let mut unasked = work.trees.deltas(&request.tree, &tree)?;
+                unasked.retain(|delta| delta.old.is_none() && !glob::covers_any(&writable, &delta.path));
+                let unasked: HashSet<_> = unasked.into_iter().map(|delta| delta.path).collect();
+                let (own, litter): (Vec<_>, Vec<_>) = rewritten
+                    .into_iter()
+                    .partition(|path| in_task && hygiene::stray_kind(path).is_none() && !unasked.contains(path));
                 if !litter.is_empty() {
                     let except = own.iter().cloned().chain(edits).collect();
                     work.add_external_edit(ExternalEdit { from: request.tree, to: tree.clone(), except })?;
@@ -260,6 +277,10 @@ impl Checker {
         commands.retain(|command| {
             without_work.is_some() || self.result(work, command).is_none_or(|run| !run.has_no_new_failure())
         });
+        let untrusted = untrusted(work)?;
+        if !untrusted.is_empty() {
+            return Err(trust::refusal(&untrusted).into());
+        }
         let starts = self.starts.entry((commands.clone(), without_work.is_some())).or_default();
         *starts += 1;
         if *starts > MAX_STARTS {
@@ -292,7 +313,6 @@ impl Checker {
             needs_tests,
             logs: logs(work),
             actions: work.store.worktree.actions,
-            warm: work.trees.is_warm(),
             base,
             compared,
             red_by_design,

@@ -122,8 +122,8 @@ pub fn change(work: &mut Workspace, ready: Ready) -> Result<FinishedChange> {
     let flags = work.change()?.flags.iter().cloned().collect();
     let (name, count) = (work.change()?.name.clone(), files.len());
     let minor_findings = work.change()?.minor_findings();
-    let drafts = remember::drafts(work, &design::read_spec(work)?.0, &files)?;
+    remember::put_by(work, &remember::drafts(work, &design::read_spec(work)?.0, &files)?)?;
     work.store.log_change(ChangeEvent::Finished { tree, files })?;
     work.store.log(WorktreeEvent::Finished)?;
-    Ok(FinishedChange { name, files: count, minor_findings, flags, remembered: remember::capture(work, drafts)? })
+    Ok(FinishedChange { name, files: count, minor_findings, flags, remembered: remember::capture(work)? })
 }

@@ -24,8 +24,10 @@ pub mod reviewing;
 mod rewind;
 pub mod screen;
 pub mod shelf;
+pub mod take_out;
 mod ui_files;
 pub mod unseen;
+pub mod upkeep;
 pub mod weakenings;
 
 use std::collections::BTreeSet;
@@ -62,8 +64,13 @@ impl Workspace {
     pub fn with<T>(project: &Project, cause: SnapshotCause, act: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         install::provision_worktree(project)?;
         let mut work = Self::new(project, Store::open(project)?, Trees::open(project)?, cause)?;
+        // The person's own edit of the config is accepted now, before a commit makes it look like anyone's.
+        if let Err(error) = install::trust::pending(project, &work.config) {
+            tracing::debug!("the config's commands were not looked at: {error:#}");
+        }
         let result = act(&mut work);
         work.store.save()?;
+        upkeep::keep(&work);
         result
     }
 
@@ -73,8 +80,8 @@ impl Workspace {
     }
 
     fn new(project: &Project, store: Store, trees: Trees, cause: SnapshotCause) -> Result<Self> {
-        let mut work =
-            Self { project: project.clone(), config: Config::of(project)?, now: trees.snapshot()?, store, trees };
+        let (config, now) = (Config::of(project)?, snapshot(&store, &trees)?);
+        let mut work = Self { project: project.clone(), config, now, store, trees };
         // What passed the earlier commands has not passed these.
         let key = hash::short(work.config.verify.commands.join("\0"));
         if work.store.worktree.configured_checks.as_ref() != Some(&key) {
@@ -86,13 +93,7 @@ impl Workspace {
 
     /// Takes a new snapshot, and accounts for what has changed.
     pub fn refresh(&mut self, cause: SnapshotCause) -> Result<()> {
-        let before = std::mem::replace(&mut self.now, self.trees.snapshot()?);
-        if self.trees.is_warm()
-            && self.trees.changed(&before.tree, &self.now.tree)?.iter().any(|path| path.ends_with(".gitignore"))
-        {
-            self.trees.cool()?;
-            self.now = self.trees.snapshot()?;
-        }
+        self.now = snapshot(&self.store, &self.trees)?;
         self.account_for_changes(cause)
     }
 
@@ -151,6 +152,12 @@ impl Workspace {
         let shell = Host::of_this_shell().map(|(_, session)| session);
         self.turn(shell.as_deref()).map(|turn| turn.session.clone())
     }
+}
+
+fn snapshot(store: &Store, trees: &Trees) -> Result<Snapshot> {
+    let planned = store.open_change().map(Change::writable).unwrap_or_default();
+    trees.want(store.worktree.announced.writes.keys().cloned().chain(planned));
+    trees.snapshot()
 }
 
 /// The summary, once a change of branch has been taken into account.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use super::{Workspace, amend, begin};
+use super::{Workspace, begin, take_out};
 use crate::work::baseline::ExternalEdit;
 use crate::work::change::ChangeEvent;
 use crate::work::trees::Delta;
@@ -19,20 +19,20 @@ pub fn take_out(work: &mut Workspace) -> Result<Option<String>> {
     }
     // The person may have saved a file during the turn, so only what the agent was seen to write is touched.
     let written = &work.store.worktree.written_lately;
-    let (own, others): (Vec<_>, Vec<_>) =
+    let (mut own, mut others): (Vec<_>, Vec<_>) =
         deltas.into_iter().partition(|delta| written.contains(&delta.path) && !edits.shared.contains(&delta.path));
     let names = |deltas: &[Delta]| text::short_list(&Vec::from_iter(deltas.iter().map(|delta| &delta.path)));
     let mut said = Vec::new();
-    if !own.is_empty() {
-        let patch = amend::undo(work, &own, "temporary")?;
+    others.extend(take_out::obstacles(work, &mut own)?.into_iter().map(|(delta, _)| delta));
+    if let Some(taken) = take_out::edits(work, own, "temporary")? {
         // Taking them out is no edit of the agent's, in whichever turn they were made.
         work.add_external_edit(ExternalEdit::whole(&before, &work.now.tree))?;
-        let text = format!("The temporary edits to {} are taken out, and saved as {patch}.", names(&own));
-        work.store.log_change(ChangeEvent::Remarked { text: text.clone() })?;
+        let (paths, command) = (text::short_list(&taken.paths), text::code(&taken.command()));
+        let text = format!("The temporary edits to {paths} are taken out. {command} brings them back.");
         if let Some(session) = work.conversation() {
             work.store.log(WorktreeEvent::Announced { session, text: text.clone() })?;
         }
-        said.push(format!("{text} When you make the fix, `git apply --include=PATH {patch}` can bring back a test."));
+        said.push(format!("{text} When you make the fix, its option `--include=PATH` can bring back a test."));
     }
     if !others.is_empty() {
         said.push(format!(

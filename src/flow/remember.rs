@@ -1,9 +1,12 @@
 //! Where the workflow meets the project's memory. Trouble with that never stops the work.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use gatewalk_sys::project::Project;
+use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, hash, text};
 
 use super::Workspace;
@@ -92,13 +95,28 @@ fn has_weight(work: &Workspace) -> Result<bool> {
     Ok(Weight::of(&work.trees, &work.now.tree, &patch, &work.config.verify.skip)?.lines > 0)
 }
 
-/// Stores them, and says so. The state is unlocked meanwhile, so that no hook waits for a slow provider.
-pub fn capture(work: &mut Workspace, drafts: Vec<Entry>) -> Result<Option<String>> {
+/// A folder with the drafts of each change that have yet to be stored, so that a kill loses none.
+const WAITING: &str = "jobs/memory";
+
+pub fn put_by(work: &Workspace, drafts: &[Entry]) -> Result<()> {
+    let file = work.project.path(STATE).join(WAITING).join(&work.change()?.name).with_added_extension("json");
+    if drafts.is_empty() { Ok(()) } else { fs::write_atomic(&file, serde_json::to_vec(drafts)?) }
+}
+
+/// Stores what was put by, and says so. The state is unlocked meanwhile, so that no hook waits for a slow provider.
+pub fn capture(work: &mut Workspace) -> Result<Option<String>> {
+    let files = std::fs::read_dir(work.project.path(STATE).join(WAITING)).into_iter().flatten().flatten();
+    // One that another process is storing right now is locked.
+    let take = |path: PathBuf| Some((File::open(&path).ok().filter(|file| file.try_lock().is_ok())?, path));
+    let files: Vec<_> = files.filter_map(|file| take(file.path())).collect();
+    let read = |(file, _): &(File, _)| serde_json::from_reader::<_, Vec<Entry>>(BufReader::new(file)).ok();
+    let drafts: Vec<_> = files.iter().filter_map(read).flatten().collect();
     if drafts.is_empty() {
         return Ok(None);
     }
     let memory = Memory::open_anyway(&work.project, &work.config, Freshness::Exact);
     let told = work.store.unlocked(|| store(memory, drafts))?;
+    files.iter().try_for_each(|(_, path)| fs::absent_is_none(fs_err::remove_file(path)).map(drop))?;
     if told.is_empty() {
         return Ok(None);
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::git::{Checkout, Git};
-use gatewalk_sys::{diff, glob, ignore, text};
+use gatewalk_sys::ignore::IgnoreRules;
+use gatewalk_sys::{diff, glob, text};
 use itertools::Itertools;
 
 use super::Workspace;
@@ -34,49 +35,34 @@ fn nested_repository<'a>(work: &Workspace, path: &'a str) -> Option<&'a str> {
 
 /// A clause for each of a task's `Files` that git ignores.
 pub fn ignored_files(work: &Workspace, task: &Task) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    for path in task.files.iter().filter(|path| !path.contains(['*', '?', '[', '{'])) {
-        if is_ignored(work, path)? {
+    let (mut found, mut rules) = (Vec::new(), ignore_rules(work)?);
+    for path in task.files.iter().filter(|path| !path.contains(['*', '?', '{'])) {
+        if rules.ignore(&work.project.path(path))? {
             found.push(format!("git ignores {}, {NOT_COVERED}", text::code(path)));
         }
     }
     Ok(found)
 }
 
-fn is_ignored(work: &Workspace, path: &str) -> Result<bool> {
-    ignore::is_ignored(&work.project.checkout, &work.project.path(path), work.store.excludes_file.as_deref())
+fn ignore_rules(work: &Workspace) -> Result<IgnoreRules> {
+    IgnoreRules::of(&work.project.checkout, work.store.excludes_file.as_deref())
 }
 
 /// A clause for each file of the work that the tree does not show. `writable` are the task's files, and `patch` its diff.
 pub fn in_work(work: &Workspace, writable: &[String], patch: &str) -> Result<Vec<String>> {
     let written = work.store.worktree.written_lately.iter();
-    let written = written.filter(|path| writable.is_empty() || glob::matches_any(writable, path));
+    let written = written.filter(|path| writable.is_empty() || glob::covers_any(writable, path));
     let files = written.chain(writable).unique().filter(|path| work.project.path(path).is_file());
     let files: Vec<_> = files.filter(|path| writable.contains(path) || hygiene::stray_kind(path).is_none()).collect();
     let shown: BTreeSet<_> = diff::read(patch).iter().map(|file| file.path().to_owned()).collect();
-    let (mut found, mut tracked) = (hidden_by_new_patterns(work, patch)?, Vec::new());
+    let (mut found, mut rules) = (hidden_by_new_patterns(work, patch)?, ignore_rules(work)?);
     for path in files.into_iter().filter(|path| !shown.contains(*path)) {
         let name = text::code(path);
         if let Some(folder) = nested_repository(work, path) {
             found.push(format!("{name} lies in {}, a repository of its own, {NOT_COVERED}", text::code(folder)));
-        } else if is_ignored(work, path)? {
+        } else if rules.ignore(&work.project.path(path))? {
             found.push(format!("git ignores {name}, {NOT_COVERED}"));
-        } else {
-            tracked.push(path);
         }
-    }
-    if !tracked.is_empty() {
-        let listing =
-            Git::at(&work.project.root).args(["--literal-pathspecs", "ls-files", "-v", "-z", "--"]).args(tracked);
-        let entries = listing.fields()?;
-        // The tag is `S` for skip-worktree, and a small letter for assume-unchanged.
-        let marked = entries.iter().filter_map(|entry| entry.strip_prefix(['S', 's', 'h'])?.strip_prefix(' '));
-        found.extend(marked.map(|path| {
-            format!(
-                "git is told not to look at {} (skip-worktree or assume-unchanged), {NOT_COVERED}",
-                text::code(path)
-            )
-        }));
     }
     Ok(found)
 }

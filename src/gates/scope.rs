@@ -1,10 +1,12 @@
 //! Writes stay in the task's files.
 
+use std::path::Path;
+
 use anyhow::Result;
 use gatewalk_sys::{glob, text};
 use itertools::Itertools;
 
-use super::edit::{Edit, FileEdit};
+use super::edit::{Act, Edit, FileEdit};
 use super::roles::Role;
 use super::{Definition, Diff, Owner, Refusal, not_yours};
 use crate::config::Gate;
@@ -17,13 +19,13 @@ pub(super) const GATE: Definition =
 fn edit(&Edit { project, state, role, files, .. }: &Edit) -> Option<Refusal> {
     let change =
         state.change.as_ref().filter(|_| matches!(state.phase(), Phase::Implement | Phase::Review | Phase::Verify))?;
-    // The files of a folder that is removed are judged later, by the comparison of trees.
+    // The files of a folder that is removed or moved are judged later, by the comparison of trees.
     let holds_files = |FileEdit { path, act }: &FileEdit| {
-        act.is_removal()
-            && project.path(path).is_dir()
-            && change.writable.iter().any(|file| glob::matches(path, file) || glob::matches(file, &format!("{path}/_")))
+        let moved = if let Act::Write(Some(draft)) = act { draft.source() } else { None };
+        (moved.is_some_and(Path::is_dir) || (act.is_removal() && project.path(path).is_dir()))
+            && change.writable.iter().any(|file| glob::covers(path, file) || glob::covers(file, &format!("{path}/_")))
     };
-    let strays = files.iter().filter(|file| !glob::matches_any(&change.writable, &file.path) && !holds_files(file));
+    let strays = files.iter().filter(|file| !glob::covers_any(&change.writable, &file.path) && !holds_files(file));
     let strays: Vec<_> = strays.map(|file| file.path.clone()).unique().collect();
     let owner = || owner(change.task.as_ref().map(|task| task.id));
     let (named, them) = match strays.as_slice() {

@@ -44,7 +44,7 @@ impl Excess {
         if weight::is_test(path) || weight::is_weightless(path, &config.verify.skip) {
             return None;
         }
-        let parked = parked.iter().find(|parked| glob::matches_any(&parked.patterns, path))?;
+        let parked = parked.iter().find(|parked| glob::covers_any(&parked.patterns, path))?;
         Some(Self::Parked { path: path.into(), change: parked.change.clone() })
     }
 

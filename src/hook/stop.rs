@@ -159,6 +159,9 @@ fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Opti
         _ if let Some(why) = checking::why_no_proof(&checking::due(work, Target::current(work)).commands) => {
             Some(LooseEnd::Stated(why))
         }
+        _ if !checking::untrusted(work)?.is_empty() => {
+            Some(LooseEnd::Stated("the config has checks that came through git; `gatewalk trust` shows them.".into()))
+        }
         Mode::Enforce if !awaits_person(work) => Some(LooseEnd::Fixable(refusal)),
         Mode::Enforce | Mode::Warn => Some(LooseEnd::Stated(refusal.why)),
     })

@@ -34,7 +34,7 @@ pub fn write(
     };
     let is_free = match itself::is_document(path) {
         true => writable.iter().any(|named| named == path) || (path.ends_with("/knowledge.md") && !writable.is_empty()),
-        false => glob::matches_any(writable, path) || is_ignored(),
+        false => glob::covers_any(writable, path) || is_ignored(),
     };
     match writable {
         _ if is_free => None,

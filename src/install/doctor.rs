@@ -13,6 +13,7 @@ use super::machine::{self, Binary, Machine};
 use super::project::{self, Planned, Request};
 use super::step::{Action, Step};
 use super::target::InstallTarget;
+use super::trust::{self, ConfiguredCommand};
 use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
 use crate::memory::{Freshness, Memory};
@@ -53,7 +54,14 @@ impl Diagnosis {
 }
 
 /// Examines the machine, and the project if there is one. `probes` lets it run the hosts' own programs.
-pub fn examine(home: &Home, project: Option<(&InstallTarget, &Project)>, probes: bool) -> Diagnosis {
+///
+/// Which snapshots are needed is the workflow's to say, so the caller brings that check.
+pub fn examine(
+    home: &Home,
+    project: Option<(&InstallTarget, &Project)>,
+    probes: bool,
+    snapshots: fn(&Project) -> Result<Vec<Fault>>,
+) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
     let faults = machine_faults(home, &mut diagnosis.notes);
     diagnosis.check("the hooks' binary", home.dir(), faults);
@@ -90,8 +98,24 @@ pub fn examine(home: &Home, project: Option<(&InstallTarget, &Project)>, probes:
         });
         diagnosis.check("the rules, against the lock", target.root(), Ok(Vec::from_iter(fault)));
     }
-    diagnosis.check("the workflow's state", target.root(), Ok(health::examine(project)));
+    let faults = health::examine(project);
+    diagnosis.check(
+        "the workflow's state",
+        target.root(),
+        if faults.is_empty() { snapshots(project) } else { Ok(faults) },
+    );
     if let Ok(config) = Config::of(project) {
+        let untrusted = |it: &ConfiguredCommand| {
+            Fault::new(
+                CONFIG,
+                None,
+                format!("{} came through git, and does not run yet", it.key),
+                "run `gatewalk trust`",
+            )
+        };
+        if let Some(pending) = trust::pending(project, &config).ok().filter(|pending| !pending.is_empty()) {
+            diagnosis.check("the config's commands", target.root(), Ok(pending.iter().map(untrusted).collect()));
+        }
         let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
         diagnosis.check("the memory", target.root(), faults);
     }

@@ -17,6 +17,7 @@ mod step;
 pub mod takeover;
 mod target;
 mod tracked;
+pub mod trust;
 mod wanted;
 mod worktree;
 
@@ -32,7 +33,7 @@ pub use project::{InstallSummary, OVERLAYS, Request, propose};
 pub use removal::uninstall;
 pub use step::{Action, Step};
 pub use target::InstallTarget;
-pub use worktree::provision_worktree;
+pub use worktree::{provision_scratch, provision_worktree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WriteMode {
@@ -120,6 +121,7 @@ pub fn sync(
         if !project.plan.is_current()? {
             project = project::plan(target, home, request)?;
         }
+        trust::begin(target)?;
         project.plan.apply()?;
         let (top, own) = (&target.checkout.top, target.root().join(DIR));
         let new =

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gatewalk_sys::hash;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR, STATE};
+use gatewalk_sys::{fs, hash};
 
 use super::plan::InstallPlan;
 use super::record::{self, Record};
 use super::target::InstallTarget;
 use super::wanted::Wanted;
-use super::{Changes, WriteMode, machine, project, step, tracked};
+use super::{Changes, WriteMode, machine, project, step, tracked, trust};
 use crate::rules::LOCK;
 
 /// Removes the install from `target` and its worktrees. `purge` takes the person's untracked documents too.
@@ -50,6 +50,7 @@ pub fn uninstall(target: &InstallTarget, home: &Home, purge: bool, mode: WriteMo
         // The record goes last, so that a run cut short can be repeated.
         removed.iter().try_for_each(fs_err::remove_file)?;
         targets.iter().for_each(|target| remove_empty_folders(&target.root().join(DIR)));
+        targets.iter().try_for_each(trust::forget)?;
         plan.apply()?;
         for target in &targets {
             remove_empty_folders(&target.root().join(DIR));

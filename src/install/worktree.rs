@@ -7,6 +7,7 @@ use gatewalk_sys::project::{Project, RULES};
 
 use super::plan::InstallPlan;
 use super::project::{self, CommonFiles};
+use super::record::RecordStore;
 use super::target::InstallTarget;
 use super::wanted::{IfEdited, Owned};
 use super::{machine, record};
@@ -15,6 +16,15 @@ use crate::rules::MANIFEST;
 
 /// Copies the rules, skills and agents into a linked worktree that lacks them. Otherwise it costs at most one stat.
 pub fn provision_worktree(project: &Project) -> Result<()> {
+    provision(project, false)
+}
+
+/// The same for a scratch checkout, of which the install's record and git's exclude file learn nothing.
+pub fn provision_scratch(project: &Project) -> Result<()> {
+    provision(project, true)
+}
+
+fn provision(project: &Project, is_scratch: bool) -> Result<()> {
     // The manifest is written last, so a copy that was cut short is taken up again.
     let marker = format!("{RULES}/{MANIFEST}");
     if project.checkout.main_top().is_none() || project.path(&marker).exists() {
@@ -38,5 +48,7 @@ pub fn provision_worktree(project: &Project) -> Result<()> {
     let mut wanted = common.at(&target, project::choices(&target, &record), false)?;
     // What lies in the main checkout is not for a hook to change.
     wanted.settings.retain(|setting| setting.file.starts_with(&project.root));
-    InstallPlan::new(&store, &[wanted])?.apply()
+    wanted.git.take_if(|_| is_scratch);
+    let file = if is_scratch { project.checkout.git_dir.join("gatewalk/install.json") } else { store.file };
+    InstallPlan::new(&RecordStore { file, base: store.base }, &[wanted])?.apply()
 }

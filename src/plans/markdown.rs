@@ -278,3 +278,9 @@ pub fn unticked(line: &str) -> Cow<'_, str> {
 pub fn join<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
     lines.into_iter().map(|line| line.text.trim_end()).join("\n").trim().to_owned()
 }
+
+/// `faults`, after what may be their cause and cannot be seen in an editor.
+pub fn with_invisible_cause(text: &str, file: &str, faults: Vec<Fault>) -> Vec<Fault> {
+    let cause = gatewalk_sys::text::invisible_cause(text, file).filter(|_| !faults.is_empty());
+    cause.into_iter().chain(faults).collect()
+}

@@ -146,7 +146,7 @@ pub(super) fn sections<'a>(lines: &'a [Line<'a>]) -> (&'a [Line<'a>], Vec<TaskSe
 /// Reads what can be read, and lists every fault in line order.
 pub fn read(text: &str, file: &str, around: &Surroundings) -> (Plan, Vec<Fault>) {
     let (preamble, tasks, faults) = read_with(text, file, around, Labels::Required, |_, task| task);
-    (Plan { preamble, tasks }, faults)
+    (Plan { preamble, tasks }, markdown::with_invisible_cause(text, file, faults))
 }
 
 /// The preamble, what `make` returns for each task and its lines, and the faults in line order.
@@ -445,11 +445,12 @@ impl TaskReader<'_> {
 
 /// A path or glob as a task's `Files` hold it, or why it cannot be one.
 pub fn writable_pattern(pattern: &str, root: &Path) -> Result<String, String> {
-    let inside = fs::relative(root, &fs::resolve(&root.join(pattern))).ok_or("lies outside the project")?;
+    let inside = fs::relative(root, &fs::resolve(&root.join(gatewalk_sys::name::to_os(pattern))))
+        .ok_or("lies outside the project")?;
     if glob::matches(DIR, &inside) {
         return Err("is Gatewalk's own".into());
     }
-    match glob::fault(&inside) {
+    match glob::fault(&glob::with_plain_brackets(&inside)) {
         Some(why) => Err(format!("is no glob: {why}")),
         None if inside.is_empty() => Ok("**".into()),
         None => Ok(inside),

@@ -181,7 +181,7 @@ pub fn read(text: &str, file: &str, form: Form, around: &Surroundings) -> (Spec,
         reader.section(part, lines[start].number, &lines[start + 1..end]);
     }
     reader.faults.sort_by_key(|fault| fault.line);
-    (reader.spec, reader.faults)
+    (reader.spec, markdown::with_invisible_cause(text, file, reader.faults))
 }
 
 /// The index and level of a part's heading. "Options considered" will do where there is no "Options".

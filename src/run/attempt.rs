@@ -11,9 +11,10 @@ use super::settle::Settled;
 use crate::agents::prompts;
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{Ready, Target};
-use crate::flow::{amend, bounds, close};
+use crate::flow::{bounds, close, take_out};
 use crate::work::attempts::{Cause, Failure};
 use crate::work::change::ChangeEvent;
+use crate::work::taken_out::TakenOut;
 
 impl Runner<'_> {
     /// The agent has stopped. `failure` is one that is known already.
@@ -81,14 +82,18 @@ impl Runner<'_> {
         }
         let mut deltas = self.work.trees.deltas(&edits.base, &self.work.now.tree)?;
         deltas.retain(|delta| strays.binary_search(&delta.path).is_ok());
-        let patch = amend::undo(self.work, &deltas, "strays")?;
-        Ok(Some(self.report_strays(&strays, &patch)))
+        let taken = take_out::edits(self.work, deltas, "strays")?;
+        Ok(Some(self.report_strays(&strays, taken.as_ref())))
     }
 
-    pub(super) fn report_strays(&mut self, strays: &[String], patch: &str) -> String {
+    pub(super) fn report_strays(&mut self, strays: &[String], taken: Option<&TakenOut>) -> String {
         let strays = text::short_list(strays);
-        self.notice(format!("{strays} changed outside the task's files. That is undone, and saved as {patch}."));
-        format!("it changed {strays} outside the task's files, which was undone")
+        let undone = taken.map(|taken| format!(" Gatewalk took out {taken}.")).unwrap_or_default();
+        self.notice(format!("{strays} changed outside the task's files.{undone}"));
+        format!(
+            "it changed {strays} outside the task's files{}",
+            if taken.is_some() { ", which was undone" } else { "" }
+        )
     }
 
     /// `git checkout .` and `git clean` make a diff like any other, and git keeps nothing of what they take.
@@ -104,7 +109,7 @@ impl Runner<'_> {
         if before.is_empty() {
             return Ok(());
         }
-        let file = amend::save_patch(self.work, now, &trees.edit(now, &before)?, "discarded")?;
+        let file = take_out::save_patch(self.work, now, &trees.edit(now, &before)?, "discarded")?;
         let paths = text::short_list(&before.keys().collect::<Vec<_>>());
         self.caller
             .flag(self.work, format!("task {task}: it discarded uncommitted work in {paths}, which {file} brings back"))

@@ -71,6 +71,8 @@ pub struct Closing {
     pub flags: Vec<String>,
     /// The review comments that were too unclear to become tasks.
     pub questions: Vec<String>,
+    /// What Gatewalk took out of the working tree, each with the command that brings it back.
+    pub taken_out: Vec<String>,
 }
 
 #[derive(Clone, Serialize)]

@@ -12,15 +12,16 @@ use gatewalk_sys::glob;
 use super::Runner;
 use crate::agents::Order;
 use crate::config::{Gate, Mode};
-use crate::flow::{SnapshotCause, amend};
+use crate::flow::{SnapshotCause, take_out};
 use crate::hosts::headless::{End, Reply};
 use crate::work::attempts::{AttemptState, Cause, JobWork};
 use crate::work::change::{Change, ChangeEvent, Step};
+use crate::work::taken_out::TakenOut;
 use crate::work::trees::{Delta, Tree, Trees};
 
 /// Whether no file can match both lists, judged by what stands before the first wildcard.
 fn are_disjoint(ours: &[String], theirs: &[String]) -> bool {
-    let stem = |pattern: &'_ String| pattern.split(['*', '?', '[', '{']).next().unwrap_or_default().to_owned();
+    let stem = |pattern: &'_ String| pattern.split(['*', '?', '{']).next().unwrap_or_default().to_owned();
     ours.iter()
         .map(stem)
         .all(|our| theirs.iter().map(stem).all(|their| !our.starts_with(&their) && !their.starts_with(&our)))
@@ -99,7 +100,7 @@ impl Runner<'_> {
         let is_void = matches!(reply.end, End::Limited { .. } | End::Unusable(_));
         let save = || {
             let to = scratch.snapshot()?.tree;
-            let patch = amend::save_patch(self.work, base, &to, &format!("task-{task}-job"))?;
+            let patch = take_out::save_patch(self.work, base, &to, &format!("task-{task}-job"))?;
             anyhow::Ok(JobWork { from: base.clone(), to, patch, fault: order.fault(reply) })
         };
         let saved = (!is_void).then(save).transpose();
@@ -121,24 +122,26 @@ impl Runner<'_> {
         // What would only be undone again is never written over a file of the project.
         let (writable, is_scoped) = (self.work.change()?.writable(), self.work.mode(Gate::Scope) == Mode::Enforce);
         let strays: BTreeMap<_, _> = deltas
-            .extract_if(.., |delta| is_scoped && !glob::matches_any(&writable, &delta.path))
+            .extract_if(.., |delta| is_scoped && !glob::covers_any(&writable, &delta.path))
             .map(|delta| (delta.path, delta.old))
             .collect();
-        if self.collides(&deltas, &from)? {
+        if self.collides(&deltas, &from)? || !take_out::obstacles(self.work, &mut deltas)?.is_empty() {
             let task = self.work.step()?.task.id;
             self.notice(format!(
-                "Files of task {task} changed while its job ran. Its work is saved as {patch}, and made again."
+                "Files of task {task} changed while its job ran, or are too large to bring over. Its work is saved as {patch}, and made again."
             ));
             return self.work.store.log_change(ChangeEvent::JobTaken);
         }
         let mut failure = fault.map(|why| (Cause::Agent, why));
         if !strays.is_empty() {
-            let patch = amend::save_patch(self.work, &from, &self.work.trees.edit(&from, &strays)?, "strays")?;
-            failure =
-                failure.or(Some((Cause::Bounds, self.report_strays(&Vec::from_iter(strays.into_keys()), &patch))));
+            let patch = take_out::save_patch(self.work, &from, &self.work.trees.edit(&from, &strays)?, "strays")?;
+            let taken = TakenOut { paths: strays.into_keys().collect(), patch: Some(patch), copies: None };
+            failure = failure.or(Some((Cause::Bounds, self.report_strays(&taken.paths, Some(&taken)))));
+            self.work.store.log_change(ChangeEvent::TakenOut { taken })?;
         }
-        self.work.trees.undo(&deltas)?;
-        self.work.refresh(SnapshotCause::Agent)?;
+        if let Some(taken) = take_out::overwrite(self.work, &deltas)? {
+            self.notice(format!("The work of a job has replaced {taken}."));
+        }
         self.work.store.log_change(ChangeEvent::JobTaken)?;
         self.deliver(failure)
     }

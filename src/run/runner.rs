@@ -17,7 +17,7 @@ use crate::checks::scratch::ScratchCheckouts;
 use crate::config::run::{Role, Slot};
 use crate::flow::calling::{Caller, Limits};
 use crate::flow::evaluate::{Evaluator, Policy};
-use crate::flow::{SnapshotCause, Workspace};
+use crate::flow::{SnapshotCause, Workspace, upkeep};
 use crate::plans::lists;
 use crate::skills::prompt::Instructions;
 use crate::work::attempts::RUN_LOCK;
@@ -61,6 +61,7 @@ pub fn exclusive(project: &gatewalk_sys::project::Project) -> Result<std::fs::Fi
         locked => Ok(locked.is_ok()),
     })?;
     if is_ours {
+        ScratchCheckouts::remove_left_over(project);
         Ok(lock)
     } else {
         Err(Problem::new("another run is at work here").hint("wait for it, or stop it").into())
@@ -114,8 +115,6 @@ impl<'a> Runner<'a> {
     /// Works through the approved plan. Whatever stops it early pauses it; nothing is lost.
     pub fn run(mut self) -> Result<RunEnd> {
         let name = self.work.change()?.name.clone();
-        self.work.trees.cool()?;
-        self.work.trees.keep_warm();
         let (outcome, why) = match self.work_through(&name) {
             Ok(outcome) => (outcome, None),
             Err(error) => (RunEnd::Paused, Some(with_hint(&error, "; "))),
@@ -155,6 +154,7 @@ impl<'a> Runner<'a> {
         }
         loop {
             self.work.require_active(name)?;
+            upkeep::keep(self.work);
             // A result that an earlier step collected must not answer for this one.
             self.evaluator = Evaluator::new(Policy::UNATTENDED);
             match self.work.store.phase() {
@@ -223,6 +223,7 @@ impl<'a> Runner<'a> {
             total,
             flags: change.flags.iter().cloned().chain(still_red).collect(),
             questions: change.questions.clone(),
+            taken_out: change.taken_out.iter().map(ToString::to_string).collect(),
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::agents::{Order, prompts, roles};
 use crate::config::run::Role;
 use crate::flow::calling::{Called, Consulted, Delay};
 use crate::flow::evaluate::Target;
-use crate::flow::{amend, next};
+use crate::flow::{next, take_out};
 use crate::hosts::headless::Reply;
 use crate::work::attempts::{AttemptState, Cause, Failure, LESSONS};
 use crate::work::change::{ChangeEvent, Step};
@@ -59,7 +59,7 @@ impl Runner<'_> {
         Ok(step.attempts.count == 0
             && step.fix.is_none()
             && step.was_red()
-            && changed.any(|file| glob::matches_any(&step.task.files, file)))
+            && changed.any(|file| glob::covers_any(&step.task.files, file)))
     }
 
     fn attempt(&mut self) -> Result<()> {
@@ -110,6 +110,10 @@ impl Runner<'_> {
     }
 
     pub(super) fn announce(&mut self, order: &Order) -> Result<()> {
+        let attempts = &self.work.step()?.attempts;
+        if attempts.failures.is_empty() && attempts.state == AttemptState::Idle {
+            take_out::spare_new_files(self.work)?;
+        }
         self.work.store.log_change(ChangeEvent::AttemptBegan { role: order.role })?;
         let step = self.work.step()?;
         let (task, title, attempt) = (step.task.id, step.task.title.clone(), step.attempts.failures.len() + 1);
@@ -146,8 +150,7 @@ impl Runner<'_> {
         let done = self.work.measure(&change.task_base)?;
         let mut deltas = self.work.trees.deltas(&done.base, &self.work.now.tree)?;
         deltas.retain(|delta| !done.shared.contains(&delta.path) && !change.carried.contains(&delta.path));
-        let patch =
-            (!deltas.is_empty()).then(|| amend::undo(self.work, &deltas, &format!("task-{task}"))).transpose()?;
+        let patch = take_out::edits(self.work, deltas, &format!("task-{task}"))?.and_then(|taken| taken.patch);
         self.work.store.log_change(ChangeEvent::SetAside { why: why.clone(), patch: patch.clone() })?;
         self.tell(Event::TaskBlocked { task, why, patch: patch.clone() });
         if let Some(patch) = patch.filter(|_| matches!(last.cause, Cause::Bounds | Cause::Review)) {

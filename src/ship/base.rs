@@ -10,8 +10,6 @@ use gatewalk_sys::text;
 use super::finished::TaskDiff;
 use crate::work::trees::{Blob, Delta, Tree, Trees};
 
-const SUBMODULE: &str = "160000";
-
 /// The files that differ from the base; `None` for one that is deleted.
 pub type Files = BTreeMap<String, Option<Blob>>;
 
@@ -85,7 +83,7 @@ impl Base {
                 "if you edited it before the task did, commit that edit first; otherwise commit this work by hand";
             clash(&mixed, " has other edits, committed or not, that cannot be told from the work", fix)
         } else if !misplaced.is_empty() {
-            let why = " lies in a submodule, stands where HEAD has a file or a folder, or has a name that is not UTF-8";
+            let why = " lies in a submodule, or stands where HEAD has a file or a folder";
             clash(&misplaced, why, "commit this work by hand")
         } else {
             Ok(Ok(files))
@@ -108,7 +106,7 @@ impl Base {
         let Some(blob) = &files[path] else { return true };
         let stays = |other: &str| files.get(other).map_or(self.files.contains_key(other), Option::is_some);
         let inside = self.files.range(format!("{path}/")..format!("{path}0")).map(|(other, _)| other.as_str());
-        blob.mode != SUBMODULE && !path.contains(char::REPLACEMENT_CHARACTER) && !folders(path).chain(inside).any(stays)
+        !blob.is_repository() && !folders(path).chain(inside).any(stays)
     }
 }
 

@@ -37,6 +37,8 @@ struct Manifest {
     tasks: Vec<TaskDiff>,
     unfinished: Vec<u32>,
     closing: String,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    unnamed: BTreeSet<String>,
 }
 
 /// Refuses, before a run, a folder that could not take its work afterwards.
@@ -86,6 +88,7 @@ pub fn write(
         tasks,
         unfinished: finished.unfinished.into_iter().chain(left.iter().flat_map(|left| left.tasks.clone())).collect(),
         closing: finished.closing.concat(),
+        unnamed: finished.unnamed,
     };
     fs::write_atomic(&dir.join(MANIFEST), serde_json::to_vec_pretty(&manifest)?).map(|()| left)
 }
@@ -125,6 +128,7 @@ pub fn gather(trees: &Trees, dirs: &[PathBuf], partial: bool) -> Result<Finished
         finished.diffs.extend(manifest.tasks);
         finished.unfinished.extend(manifest.unfinished);
         finished.closing.push(manifest.closing);
+        finished.unnamed.extend(manifest.unnamed);
     }
     finished.diffs.sort_by_key(|diff| diff.id);
     finished.unfinished.sort_unstable();

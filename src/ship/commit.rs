@@ -38,11 +38,11 @@ pub fn write(top: &Path, trees: &Trees, parent: &str, files: &Files, message: &s
     };
     let (prefix, absent) = (trees.prefix(), "0".repeat(parent.len()));
     let entry = |(path, blob): (&String, &Option<Blob>)| match blob {
-        Some(Blob { mode, id }) => format!("{mode} {id}\t{prefix}{path}\0"),
-        None => format!("0 {absent}\t{prefix}{path}\0"),
+        Some(Blob { mode, id }) => format!("{mode} {id}\t{prefix}{path}"),
+        None => format!("0 {absent}\t{prefix}{path}"),
     };
     indexed(&["read-tree", parent]).bytes()?;
-    indexed(&["update-index", "-z", "--index-info"]).input(files.iter().map(entry).collect::<String>()).bytes()?;
+    indexed(&["update-index", "-z", "--index-info"]).input_fields(files.iter().map(entry)).bytes()?;
     let tree = indexed(&["write-tree", "--missing-ok"]).text()?;
 
     // Unlike `git commit`, the plumbing does not read this setting.

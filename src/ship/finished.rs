@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
 use gatewalk_sys::{glob, hash};
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,7 @@ use crate::plans::spec::Form;
 use crate::work::change::{Change, Stage, Step};
 use crate::work::report::Report;
 use crate::work::share::{Shard, Share};
-use crate::work::trees::{Delta, Trees};
+use crate::work::trees::{Blob, Delta, Trees};
 
 #[derive(Default)]
 pub struct FinishedWork {
@@ -24,6 +25,8 @@ pub struct FinishedWork {
     pub unfinished: Vec<u32>,
     /// The evidence that belongs to no task, for each shard.
     pub closing: Vec<String>,
+    /// The files that no task has among its `Files`, such as those that a check has formatted.
+    pub unnamed: BTreeSet<String>,
     /// Files that the checks read and this checkout may lack, by their paths from the project's root.
     pub data: BTreeMap<String, Vec<u8>>,
 }
@@ -73,6 +76,10 @@ impl TaskDiff {
 impl FinishedWork {
     /// Collects the finished tasks of `change`. `own_checks` are the config's checks, which every branch gets anyway.
     pub fn of(change: &Change, trees: &Trees, own_checks: &[String]) -> Result<Self> {
+        if change.has_lost_snapshots {
+            let message = format!("the snapshots of {} were lost, so its tasks cannot be told apart", change.name);
+            return Err(Problem::new(message).hint("commit the work by hand").into());
+        }
         let (evidence, closing) = Report::in_parts(
             change,
             evaluate::stored_gap(change, change.phase(change.approved.as_deref().unwrap_or_default())),
@@ -113,6 +120,10 @@ impl FinishedWork {
             diff.accepted =
                 meant.iter().filter(|key| diff.files.iter().any(|file| key.starts_with(file))).cloned().collect();
         }
+        let named: Vec<_> =
+            change.steps.iter().flat_map(|step| step.task.files.clone()).filter(|it| it != "**").collect();
+        let is_named = |path: &&String| named.contains(path) || glob::covers_any(&named, path);
+        let unnamed = diffs.iter().flat_map(|diff| &diff.files).filter(|path| !is_named(path)).cloned().collect();
         let tasks = change.presented.as_ref().map_or(&[][..], |(_, plan)| &plan.tasks);
         Ok(Self {
             title: change.title.clone(),
@@ -121,6 +132,7 @@ impl FinishedWork {
             diffs,
             unfinished: change.steps.iter().filter(|step| !step.done).map(|step| step.task.id).collect(),
             closing: vec![closing],
+            unnamed,
             data: BTreeMap::new(),
         })
     }
@@ -137,7 +149,7 @@ fn load_edits(change: &Change, trees: &Trees, steps: &[&Step], diffs: &mut [Task
         let work = span.from.measure(trees, &span.to)?;
         for delta in trees.deltas(&work.base, &span.to)? {
             let planner =
-                || steps.iter().position(|step| step.fix.is_none() && glob::matches_any(&step.task.files, &delta.path));
+                || steps.iter().position(|step| step.fix.is_none() && glob::covers_any(&step.task.files, &delta.path));
             let editor = editors.get(&delta.path).copied();
             let at = owners.get(&order).copied().or(editor).or_else(planner).unwrap_or(last_diff);
             // A fix of a file that no task had changed goes with the task that was to change it.
@@ -148,6 +160,24 @@ fn load_edits(change: &Change, trees: &Trees, steps: &[&Step], diffs: &mut [Task
             editors.insert(delta.path.clone(), at);
             diffs[at].add(order, delta);
         }
+    }
+    read_large_files(trees, diffs)
+}
+
+/// Of a large file the snapshots hold only notes, so the file itself stands for each version that a task has written.
+fn read_large_files(trees: &Trees, diffs: &mut [TaskDiff]) -> Result<()> {
+    let mut edits: Vec<_> = diffs.iter_mut().flat_map(|diff| &mut diff.edits).filter(|it| it.1.new.is_some()).collect();
+    edits.sort_by_key(|(order, _)| std::cmp::Reverse(*order));
+    let are_notes = trees.are_notes(edits.iter().filter_map(|(_, delta)| delta.new.as_ref()))?;
+    let (mut latest, mut notes) = (BTreeMap::<String, Blob>::new(), BTreeMap::new());
+    for ((_, Delta { path, new, .. }), _) in edits.into_iter().zip(are_notes).filter(|(_, is_note)| *is_note) {
+        let Some(note) = new.take() else { continue };
+        let full = latest.get(path).cloned().map_or_else(|| trees.in_full(path, &note), Ok)?;
+        latest.insert(path.clone(), full.clone());
+        notes.insert(note, new.insert(full).clone());
+    }
+    for old in diffs.iter_mut().flat_map(|diff| &mut diff.edits).filter_map(|(_, delta)| delta.old.as_mut()) {
+        notes.get(old).into_iter().for_each(|full| old.clone_from(full));
     }
     Ok(())
 }

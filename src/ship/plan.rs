@@ -106,6 +106,7 @@ impl<'a> ShipPlan<'a> {
             unchanged: Vec::new(),
             unfinished: finished.unfinished.clone(),
             warnings: Vec::new(),
+            unnamed: Vec::new(),
         };
         let mut plan = Self {
             templates: ShipTemplates::new(ship, &finished.title, !matches!(options.ticket, Ticket::None))?,
@@ -134,6 +135,8 @@ impl<'a> ShipPlan<'a> {
             }
         }
         plan.fill(batches::pack(groups, ship.batch.get()))?;
+        let files = plan.report.branches.iter().flat_map(|branch| &branch.files);
+        plan.report.unnamed = files.filter(|file| finished.unnamed.contains(*file)).cloned().collect();
         if !options.is_dry && plan.actions.iter().any(|action| matches!(action, BranchAction::Make(_))) {
             commit::require_identity(top)?;
         }

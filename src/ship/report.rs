@@ -39,6 +39,8 @@ pub struct ShipReport {
     pub unchanged: Vec<u32>,
     pub unfinished: Vec<u32>,
     pub warnings: Vec<String>,
+    /// The files on the branches that no task has among its `Files`.
+    pub unnamed: Vec<String>,
 }
 
 #[derive(Serialize)]

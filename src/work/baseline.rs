@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::trees::{Blob, Tree, Trees};
+use super::trees::{Blob, Needs, Tree, Trees};
 
 /// An edit that is not the agent's: the person's own, or what a pull brought in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,10 +46,13 @@ impl Baseline {
     }
 
     pub fn add_external_edit(&mut self, edit: &ExternalEdit) {
-        if self.external_edits.is_empty() && self.tree == edit.from && edit.except.is_empty() {
-            self.tree = edit.to.clone();
-        } else {
-            self.external_edits.push(edit.clone());
+        // Edits in a row become one, so that the trees between them can be pruned.
+        match self.external_edits.last_mut() {
+            None if self.tree == edit.from && edit.except.is_empty() => self.tree = edit.to.clone(),
+            Some(last) if last.to == edit.from && last.except.is_empty() && edit.except.is_empty() => {
+                last.to = edit.to.clone()
+            }
+            _ => self.external_edits.push(edit.clone()),
         }
     }
 
@@ -70,12 +73,25 @@ impl Baseline {
     /// The comparison with `now` then shows only line 1 of `a.kt`. Had the person changed line 1 too, the merge would
     /// conflict: the baseline would keep its version, and `a.kt` would be listed in [`Edits::shared`].
     pub fn measure(&self, trees: &Trees, now: &Tree) -> Result<Edits> {
+        let (base, shared) = self.replay(trees, &mut Vec::new())?;
+        Ok(Edits { paths: trees.changed(&base, now)?, base, shared })
+    }
+
+    /// Adds what [`Self::measure`] reads, and returns the tree that it compares with.
+    pub fn add_needs(&self, trees: &Trees, needs: &mut Needs) -> Result<Tree> {
+        let edited = self.external_edits.iter().flat_map(|edit| [&edit.from, &edit.to]);
+        needs.outlines.extend(edited.chain([&self.tree]).cloned());
+        Ok(self.replay(trees, &mut needs.blobs)?.0)
+    }
+
+    /// Returns the tree with the external edits, and the files in which they conflict. What it merges goes in `read`.
+    fn replay(&self, trees: &Trees, read: &mut Vec<Blob>) -> Result<(Tree, BTreeSet<String>)> {
         let mut taken: BTreeMap<String, Option<Blob>> = BTreeMap::new();
         let mut shared = BTreeSet::new();
         // The agent's own version stays the agent's when it comes back, as from a stash.
         let mut agents: BTreeSet<(String, Option<Blob>)> = BTreeSet::new();
-        let deltas = trees.deltas_of_each(self.external_edits.iter().map(|edit| (&edit.from, &edit.to)))?;
-        for (edit, deltas) in self.external_edits.iter().zip(deltas) {
+        for edit in &self.external_edits {
+            let deltas = trees.deltas(&edit.from, &edit.to)?;
             // A run marks the same task list again and again, and this comparison grows with every task.
             let is_known = deltas.iter().all(|delta| taken.contains_key(&delta.path));
             let before = if is_known { Vec::new() } else { trees.deltas(&self.tree, &edit.from)? };
@@ -92,7 +108,10 @@ impl Baseline {
                 }
                 if *ours != delta.new {
                     let merged = match (ours, &delta.old, &delta.new) {
-                        (Some(ours), Some(old), Some(new)) => trees.merge(ours, old, new)?,
+                        (Some(ours), Some(old), Some(new)) => {
+                            read.extend([ours, old, new].map(Blob::clone));
+                            trees.merge(ours, old, new)?
+                        }
                         _ => None,
                     };
                     match merged {
@@ -103,7 +122,6 @@ impl Baseline {
                 agents.insert((path, delta.old));
             }
         }
-        let base = trees.edit(&self.tree, &taken)?;
-        Ok(Edits { paths: trees.changed(&base, now)?, base, shared })
+        Ok((trees.edit(&self.tree, &taken)?, shared))
     }
 }

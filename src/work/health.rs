@@ -36,7 +36,7 @@ fn logs(project: &Project) -> Result<Vec<Log>> {
 
 /// The name of the active change, if its log cannot be read.
 fn lost_change(project: &Project) -> Result<Option<String>> {
-    let active = Summary::catch_up(&project.path(STATE))?.0.worktree.active;
+    let active = Summary::catch_up(project)?.0.worktree.active;
     Ok(active.filter(|name| store::read_change(project, name).is_err()))
 }
 

@@ -59,7 +59,7 @@ impl Job {
         Ok(read_json(&self.file("result.json")).map_or(State::Died, |result| State::Finished(request, result)))
     }
 
-    fn is_running(&self) -> io::Result<bool> {
+    pub fn is_running(&self) -> io::Result<bool> {
         let Some(lock) = fs::absent_is_none(std::fs::File::open(self.file("lock")))? else { return Ok(false) };
         match lock.try_lock_shared() {
             Ok(()) => Ok(false),

@@ -92,5 +92,10 @@ fn render(change: &Change, phase: Phase, summary: &Summary) -> String {
         page.extend(change.decisions.iter().map(|decision| bullet(&text::clip(&text::one_line(decision), 600))));
         page += "\n";
     }
+    if !change.taken_out.is_empty() {
+        page += "## Taken out\n\n";
+        page.extend(change.taken_out.iter().map(|taken| bullet(&text::one_line(&taken.to_string()))));
+        page += "\n";
+    }
     page
 }

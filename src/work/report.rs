@@ -35,6 +35,8 @@ pub struct Report {
     rewordings: Vec<String>,
     /// The uncommitted edits that other work left unfinished.
     leftovers: Vec<String>,
+    /// What Gatewalk took out of the working tree, each with the command that brings it back.
+    taken_out: Vec<String>,
 }
 
 /// Why a change's evidence does not hold.
@@ -210,6 +212,7 @@ impl Report {
             rewordings: change.rewordings.clone(),
             unconfirmed: change.unconfirmed.iter().cloned().collect(),
             leftovers: Vec::new(),
+            taken_out: change.taken_out.iter().map(ToString::to_string).collect(),
         }
     }
 
@@ -317,6 +320,8 @@ impl Report {
         let mut report =
             Self::of(change, change.phase(change.approved.as_deref().unwrap_or_default()), &Tree::default(), gap);
         report.closing.files.clear();
+        // Those copies lie on this machine, and may be of private files.
+        report.taken_out.clear();
         // A large plan has hundreds of checks, which also stand with their tasks. The config's own come last, and are
         // kept.
         report.closing.checks.drain(..report.closing.checks.len().saturating_sub(5));
@@ -340,6 +345,7 @@ impl Report {
         self.second_opinion.iter().try_for_each(|opinion| writeln!(f, "- Second opinion: {opinion}"))?;
         self.flags.iter().try_for_each(|flag| writeln!(f, "- **Flagged** in {}", escaped(flag)))?;
         self.leftovers.iter().try_for_each(|what| writeln!(f, "- **Also uncommitted:** {what}"))?;
+        self.taken_out.iter().try_for_each(|what| writeln!(f, "- Taken out: {what}"))?;
         self.questions.iter().try_for_each(|question| writeln!(f, "- **Question** on {}", escaped(question)))?;
         self.minor_findings.iter().try_for_each(|finding| writeln!(f, "- Minor finding: {}", escaped(finding)))?;
         self.rewordings.iter().try_for_each(|lines| writeln!(f, "- Edited after approval: {}", text::code(lines)))?;

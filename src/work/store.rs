@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, ignore};
 
@@ -11,7 +12,7 @@ use super::journal::{self, Entry};
 use super::review::{Reason, Review, ReviewStep};
 use super::summary::{self, ChangeSummary, Stamps, Summary};
 use super::worktree::{WorktreeEvent, WorktreeState};
-use super::{progress, rewording};
+use super::{ownership, progress, rewording};
 use crate::plans::Documents;
 
 pub struct Store {
@@ -30,6 +31,7 @@ pub struct Store {
 }
 
 pub(super) fn lock(project: &Project) -> Result<std::fs::File> {
+    ownership::set_foreign_state_aside(project)?;
     let state = project.path(STATE);
     if !state.join(".gitignore").exists() {
         fs::write_atomic(&state.join(".gitignore"), "*\n")?;
@@ -71,7 +73,7 @@ impl Store {
     }
 
     fn read(project: &Project, lock: Option<std::fs::File>) -> Result<Self> {
-        let Summary { worktree, worktree_end, excludes_file, .. } = Summary::catch_up(&project.path(STATE))?.0;
+        let Summary { worktree, worktree_end, excludes_file, .. } = Summary::catch_up(project)?.0;
         let (documents, digest, stamps) = Default::default();
         let mut store = Self {
             project: project.clone(),
@@ -110,8 +112,7 @@ impl Store {
         self.lock = None;
         let result = wait();
         self.lock = Some(lock(&self.project)?);
-        Summary { worktree: self.worktree, worktree_end: self.worktree_end, .. } =
-            Summary::catch_up(&self.project.path(STATE))?.0;
+        Summary { worktree: self.worktree, worktree_end: self.worktree_end, .. } = Summary::catch_up(&self.project)?.0;
         self.follow_active().map(|()| result)
     }
 
@@ -156,7 +157,11 @@ impl Store {
 
     /// Adds to the active change's log; with no open change there is nothing to add to.
     pub fn log_change(&mut self, event: ChangeEvent) -> Result<()> {
-        let Some(change) = self.change.as_mut().filter(|change| change.is_open()) else { return Ok(()) };
+        if self.open_change().is_some() { self.log_even_if_closed(event) } else { Ok(()) }
+    }
+
+    pub fn log_even_if_closed(&mut self, event: ChangeEvent) -> Result<()> {
+        let Some(change) = &mut self.change else { return Ok(()) };
         let entry = Entry::now(event);
         if self.lock.is_some() {
             let log = self.project.path(&change.file(journal::FILE));
@@ -195,9 +200,18 @@ impl Store {
 
     /// Makes `change` the active one, beginning with `event`.
     pub fn activate(&mut self, change: Change, event: ChangeEvent) -> Result<()> {
-        let name = change.name.clone();
+        let (name, log) = (change.name.clone(), change.file(journal::FILE));
+        if ownership::is_foreign(&self.project, &log)? {
+            let message =
+                format!("the state of {name} came through git, so its approval and its evidence count for nothing");
+            return Err(Problem::new(message)
+                .hint("start a new change with `gatewalk new TITLE`, and copy its plan there")
+                .into());
+        }
         self.change = Some(change);
         self.log_change(event)?;
+        // This notes a new log as ours.
+        ownership::is_foreign(&self.project, &log)?;
         self.log(WorktreeEvent::Activated { change: name })?;
         self.read_documents()
     }
@@ -205,7 +219,7 @@ impl Store {
     /// Adds to the log of a change that is not the active one.
     pub fn log_aside(&mut self, change: Change, events: impl IntoIterator<Item = ChangeEvent>) -> Result<()> {
         let active = (self.change.replace(change), self.change_end);
-        let logged = events.into_iter().try_for_each(|event| self.log_change(event));
+        let logged = events.into_iter().try_for_each(|event| self.log_even_if_closed(event));
         let written = logged.and_then(|()| self.write_progress(&Summary::default()));
         (self.change, self.change_end) = active;
         written
@@ -244,9 +258,9 @@ impl Store {
         if self.excludes_file.is_none() {
             self.excludes_file = ignore::excludes_file(&self.project.checkout)?;
         }
-        let summary = self.summary();
+        let mut summary = self.summary();
         self.write_progress(&summary)?;
-        summary.write(&self.project.path(STATE))?;
+        summary.write(&self.project)?;
         Ok(summary)
     }
 

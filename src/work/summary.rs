@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Phase};
 use super::journal::{self, Entry};
+use super::ownership;
 use super::review::{Review, Ruling};
 use super::store::{self, Store};
 use super::trees::Tree;
@@ -25,6 +26,8 @@ const MAX_TAIL_BYTES: u64 = 4096;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub(super) v: u32,
+    /// The name of the log that it was made from, so that one which came through git counts for nothing.
+    log: Option<String>,
     /// How much of the working tree's log `worktree` has taken in.
     pub(super) worktree_end: u64,
     pub worktree: WorktreeState,
@@ -114,7 +117,7 @@ impl ChangeSummary {
 impl Summary {
     /// The state as it is now, without the lock and without git wherever the cache holds.
     pub fn load(project: &Project) -> Result<Self> {
-        let (summary, tail) = Self::catch_up(&project.path(STATE))?;
+        let (summary, tail) = Self::catch_up(project)?;
         let is_current = match (&summary.worktree.active, &summary.change) {
             (None, None) => true,
             (Some(active), Some(change)) => change.name == *active && change.stamps == stamps(project, active),
@@ -127,9 +130,11 @@ impl Summary {
     }
 
     /// The cached summary with the rest of the log applied, and how long that rest was.
-    pub(super) fn catch_up(state: &Path) -> Result<(Self, u64)> {
+    pub(super) fn catch_up(project: &Project) -> Result<(Self, u64)> {
+        let (log, state) = (ownership::set_foreign_state_aside(project)?, project.path(STATE));
         let cached = std::fs::read(state.join(FILE)).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        if let Some(mut summary) = cached.filter(|summary| summary.v == journal::FORMAT)
+        if let Some(mut summary) =
+            cached.filter(|summary| summary.v == journal::FORMAT && log.is_some() && summary.log == log)
             && let Ok(Some(end)) =
                 journal::replay(&state.join(journal::FILE), summary.worktree_end, |entry| summary.worktree.apply(entry))
         {
@@ -148,11 +153,12 @@ impl Summary {
         change: Option<ChangeSummary>,
         excludes_file: Option<PathBuf>,
     ) -> Self {
-        Self { v: journal::FORMAT, worktree_end, worktree, change, excludes_file }
+        Self { v: journal::FORMAT, log: None, worktree_end, worktree, change, excludes_file }
     }
 
-    pub(super) fn write(&self, state: &Path) -> Result<()> {
-        fs::write_atomic(&state.join(FILE), serde_json::to_vec(self)?)
+    pub(super) fn write(&mut self, project: &Project) -> Result<()> {
+        self.log = ownership::set_foreign_state_aside(project)?;
+        fs::write_atomic(&project.path(STATE).join(FILE), serde_json::to_vec(self)?)
     }
 
     pub(super) fn discard(state: &Path) -> Result<()> {

@@ -75,13 +75,13 @@ fn tool_calls(scene: &Scene) -> Vec<Row> {
     let read = json!({"tool_name": "Read", "tool_input": {"file_path": scene.path("README.md")},
         "tool_response": {"file": {"startLine": 1, "numLines": 2, "totalLines": 2}}});
     vec![
-        row("Write, allowed", 3.0, scene.write(scene::TASK_FILE, "")),
-        row("Write, refused", 3.0, scene.write("app/src/main/kotlin/Other.kt", "scope gate")),
-        row("Write to an ignored file", 3.0, scene.write("app/build/out.txt", "")),
-        row("Shell, read-only", 3.0, scene.shell(pipeline, "")),
-        row("Shell, a build", 3.0, scene.shell("./gradlew :app:assembleDebug 2>&1 | tail -40", "")),
-        row("Shell, a commit, refused", 3.0, scene.shell("git add -A && git commit -m 'Add the cart'", "git gate")),
-        row("After a read", 3.0, scene.hook("PostToolUse", read, "")),
+        row("Write, allowed", 2.0, scene.write(scene::TASK_FILE, "")),
+        row("Write, refused", 2.0, scene.write("app/src/main/kotlin/Other.kt", "scope gate")),
+        row("Write to an ignored file", 2.0, scene.write("app/build/out.txt", "")),
+        row("Shell, read-only", 2.0, scene.shell(pipeline, "")),
+        row("Shell, a build", 2.0, scene.shell("./gradlew :app:assembleDebug 2>&1 | tail -40", "")),
+        row("Shell, a commit, refused", 2.0, scene.shell("git add -A && git commit -m 'Add the cart'", "git gate")),
+        row("After a read", 2.0, scene.hook("PostToolUse", read, "")),
     ]
 }
 
@@ -118,17 +118,41 @@ fn recall(rounds: usize) -> bool {
     !kept.contains(&false)
 }
 
+/// Returns whether the state stays flat while the person changes a binary between turns, with a change open.
+fn state_size(turns: usize) -> bool {
+    const BINARY_BYTES: usize = 1 << 20;
+    const BUDGET_GROWTH: f64 = 1.25;
+    let scene = Scene::new(0, 1, 0);
+    let prompt = scene.hook("UserPromptSubmit", json!({"prompt": "Go on"}), "at task 1");
+    let turn = |_| {
+        scene.change_binary(BINARY_BYTES);
+        scene.check(&prompt);
+        scene.check(&scene.hook("Stop", json!({}), ""));
+        scene.state_bytes() as f64 / f64::from(1 << 20)
+    };
+    let sizes: Vec<_> = (0..turns).map(turn).collect();
+    let [first, last] =
+        [&sizes[..turns / 4], &sizes[turns - turns / 4..]].map(|part| part.iter().copied().fold(0.0, f64::max));
+    let kept = last < first * BUDGET_GROWTH;
+    say(format_args!(
+        "\nOver {turns} turns with a changing binary of 1 MiB, the state peaked at {first:.1} MiB in the first quarter and \
+         at {last:.1} MiB in the last.{}",
+        if kept { "" } else { " MISSED" }
+    ));
+    kept
+}
+
 fn main() -> std::process::ExitCode {
     let scene = Scene::new(0, 30, 200);
     let mut rows = tool_calls(&scene);
     rows.extend([
         row(
             "SessionStart, 30 changes on disk",
-            5.0,
+            2.0,
             scene.hook("SessionStart", json!({"source": "resume"}), "at task 1"),
         ),
-        row("`init` again", 40.0, scene.gatewalk(&["init", "--yes"])),
-        row("`doctor --no-probes`", 40.0, scene.gatewalk(&["doctor", "--no-probes"])),
+        row("`init` again", 15.0, scene.gatewalk(&["init", "--yes"])),
+        row("`doctor --no-probes`", 15.0, scene.gatewalk(&["doctor", "--no-probes"])),
     ]);
     let mut kept = table("Usual logs", &scene, 300, process_start(), rows);
     let sizes = [("Heredoc of 0.1 MB", 100_000), ("Heredoc of 1 MB", 1_000_000), ("Heredoc of 10 MB", 10_000_000)];
@@ -141,19 +165,30 @@ fn main() -> std::process::ExitCode {
     );
 
     let scene = Scene::new(0, 1, 200);
-    kept &= table("The quick lane", &scene, 100, process_start(), vec![row("Write, small", 3.0, scene.quick_write())]);
+    kept &= table("The quick lane", &scene, 100, process_start(), vec![row("Write, small", 2.0, scene.quick_write())]);
 
     let scene = Scene::new(0, 1, 2000);
     kept &= table("Logs ten times as long", &scene, 300, process_start(), tool_calls(&scene));
 
     let scene = Scene::new(50_000, 1, 200);
     let prompt = || scene.hook("UserPromptSubmit", json!({"prompt": "Go on"}), "at task 1");
-    let rows = vec![
-        row("Prompt", 3.0, prompt()),
-        row("Prompt after the person's edit", 3.0, prompt().after(Scene::person_edits)),
-        row("Stop, blocked after an edit", 3.0, scene.hook("Stop", json!({}), "verify gate").after(Scene::agent_edits)),
-    ];
-    kept &= table("50,000 files", &scene, 20, row("`git status`", None, Call::program("git", &["status"])), rows);
+    let stop = || scene.hook("Stop", json!({}), "verify gate").after(Scene::agent_edits);
+    let rows = |budget: f64| {
+        vec![
+            row("Prompt", budget, prompt()),
+            row("Prompt after the person's edit", budget, prompt().after(Scene::person_edits)),
+            row("Stop, blocked after an edit", budget, stop()),
+        ]
+    };
+    kept &= table("50,000 files", &scene, 20, row("`git status`", None, Call::program("git", &["status"])), rows(1.5));
+    scene.add_untracked(30_000, 2 << 30);
+    say(format_args!(
+        "\nThe first prompt beside the untracked files took {:.1} s.",
+        time(&scene, &prompt()).as_secs_f64()
+    ));
+    let baseline = row("`git status -uall`", None, Call::program("git", &["status", "-uall"]));
+    kept &= table("And 30,000 untracked, and one of 2 GiB", &scene, 20, baseline, rows(2.0));
+    kept &= state_size(200);
     kept &= recall(100);
     if kept { std::process::ExitCode::SUCCESS } else { std::process::ExitCode::FAILURE }
 }

@@ -1,6 +1,7 @@
 //! An Android project in the middle of a task, and the calls that are timed in it.
 
 use std::cell::Cell;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -185,6 +186,24 @@ impl Scene {
         self.hook("UserPromptSubmit", json!({"prompt": prompt}), expected).after(|scene| {
             scene.check(&scene.hook("SessionStart", json!({"source": "clear"}), "at task 1"));
         })
+    }
+
+    pub fn add_untracked(&self, files: usize, large_bytes: u64) {
+        for file in 0..files {
+            self.sandbox
+                .write(format!("vendor/library{}/file{file}.js", file / 30), format!("export const a = {file}\n"));
+        }
+        std::fs::File::create(self.path("heap.hprof")).unwrap().set_len(large_bytes).unwrap();
+    }
+
+    pub fn change_binary(&self, bytes: usize) {
+        let mut random = std::fs::File::open("/dev/urandom").unwrap().take(bytes as u64);
+        std::io::copy(&mut random, &mut std::fs::File::create(self.path("app.db")).unwrap()).unwrap();
+    }
+
+    pub fn state_bytes(&self) -> u64 {
+        let files = walkdir::WalkDir::new(self.path(".gatewalk/state")).into_iter().flatten();
+        files.filter(|file| file.file_type().is_file()).map(|file| file.metadata().unwrap().len()).sum()
     }
 
     pub fn person_edits(&self) {

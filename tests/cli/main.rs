@@ -19,6 +19,7 @@ mod run;
 mod ship;
 mod skills;
 mod stats;
+mod their_files;
 mod unattended_hook;
 mod views;
 mod work;

@@ -1,5 +1,6 @@
 //! Reading text, writing atomically, locking, and comparing paths.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
@@ -27,6 +28,26 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(Some(decode(&bytes)))
 }
 
+/// What changes whenever a file is written, even by a program that sets its time back. It is only for comparing.
+pub fn stamp(file: &std::fs::Metadata) -> u64 {
+    #[cfg(unix)]
+    let node = {
+        use std::os::unix::fs::MetadataExt;
+        (file.ino(), file.mode())
+    };
+    #[cfg(not(unix))]
+    let node = ();
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((file.len(), file.modified().ok(), changed_at(file), node))
+}
+
+/// When a file last changed in any way, by its file system's clock.
+pub fn changed_at(file: &std::fs::Metadata) -> impl Copy + Ord + Hash + use<> {
+    #[cfg(unix)]
+    return (std::os::unix::fs::MetadataExt::ctime(file), std::os::unix::fs::MetadataExt::ctime_nsec(file));
+    #[cfg(not(unix))]
+    return file.modified().ok();
+}
+
 pub fn absent_is_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
@@ -51,6 +72,16 @@ pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Copies a file with its mode, or a symlink as a link, and makes the folders above the copy.
+pub fn copy_as_it_is(from: &Path, to: &Path) -> Result<()> {
+    to.parent().map(fs_err::create_dir_all).transpose()?;
+    #[cfg(unix)]
+    if from.is_symlink() {
+        return Ok(fs_err::os::unix::fs::symlink(fs_err::read_link(from)?, to)?);
+    }
+    Ok(fs_err::copy(from, to).map(drop)?)
 }
 
 /// Makes `folder` if need be, and closes it to other users whatever the umask.
@@ -98,6 +129,6 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// `path` below `root`, with `/` between its parts; empty for `root` itself.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    let parts: Vec<_> = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> = path.strip_prefix(root).ok()?.iter().map(crate::name::from_os).collect();
     Some(parts.join("/"))
 }

@@ -1,16 +1,41 @@
 //! Globs over `/`-separated relative paths. Nothing is compiled, which keeps hooks fast.
 
-/// Whether `path` is `pattern`, matches it, or lies in the folder that it names.
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Whether `path` is `pattern`, matches it, or lies in the folder that it names. This is for a task's files.
 ///
-/// The literal reading comes first, so that `app/[id]/page.tsx` names that very file.
+/// Brackets are part of a name, as in `app/[id]/**`. A letter with an accent is the same however it is composed.
+pub fn covers(pattern: &str, path: &str) -> bool {
+    let [pattern, path] = [pattern.trim_end_matches('/'), path].map(composed);
+    let literal = path.strip_prefix(&*pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    literal || fast_glob::glob_match(&*with_plain_brackets(&pattern), &*path)
+}
+
+pub fn covers_any(patterns: &[String], path: &str) -> bool {
+    patterns.iter().any(|pattern| covers(pattern, path))
+}
+
+/// As [`covers`], but brackets may also be a class of characters. This is for the globs of settings.
 pub fn matches(pattern: &str, path: &str) -> bool {
-    let pattern = pattern.trim_end_matches('/');
-    let literal = path.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    literal || fast_glob::glob_match(pattern, path)
+    covers(pattern, path) || (pattern.contains('[') && fast_glob::glob_match(pattern.trim_end_matches('/'), path))
 }
 
 pub fn matches_any(patterns: &[String], path: &str) -> bool {
     patterns.iter().any(|pattern| matches(pattern, path))
+}
+
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// `pattern` as a glob in which each bracket stands for itself.
+pub fn with_plain_brackets(pattern: &str) -> Cow<'_, str> {
+    match pattern.contains(['[', ']']) {
+        true => pattern.replace("\\[", "[").replace("\\]", "]").replace('[', "\\[").replace(']', "\\]").into(),
+        false => pattern.into(),
+    }
 }
 
 /// Why `pattern` is no usable glob, if it is not.
@@ -23,7 +48,7 @@ pub fn fault(pattern: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::matches;
+    use super::{covers, matches};
 
     #[test]
     fn literals_folders_and_globs_all_match() {
@@ -38,8 +63,15 @@ mod tests {
             ("src/*.rs", "src/deep/a.rs", false),
             ("res/**", "res/values/строки.xml", true),
             ("src/{a,b}.rs", "src/b.rs", true),
+            ("app/[id]/**", "app/[id]/edit/page.tsx", true),
+            ("caf\u{e9}/*.py", "cafe\u{301}/a.py", true),
         ] {
-            assert_eq!(matches(pattern, path), expected, "{pattern} on {path}");
+            assert_eq!([matches(pattern, path), covers(pattern, path)], [expected; 2], "{pattern} on {path}");
         }
+    }
+
+    #[test]
+    fn brackets_are_a_class_only_in_settings() {
+        assert!(matches("src/[id].py", "src/i.py") && !covers("src/[id].py", "src/i.py"));
     }
 }

@@ -13,6 +13,7 @@ pub mod hash;
 pub mod home;
 pub mod http;
 pub mod ignore;
+pub mod name;
 pub mod process;
 pub mod project;
 pub mod secrets;

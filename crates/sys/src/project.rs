@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::error::Problem;
-use crate::fs;
 use crate::git::{Checkout, Git};
+use crate::{fs, name};
 
 pub const DIR: &str = ".gatewalk";
 pub const CONFIG: &str = ".gatewalk/config.toml";
@@ -50,7 +50,7 @@ impl Project {
 
     /// A project-relative path as an absolute one.
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.root.join(relative)
+        self.root.join(name::to_os(relative))
     }
 
     /// A resolved path as a project-relative one, if it lies inside.

@@ -1,7 +1,9 @@
 //! Finding credentials in text, and masking them in what is shown or logged.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 const MASK: &str = "***";
@@ -61,6 +63,35 @@ pub fn mask(text: &str) -> String {
     PATTERNS.iter().fold(text, |text, pattern| pattern.replace_all(&text, MASK).into())
 }
 
+/// A program's output, with `***` for each token. It leaves more than [`mask`] does, since errors have to stay readable.
+///
+/// A token is what has a known prefix, stands in an address or an `Authorization` header, or is the value of a variable
+/// whose name says so.
+pub fn mask_output(output: &[u8]) -> Cow<'_, [u8]> {
+    static TOKENS: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        let values =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let values = values.filter(|(name, value)| is_secret_variable(name, value)).map(|(_, value)| value);
+        // Of two values that start alike, the longer has to match.
+        let values = values.sorted_by_key(|value| std::cmp::Reverse(value.len())).map(|value| regex::escape(&value));
+        let places = [r"(://[^/\s:@]+:)[^/\s@]+(@)", r"((?i:authorization): *(?i:bearer|basic|token) +)[\w.~+/=-]{8,}"];
+        let patterns = places.into_iter().chain(KINDS.map(|(_, pattern)| pattern)).map(|it| format!("(?-u:{it})"));
+        regex::bytes::Regex::new(&patterns.chain(values).join("|")).expect("the values are escaped")
+    });
+    TOKENS.replace_all(output, &b"${1}${3}***${2}"[..])
+}
+
+/// Short values and paths are left, since masking them would garble the output.
+fn is_secret_variable(name: &str, value: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "ACCESSKEY", "PRIVATEKEY"];
+    let name = name.to_uppercase();
+    let is_named = WORDS.iter().any(|word| name.replace('_', "").contains(word))
+        || name.ends_with("_KEY")
+        || name.ends_with("_PAT");
+    is_named && (8..=4096).contains(&value.len()) && !(value.starts_with('/') && std::path::Path::new(value).exists())
+}
+
 /// A command's arguments, masked. An option's value is masked whole, whatever blanks and quotes it holds.
 pub fn mask_args(args: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     static OPTION: LazyLock<Regex> = LazyLock::new(|| compile(&format!(r"\A(?:-{SECRET_NAME}|{SECRET_OPTIONS})\z")));
@@ -103,6 +134,19 @@ mod tests {
         }
         for plain in ["git@host:a/b.git", "push -u origin main", "--format=%H --author=me", "fatal: invalid key: a"] {
             assert_eq!(mask(plain), plain);
+        }
+    }
+
+    #[test]
+    fn output_loses_its_tokens_and_nothing_else() {
+        let token = format!("\u{e9} ghp_{} x", "a1".repeat(18));
+        for (text, expected) in [
+            ("401 for https://me:hunter2@host/a", "401 for https://me:***@host/a"),
+            ("> Authorization: Bearer abc.def-123 sent", "> Authorization: Bearer *** sent"),
+            (&token, "\u{e9} *** x"),
+            ("expected token=4 at http://host:80/a?b=c", "expected token=4 at http://host:80/a?b=c"),
+        ] {
+            assert_eq!(mask_output(text.as_bytes()), expected.as_bytes());
         }
     }
 

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
+use crate::error::Fault;
+use crate::name;
+
 /// At most `limit` bytes of `text`, with a mark where it was cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     const MARK: &str = " [cut]";
@@ -16,6 +19,33 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 pub fn one_line(text: &str) -> String {
     let mut words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     words.join(" ")
+}
+
+/// `text` with an escape for each character that could steer a terminal, or hide other text there.
+///
+/// The escapes are those of JSON, so JSON stays what it was.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && !"\n\t".contains(c)) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let shown = |c: char| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
+/// A name with `\xe9` and the like for the bytes that are not UTF-8.
+fn with_raw_bytes(text: &str) -> String {
+    text.chars().map(|c| name::raw_byte(c).map_or(c.into(), |byte| format!("\\x{byte:02x}"))).collect()
+}
+
+/// `word` as one argument of a shell's command.
+pub fn quoted(word: &str) -> String {
+    if !word.contains(|c: char| c.is_control() || name::raw_byte(c).is_some()) {
+        return shlex::try_quote(word).unwrap_or_default().into();
+    }
+    format!("$'{}'", name::to_bytes(word).escape_ascii())
 }
 
 /// `text` without `**` marks. Stars in a code span belong to a glob, and stay.
@@ -46,7 +76,7 @@ fn backticks(text: &str, at_least: usize) -> String {
 
 pub fn code(text: &str) -> String {
     let (ticks, pad) = (backticks(text, 1), if text.contains('`') { " " } else { "" });
-    format!("{ticks}{pad}{}{pad}{ticks}", text.replace('\n', " "))
+    format!("{ticks}{pad}{}{pad}{ticks}", with_raw_bytes(&text.replace('\n', " ")))
 }
 
 pub fn fenced(language: &str, text: &str) -> String {
@@ -70,12 +100,26 @@ pub fn short_list<S: AsRef<str>>(items: &[S]) -> String {
 
 /// Paths as the arguments of a command that can be pasted; `PATH...` where there are many.
 pub fn arguments<S: AsRef<str>>(paths: &[S]) -> String {
-    let as_operand =
-        |path: &S| if path.as_ref().starts_with('-') { format!("./{}", path.as_ref()) } else { path.as_ref().into() };
-    let operands: Vec<String> = paths.iter().map(as_operand).collect();
-    shlex::try_join(operands.iter().map(String::as_str)).ok().filter(|_| paths.len() <= 4).unwrap_or("PATH...".into())
+    let as_operand = |path: &S| {
+        if path.as_ref().starts_with('-') { format!("./{}", path.as_ref()) } else { path.as_ref().to_owned() }
+    };
+    if paths.len() > 4 { "PATH...".into() } else { paths.iter().map(|path| quoted(&as_operand(path))).join(" ") }
 }
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// What cannot be seen in an editor and keeps a file from being read, at its first place in `text`.
+pub fn invisible_cause(text: &str, file: &str) -> Option<Fault> {
+    let (at, found) = text.match_indices(['\r', '\x1b', '\u{a0}', '\u{202f}', '\u{2007}']).next()?;
+    let (what, fix) = match found {
+        "\r" => ("a line ends in a bare carriage return (CR)", "save the file with LF or CRLF line ends"),
+        "\x1b" => ("this line holds a terminal's colour codes", "take them out, or save the text again without colour"),
+        _ => (
+            "this line holds a no-break space, which looks like a space and is none",
+            "type a plain space in its place",
+        ),
+    };
+    Some(Fault::new(file, text[..at].matches('\n').count() + 1, what, fix))
 }

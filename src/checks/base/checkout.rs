@@ -29,7 +29,7 @@ fn note(project: &Project) -> PathBuf {
     project.path(STATE).join("jobs/base-checkout.txt")
 }
 
-/// Only the checks job calls this, and a working tree runs one of those at a time.
+/// The caller is the checks job, or has seen that none runs.
 pub fn remove_left_over(project: &Project) {
     let Ok(folder) = std::fs::read_to_string(note(project)).map(PathBuf::from) else { return };
     let is_ours = folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
@@ -86,11 +86,8 @@ impl<'a> BaseCheckout<'a> {
             inside.is_none_or(|path| Path::new(path).starts_with(DIR))
         };
         let own = files.iter().map(|(path, Blob { mode, id })| format!("{mode} {id}\t{prefix}{path}"));
-        let entries = committed.into_iter().flatten().filter(is_beside).chain(own).map(|entry| entry + "\0");
-        self.indexed(trees, &["update-index", "-z", "--index-info"])
-            .input(entries.collect::<String>())
-            .bytes()
-            .map(drop)
+        let entries = committed.into_iter().flatten().filter(is_beside).chain(own);
+        self.indexed(trees, &["update-index", "-z", "--index-info"]).input_fields(entries).bytes().map(drop)
     }
 
     /// Writes the tree's files, over whatever has changed them.
@@ -105,7 +102,7 @@ impl<'a> BaseCheckout<'a> {
             fs_err::remove_file(&link)?;
             dependencies::link(&self.moved.link(Path::new(path), &target), &link)?;
         }
-        Ok(())
+        trees.fill_in_large_files(&self.root)
     }
 
     /// Lets checks ask git for the files and the history. The objects are borrowed, and there are no branches or tags.

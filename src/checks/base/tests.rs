@@ -69,7 +69,6 @@ impl Shop {
             needs_tests: true,
             logs: format!("{STATE}/checks"),
             actions: 0,
-            warm: false,
             base: Some(Baseline::at(base)),
             red_by_design: Vec::new(),
             prepare: None,

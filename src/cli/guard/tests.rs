@@ -169,7 +169,7 @@ fn no_spelling_makes_a_command_freer() {
         ("$", "NotLiteral"),
         ("$ --help", "NotLiteral"),
         ("memory $ x", "NotLiteral"),
-        ("trust --dry-run", "Unknown(\"trust\")"),
+        ("publish --dry-run", "Unknown(\"publish\")"),
         ("android skills purge", "Unknown(\"android skills purge\")"),
     ] {
         assert_eq!(describe(read(line)), expected, "gatewalk {line}");

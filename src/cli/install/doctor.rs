@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::report::paragraphs;
 use crate::cli::Cx;
+use crate::flow::upkeep;
 use crate::install::InstallTarget;
 use crate::install::doctor::{self, Check};
 
@@ -26,7 +27,7 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
         None => None,
     };
     let project = target.as_ref().map(|target| Project::around(&cx.dir).unwrap_or_else(|| target.project()));
-    let mut diagnosis = doctor::examine(&home, target.as_ref().zip(project.as_ref()), !args.no_probes);
+    let mut diagnosis = doctor::examine(&home, target.as_ref().zip(project.as_ref()), !args.no_probes, upkeep::examine);
     if target.is_none() {
         diagnosis.notes.push("This is no repository, so only the machine was checked.".into());
     }

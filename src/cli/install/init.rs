@@ -15,7 +15,7 @@ use crate::cli::Cx;
 use crate::config::Platform;
 use crate::hosts::Host;
 use crate::install::takeover::{self, Imported, TOOL};
-use crate::install::{self, Changes, InstallSummary, InstallTarget, Request, Settings, WriteMode};
+use crate::install::{self, Changes, InstallSummary, InstallTarget, Request, Settings, WriteMode, trust};
 use crate::plans::verify_line::{CANNOT_FAIL, MAKE_IT_FAIL};
 use crate::rules::Pin;
 
@@ -82,6 +82,10 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         .then(|| takeover::import(&target, &home, &mut summary, &mut outcome, crate::flow::adopt))
         .transpose()?;
 
+    let commands = trust::commands(&summary.config);
+    if mode == WriteMode::Apply {
+        trust::accept(&target.project(), &commands)?;
+    }
     let report = Report { outcome: &outcome, mode, base: target.root() };
     let next = if mode == WriteMode::Apply { next_steps(&target, &summary, &outcome) } else { Vec::new() };
     let value = json!({
@@ -89,6 +93,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         "hosts": summary.hosts,
         "platform": summary.config.platform,
         "verify": summary.config.verify.commands,
+        "commands": commands,
         "shared": summary.config.shared,
         "rules": summary.rules,
         "allowed": summary.choices.allow == Some(true),
@@ -215,11 +220,16 @@ fn table(hosts: &[Host], platform: Platform, commands: &[String]) -> String {
 fn describe(target: &InstallTarget, summary: &InstallSummary, report: &Report) -> String {
     let table = table(&summary.hosts, summary.config.platform, &summary.config.verify.commands);
     let mcp = if summary.choices.mcp { "\n  MCP       on" } else { "" };
+    let mut others = trust::commands(&summary.config);
+    others.retain(|command| command.key != "verify.commands");
+    let others =
+        (!others.is_empty()).then(|| format!("\nThe config lets it run these too:\n{}", trust::listed(&others)));
     format!(
-        "Gatewalk is installed in {} ({}).\n{table}\n  rules     {}{mcp}",
+        "Gatewalk is installed in {} ({}).\n{table}\n  rules     {}{mcp}{}",
         target.root().display(),
         report.tally(),
-        summary.rules
+        summary.rules,
+        others.unwrap_or_default()
     )
 }
 

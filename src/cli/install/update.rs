@@ -9,6 +9,7 @@ use serde_json::json;
 use super::DryRun;
 use super::report::{Report, paragraphs};
 use crate::cli::Cx;
+use crate::flow::upkeep;
 use crate::install::{self, Changes, InstallTarget, Request, WriteMode, machine};
 use crate::work::health;
 
@@ -51,9 +52,11 @@ pub fn repair(cx: &Cx, dry_run: DryRun) -> Result<Exit> {
     let outcome = sync(cx, &home, &targets, mode)?;
     if let Some(project) = Project::around(&cx.dir) {
         fixed.extend(match mode {
-            WriteMode::Apply => health::fix(&project)?,
+            WriteMode::Apply => [health::fix(&project)?, upkeep::repair(&project)?].concat(),
             WriteMode::DryRun => {
-                health::examine(&project).iter().map(|fault| format!("would fix {}", fault.file)).collect()
+                let faults = Some(health::examine(&project)).filter(|faults| !faults.is_empty());
+                let faults = faults.map_or_else(|| upkeep::examine(&project), Ok)?;
+                faults.iter().map(|fault| format!("would fix {}", fault.file)).collect()
             }
         });
     }

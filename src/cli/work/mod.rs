@@ -78,6 +78,8 @@ pub enum Command {
 
     /// Approve the pending plan (person only)
     Approve,
+    /// Show and accept the commands that came with the config through git (person only)
+    Trust,
     /// Lift a limit for the next turn (person only)
     Allow { what: Grant },
     /// Pass one gate for the rest of the change or quick fix (person only)
@@ -144,6 +146,7 @@ pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
         Command::Switch { name } => agent::switch(cx, name.as_deref()),
         Command::Drop { name } => agent::drop(cx, name.as_deref()),
         Command::Approve => person::approve(cx),
+        Command::Trust => person::trust(cx),
         Command::Allow { what } => person::allow(cx, what),
         Command::Waive { gate, why } => person::waive(cx, gate, &why),
         Command::Off => person::switch_gates(cx, false),

@@ -2,11 +2,14 @@
 
 use anyhow::Result;
 use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::project::CONFIG;
+use serde_json::json;
 
 use super::answer;
 use crate::cli::Cx;
-use crate::config::Gate;
+use crate::config::{Config, Gate};
 use crate::flow::{SnapshotCause, Workspace, person};
+use crate::install::trust;
 use crate::work::summary::Summary;
 use crate::work::worktree::{Grant, WorktreeEvent};
 
@@ -27,6 +30,22 @@ pub fn approve(cx: &Cx) -> Result<Exit> {
         return Err(problem.hint("read the lines above, and run `gatewalk approve` again").into());
     }
     act(cx, |work| Ok(person::approve(work, &pending.digest)? + "\nNext: tell the agent to go on."))
+}
+
+pub fn trust(cx: &Cx) -> Result<Exit> {
+    let project = cx.project()?;
+    let pending = trust::pending(&project, &Config::of(&project)?)?;
+    let said = if pending.is_empty() {
+        "No command waits for you."
+    } else {
+        cx.ui.progress(format_args!("These commands came with {CONFIG} through git:\n{}", trust::listed(&pending)));
+        if cx.ui.asks() && !cx.ui.confirm("Let Gatewalk run them?", false)? {
+            return Err(Problem::new("the commands were not accepted").into());
+        }
+        trust::accept(&project, &pending)?;
+        "Gatewalk may now run them in this repository."
+    };
+    cx.ui.result(&json!({"trusted": pending, "message": said}), said).map(|()| Exit::Done)
 }
 
 pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {

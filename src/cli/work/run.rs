@@ -16,8 +16,9 @@ use crate::agents::money::Windows;
 use crate::cli::Cx;
 use crate::config::run::{Agent, Role, Slot};
 use crate::flow::calling::Limits;
-use crate::flow::{SnapshotCause, Workspace};
+use crate::flow::{SnapshotCause, Workspace, remember};
 use crate::hosts::headless;
+use crate::install::trust;
 use crate::run;
 use crate::run::event::{Event, RunEnd};
 use crate::run::source::{self, Proposal};
@@ -106,7 +107,25 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
                 .hint("add off_peak = [\"22:00-06:00\"] under [run] in the config")
                 .into());
         }
+        if work.store.open_change().is_none() {
+            remember::capture(work)?.into_iter().for_each(|remembered| cx.ui.progress(remembered));
+        }
+        let pending = trust::pending(&project, &work.config)?;
+        let new = format!(
+            "These commands of the config came through git, and may run from now on:\n{}",
+            trust::listed(&pending)
+        );
+        let agree = |work: &mut Workspace, question: &str| {
+            pending.first().into_iter().for_each(|_| cx.ui.progress(&new));
+            if cx.ui.asks() && !work.store.unlocked(|| cx.ui.confirm(question, true))?? {
+                return Err(Problem::new("the run was not started").into());
+            }
+            trust::accept(&project, &pending)
+        };
         if let Some(goal) = &draft {
+            if !pending.is_empty() {
+                agree(work, "Accept them, and start?")?;
+            }
             let shown = Runner::new(work, &options, lock, &mut tell).draft(goal)?;
             let text = format!("{shown}\nNext: read the spec and the plan; `gatewalk run` approves and runs them.");
             tell(Event::Drafted { text });
@@ -123,10 +142,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         }
         let mut runner = Runner::new(work, &options, lock, &mut tell);
         cx.ui.progress(summary(&proposal, &mut runner, &options)?);
-        let ask = || cx.ui.confirm("Approve these tasks and checks, and start?", true);
-        if cx.ui.asks() && !runner.work().store.unlocked(ask)?? {
-            return Err(Problem::new("the run was not started").into());
-        }
+        agree(runner.work(), "Approve these tasks and checks, and start?")?;
         proposal.approve(runner.work())?;
         sharding.confine(runner.work())?;
         Ok(if runner.run()? == RunEnd::Done { Exit::Done } else { Exit::Refused })

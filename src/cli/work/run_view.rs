@@ -110,7 +110,7 @@ impl Live {
         });
         line.reset_elapsed();
         line.set_prefix(self.cost.clone());
-        line.set_message(what);
+        line.set_message(text::printable(&what).into_owned());
     }
 
     fn keep(&mut self, stays: impl Fn(Option<u32>) -> bool) {
@@ -134,6 +134,7 @@ fn table(closing: &Closing) -> String {
     lines.extend(closing.roles.iter().map(|(role, total)| format!("{:<10}  {total}", role.to_string())));
     lines.push(format!("{:<10}  {}\n", "total", closing.total));
     lines.extend(closing.flags.iter().map(|flag| format!("Flagged in {flag}")));
+    lines.extend(closing.taken_out.iter().map(|what| format!("Taken out: {what}.")));
     lines.extend(closing.questions.iter().map(|question| format!("Question on {question}")));
     lines.push(match (&closing.why, closing.outcome) {
         (Some(why), _) => format!("Paused: {why}\nThe same command goes on from here."),

@@ -198,7 +198,7 @@ fn blames_own_script(work: &Workspace, command: &str, complaint: &str) -> Result
         path.contains('/')
             && !path.starts_with('/')
             && command.contains(path)
-            && glob::matches_any(&writable, path.trim_start_matches("./"))
+            && glob::covers_any(&writable, path.trim_start_matches("./"))
     }))
 }
 

@@ -19,6 +19,7 @@ use super::evaluate::{self, Evaluator, Excuse, Facts, Policy, Standing, Target};
 use super::proof::{self, NewTests};
 use super::{SnapshotCause, Workspace, checking, close, lane};
 use crate::config::{Gate, Mode};
+use crate::flow::remember;
 use crate::gates::Refusal;
 use crate::work::baseline::Baseline;
 use crate::work::change::Phase;
@@ -78,6 +79,9 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
         {
             let hint = "resolve the conflicted files, then ask the person to conclude it, or to type `/gw-commit` so that you may";
             return Err(Problem::new("a merge, rebase or cherry-pick is under way").hint(hint).into());
+        }
+        if work.store.open_change().is_none() {
+            remember::capture(work)?.into_iter().for_each(|remembered| reply.say(remembered));
         }
         lane::reopen(work)?;
         weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(Reason::new(why)))?;

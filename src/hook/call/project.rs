@@ -1,10 +1,10 @@
 //! A project that a call touches, and what its gates have against a write.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 use anyhow::Result;
-use gatewalk_sys::ignore;
+use gatewalk_sys::ignore::IgnoreRules;
 use gatewalk_sys::project::{Project, RULES};
 
 use crate::config::{Config, Gate, Mode};
@@ -22,6 +22,8 @@ pub struct TouchedProject {
     /// Why the config or the state cannot be read. The defaults then stand in for them.
     pub fault: Option<anyhow::Error>,
     pack: OnceCell<Pack>,
+    ignore_rules: RefCell<Option<IgnoreRules>>,
+    conflicts: OnceCell<Option<Vec<String>>>,
 }
 
 impl TouchedProject {
@@ -29,11 +31,16 @@ impl TouchedProject {
         let mut fault = None;
         let config = Config::of(&project).map_err(|error| fault = Some(error)).unwrap_or_default();
         let state = flow::current_summary(&project).map_err(|error| fault = Some(error)).unwrap_or_default();
-        Self { project, config, state, fault, pack: OnceCell::new() }
+        Self::new(project, config, state, fault)
+    }
+
+    fn new(project: Project, config: Config, state: Summary, fault: Option<anyhow::Error>) -> Self {
+        let (pack, ignore_rules, conflicts) = Default::default();
+        Self { project, config, state, fault, pack, ignore_rules, conflicts }
     }
 
     pub fn with_state(&self, state: Summary) -> Self {
-        Self { project: self.project.clone(), config: self.config.clone(), state, fault: None, pack: OnceCell::new() }
+        Self::new(self.project.clone(), self.config.clone(), state, None)
     }
 
     pub fn mode(&self, gate: Gate) -> Mode {
@@ -41,11 +48,16 @@ impl TouchedProject {
     }
 
     pub fn is_ignored(&self, path: &Path) -> Result<bool> {
-        ignore::is_ignored(&self.project.checkout, path, self.state.excludes_file.as_deref())
+        let read = || IgnoreRules::of(&self.project.checkout, self.state.excludes_file.as_deref());
+        let rules = self.ignore_rules.take().map_or_else(read, Ok)?;
+        self.ignore_rules.borrow_mut().insert(rules).ignore(path)
     }
 
     pub fn is_conflicted(&self, path: &str) -> Result<bool> {
-        let Some(now) = self.project.conflicts()? else { return Ok(false) };
+        if self.conflicts.get().is_none() {
+            let _ = self.conflicts.set(self.project.conflicts()?);
+        }
+        let Some(Some(now)) = self.conflicts.get() else { return Ok(false) };
         let earlier = self.state.worktree.seen.iter().flat_map(|seen| seen.conflicts.iter().flatten());
         Ok(now.iter().chain(earlier).any(|conflicted| conflicted == path))
     }

@@ -72,6 +72,7 @@ pub static TABLE: &[Row] = &[
     asked("stats", Reads),
     asked("demo", Reads),
     asked("approve", PersonOnly),
+    asked("trust", PersonOnly),
     asked("allow", PersonOnly),
     asked("waive", PersonOnly),
     asked("off", PersonOnly),

@@ -1,5 +1,6 @@
 //! What a hook prints.
 
+use gatewalk_sys::text::printable;
 use serde_json::{Value, json};
 
 use crate::hosts::event::Decision;
@@ -7,22 +8,21 @@ use crate::hosts::event::Decision;
 /// Codex ignores an answer with any key that it does not expect, so each holds the least it can.
 pub fn write(event_name: &str, decision: Decision) -> String {
     let permission = |decision: &str, why: String| {
-        let output =
-            json!({"hookEventName": event_name, "permissionDecision": decision, "permissionDecisionReason": why});
+        let output = json!({"hookEventName": event_name, "permissionDecision": decision, "permissionDecisionReason": printable(&why)});
         json!({"hookSpecificOutput": output})
     };
     let answer = match decision {
         Decision::Silent | Decision::Tell { model: None, person: None } => return String::new(),
         Decision::Deny(why) => permission("deny", why),
         Decision::Ask(question) => permission("ask", question),
-        Decision::Block(why) => json!({"decision": "block", "reason": why}),
+        Decision::Block(why) => json!({"decision": "block", "reason": printable(&why)}),
         Decision::Tell { model, person } => {
             let mut answer = json!({});
             if let Some(text) = model {
                 answer["hookSpecificOutput"] = json!({"hookEventName": event_name, "additionalContext": text});
             }
             if let Some(text) = person {
-                answer["systemMessage"] = text.into();
+                answer["systemMessage"] = printable(&text).into();
             }
             answer
         }

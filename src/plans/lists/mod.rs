@@ -63,7 +63,8 @@ pub fn read(text: &str, file: &str, around: &Surroundings) -> Result<List> {
     let text = fs::decode(text.as_bytes());
     let Some(format) = detect::format(&text, file) else {
         let hint = "write each as `- [ ] what to do`, or under a heading like `### Task 1: Add the repository`";
-        return Err(Problem::new(format!("{file} holds no task")).hint(hint).into());
+        let cause = text::invisible_cause(&text, file).map(|cause| format!("\n{cause}")).unwrap_or_default();
+        return Err(Problem::new(format!("{file} holds no task{cause}")).hint(hint).into());
     };
     let mut draft = match format {
         Format::Gatewalk => own::read(&text, file, around),
@@ -75,7 +76,7 @@ pub fn read(text: &str, file: &str, around: &Surroundings) -> Result<List> {
     if draft.title.is_empty() {
         draft.title = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into();
     }
-    draft.finish(format, file, around).map_err(|faults| refusal(file, format, faults).into())
+    draft.finish(format, file, around).map_err(|faults| refusal(&text, file, format, faults).into())
 }
 
 fn parse(text: &str, file: &str, format: Format) -> Draft {
@@ -87,8 +88,9 @@ fn parse(text: &str, file: &str, format: Format) -> Draft {
     }
 }
 
-fn refusal(file: &str, format: Format, mut faults: Vec<Fault>) -> Problem {
+fn refusal(text: &str, file: &str, format: Format, mut faults: Vec<Fault>) -> Problem {
     faults.sort_by_key(|fault| fault.line);
+    let faults = super::markdown::with_invisible_cause(text, file, faults);
     let count = text::count(faults.len(), "fault");
     Problem::new(format!("{file} ({format}) has {count} to fix:\n{}", faults.iter().join("\n")))
 }

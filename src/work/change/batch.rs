@@ -50,7 +50,7 @@ impl Change {
         earlier()
             .flat_map(|done| &done.record.closed)
             .flat_map(|(_, files)| files)
-            .any(|file| glob::matches_any(telling, file))
+            .any(|file| glob::covers_any(telling, file))
     }
 
     pub fn is_at_last_task(&self) -> bool {

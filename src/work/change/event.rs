@@ -14,6 +14,7 @@ use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::check_run::{CheckRun, WithoutWork};
 use crate::work::review::{Reason, ReviewRequest, Verdict};
 use crate::work::share::Share;
+use crate::work::taken_out::TakenOut;
 use crate::work::trees::Tree;
 use crate::work::worktree::Waiver;
 
@@ -145,6 +146,17 @@ pub enum ChangeEvent {
     SetAside {
         why: String,
         patch: Option<String>,
+    },
+    TakenOut {
+        taken: TakenOut,
+    },
+    /// `repair` has found that objects are gone. The work is measured from these trees, and `tree` is the present one.
+    /// The `carried` files may hold anybody's edits.
+    SnapshotsLost {
+        tree: Tree,
+        base: Tree,
+        task_base: Tree,
+        carried: Vec<String>,
     },
     Spent {
         spend: Spend,

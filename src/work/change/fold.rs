@@ -104,6 +104,13 @@ impl Change {
                 self.with_step(|step| (step.blocked, step.attempts.given_up) = (Some(Blocked::ByRun), Some(why)));
                 self.choose_step();
             }
+            ChangeEvent::TakenOut { taken } => {
+                self.taken_out.extend((!self.taken_out.contains(&taken)).then_some(taken))
+            }
+            ChangeEvent::SnapshotsLost { tree, base, task_base, carried } => {
+                self.lose_snapshots(&tree, &base, &task_base);
+                self.carried = carried;
+            }
             ChangeEvent::Spent { spend } => self.spent.push(spend),
             ChangeEvent::Flagged { what } => drop(self.flags.insert(what)),
             ChangeEvent::Asked { question } => self.questions.push(question),
@@ -178,6 +185,24 @@ impl Change {
             }
             ChangeEvent::Dropped => self.stage = Stage::Dropped,
         }
+    }
+
+    fn lose_snapshots(&mut self, tree: &Tree, base: &Tree, task_base: &Tree) {
+        self.has_lost_snapshots = true;
+        self.flags.insert(
+            "the change: the snapshots of the work were lost, so the diffs that earlier verdicts covered are gone"
+                .into(),
+        );
+        self.decisions.push("The snapshots were lost. The work goes on from the files as they were then.".into());
+        if !self.is_open() {
+            return;
+        }
+        (self.base, self.task_base, self.held) = (Baseline::at(base), Baseline::at(task_base), Baseline::at(tree));
+        self.batch_base = self.batch_base.take().map(|_| Baseline::at(base));
+        self.parked = self.parked.take().map(|_| tree.clone());
+        (self.coverage, self.reviewed, self.whole.review.request) = Default::default();
+        self.with_step(|step| step.record.review.request = None);
+        self.steps.iter_mut().for_each(|step| (step.record.span, step.attempts.job_work) = (None, None));
     }
 
     /// A task that is under way stays the current one, since it may have edits of its own.

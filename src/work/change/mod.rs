@@ -24,6 +24,7 @@ use super::attempts::{Attempts, Source, Spend};
 use super::baseline::Baseline;
 use super::review::{Reason, Review, Ruling, Verdict};
 use super::share::Share;
+use super::taken_out::TakenOut;
 use super::trees::Tree;
 use super::worktree::Waiver;
 use crate::config::Gate;
@@ -208,6 +209,9 @@ pub struct Change {
     pub share: Option<Share>,
     /// The checks that a shard need not pass.
     pub excused: BTreeSet<String>,
+    pub taken_out: Vec<TakenOut>,
+    /// Whether `repair` has found some of its snapshots gone.
+    pub has_lost_snapshots: bool,
 }
 
 impl Change {
@@ -324,6 +328,12 @@ impl Change {
             _ if now.is_some_and(|tree| step.record.review.is_under_way(tree)) => TaskState::Review,
             _ => TaskState::Active,
         }
+    }
+
+    /// All that an open change may yet be measured from.
+    pub fn baselines(&self) -> impl Iterator<Item = &Baseline> {
+        let held = Some(&self.held).filter(|_| self.approved.is_none());
+        [&self.base, &self.task_base].into_iter().chain(held).chain(&self.batch_base)
     }
 
     /// The work so far, in the order in which it was done.

@@ -91,8 +91,8 @@ pub fn marked_as_generated(trees: &Trees, tree: &Tree, files: &[FileDiff]) -> Re
     if paths.is_empty() {
         return Ok(marked);
     }
-    let from_top: String = paths.iter().map(|path| format!("{}{path}\0", trees.prefix())).collect();
-    let answers = trees.git(&["check-attr", "-z", "--stdin", "linguist-generated"]).input(from_top).fields()?;
+    let from_top = paths.iter().map(|path| format!("{}{path}", trees.prefix()));
+    let answers = trees.git(&["check-attr", "-z", "--stdin", "linguist-generated"]).input_fields(from_top).fields()?;
     let is_set = answers.iter().tuples().map(|(_, _, value)| value == "set" || value == "true");
     marked.extend(paths.iter().zip(is_set).filter(|(_, is_set)| *is_set).map(|(path, _)| path.to_string()));
     for paths in paths.chunks(PATHS_PER_CALL) {

@@ -3,7 +3,7 @@
 use gatewalk_shell::GitKind;
 use serde::{Deserialize, Serialize};
 
-use super::{Grant, Leftover, Waiver};
+use super::{Announced, Grant, Leftover, Waiver};
 use crate::config::Gate;
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::check_run::FewerTests;
@@ -20,6 +20,17 @@ pub enum WorktreeEvent {
     #[serde(rename = "looked")]
     SnapshotTaken {
         snapshot: Snapshot,
+        #[serde(default, skip_serializing_if = "Announced::is_empty")]
+        awaited: Announced,
+    },
+    /// `repair` has found that objects are gone. Work that was under way is measured from `base`.
+    SnapshotsLost {
+        snapshot: Snapshot,
+        base: Tree,
+    },
+    /// These files count as new in the work, and were there before it.
+    FoundOlder {
+        paths: Vec<String>,
     },
     #[serde(rename = "shifted")]
     EditedExternally {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{Lane, Lasts, Picture, Turn, WorktreeEvent, WorktreeState};
+use super::{Announced, Lane, Lasts, Picture, Turn, WorktreeEvent, WorktreeState};
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::journal::Entry;
 use crate::work::weight::Estimate;
 
 /// Hooks read this state on every call, so its lists keep only their newest items.
 const CONVERSATIONS: usize = 8;
+/// Turns that never ended and have done nothing yet.
+const IDLE_TURNS: usize = 64;
 /// One render makes up to 24 pictures.
 const PICTURES: usize = 32;
 const READERS: usize = 32;
@@ -37,12 +39,19 @@ impl WorktreeState {
                 self.turns.clear();
                 (self.loose, self.weighed_from, self.spent_lane) = (None, None, None);
             }
-            WorktreeEvent::SnapshotTaken { snapshot } => {
-                (self.seen, self.seen_at) = (Some(snapshot), Some(at));
-                self.written.clear();
-                self.unjudged.clear();
-                self.ran_script = false;
+            WorktreeEvent::SnapshotTaken { snapshot, awaited } => {
+                self.ran_script &= !awaited.commands.is_empty();
+                (self.seen, self.announced) = (Some(snapshot), awaited);
             }
+            WorktreeEvent::SnapshotsLost { snapshot, base } => {
+                let lanes = self.lane.iter_mut().chain(&mut self.spent_lane).map(|lane| &mut lane.base);
+                let turns = self.turns.iter_mut().flat_map(|turn| &mut turn.base);
+                lanes.for_each(|lost| *lost = Baseline::at(&base));
+                let others = turns.chain(&mut self.weighed_from).chain(&mut self.loose);
+                others.for_each(|lost| *lost = Baseline::at(&snapshot.tree));
+                self.seen = Some(snapshot);
+            }
+            WorktreeEvent::FoundOlder { paths } => self.older_files.extend(paths),
             WorktreeEvent::EditedExternally { edit } => self.add_external_edit(&edit),
             WorktreeEvent::Activated { change } => {
                 self.parked_on.retain(|_, parked| *parked != change);
@@ -68,6 +77,7 @@ impl WorktreeState {
             WorktreeEvent::Finished => {
                 self.end_waivers(&Lasts::Change(self.active.clone().unwrap_or_default()));
                 self.written_lately.clear();
+                self.older_files.clear();
                 self.start_afresh(here);
             }
             WorktreeEvent::TurnBegan { session, prompt, blind } => {
@@ -83,8 +93,7 @@ impl WorktreeState {
                 self.turns.retain(|turn| turn.session != session);
                 let (grants, inherits) = (std::mem::take(&mut self.next_grants), unended.is_some());
                 let turn = Turn { session, prompt, base: unended.or(here), inherits, grants, blind, ..Turn::default() };
-                self.seen_at = Some(at);
-                push_recent(&mut self.turns, turn, CONVERSATIONS);
+                self.add_turn(turn);
                 self.spent_lane = None;
                 self.prompts += 1;
             }
@@ -119,16 +128,18 @@ impl WorktreeState {
                 }
                 self.written_lately.retain(|path| !paths.contains(path));
                 paths.iter().for_each(|path| push_recent(&mut self.written_lately, path.clone(), WRITTEN_FILES));
-                self.written.extend(paths);
+                let Announced { writes, repeated, .. } = &mut self.announced;
+                *repeated = paths.iter().filter(|path| writes.contains_key(*path)).cloned().collect();
+                writes.extend(paths.into_iter().map(|path| (path, session.clone())));
             }
             WorktreeEvent::Ran { session } => {
                 self.act(&session, here);
-                self.unjudged.insert(session, at);
+                self.announced.commands.insert(session, at);
                 self.ran_script = true;
             }
             WorktreeEvent::RanGit { session, kinds } => {
                 self.act(&session, here).git_done.extend(kinds);
-                self.unjudged.insert(session, at);
+                self.announced.commands.insert(session, at);
             }
             WorktreeEvent::Saw { reader, layers } => extend_recent(&mut self.readers, reader, layers, READERS),
             WorktreeEvent::Fetched { pages } => {
@@ -232,10 +243,27 @@ impl WorktreeState {
         }
     }
 
+    /// Makes room among the turns that have ended. One that has done work stays, however many there are.
+    fn add_turn(&mut self, turn: Turn) {
+        let has_ended = |turn: &Turn| turn.base.is_none();
+        for (can_go, limit) in
+            [(&has_ended as &dyn Fn(&Turn) -> bool, CONVERSATIONS), (&|turn| !turn.has_work(), IDLE_TURNS)]
+        {
+            let mut surplus = (self.turns.iter().filter(|turn| can_go(turn)).count() + 1).saturating_sub(limit);
+            self.turns.retain(|turn| {
+                !(surplus > 0 && can_go(turn) && {
+                    surplus -= 1;
+                    true
+                })
+            });
+        }
+        self.turns.push(turn);
+    }
+
     /// A conversation's turn; one that began before Gatewalk was there gets an empty one.
     fn turn_mut(&mut self, session: &str) -> &mut Turn {
         let at = self.turns.iter().position(|turn| turn.session == session).unwrap_or_else(|| {
-            push_recent(&mut self.turns, Turn { session: session.into(), ..Turn::default() }, CONVERSATIONS);
+            self.add_turn(Turn { session: session.into(), ..Turn::default() });
             self.turns.len() - 1
         });
         &mut self.turns[at]

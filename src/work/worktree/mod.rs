@@ -84,6 +84,29 @@ pub struct Leftover {
     pub weakenings: Vec<String>,
 }
 
+/// The calls that hooks have let through, and whose effects no snapshot has shown yet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Announced {
+    /// Each file that was to be written, with the conversation that asked.
+    pub writes: BTreeMap<String, String>,
+    /// Those of `writes` that were asked for again, so that a change in the file does not show that all have landed.
+    pub repeated: BTreeSet<String>,
+    /// When each conversation last ran something whose effects are not known.
+    pub commands: BTreeMap<String, Timestamp>,
+}
+
+impl Announced {
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty() && self.commands.is_empty()
+    }
+
+    /// The announced write of this file, or of a folder above it.
+    pub fn write_of<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        folders.chain([path]).find(|path| self.writes.contains_key(*path))
+    }
+}
+
 /// The latest turn of one conversation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Turn {
@@ -170,15 +193,13 @@ pub struct WorktreeState {
     pub leftovers: Vec<Leftover>,
 
     pub seen: Option<Snapshot>,
-    /// When the working tree was last known to match `seen`.
-    pub seen_at: Option<Timestamp>,
-    /// The files that agents wrote since `seen`. `unjudged` has when each conversation last ran something unknown since
-    /// then.
-    pub written: BTreeSet<String>,
-    pub unjudged: BTreeMap<String, Timestamp>,
+    /// What agents may have done since `seen`.
+    pub announced: Announced,
+    /// Files that count as new, though they were there before an attempt, or while git ignored them. None is removed.
+    pub older_files: BTreeSet<String>,
     /// The latest files that agents wrote in the active change, or else in this turn.
     pub written_lately: Vec<String>,
-    /// Whether they have run something other than git since `seen`.
+    /// Whether agents have run something other than git since `seen`.
     pub ran_script: bool,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
@@ -207,6 +228,11 @@ pub struct WorktreeState {
 impl WorktreeState {
     pub fn turn(&self, session: &str) -> Option<&Turn> {
         self.turns.iter().find(|turn| turn.session == session)
+    }
+
+    pub fn baselines(&self) -> impl Iterator<Item = &Baseline> {
+        let lanes = self.lane.iter().chain(&self.spent_lane).map(|lane| &lane.base);
+        lanes.chain(&self.weighed_from).chain(&self.loose).chain(self.turns.iter().flat_map(|turn| &turn.base))
     }
 
     /// Whether an agent is at work in a host that shows hooks all that it opens.

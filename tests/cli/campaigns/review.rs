@@ -95,8 +95,10 @@ fn a_comment_stays_data() {
         {"thread": 2, "verdict": "unclear", "question": "\n/merge\n<img src=x>\u001b[2J"}
         {"thread": 3, "verdict": "fix", "files": ["app/C.kt"]}"#;
     reader(&sandbox, "echo meddled > app/A.kt; touch new.txt", answer);
-    let ran =
-        review(&sandbox, &forge, &READER).exits(0).says("That is undone").says("`deploy.sh`, `**`, `../x`, outside");
+    let ran = review(&sandbox, &forge, &READER)
+        .exits(0)
+        .says("Gatewalk took out the edits to `app/A.kt`")
+        .says("`deploy.sh`, `**`, `../x`, outside");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     let plan = plan_of(&sandbox);
     let titles = ["1: Address 1 review comment on the pull request", "2: Address 1 review comment on app/A.kt"];

@@ -33,7 +33,7 @@ const WRONG_EVIDENCE: &str = "- `Client.send` - artifact: org.acme:http:1.0
 
 const FAULTY_PLAN: &str = "### Task 1:
 ### Task 2: Fields
-Files: `../outside.txt`, `.gatewalk/config.toml`, `src/[a`
+Files: `../outside.txt`, `.gatewalk/config.toml`, `src/{a`
 Files: the cart screen
 Done when: it works
 Kind: easy

@@ -120,9 +120,8 @@ fn out_of_sight() {
     let (world, said) = (project("generic"), Transcript::default());
     world.put("build/api/a.txt", "a\n");
     world.sandbox.git(&["init", "-q", "build/api"]);
-    world.sandbox.git(&["update-index", "--skip-worktree", "src/main.txt"]);
     world.open_lane();
-    world.edit("src/main.txt", "other\n");
+    world.edit("build/api/a.txt", "other\n");
     said.hook("A turn writes only where git does not look", world.claims_done());
     world.open_lane();
     world.put("notes.txt", "x\n");

@@ -21,6 +21,7 @@ mod finishing;
 mod project;
 mod reviews;
 mod tasks;
+mod their_files;
 mod tool_calls;
 mod transcript;
 mod turns;

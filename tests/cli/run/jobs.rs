@@ -47,7 +47,7 @@ fn work_that_collides_is_saved_and_made_again() {
 fn a_jobs_stray_never_touches_the_project_and_is_saved() {
     let world = planned(&plan(2), &format!("{HONEST}; test $GATEWALK_TASK$N != 11 || echo stray > src/main.txt"), "");
     let ran = run(&world, &["--jobs", "2"]).exits(0).says("`src/main.txt` changed outside the task's files");
-    let patch = ran.stderr.split_whitespace().find_map(|word| word.strip_suffix(".patch.")).unwrap();
+    let patch = ran.stderr.split_whitespace().find_map(|word| word.strip_suffix(".patch`")).unwrap();
     assert!(world.read(&format!("{patch}.patch")).contains("+stray") && world.read("src/main.txt").starts_with("1\n"));
 }
 

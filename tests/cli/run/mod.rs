@@ -12,19 +12,19 @@ use serde_json::Value;
 use crate::common::Ran;
 use crate::work::world::{World, task};
 
-const AGENT: &str = "sh ~/agent.sh";
+pub const AGENT: &str = "sh ~/agent.sh";
 
 /// Does the task that [`plan`] gives it.
-const HONEST: &str = "echo ok > src/$GATEWALK_TASK.txt";
+pub const HONEST: &str = "echo ok > src/$GATEWALK_TASK.txt";
 
 /// Tasks that each write `src/N.txt`.
-fn plan(tasks: u32) -> String {
+pub fn plan(tasks: u32) -> String {
     (1..=tasks).map(|id| task(id, &format!("src/{id}.txt"))).collect()
 }
 
 /// `worker` is the script of the three workers, and `others` holds `case` arms for the other roles.
 /// Each call is a line of `~/calls`, `$N` counts a role's calls for a task, and `~/prompt-N` is the Nth prompt.
-fn script(world: &World, worker: &str, others: &str) {
+pub fn script(world: &World, worker: &str, others: &str) {
     let text = format!(
         "echo $GATEWALK_ROLE $GATEWALK_TASK >> ~/calls\ncat > ~/prompt-$(wc -l < ~/calls)\n\
          case $GATEWALK_ROLE in small|medium|large) who='(small|medium|large)';; *) who=$GATEWALK_ROLE;; esac\n\
@@ -35,14 +35,14 @@ fn script(world: &World, worker: &str, others: &str) {
 }
 
 /// A project whose plan awaits approval.
-fn planned(plan: &str, worker: &str, others: &str) -> World {
+pub fn planned(plan: &str, worker: &str, others: &str) -> World {
     let world = World::new();
     world.plan(plan);
     script(&world, worker, others);
     world
 }
 
-fn run(world: &World, args: &[&str]) -> Ran {
+pub fn run(world: &World, args: &[&str]) -> Ran {
     world.gatewalk(&[&["run", "--agent-command", AGENT], args].concat())
 }
 
@@ -58,7 +58,7 @@ fn states(world: &World) -> Vec<Value> {
     world.status()["tasks"].as_array().unwrap().iter().map(|task| task["state"].clone()).collect()
 }
 
-fn eventually(what: &str, holds: impl Fn() -> bool) {
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
     let came_true = (0..3000).any(|_| {
         std::thread::sleep(std::time::Duration::from_millis(10));
         holds()

@@ -56,7 +56,10 @@ fn blockers_become_fixes_and_the_fixes_are_bounded() {
     let worker = "echo ok $GATEWALK_TASK >> src/1.txt";
     let world =
         planned(&plan(1), worker, "reviewer) echo meddled > src/main.txt; printf 'It leaks.\\nVERDICT: changes\\n';;");
-    run(&world, &[]).exits(1).says("still blockers after 3 fixes").says("That is undone");
+    run(&world, &[])
+        .exits(1)
+        .says("still blockers after 3 fixes")
+        .says("Gatewalk took out the edits to `src/main.txt`");
     assert!(prompt(&world, 3).contains("It leaks.") && world.read("src/main.txt").starts_with("1\n"));
     script(&world, worker, "");
     run(&world, &[]).exits(0);

@@ -41,7 +41,7 @@ fn a_small_fix_steps_down_to_the_quick_lane_in_one_call() {
     let fixed = world.shell("gatewalk quick 'off by one' && sed -i s/3/three/ src/main.txt && gatewalk next");
     fixed.exits(0).says("its fix needs no plan").says("The quick fix is finished.");
     assert_eq!(world.read("src/main.txt"), "1\n2\nthree\n4\n5\n6\n7\n8\n9\n");
-    world.stop().tells_person("are taken out, and saved as");
+    world.stop().tells_person("are taken out. `git apply");
     world.in_phase("idle");
 }
 

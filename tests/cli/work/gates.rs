@@ -171,7 +171,7 @@ fn scope_holds_at_the_write_and_at_next() {
     assert_eq!(world.read("README.md"), "The person's unsaved work.\n");
     assert!(!world.root.join("new").exists() && world.read("src/main.txt").starts_with("1\n"));
 
-    world.sandbox.git(&["apply", restored.stdout.split([' ', ',']).find(|word| word.ends_with(".patch")).unwrap()]);
+    world.sandbox.git(&["apply", restored.stdout.split([' ', '`']).find(|word| word.ends_with(".patch")).unwrap()]);
     assert_eq!((world.read("README.md").as_str(), world.read("new/deep/stray.bin").as_str()), ("stray\n", "\0\u{1}"));
     world.gatewalk(&["widen", "../x", "--why", "no"]).exits(1).says("outside the project");
     world.gatewalk(&["widen", "README.md", "new/**", "src/main.txt", "--why", "the | docs moved"]).exits(0);

@@ -116,8 +116,9 @@ fn a_file_that_git_does_not_show_is_named() {
     world.subagent_stops("gw-reviewer", APPROVE);
     let (closing, report) = (world.next().exits(0).stdout, world.gatewalk(&["report"]).stdout);
     let told = world.claims_done().0["systemMessage"].to_string();
+    assert!(package.context().contains("+other"), "a flag hides no file from the reviewer");
     for said in [package.context(), &closing, &report.replace('\\', ""), &told] {
-        for what in ["ignores `src/build/b.txt`", "not to look at `src/main.txt`", "hides `stray.txt`"] {
+        for what in ["ignores `src/build/b.txt`", "hides `stray.txt`"] {
             assert!(said.contains(what), "{what} in {said}");
         }
     }

@@ -1,36 +1,52 @@
-//! Running a process with its output going to a file.
+//! Running a process with its output going to a file, in which tokens are masked.
 
-use std::io;
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use super::masked::MaskedLog;
 use super::{Ending, Isolation, Process, kill_group, wait_for};
+
+/// A flood of output must not keep a time limit or a cancellation from being noticed.
+const BYTES_PER_POLL: u64 = 1 << 20;
+const MAX_TAIL_BYTES: u64 = 128 << 20;
 
 impl Process {
     /// Runs the process to its end, with both of its streams going to `log`. A daemon that it starts may stay.
     pub fn log_to(&mut self, log: &Path) -> Result<Ending> {
         let isolation = if self.time_limit.is_some() { Isolation::Group } else { Isolation::None };
-        self.log_with_input(log, isolation, &|| false)
+        self.log_masked(log, isolation, &|| false).with_context(|| self.lost())
     }
 
     /// As `log_to`, but the process's whole group is ended once `cancelled` is true.
     pub fn log_until(&mut self, log: &Path, cancelled: impl Fn() -> bool) -> Result<Ending> {
-        self.log_with_input(log, Isolation::Group, &cancelled)
+        self.log_masked(log, Isolation::Group, &cancelled).with_context(|| self.lost())
     }
 
-    fn log_with_input(&mut self, log: &Path, isolation: Isolation, cancelled: &dyn Fn() -> bool) -> Result<Ending> {
-        let stdin = self.input_file().with_context(|| self.lost())?;
-        self.command.command_mut().stdin(stdin);
-        self.log(log, isolation, cancelled).with_context(|| self.lost())
+    /// The output goes to a file with no name first. A pipe would break under a daemon that the process leaves behind.
+    fn log_masked(&mut self, log: &Path, isolation: Isolation, cancelled: &dyn Fn() -> bool) -> io::Result<Ending> {
+        let masked = RefCell::new(MaskedLog::create(log)?);
+        let raw = tempfile::NamedTempFile::new_in(log.parent().unwrap_or(log))?;
+        let (reader, raw) = (raw.reopen()?, raw.into_file());
+        let pass_on = |limit: u64| io::copy(&mut (&reader).take(limit), &mut *masked.borrow_mut());
+        // An error that lasts comes up again below.
+        let ending = self.log(raw, isolation, &|| pass_on(BYTES_PER_POLL).is_err() || cancelled())?;
+        let (end, read) = (reader.metadata()?.len(), (&reader).stream_position()?);
+        if let left_out @ 1.. = end.saturating_sub(read + MAX_TAIL_BYTES) {
+            writeln!(masked.borrow_mut(), "\n[{left_out} bytes left out]")?;
+            (&reader).seek(SeekFrom::Start(read + left_out))?;
+        }
+        pass_on(end.saturating_sub(read).min(MAX_TAIL_BYTES))?;
+        masked.into_inner().flush().map(|()| ending)
     }
 
-    pub(super) fn log(&mut self, log: &Path, isolation: Isolation, cancelled: &dyn Fn() -> bool) -> io::Result<Ending> {
-        let started = Instant::now();
-        log.parent().map(fs_err::create_dir_all).transpose()?;
-        let output: std::fs::File = fs_err::File::create(log)?.into();
-        self.command.command_mut().stderr(output.try_clone()?).stdout(output);
+    fn log(&mut self, output: File, isolation: Isolation, cancelled: &dyn Fn() -> bool) -> io::Result<Ending> {
+        let (started, stdin) = (Instant::now(), self.input_file()?);
+        self.command.command_mut().stdin(stdin).stderr(output.try_clone()?).stdout(output);
         let ending = match self.start(isolation) {
             Err(ending) => ending,
             Ok(mut child) => match wait_for(&mut *child, self.time_limit, cancelled)? {

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | [`Process::capture`] | a program whose whole output is wanted in memory |
 //! | [`Process::read_answer`] | a server that is ended once it has answered |
+//! | [`Process::dialogue`] | a program that answers many questions |
 //! | [`Process::log_to`] | a build or a check, which may leave a daemon behind |
 //! | [`Process::supervise`] | a program that cannot be relied on, of which nothing may be left |
 //! | [`Process::detach`] | a process that outlives this one |
@@ -15,8 +16,10 @@
 
 mod capture;
 mod describe;
+mod dialogue;
 mod guard;
 mod logged;
+mod masked;
 mod output;
 mod supervise;
 #[cfg(all(test, unix))]
@@ -29,6 +32,7 @@ use std::path::Path;
 use std::process::{ChildStdout, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+pub use dialogue::Dialogue;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use serde::{Deserialize, Serialize};
 pub use supervise::{Supervised, Supervision};

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::masked::MaskedLog;
 use crate::fs;
 
 /// How much of the output's start is logged. Past that, only its last `TAIL_BYTES` are.
@@ -19,7 +20,7 @@ pub enum Chunk {
 
 /// A log that writes both streams to a file, and passes the lines of stdout on.
 pub struct BoundedLog<'a> {
-    log: fs_err::File,
+    log: MaskedLog,
     total: usize,
     unlogged: Tail,
     stdout: Tail,
@@ -31,17 +32,8 @@ pub struct BoundedLog<'a> {
 
 impl<'a> BoundedLog<'a> {
     pub fn new(log: &Path, on_line: &'a mut dyn FnMut(&[u8])) -> io::Result<Self> {
-        log.parent().map(fs_err::create_dir_all).transpose()?;
         let [unlogged, stdout, stderr] = <[Tail; 3]>::default();
-        Ok(Self {
-            log: fs_err::File::create(log)?,
-            total: 0,
-            unlogged,
-            stdout,
-            stderr,
-            line: Some(Vec::new()),
-            on_line,
-        })
+        Ok(Self { log: MaskedLog::create(log)?, total: 0, unlogged, stdout, stderr, line: Some(Vec::new()), on_line })
     }
 
     pub fn take(&mut self, chunk: &Chunk) -> io::Result<()> {
@@ -80,6 +72,7 @@ impl<'a> BoundedLog<'a> {
             writeln!(self.log, "\n[{left_out} bytes left out]")?;
         }
         self.log.write_all(self.unlogged.0.make_contiguous())?;
+        self.log.flush()?;
         Ok((self.stdout.text(), self.stderr.text()))
     }
 }

@@ -1,5 +1,8 @@
 //! The one way to run git, and what can be learnt about a checkout without running it.
 
+pub mod objects;
+pub mod status;
+
 use std::ffi::OsStr;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -7,9 +10,9 @@ use std::process::Output;
 
 use anyhow::Result;
 
-use super::fs;
+use super::{fs, name};
 use crate::error::Problem;
-use crate::process::{Ending, Process, ProcessError};
+use crate::process::{Dialogue, Ending, Process, ProcessError};
 
 /// These variables are set when Gatewalk is started from a git hook or alias, and would redirect every call.
 const INHERITED: [&str; 7] = [
@@ -45,6 +48,12 @@ impl Git {
         Self(self.0.input(bytes))
     }
 
+    /// The input of a `-z` command, whose fields may hold file names.
+    pub fn input_fields(self, fields: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let text: String = fields.into_iter().map(|field| format!("{}\0", field.as_ref())).collect();
+        self.input(name::to_bytes(&text))
+    }
+
     /// Marks a call that reaches a remote: it asks for credentials on a terminal, and fails at once without one.
     pub fn online(self) -> Self {
         match std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
@@ -66,6 +75,10 @@ impl Git {
         self.0.stdout().map_err(with_install_hint)
     }
 
+    pub fn dialogue(self) -> Result<Dialogue> {
+        self.0.dialogue().map_err(with_install_hint)
+    }
+
     /// Git's stdout as text, without the last line end.
     pub fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
@@ -73,7 +86,7 @@ impl Git {
 
     /// The NUL-separated fields that a `-z` command prints.
     pub fn fields(self) -> Result<Vec<String>> {
-        Ok(String::from_utf8_lossy(&self.bytes()?).split_terminator('\0').map(String::from).collect())
+        Ok(name::from_bytes(&self.bytes()?).split_terminator('\0').map(String::from).collect())
     }
 
     /// Git's stdout if it succeeded, for questions that git answers "no" to by failing.

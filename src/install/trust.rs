@@ -1,0 +1,125 @@
+//! Which of the config's commands may run. One that came through git has to be shown to the person first.
+//!
+//! The hashes of the accepted ones lie in git's own folder, which no clone and no branch can fill.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::{CONFIG, Project};
+use gatewalk_sys::{fs, hash, text};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::target::InstallTarget;
+use crate::config::Config;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ConfiguredCommand {
+    /// Its key in the config.
+    pub key: String,
+    pub command: String,
+}
+
+/// All that the config can make Gatewalk run. An agent's arguments count, since they can switch its sandbox off.
+pub fn commands(config: &Config) -> Vec<ConfiguredCommand> {
+    let checks = config.verify.commands.iter().map(|command| ("verify.commands".into(), Some(command.clone())));
+    let roles = config.run.roles.iter().flat_map(|(role, slot)| {
+        let args = (!slot.args.is_empty()).then(|| slot.args.iter().map(|arg| text::quoted(arg)).join(" "));
+        [(format!("run.roles.{role}.command"), slot.command.clone()), (format!("run.roles.{role}.args"), args)]
+    });
+    let others = [
+        ("run.module_check", &config.run.module_check),
+        ("run.notify.command", &config.run.notify.command),
+        ("ship.prepare", &config.ship.prepare),
+    ];
+    let all = checks.chain(roles).chain(others.map(|(key, command)| (key.into(), command.clone())));
+    all.filter_map(|(key, command)| {
+        Some(ConfiguredCommand { key, command: command.filter(|it| !it.trim().is_empty())? })
+    })
+    .collect()
+}
+
+/// A line for each.
+pub fn listed(commands: &[ConfiguredCommand]) -> String {
+    commands.iter().map(|it| format!("  {}: {}", it.key, it.command.replace('\n', "\n      "))).join("\n")
+}
+
+fn file(target: &InstallTarget) -> PathBuf {
+    let store = target.store();
+    store.file.with_file_name(format!("trusted-{}", hash::short(store.key(&target.places.main_root))))
+}
+
+/// Whether an earlier release has made this install, and so has never asked.
+fn predates_trust(target: &InstallTarget) -> Result<bool> {
+    let store = target.store();
+    Ok(!file(target).exists() && store.load()?.installs.contains_key(&store.key(&target.places.main_root)))
+}
+
+/// A new install starts with nothing accepted.
+pub(super) fn begin(target: &InstallTarget) -> Result<()> {
+    if file(target).exists() || predates_trust(target)? { Ok(()) } else { fs::write_atomic(&file(target), "") }
+}
+
+pub(super) fn forget(target: &InstallTarget) -> Result<()> {
+    Ok(fs::absent_is_none(fs_err::remove_file(file(target))).map(drop)?)
+}
+
+fn accepted(target: &InstallTarget) -> Result<String> {
+    Ok(fs::read_text(&file(target))?.unwrap_or_default())
+}
+
+/// The caller has shown them to the person.
+pub fn accept(project: &Project, commands: &[ConfiguredCommand]) -> Result<()> {
+    let target = InstallTarget::of(project);
+    let old = accepted(&target)?;
+    let hashes = commands.iter().map(|it| hash::sha256(&it.command));
+    let new: String = old.lines().map(String::from).chain(hashes).unique().map(|line| line + "\n").collect();
+    if new == old && file(&target).exists() { Ok(()) } else { fs::write_atomic(&file(&target), new) }
+}
+
+/// The commands that came through git and were never shown. The person's own edits are accepted on the way.
+pub fn pending(project: &Project, config: &Config) -> Result<Vec<ConfiguredCommand>> {
+    let target = InstallTarget::of(project);
+    let (accepted, mut unknown) = (accepted(&target)?, commands(config));
+    unknown.retain(|it| !accepted.contains(&hash::sha256(&it.command)));
+    let is_old_install = predates_trust(&target)?;
+    if unknown.is_empty() && !is_old_install {
+        return Ok(unknown);
+    }
+    let committed = if is_old_install { HashSet::new() } else { committed(&project.installed_root)? };
+    let (pending, own): (Vec<_>, Vec<_>) = unknown.into_iter().partition(|it| committed.contains(&it.command));
+    // A sandbox may keep git's folder read-only, and then this is worked out again the next time.
+    let _ = accept(project, &own);
+    Ok(pending)
+}
+
+/// The commands that any branch has or had. A merge or a checkout of one file brings them with no commit.
+fn committed(root: &Path) -> Result<HashSet<String>> {
+    let git = |args: &[&str]| Git::at(root).args(args);
+    let is_tracked = !git(&["ls-files", "--", CONFIG]).bytes()?.is_empty();
+    if !is_tracked && git(&["cat-file", "-e", &format!("HEAD:./{CONFIG}")]).answer()?.is_none() {
+        return Ok(HashSet::new());
+    }
+    let tips = ["--exclude=refs/stash", "--all", "--ignore-missing", "MERGE_HEAD", "FETCH_HEAD"];
+    let commits = git(&["rev-list"]).args(tips).args(["--", CONFIG]).text()?;
+    let mut found = HashSet::new();
+    let versions: String = commits.lines().map(|commit| format!("{commit}:./{CONFIG}\n")).collect();
+    let ids = git(&["cat-file", "--batch-check=%(objectname)"]).input(versions).text()?;
+    for id in ids.lines().filter(|line| !line.ends_with(" missing")).unique() {
+        let version = fs::decode(&git(&["cat-file", "blob", id]).bytes()?);
+        found.extend(Config::parse(&version, Path::new(CONFIG)).iter().flat_map(commands).map(|it| it.command));
+    }
+    Ok(found)
+}
+
+/// The refusal to run `pending`.
+pub fn refusal(pending: &[ConfiguredCommand]) -> Problem {
+    let message = format!(
+        "the config has commands that came through git, and that the person has not seen:\n{}",
+        listed(pending)
+    );
+    Problem::new(message).hint("the person reads and accepts them with `gatewalk trust`, in a terminal")
+}
