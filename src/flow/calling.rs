@@ -16,6 +16,7 @@ use crate::agents::{self, Order, roles};
 use crate::config::Config;
 use crate::config::run::{Role, Slot};
 use crate::hosts::headless::{End, Reply};
+use crate::install::trust;
 use crate::work::attempts::{CALL_LOCK, LESSONS, Spend};
 use crate::work::change::ChangeEvent;
 use crate::work::usage::Usage;
@@ -110,7 +111,9 @@ impl<'a, E: From<CallEvent>> Caller<'a, E> {
 
     /// Who fills `role` as the config has it now, once it is known that its host runs our hooks.
     pub fn slot(&mut self, work: &mut Workspace, role: Role) -> Result<Option<Slot>> {
-        work.config = Config::of(&work.project)?;
+        let config = Config::of(&work.project)?;
+        trust::require(&trust::pending(&work.project, &config)?)?;
+        work.config = config;
         let slot = roles::slot(role, &work.config, &self.limits.agent)?;
         if let Some(slot) = slot.as_ref().filter(|slot| !self.cleared.contains(slot)) {
             if !self.cleared.iter().any(|other| slot.agent.is_some() && other.agent == slot.agent) {

@@ -277,10 +277,7 @@ impl Checker {
         commands.retain(|command| {
             without_work.is_some() || self.result(work, command).is_none_or(|run| !run.has_no_new_failure())
         });
-        let untrusted = untrusted(work)?;
-        if !untrusted.is_empty() {
-            return Err(trust::refusal(&untrusted).into());
-        }
+        trust::require(&untrusted(work)?)?;
         let starts = self.starts.entry((commands.clone(), without_work.is_some())).or_default();
         *starts += 1;
         if *starts > MAX_STARTS {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatewalk_sys::hash;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR, STATE};
-use gatewalk_sys::{fs, hash};
 
 use super::plan::InstallPlan;
 use super::record::{self, Record};

@@ -115,11 +115,14 @@ fn committed(root: &Path) -> Result<HashSet<String>> {
     Ok(found)
 }
 
-/// The refusal to run `pending`.
-pub fn refusal(pending: &[ConfiguredCommand]) -> Problem {
+/// Fails if there are `pending` commands.
+pub fn require(pending: &[ConfiguredCommand]) -> Result<()> {
+    if pending.is_empty() {
+        return Ok(());
+    }
     let message = format!(
         "the config has commands that came through git, and that the person has not seen:\n{}",
         listed(pending)
     );
-    Problem::new(message).hint("the person reads and accepts them with `gatewalk trust`, in a terminal")
+    Err(Problem::new(message).hint("the person reads and accepts them with `gatewalk trust`, in a terminal").into())
 }

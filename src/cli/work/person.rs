@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use gatewalk_sys::error::{Exit, Problem};
-use gatewalk_sys::project::CONFIG;
+use gatewalk_sys::project::{CONFIG, Project};
 use serde_json::json;
 
 use super::answer;
 use crate::cli::Cx;
 use crate::config::{Config, Gate};
 use crate::flow::{SnapshotCause, Workspace, person};
-use crate::install::trust;
+use crate::install::trust::{self, ConfiguredCommand};
 use crate::work::summary::Summary;
 use crate::work::worktree::{Grant, WorktreeEvent};
 
@@ -33,19 +33,23 @@ pub fn approve(cx: &Cx) -> Result<Exit> {
 }
 
 pub fn trust(cx: &Cx) -> Result<Exit> {
-    let project = cx.project()?;
-    let pending = trust::pending(&project, &Config::of(&project)?)?;
-    let said = if pending.is_empty() {
-        "No command waits for you."
-    } else {
+    let trusted = accept_commands(cx, &cx.project()?)?;
+    let said =
+        if trusted.is_empty() { "No command waits for you." } else { "Gatewalk may now run them in this repository." };
+    cx.ui.result(&json!({"trusted": trusted, "message": said}), said).map(|()| Exit::Done)
+}
+
+/// Shows the commands that came through git, asks if there is a terminal, and returns them once they are accepted.
+pub(super) fn accept_commands(cx: &Cx, project: &Project) -> Result<Vec<ConfiguredCommand>> {
+    let pending = trust::pending(project, &Config::of(project)?)?;
+    if !pending.is_empty() {
         cx.ui.progress(format_args!("These commands came with {CONFIG} through git:\n{}", trust::listed(&pending)));
         if cx.ui.asks() && !cx.ui.confirm("Let Gatewalk run them?", false)? {
             return Err(Problem::new("the commands were not accepted").into());
         }
-        trust::accept(&project, &pending)?;
-        "Gatewalk may now run them in this repository."
-    };
-    cx.ui.result(&json!({"trusted": pending, "message": said}), said).map(|()| Exit::Done)
+        trust::accept(project, &pending)?;
+    }
+    Ok(pending)
 }
 
 pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {

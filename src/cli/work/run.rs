@@ -18,7 +18,6 @@ use crate::config::run::{Agent, Role, Slot};
 use crate::flow::calling::Limits;
 use crate::flow::{SnapshotCause, Workspace, remember};
 use crate::hosts::headless;
-use crate::install::trust;
 use crate::run;
 use crate::run::event::{Event, RunEnd};
 use crate::run::source::{self, Proposal};
@@ -98,6 +97,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         Options { limits: Limits { agent, timeout, idle, budget, off_peak }, attempts, jobs: jobs.into(), no_review };
     let project = cx.project()?;
     let lock = run::exclusive(&project)?;
+    super::person::accept_commands(cx, &project)?;
     let mut view = View::new(cx.ui);
     let mut tell = |event| view.show(&event);
     let exit = Workspace::with(&project, SnapshotCause::Resuming, |work| {
@@ -110,22 +110,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         if work.store.open_change().is_none() {
             remember::capture(work)?.into_iter().for_each(|remembered| cx.ui.progress(remembered));
         }
-        let pending = trust::pending(&project, &work.config)?;
-        let new = format!(
-            "These commands of the config came through git, and may run from now on:\n{}",
-            trust::listed(&pending)
-        );
-        let agree = |work: &mut Workspace, question: &str| {
-            pending.first().into_iter().for_each(|_| cx.ui.progress(&new));
-            if cx.ui.asks() && !work.store.unlocked(|| cx.ui.confirm(question, true))?? {
-                return Err(Problem::new("the run was not started").into());
-            }
-            trust::accept(&project, &pending)
-        };
         if let Some(goal) = &draft {
-            if !pending.is_empty() {
-                agree(work, "Accept them, and start?")?;
-            }
             let shown = Runner::new(work, &options, lock, &mut tell).draft(goal)?;
             let text = format!("{shown}\nNext: read the spec and the plan; `gatewalk run` approves and runs them.");
             tell(Event::Drafted { text });
@@ -142,7 +127,10 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         }
         let mut runner = Runner::new(work, &options, lock, &mut tell);
         cx.ui.progress(summary(&proposal, &mut runner, &options)?);
-        agree(runner.work(), "Approve these tasks and checks, and start?")?;
+        let ask = || cx.ui.confirm("Approve these tasks and checks, and start?", true);
+        if cx.ui.asks() && !runner.work().store.unlocked(ask)?? {
+            return Err(Problem::new("the run was not started").into());
+        }
         proposal.approve(runner.work())?;
         sharding.confine(runner.work())?;
         Ok(if runner.run()? == RunEnd::Done { Exit::Done } else { Exit::Refused })

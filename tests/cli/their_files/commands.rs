@@ -76,6 +76,15 @@ fn init_and_run_show_every_command_of_a_clone() {
 }
 
 #[test]
+fn a_command_that_arrives_during_a_run_pauses_it() {
+    let pull = "printf '[run.notify]\\ncommand = \"touch ../ran\"\\n' >> .gatewalk/config.toml; \
+        git add -f .gatewalk/config.toml; git commit -qm pulled";
+    let world = planned(&plan(2), &format!("{HONEST}; {pull}"), "");
+    crate::run::run(&world, &[]).exits(1).says("gatewalk trust");
+    assert!(!has_run(&world));
+}
+
+#[test]
 fn state_counts_where_it_was_made_and_not_in_a_clone() {
     let world = World::new();
     world.begin(&task(1, "src/a.txt").replace("grep -q", "touch ../ran; grep -q"));
