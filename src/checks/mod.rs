@@ -112,11 +112,10 @@ pub fn shell(command: &str, dir: &std::path::Path) -> Command {
 }
 
 /// The work of a checks job.
-pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> {
+pub fn run(project: &Project, trees: &Trees, job: &Job, request: Request) -> Result<JobResult> {
     remove_left_over(project);
-    let trees = Trees::open(project)?;
     if let Some(tree) = &request.without_work {
-        let comparison = Comparison::new(project, job, &request, &trees, &request.tree);
+        let comparison = Comparison::new(project, job, &request, trees, &request.tree);
         let outcomes = request.commands.iter().map(|command| comparison.without_work(tree, command)).collect();
         return Ok(if job.is_cancelled() { JobResult::Disturbed } else { JobResult::Tried { outcomes } });
     }
@@ -127,12 +126,12 @@ pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> 
     let (mut may_write, mut reached) = (true, 0);
     loop {
         let green = if written.is_empty() { &request.green[..] } else { &[] };
-        let stamps = Stamps::take(project, &trees, &tree)?;
+        let stamps = Stamps::take(trees, &tree)?;
         let started = run_until_red(project, job, &request, green, &mut runs)?;
         let after = trees.snapshot()?.tree;
         let changed = trees.changed(&tree, &after)?;
         // A file that was changed and changed back may have been another when a check read it.
-        let mut touched = stamps.touched_since(project);
+        let mut touched = stamps.touched_since(trees, &after);
         let has_agent_acted = Summary::load(project)?.worktree.actions != request.actions;
         if job.is_cancelled() || (has_agent_acted && !changed.is_empty()) {
             return Ok(JobResult::Disturbed);
@@ -157,7 +156,7 @@ pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> 
             continue;
         }
         // The runs are bound to `tree` by now, whatever is edited while the base runs.
-        let comparison = Comparison::new(project, job, &request, &trees, &tree);
+        let comparison = Comparison::new(project, job, &request, trees, &tree);
         if let Some(last) = runs.last_mut() {
             last.before = comparison.before(last, started);
         }
@@ -165,7 +164,7 @@ pub fn run(project: &Project, job: &Job, request: Request) -> Result<JobResult> 
         if !goes_on || job.is_cancelled() || trees.snapshot()?.tree != tree {
             let fewer_tests = comparison.fewer_tests(&runs);
             let deltas = trees.deltas(&request.tree, &tree)?;
-            let formatted = watch::only_formatted(&trees, &deltas)?;
+            let formatted = watch::only_formatted(trees, &deltas)?;
             let is_checks = |path: &String| formatted.contains(path) || always_written.paths.contains(path);
             let (rewritten, foreign) = deltas.into_iter().map(|delta| delta.path).partition(is_checks);
             return Ok(JobResult::Ran { tree, runs, rewritten, foreign, fewer_tests });

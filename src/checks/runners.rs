@@ -46,6 +46,9 @@ static GRADLE_TEST: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Whether a test runner says that it ran no test, and none says that it ran one.
 pub fn ran_no_tests(output: &str) -> bool {
+    if output.is_empty() {
+        return false;
+    }
     let output = COLOUR.replace_all(output, "");
     let lines = || output.split(['\n', '\r']).map(str::trim);
     // A build that passes an empty test phase on its way to a package is still a build.

@@ -45,8 +45,7 @@ impl ScratchCheckouts {
 
     /// What cannot be removed is harmless: git prunes it in time.
     fn remove_all(&self) {
-        let is_ours =
-            |top: &&str| Path::new(top).file_name().is_some_and(|it| it.to_string_lossy().starts_with(PREFIX));
+        let is_ours = |top: &&str| fs::is_temporary(Path::new(top), PREFIX);
         for top in std::fs::read_to_string(self.list()).unwrap_or_default().lines().filter(is_ours) {
             let _ = Self::git(&self.main.root, &["worktree", "remove", "--force", "--force", top]).output();
             // Git knows nothing of a folder that the kill came before it was told of.

@@ -1,6 +1,6 @@
 //! What was written while the checks ran, and whether the checks wrote it themselves.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,22 +13,20 @@ use crate::work::trees::{Delta, Tree, Trees};
 const MAX_FORMATTED_BYTES: u64 = 1 << 20;
 
 /// The files of a tree as they were on disk at one moment. A file that is written and put back gets another stamp.
-pub struct Stamps(BTreeMap<String, Option<u64>>);
+pub struct Stamps(Vec<(String, Option<u64>)>);
 
 impl Stamps {
-    pub fn take(project: &Project, trees: &Trees, tree: &Tree) -> Result<Self> {
-        let stamped = |path: String| (path.clone(), stamp(project, &path));
-        Ok(Self(trees.files(tree)?.into_keys().map(stamped).collect()))
+    pub fn take(trees: &Trees, tree: &Tree) -> Result<Self> {
+        let paths: Vec<_> = trees.deltas(&trees.empty_tree()?, tree)?.into_iter().map(|delta| delta.path).collect();
+        let stamps = trees.stamps(tree, paths.iter());
+        Ok(Self(paths.into_iter().zip(stamps).collect()))
     }
 
-    pub fn touched_since(&self, project: &Project) -> BTreeSet<String> {
-        self.0.iter().filter(|(path, then)| stamp(project, path) != **then).map(|(path, _)| path.clone()).collect()
+    /// `after` is a snapshot that was taken just now.
+    pub fn touched_since(&self, trees: &Trees, after: &Tree) -> BTreeSet<String> {
+        let now = trees.stamps(after, self.0.iter().map(|(path, _)| path));
+        self.0.iter().zip(now).filter(|((_, then), now)| then != now).map(|((path, _), _)| path.clone()).collect()
     }
-}
-
-fn stamp(project: &Project, path: &str) -> Option<u64> {
-    // The folder of a nested repository changes with whatever is built in it.
-    project.path(path).symlink_metadata().ok().filter(|file| !file.is_dir()).as_ref().map(fs::stamp)
 }
 
 /// The files that the checks write in every run, as a generator does. Knowing them saves the run that finds them out.

@@ -65,7 +65,7 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
     }
     let mixed = deltas.iter().find(|delta| shared.contains(&delta.path));
     let mixed = mixed.map(|delta| (delta.clone(), "the person has edited the same lines".into()));
-    if let Some((Delta { path, .. }, why)) = mixed.or(take_out::obstacles(work, &mut deltas)?.pop()) {
+    if let Some((Delta { path, .. }, why)) = mixed.or(take_out::obstacles(work, &mut deltas)?.into_iter().next()) {
         let problem = Problem::new(format!("`{path}` cannot be restored: {why}"));
         return Err(problem.hint("ask the person what to keep").into());
     }

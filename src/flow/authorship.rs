@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::TryLockError;
 
 use anyhow::Result;
+use gatewalk_sys::glob;
 use gatewalk_sys::project::STATE;
-use gatewalk_sys::{fs, glob};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Workspace, rewind};
+use super::{Workspace, rewind, sight};
 use crate::work::attempts::{AttemptState, CALL_LOCK, RUN_LOCK};
 use crate::work::baseline::ExternalEdit;
 use crate::work::change::{Change, ChangeEvent};
 use crate::work::store;
-use crate::work::trees::{self, Delta, Snapshot, Tree};
+use crate::work::trees::{Delta, Snapshot, Tree};
 use crate::work::worktree::{Announced, WorktreeEvent};
 
 /// A conversation whose last command is older than this was cut off, and is not at work beside us.
@@ -69,7 +69,10 @@ impl Workspace {
             if before.tree != self.now.tree {
                 tracing::debug!(from = %before.tree, to = %self.now.tree, ?author, "the tree has changed");
             }
-            self.take_in_change_of_sight(&mut before)?;
+            // Between turns all of it joins the baselines anyway.
+            if author != Author::Person {
+                sight::take_in(self, &mut before)?;
+            }
             match author {
                 Author::Agent => {
                     self.take_in_git_work(&before)?;
@@ -265,58 +268,6 @@ impl Workspace {
         let Some(head) = head else { return Ok(()) };
         let uncommitted = BTreeSet::from_iter(self.trees.changed(&self.trees.project_tree(head)?, &self.now.tree)?);
         self.take_in(before, |path| uncommitted.contains(path))
-    }
-
-    /// Takes in the changes that are nobody's whoever was at work, and moves `before` past them.
-    ///
-    /// Those are litter, and files that came into git's sight or left it with no write, as by a new `.gitignore`.
-    fn take_in_change_of_sight(&mut self, before: &mut Snapshot) -> Result<()> {
-        let deltas = self.trees.deltas(&before.tree, &self.now.tree)?;
-        let has_new_file = deltas.iter().any(|delta| delta.old.is_none());
-        let ignored = if has_new_file { self.trees.ignored(before)? } else { BTreeSet::new() };
-        let was_ignored = |path: &str| {
-            path.match_indices('/').any(|(at, _)| ignored.contains(&path[..=at])) || ignored.contains(path)
-        };
-        let mut named = self.store.open_change().map(Change::writable).unwrap_or_default();
-        let is_agents = |path: &String, named: &[String]| {
-            self.was_written(path) || self.store.worktree.written_lately.contains(path) || glob::covers_any(named, path)
-        };
-        named.retain(|pattern| pattern != "**");
-        let named_litter = named
-            .iter()
-            .filter(|it| trees::is_litter(&format!("{it}/")) || trees::is_litter(it))
-            .cloned()
-            .collect_vec();
-        let (mut nobodys, mut uncovered) = (BTreeMap::new(), Vec::new());
-        for Delta { path, old, new } in deltas {
-            let is_there = || self.project.path(&path).symlink_metadata().is_ok_and(|file| !file.is_dir());
-            let is_beyond_a_link = || self.project.path(&path).parent().is_some_and(|it| fs::resolve(it) != it);
-            if old.is_none() && was_ignored(&path) {
-                match is_agents(&path, &named) {
-                    true => uncovered.push(path),
-                    false => drop(nobodys.insert(path, new)),
-                }
-            } else if (new.is_none() && is_there() && !is_beyond_a_link() && !self.is_renamed_in_case(&path))
-                || (trees::is_litter(&path) && !self.was_written(&path) && !glob::covers_any(&named_litter, &path))
-            {
-                nobodys.insert(path, new);
-            }
-        }
-        if !uncovered.is_empty() {
-            self.store.log(WorktreeEvent::FoundOlder { paths: uncovered })?;
-        }
-        if nobodys.is_empty() {
-            return Ok(());
-        }
-        let after = self.trees.edit(&before.tree, &nobodys)?;
-        self.add_external_edit(ExternalEdit::whole(&std::mem::replace(&mut before.tree, after.clone()), &after))
-    }
-
-    /// On a file system that ignores letter case, the old name of such a file still leads to it.
-    fn is_renamed_in_case(&self, path: &str) -> bool {
-        let file = self.project.path(path);
-        let mut siblings = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-        !siblings.any(|sibling| Some(&*sibling.file_name()) == file.file_name())
     }
 
     pub(super) fn add_external_edit(&mut self, edit: ExternalEdit) -> Result<()> {

@@ -268,11 +268,22 @@ impl Checker {
     }
 
     /// Starts a job for those of the commands that have not passed yet.
-    pub fn start(
+    pub fn start(&mut self, work: &Workspace, due: Due) -> Result<()> {
+        Job::of(&work.project, JobKind::Checks).start(&self.request(work, due)?)
+    }
+
+    /// Does that job in this process, with the state's lock free. No host's time limit hangs over a run.
+    pub fn run_here(&mut self, work: &mut Workspace, due: Due) -> Result<()> {
+        let (job, request) = (Job::of(&work.project, JobKind::Checks), self.request(work, due)?);
+        let (lock, Workspace { project, store, trees, .. }) = (job.begin_here(&request)?, work);
+        store.unlocked(|| job.end(lock, &checks::run(project, trees, &job, request)?))?
+    }
+
+    fn request(
         &mut self,
         work: &Workspace,
         Due { mut commands, needs_tests, base, without_work, .. }: Due,
-    ) -> Result<()> {
+    ) -> Result<Request> {
         // The job takes a command that it need not run for a green one.
         commands.retain(|command| {
             without_work.is_some() || self.result(work, command).is_none_or(|run| !run.has_no_new_failure())
@@ -302,7 +313,7 @@ impl Checker {
         let compared =
             commands.iter().filter(|it| !must_pass.contains(it) && !it.starts_with(GOAL_CHECK)).cloned().collect_vec();
         let red_by_design = compared.iter().filter(|it| !work.config.verify.commands.contains(it)).cloned().collect();
-        Job::of(&work.project, JobKind::Checks).start(&Request {
+        Ok(Request {
             tree: work.now.tree.clone(),
             green: commands.iter().filter(|command| self.result(work, command).is_some()).cloned().collect(),
             commands,

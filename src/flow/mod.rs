@@ -24,6 +24,7 @@ pub mod reviewing;
 mod rewind;
 pub mod screen;
 pub mod shelf;
+mod sight;
 pub mod take_out;
 mod ui_files;
 pub mod unseen;
@@ -38,6 +39,7 @@ pub use authorship::SnapshotCause;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::hash;
 use gatewalk_sys::project::{Project, RULES};
+use jiff::Timestamp;
 
 use crate::config::{Config, Gate, Mode};
 use crate::hosts::Host;
@@ -57,6 +59,8 @@ pub struct Workspace {
     pub store: Store,
     pub trees: Trees,
     pub now: Snapshot,
+    /// When this process took the snapshot before `now`, and `now`.
+    taken_at: [Option<Timestamp>; 2],
 }
 
 impl Workspace {
@@ -80,8 +84,9 @@ impl Workspace {
     }
 
     fn new(project: &Project, store: Store, trees: Trees, cause: SnapshotCause) -> Result<Self> {
+        let taken_at = [None, Some(Timestamp::now())];
         let (config, now) = (Config::of(project)?, snapshot(&store, &trees)?);
-        let mut work = Self { project: project.clone(), config, now, store, trees };
+        let mut work = Self { project: project.clone(), config, now, store, trees, taken_at };
         // What passed the earlier commands has not passed these.
         let key = hash::short(work.config.verify.commands.join("\0"));
         if work.store.worktree.configured_checks.as_ref() != Some(&key) {
@@ -93,8 +98,17 @@ impl Workspace {
 
     /// Takes a new snapshot, and accounts for what has changed.
     pub fn refresh(&mut self, cause: SnapshotCause) -> Result<()> {
+        if self.trees.has_other_submodules()? {
+            self.trees = Trees::open(&self.project)?;
+        }
+        self.taken_at = [self.taken_at[1], Some(Timestamp::now())];
         self.now = snapshot(&self.store, &self.trees)?;
         self.account_for_changes(cause)
+    }
+
+    /// When the tree was last known to be as in the snapshot before the present one.
+    fn last_seen_at(&self) -> Option<Timestamp> {
+        self.taken_at[0].max(self.store.worktree.seen_at)
     }
 
     pub fn mode(&self, gate: Gate) -> Mode {

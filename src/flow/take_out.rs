@@ -35,6 +35,11 @@ pub fn obstacles(work: &Workspace, deltas: &mut Vec<Delta>) -> Result<Vec<(Delta
     };
     let mut found = Vec::new();
     deltas.retain(|delta| reason(delta).map(|why| found.push((delta.clone(), why))).is_none());
+    // Putting a file back where there is now a folder would remove all that is in it.
+    let holds_one = |delta: &Delta| found.iter().any(|(inner, _)| inner.path.starts_with(&format!("{}/", delta.path)));
+    let above: Vec<_> = deltas.extract_if(.., |delta| holds_one(delta)).collect();
+    found
+        .extend(above.into_iter().map(|delta| (delta, "a folder with a file that has to stay is in its place".into())));
     Ok(found)
 }
 
@@ -51,11 +56,15 @@ pub fn edits(work: &mut Workspace, mut deltas: Vec<Delta>, label: &str) -> Resul
     let without = |work: &Workspace, deltas: &[Delta]| {
         work.trees.edit(&work.now.tree, deltas.iter().map(|delta| (&delta.path, &delta.old)))
     };
-    for (delta, why) in obstacles(work, &mut deltas)? {
+    let left = obstacles(work, &mut deltas)?;
+    for (why, paths) in left.iter().map(|(delta, why)| (why, &delta.path)).into_group_map().into_iter().sorted() {
         let place = work.step().map_or("the change".into(), |step| format!("task {}", step.task.id));
-        let what = format!("{place}: {} was changed and is not undone, since {why}", text::code(&delta.path));
+        let what = format!("{place}: the edit of {} is not undone, since {why}", text::short_list(&paths));
         work.store.log_change(ChangeEvent::Flagged { what })?;
-        work.add_external_edit(ExternalEdit::whole(&without(work, &[delta])?, &work.now.tree))?;
+    }
+    if !left.is_empty() {
+        let left: Vec<_> = left.into_iter().map(|(delta, _)| delta).collect();
+        work.add_external_edit(ExternalEdit::whole(&without(work, &left)?, &work.now.tree))?;
     }
     if deltas.is_empty() {
         return Ok(None);
@@ -110,5 +119,6 @@ fn keep_copies(work: &Workspace, deltas: &[Delta], label: &str) -> Result<Option
 pub fn save_patch(work: &Workspace, from: &Tree, to: &Tree, label: &str) -> Result<String> {
     let patch = work.trees.patch(from, to)?;
     let file = place(work, &format!("{label}-{}.patch", hash::short(&patch)));
-    fs::write_atomic(&work.project.path(&file), patch).map(|()| file)
+    // It may hold the text of a private file.
+    fs::write_private(&work.project.path(&file), patch).map(|()| file)
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use gatewalk_sys::error::{Fault, Problem};
-use gatewalk_sys::fs;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, Project, RULES, STATE};
+use gatewalk_sys::{fs, threads};
 use serde::Serialize;
 
 use super::machine::{self, Binary, Machine};
@@ -26,6 +26,9 @@ const REPAIR: &str = "run `gatewalk repair`";
 /// More files than this with one fault are counted, not listed.
 const MAX_LISTED: usize = 4;
 
+/// Which snapshots are needed is the workflow's to say, so the caller brings that check.
+type SnapshotCheck = fn(&Project) -> Result<Vec<Fault>>;
+
 #[derive(Debug, Default, Serialize)]
 pub struct Diagnosis {
     pub checks: Vec<Check>,
@@ -44,6 +47,13 @@ impl Diagnosis {
         self.checks.iter().flat_map(|check| &check.faults)
     }
 
+    fn extend(&mut self, parts: impl IntoIterator<Item = Self>) {
+        for Self { checks, notes } in parts {
+            self.checks.extend(checks);
+            self.notes.extend(notes);
+        }
+    }
+
     /// Notes a check's result, and tells whether it passed. An error is a fault of `place` unless it names its own.
     fn check(&mut self, name: impl Into<String>, place: &Path, faults: Result<Vec<Fault>>) -> bool {
         let faults = faults.unwrap_or_else(|error| vec![as_fault(&error, place)]);
@@ -54,13 +64,11 @@ impl Diagnosis {
 }
 
 /// Examines the machine, and the project if there is one. `probes` lets it run the hosts' own programs.
-///
-/// Which snapshots are needed is the workflow's to say, so the caller brings that check.
 pub fn examine(
     home: &Home,
     project: Option<(&InstallTarget, &Project)>,
     probes: bool,
-    snapshots: fn(&Project) -> Result<Vec<Fault>>,
+    snapshots: SnapshotCheck,
 ) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
     let faults = machine_faults(home, &mut diagnosis.notes);
@@ -75,7 +83,21 @@ pub fn examine(
                 .into(),
         );
     }
-    let name = "skills, agents, hooks and settings";
+    let (install, rest) = threads::join(
+        || examine_install(home, target, project, probes),
+        || examine_contents(target, project, probes, snapshots),
+    );
+    diagnosis.extend([install, rest]);
+    for fault in diagnosis.checks.iter_mut().flat_map(|check| &mut check.faults) {
+        fault.file = fs::relative(target.root(), Path::new(&fault.file))
+            .filter(|name| !name.is_empty())
+            .unwrap_or(fault.file.clone());
+    }
+    diagnosis
+}
+
+fn examine_install(home: &Home, target: &InstallTarget, project: &Project, probes: bool) -> Diagnosis {
+    let (mut diagnosis, name) = (Diagnosis::default(), "skills, agents, hooks and settings");
     match project::plan(target, home, &Request::default()) {
         Ok(planned) => {
             diagnosis.check(name, target.root(), Ok(file_faults(target, &planned)));
@@ -84,13 +106,21 @@ pub fn examine(
             let off =
                 is_off.then(|| Fault::new(STATE, None, "`gatewalk off` switched the gates off", "run `gatewalk on`"));
             diagnosis.check("the gates' switch", target.root(), Ok(Vec::from_iter(off)));
-            for &host in &planned.summary.hosts {
-                examine_host(&mut diagnosis, host, target, &planned, is_off || !home.binary().exists(), probes);
-            }
+            diagnosis.extend(threads::map(&planned.summary.hosts, &|&host| {
+                let mut of_host = Diagnosis::default();
+                examine_host(&mut of_host, host, target, &planned, is_off || !home.binary().exists(), probes);
+                of_host
+            }));
         }
         Err(error) => drop(diagnosis.check(name, target.root(), Err(error))),
     }
-    // A config or lock that cannot be read has been reported above.
+    diagnosis
+}
+
+/// Examines the rules, the state, the config's commands and the memory.
+fn examine_contents(target: &InstallTarget, project: &Project, probes: bool, snapshots: SnapshotCheck) -> Diagnosis {
+    let mut diagnosis = Diagnosis::default();
+    // A config or lock that cannot be read is reported with the install.
     if let Ok(drift) = rules::drift(target.root()) {
         let fault = drift.map(|how| {
             let (file, how) = how.split_once(' ').unwrap_or((rules::LOCK, &how));
@@ -104,26 +134,15 @@ pub fn examine(
         target.root(),
         if faults.is_empty() { snapshots(project) } else { Ok(faults) },
     );
-    if let Ok(config) = Config::of(project) {
-        let untrusted = |it: &ConfiguredCommand| {
-            Fault::new(
-                CONFIG,
-                None,
-                format!("{} came through git, and does not run yet", it.key),
-                "run `gatewalk trust`",
-            )
-        };
-        if let Some(pending) = trust::pending(project, &config).ok().filter(|pending| !pending.is_empty()) {
-            diagnosis.check("the config's commands", target.root(), Ok(pending.iter().map(untrusted).collect()));
-        }
-        let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
-        diagnosis.check("the memory", target.root(), faults);
+    let Ok(config) = Config::of(project) else { return diagnosis };
+    let untrusted = |it: &ConfiguredCommand| {
+        Fault::new(CONFIG, None, format!("{} came through git, and does not run yet", it.key), "run `gatewalk trust`")
+    };
+    if let Some(pending) = trust::pending(project, &config).ok().filter(|pending| !pending.is_empty()) {
+        diagnosis.check("the config's commands", target.root(), Ok(pending.iter().map(untrusted).collect()));
     }
-    for fault in diagnosis.checks.iter_mut().flat_map(|check| &mut check.faults) {
-        fault.file = fs::relative(target.root(), Path::new(&fault.file))
-            .filter(|name| !name.is_empty())
-            .unwrap_or(fault.file.clone());
-    }
+    let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
+    diagnosis.check("the memory", target.root(), faults);
     diagnosis
 }
 

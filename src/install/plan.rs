@@ -295,7 +295,8 @@ impl Planner<'_> {
         } else {
             let obsolete: Vec<_> =
                 old.into_iter().filter(|edit| !new.iter().any(|kept| succeeds(kept, edit))).collect();
-            Some(document.apply(&document.undo(&text, &obsolete, original.as_deref().unwrap_or_default())?, &new)?)
+            let undo = || document.undo(&text, &obsolete, original.as_deref().unwrap_or_default());
+            Some(document.apply(&if obsolete.is_empty() { text.clone() } else { undo()? }, &new)?)
         };
         let after = after.map(|text| document.encode(&text));
 

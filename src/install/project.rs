@@ -7,7 +7,9 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR, RULES, SAVED, STATE};
+use gatewalk_sys::threads;
 use gatewalk_sys::{fs, hash};
+use itertools::Itertools;
 
 use super::config_file::{Settings, TEMPLATE};
 use super::plan::{InstallPlan, saved_copy};
@@ -81,10 +83,8 @@ pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Pl
     choices.last_seen = Some(Seen { config: config_text, lock: pack.lock.clone() });
 
     let sources = Sources { pack: &pack.files, project_overlays: &root.join(OVERLAYS) };
-    let mut files = Vec::new();
-    for &host in &hosts {
-        files.extend(skills::render(&config, host, &sources)?.into_iter().map(editable));
-    }
+    let rendered = threads::map(&hosts, &|&host| skills::render(&config, host, &sources));
+    let mut files: Vec<_> = rendered.into_iter().flatten_ok().map_ok(editable).collect::<Result<_>>()?;
     let skill_name = |file: &Owned| {
         let below = hosts.iter().find_map(|host| file.path.strip_prefix(host.skills_dir()))?;
         below.split('/').next().map(String::from)

@@ -103,7 +103,9 @@ impl Landings {
         let Some((parent, name)) = below_top else { return landing(path) };
         let place = self.of(parent)?.join(name);
         // Where letter case does not count, only the system knows how a folder's name is spelt.
-        let place = if place.symlink_metadata().is_ok_and(|found| !found.is_file()) { landing(&place)? } else { place };
+        let may_lead_elsewhere =
+            |found: std::fs::Metadata| found.is_symlink() || (found.is_dir() && !cfg!(target_os = "linux"));
+        let place = if place.symlink_metadata().is_ok_and(may_lead_elsewhere) { landing(&place)? } else { place };
         self.0.insert(path.into(), place.clone());
         Ok(place)
     }

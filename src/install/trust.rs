@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
-use gatewalk_sys::project::{CONFIG, Project};
+use gatewalk_sys::project::{CONFIG, DIR, Project};
 use gatewalk_sys::{fs, hash, text};
 use itertools::Itertools;
 use serde::Serialize;
@@ -89,30 +89,42 @@ pub fn pending(project: &Project, config: &Config) -> Result<Vec<ConfiguredComma
     if unknown.is_empty() && !is_old_install {
         return Ok(unknown);
     }
-    let committed = if is_old_install { HashSet::new() } else { committed(&project.installed_root)? };
-    let (pending, own): (Vec<_>, Vec<_>) = unknown.into_iter().partition(|it| committed.contains(&it.command));
+    let committed = if is_old_install { Some(HashSet::new()) } else { committed(project)? };
+    let came_through_git = |it: &ConfiguredCommand| committed.as_ref().is_none_or(|known| known.contains(&it.command));
+    let (pending, own): (Vec<_>, Vec<_>) = unknown.into_iter().partition(came_through_git);
     // A sandbox may keep git's folder read-only, and then this is worked out again the next time.
     let _ = accept(project, &own);
     Ok(pending)
 }
 
-/// The commands that any branch has or had. A merge or a checkout of one file brings them with no commit.
-fn committed(root: &Path) -> Result<HashSet<String>> {
-    let git = |args: &[&str]| Git::at(root).args(args);
-    let is_tracked = !git(&["ls-files", "--", CONFIG]).bytes()?.is_empty();
-    if !is_tracked && git(&["cat-file", "-e", &format!("HEAD:./{CONFIG}")]).answer()?.is_none() {
-        return Ok(HashSet::new());
+/// The commands that any branch has or had, since a merge or a checkout of one file brings them with no commit.
+///
+/// `None` if git has put a config here that cannot be read, such as a link or one with a typo, and so may hold any.
+fn committed(project: &Project) -> Result<Option<HashSet<String>>> {
+    let git = |args: &[&str]| Git::at(&project.installed_root).args(args);
+    let commands_in = |version: &str| -> Result<Option<Option<Vec<ConfiguredCommand>>>> {
+        let Some(text) = git(&["cat-file", "blob", version]).answer()? else { return Ok(None) };
+        Ok(Some(Config::parse(&fs::decode(text.as_bytes()), Path::new(CONFIG)).ok().as_ref().map(commands)))
+    };
+    let (staged, at_head) = (commands_in(&format!(":./{CONFIG}"))?, commands_in(&format!("HEAD:./{CONFIG}"))?);
+    let is_linked = [DIR, CONFIG].into_iter().filter(|path| project.installed_root.join(path).is_symlink());
+    let tracked_links = is_linked.map(|path| git(&["ls-files", "--", path]).bytes()).collect::<Result<Vec<_>>>()?;
+    if matches!(staged, Some(None)) || matches!(at_head, Some(None)) || !tracked_links.concat().is_empty() {
+        return Ok(None);
     }
-    let tips = ["--exclude=refs/stash", "--all", "--ignore-missing", "MERGE_HEAD", "FETCH_HEAD"];
-    let commits = git(&["rev-list"]).args(tips).args(["--", CONFIG]).text()?;
-    let mut found = HashSet::new();
+    // Searching the whole history takes time, so for a config that git does not track only the tips are read.
+    let depth = if staged.is_some() || at_head.is_some() { &["--", CONFIG][..] } else { &["--no-walk"] };
+    let tips = ["--exclude=refs/stash", "--all", "--ignore-missing", "MERGE_HEAD", "FETCH_HEAD", "ORIG_HEAD"];
+    let commits = git(&["rev-list"]).args(tips).args(depth).text()?;
     let versions: String = commits.lines().map(|commit| format!("{commit}:./{CONFIG}\n")).collect();
     let ids = git(&["cat-file", "--batch-check=%(objectname)"]).input(versions).text()?;
+    // These files stay from a merge or a pick until it is committed, and the index then holds what it has brought.
+    let is_merged = ["SQUASH_MSG", "MERGE_MSG"].iter().any(|file| project.checkout.git_dir.join(file).exists());
+    let mut found: Vec<_> = staged.flatten().filter(|_| is_merged).unwrap_or_default();
     for id in ids.lines().filter(|line| !line.ends_with(" missing")).unique() {
-        let version = fs::decode(&git(&["cat-file", "blob", id]).bytes()?);
-        found.extend(Config::parse(&version, Path::new(CONFIG)).iter().flat_map(commands).map(|it| it.command));
+        found.extend(commands_in(id)?.flatten().unwrap_or_default());
     }
-    Ok(found)
+    Ok(Some(found.into_iter().map(|it| it.command).collect()))
 }
 
 /// Fails if there are `pending` commands.

@@ -281,6 +281,15 @@ pub fn join<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>) -> String {
 
 /// `faults`, after what may be their cause and cannot be seen in an editor.
 pub fn with_invisible_cause(text: &str, file: &str, faults: Vec<Fault>) -> Vec<Fault> {
-    let cause = gatewalk_sys::text::invisible_cause(text, file).filter(|_| !faults.is_empty());
+    // In prose a no-break space does no harm. It does in a heading, after a label or a bullet, and where a fault is.
+    let matters = |number, line: &str| {
+        let opening = &line[..line.floor_char_boundary(line.find(':').map_or(4, |at| at.min(16) + 3))];
+        line.starts_with('#') || !opening.is_ascii() || faults.iter().any(|fault| fault.line == Some(number))
+    };
+    let mut lines = (1..).zip(text.split('\n')).filter(|(_, line)| !line.is_ascii() || line.contains(['\r', '\x1b']));
+    let cause = lines.find_map(|(number, line)| {
+        let cause = gatewalk_sys::text::invisible_cause(line, file).filter(|_| !faults.is_empty())?;
+        (line.contains(['\r', '\x1b']) || matters(number, line)).then_some(Fault { line: Some(number), ..cause })
+    });
     cause.into_iter().chain(faults).collect()
 }

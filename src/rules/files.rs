@@ -39,6 +39,9 @@ pub fn hash(files: &Files) -> String {
 }
 
 pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
+    if !bytes.contains(&b'\r') {
+        return bytes.into();
+    }
     let is_text = !bytes.contains(&0);
     let ends_line = |at: usize| is_text && bytes[at..].starts_with(b"\r\n");
     bytes.iter().enumerate().filter(|(at, _)| !ends_line(*at)).map(|(_, byte)| *byte).collect()
@@ -173,6 +176,6 @@ pub fn changed<'a>(old: &'a Files, new: &'a Files) -> Vec<&'a str> {
     let mut paths: Vec<&str> = old.keys().chain(new.keys()).map(String::as_str).collect();
     paths.sort_unstable();
     paths.dedup();
-    paths.retain(|path| content(old, path) != content(new, path));
+    paths.retain(|path| old.get(*path) != new.get(*path) && content(old, path) != content(new, path));
     paths
 }

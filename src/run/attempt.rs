@@ -61,7 +61,7 @@ impl Runner<'_> {
         }
         self.blocks.clear();
         self.tell(Event::TaskDone { task, title });
-        self.write_back(&[task])
+        self.mark_soon(task)
     }
 
     fn fail(&mut self, cause: Cause, text: String) -> Result<()> {

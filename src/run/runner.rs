@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::TryLockError;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, with_hint};
@@ -27,6 +27,10 @@ use crate::work::trees::Blob;
 /// Long enough for the agent of a killed run to be ended.
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
+/// Marking a task reads and writes the whole list. In a long list, tasks that take less than this are marked in groups.
+const MARKING_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_MARKINGS: usize = 50;
+
 #[derive(Default)]
 pub struct Options {
     pub limits: Limits,
@@ -50,6 +54,9 @@ pub struct Runner<'a> {
     pub(super) uncommitted: BTreeMap<String, Option<Blob>>,
     instructions: Option<Instructions>,
     format: Option<lists::Format>,
+    /// The finished tasks that have yet to be marked in the list, and when the last ones were.
+    unmarked: Vec<u32>,
+    marked_at: Instant,
 }
 
 /// Fails if another run is at work in this tree. The caller must not hold the state's lock.
@@ -85,6 +92,8 @@ impl<'a> Runner<'a> {
             uncommitted: BTreeMap::new(),
             instructions: None,
             format: None,
+            unmarked: Vec::new(),
+            marked_at: Instant::now(),
             work,
             options,
         }
@@ -115,11 +124,13 @@ impl<'a> Runner<'a> {
     /// Works through the approved plan. Whatever stops it early pauses it; nothing is lost.
     pub fn run(mut self) -> Result<RunEnd> {
         let name = self.work.change()?.name.clone();
-        let (outcome, why) = match self.work_through(&name) {
+        let (outcome, why) = match self.work_through(&name).and_then(|outcome| self.mark_finished().map(|()| outcome)) {
             Ok(outcome) => (outcome, None),
             Err(error) => (RunEnd::Paused, Some(with_hint(&error, "; "))),
         };
         if let Some(why) = &why {
+            // The next run marks them if this fails too.
+            let _ = self.mark_finished();
             self.work.store.log_change(ChangeEvent::Remarked { text: format!("The run paused: {why}") })?;
         }
         self.work.store.save()?;
@@ -163,7 +174,7 @@ impl<'a> Runner<'a> {
                     return Ok(RunEnd::Blocked);
                 }
                 Phase::Implement => self.work_on_task()?,
-                Phase::Review | Phase::Verify => self.close_change()?,
+                Phase::Review | Phase::Verify => self.mark_finished().and_then(|()| self.close_change())?,
                 phase => {
                     return Err(Problem::new(format!("the change is now in phase {phase}"))
                         .hint("see `gatewalk status`")
@@ -173,8 +184,20 @@ impl<'a> Runner<'a> {
         }
     }
 
+    pub(super) fn mark_soon(&mut self, task: u32) -> Result<()> {
+        self.unmarked.push(task);
+        let is_due = self.unmarked.len() >= self.work.change()?.steps.len() / MAX_MARKINGS;
+        if is_due || self.marked_at.elapsed() >= MARKING_INTERVAL { self.mark_finished() } else { Ok(()) }
+    }
+
+    fn mark_finished(&mut self) -> Result<()> {
+        let tasks = std::mem::take(&mut self.unmarked);
+        self.marked_at = Instant::now();
+        self.write_back(&tasks)
+    }
+
     /// The list's own file may lie in the project, and the marks in it are nobody's work.
-    pub(super) fn write_back(&mut self, tasks: &[u32]) -> Result<()> {
+    fn write_back(&mut self, tasks: &[u32]) -> Result<()> {
         // Every shard has to read the same list.
         let change = self.work.store.change.as_ref().filter(|change| change.share.is_none());
         let Some(source) = change.and_then(|change| change.source.as_ref()).filter(|_| !tasks.is_empty()) else {

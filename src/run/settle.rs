@@ -32,10 +32,12 @@ pub enum Settled {
 impl Runner<'_> {
     /// A fault of the environment is an error, which pauses the run.
     pub(super) fn settle(&mut self, target: Target) -> Result<Settled> {
-        let mut answered = None;
+        let (mut answered, name) = (None, self.work.change()?.name.clone());
         loop {
             if !self.evaluator.checker.collect(self.work)? {
-                self.wait_for_checks()?;
+                let job = Job::of(&self.work.project, JobKind::Checks);
+                self.work.store.unlocked(|| job.wait(None))??;
+                self.catch_up_with_checks(&name)?;
                 continue;
             }
             let evaluation = self.evaluator.evaluate(self.work, target)?;
@@ -49,8 +51,8 @@ impl Runner<'_> {
                         ));
                     }
                     answered = None;
-                    self.evaluator.checker.start(self.work, due)?;
-                    self.wait_for_checks()?;
+                    self.evaluator.checker.run_here(self.work, due)?;
+                    self.catch_up_with_checks(&name)?;
                 }
                 // Each round costs money, so a fault here must not be able to go on for ever.
                 Standing::NeedsReview(request) if request.is_some() && request == answered => {
@@ -74,15 +76,13 @@ impl Runner<'_> {
         }
     }
 
-    fn wait_for_checks(&mut self) -> Result<()> {
-        let (job, name) = (Job::of(&self.work.project, JobKind::Checks), self.work.change()?.name.clone());
-        self.work.store.unlocked(|| job.wait(None))??;
+    fn catch_up_with_checks(&mut self, change: &str) -> Result<()> {
         // The job has just taken a snapshot itself, so another is needed only if that one differs.
-        let state = job.state::<checks::Request, JobResult>()?;
+        let state = Job::of(&self.work.project, JobKind::Checks).state::<checks::Request, JobResult>()?;
         if !matches!(state, State::Finished(_, JobResult::Ran { tree, .. }) if tree == self.work.now.tree) {
             self.work.refresh(SnapshotCause::Agent)?;
         }
-        self.work.require_active(&name)
+        self.work.require_active(change)
     }
 
     /// With no `request`, only the second opinion is missing.

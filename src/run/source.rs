@@ -240,8 +240,8 @@ impl Proposal {
 pub fn write_back(project: &Project, source: &Source, format: lists::Format, tasks: &[u32]) -> Result<bool> {
     let file = project.path(&source.file);
     let before = fs_err::read(&file)?;
-    let mut keys = source.keys.iter().filter(|(id, _)| tasks.contains(id)).map(|(_, key)| key);
-    let after = keys.try_fold(before.clone(), |bytes, key| lists::mark_done(&bytes, format, key))?;
+    let keys: Vec<_> = source.keys.iter().filter(|(id, _)| tasks.contains(id)).map(|(_, key)| key.as_str()).collect();
+    let after = lists::mark_done(&before, format, &keys)?;
     if after != before {
         fs::write_atomic(&file, &after)?;
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::trees::{Blob, Needs, Tree, Trees};
+use super::trees::{Blob, Delta, Needs, Tree, Trees};
 
 /// An edit that is not the agent's: the person's own, or what a pull brought in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,28 +86,35 @@ impl Baseline {
 
     /// Returns the tree with the external edits, and the files in which they conflict. What it merges goes in `read`.
     fn replay(&self, trees: &Trees, read: &mut Vec<Blob>) -> Result<(Tree, BTreeSet<String>)> {
-        let mut taken: BTreeMap<String, Option<Blob>> = BTreeMap::new();
+        // The baseline is kept as the files in which it differs from `position`, so that the cost follows the size of the
+        // agent's work, and not that of the others' edits.
+        let (mut position, mut ours) = (&self.tree, BTreeMap::<String, Option<Blob>>::new());
         let mut shared = BTreeSet::new();
         // The agent's own version stays the agent's when it comes back, as from a stash.
         let mut agents: BTreeSet<(String, Option<Blob>)> = BTreeSet::new();
         for edit in &self.external_edits {
-            let deltas = trees.deltas(&edit.from, &edit.to)?;
-            // A run marks the same task list again and again, and this comparison grows with every task.
-            let is_known = deltas.iter().all(|delta| taken.contains_key(&delta.path));
-            let before = if is_known { Vec::new() } else { trees.deltas(&self.tree, &edit.from)? };
-            let original: BTreeMap<_, _> = before.into_iter().map(|delta| (delta.path, delta.old)).collect();
-            for delta in deltas {
-                let path = delta.path;
-                if edit.except.contains(&path) || agents.contains(&(path.clone(), delta.new.clone())) {
+            for Delta { path, old, .. } in trees.deltas(position, &edit.from)? {
+                ours.entry(path).or_insert(old);
+            }
+            let holds_any = |folder: &str| {
+                let first_after = [
+                    ours.range(folder.to_owned()..).next().map(|it| it.0),
+                    edit.except.range(folder.to_owned()..).next(),
+                ];
+                first_after.into_iter().flatten().any(|path| path.starts_with(folder))
+            };
+            for Delta { path, old, new } in trees.deltas_within(&edit.from, &edit.to, holds_any)? {
+                if edit.except.contains(&path) || agents.contains(&(path.clone(), new.clone())) {
+                    ours.entry(path).or_insert(old);
                     continue;
                 }
-                let ours = taken.get(&path).or(original.get(&path)).unwrap_or(&delta.old);
-                if *ours == delta.old {
-                    taken.insert(path, delta.new);
+                let Some(version) = ours.get_mut(&path) else { continue };
+                if *version == old {
+                    *version = new;
                     continue;
                 }
-                if *ours != delta.new {
-                    let merged = match (ours, &delta.old, &delta.new) {
+                if *version != new {
+                    let merged = match (&*version, &old, &new) {
                         (Some(ours), Some(old), Some(new)) => {
                             read.extend([ours, old, new].map(Blob::clone));
                             trees.merge(ours, old, new)?
@@ -115,13 +122,14 @@ impl Baseline {
                         _ => None,
                     };
                     match merged {
-                        Some(merged) => drop(taken.insert(path.clone(), Some(merged))),
+                        Some(merged) => *version = Some(merged),
                         None => drop(shared.insert(path.clone())),
                     }
                 }
-                agents.insert((path, delta.old));
+                agents.insert((path, old));
             }
+            position = &edit.to;
         }
-        Ok((trees.edit(&self.tree, &taken)?, shared))
+        Ok((trees.edit(position, &ours)?, shared))
     }
 }

@@ -87,6 +87,18 @@ impl Job {
         Ok(())
     }
 
+    /// Begins the job in this process, which then calls [`Self::end`] with the lock that this returns. The caller holds
+    /// the state's lock and has seen no job running.
+    pub fn begin_here(&self, request: &impl Serialize) -> Result<std::fs::File> {
+        self.clear()?;
+        fs::write_atomic(&self.file("request.json"), serde_json::to_vec(request)?)?;
+        fs::lock(&self.file("lock"))
+    }
+
+    pub fn end(&self, _lock: std::fs::File, result: &impl Serialize) -> Result<()> {
+        fs::write_atomic(&self.file("result.json"), serde_json::to_vec(result)?)
+    }
+
     /// Runs in the job's own process: holds the lock, calls `ready`, and stores what `work` returns.
     pub fn serve<Q: DeserializeOwned, A: Serialize>(
         &self,
@@ -94,9 +106,9 @@ impl Job {
         work: impl FnOnce(Q) -> Result<A>,
     ) -> Result<()> {
         let request = self.request().context("there is no job to run")?;
-        let _lock = fs::lock(&self.file("lock"))?;
+        let lock = fs::lock(&self.file("lock"))?;
         ready()?;
-        fs::write_atomic(&self.file("result.json"), serde_json::to_vec(&work(request)?)?)
+        self.end(lock, &work(request)?)
     }
 
     /// Waits for the job to end. Returns false if it is still running after `timeout`.

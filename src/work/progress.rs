@@ -1,5 +1,7 @@
 //! `progress.md`: written from the log, except for its notes, which are anyone's to edit.
 
+use std::fmt::Write;
+
 use anyhow::Result;
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, text};
@@ -82,9 +84,10 @@ fn render(change: &Change, phase: Phase, summary: &Summary) -> String {
     let tasks = status::tasks(change, phase, summary.worktree.seen.as_ref().map(|seen| &seen.tree));
     if !tasks.is_empty() {
         page += "## Tasks\n\n| # | Task | State |\n|---|---|---|\n";
-        page.extend(
-            tasks.iter().map(|task| format!("| {} | {} | {} |\n", task.id, text::escaped(&task.title), task.state)),
-        );
+        for task in &tasks {
+            // Writing to a string cannot fail.
+            let _ = writeln!(page, "| {} | {} | {} |", task.id, text::escaped(&task.title), task.state);
+        }
         page += "\n";
     }
     if !change.decisions.is_empty() {

@@ -31,7 +31,6 @@ pub struct Store {
 }
 
 pub(super) fn lock(project: &Project) -> Result<std::fs::File> {
-    ownership::set_foreign_state_aside(project)?;
     let state = project.path(STATE);
     if !state.join(".gitignore").exists() {
         fs::write_atomic(&state.join(".gitignore"), "*\n")?;
@@ -64,6 +63,8 @@ fn read_on(project: &Project, mut change: Change, offset: u64) -> Result<(Change
 impl Store {
     /// Opens the state for writing, and waits until nobody else has it open.
     pub fn open(project: &Project) -> Result<Self> {
+        // The lock would move along with the folder.
+        ownership::set_foreign_state_aside(project)?;
         Self::read(project, Some(lock(project)?))
     }
 

@@ -18,7 +18,8 @@ pub struct TakenOut {
 impl TakenOut {
     /// What brings it back, when it is run in the project's root.
     pub fn command(&self) -> String {
-        let patch = self.patch.iter().map(|patch| format!("git apply {}", text::arguments(&[patch])));
+        let patch =
+            self.patch.iter().map(|patch| format!("git apply --whitespace=nowarn {}", text::arguments(&[patch])));
         let copies =
             self.copies.iter().map(|folder| format!("cp -fpPR {} .", text::arguments(&[format!("{folder}/.")])));
         patch.chain(copies).join("; ")

@@ -13,7 +13,8 @@ pub const MAX_TEXT_BYTES: u64 = 8 << 20;
 
 /// Bytes as text, without a BOM and with LF line ends.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into() }
 }
 
 /// A file that a person or a model wrote, decoded; `None` if there is no such file.
@@ -48,6 +49,13 @@ pub fn changed_at(file: &std::fs::Metadata) -> impl Copy + Ord + Hash + use<> {
     return file.modified().ok();
 }
 
+pub fn is_executable(file: &std::fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0;
+    #[cfg(not(unix))]
+    return file.is_dir();
+}
+
 pub fn absent_is_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
@@ -74,6 +82,15 @@ pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// As [`write_atomic`], for a file that other users may not read.
+pub fn write_private(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs_err::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().prefix(".gatewalk-tmp").tempfile_in(folder)?;
+    draft.write_all(bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
 /// Copies a file with its mode, or a symlink as a link, and makes the folders above the copy.
 pub fn copy_as_it_is(from: &Path, to: &Path) -> Result<()> {
     to.parent().map(fs_err::create_dir_all).transpose()?;
@@ -90,6 +107,12 @@ pub fn make_private(folder: &Path) -> Result<()> {
     #[cfg(unix)]
     fs_err::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     Ok(())
+}
+
+/// Whether `path` is named as `tempfile` names a folder with this prefix. A note that names any other is not believed.
+pub fn is_temporary(path: &Path, prefix: &str) -> bool {
+    let random = path.file_name().and_then(|name| name.to_str()?.strip_prefix(prefix));
+    path.is_absolute() && random.is_some_and(|it| it.len() == 6 && it.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }
 
 /// Opens a lock file without locking it.

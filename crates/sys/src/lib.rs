@@ -18,4 +18,5 @@ pub mod process;
 pub mod project;
 pub mod secrets;
 pub mod text;
+pub mod threads;
 pub mod xml;

@@ -74,11 +74,17 @@ pub fn mask_output(output: &[u8]) -> Cow<'_, [u8]> {
         let values = values.filter(|(name, value)| is_secret_variable(name, value)).map(|(_, value)| value);
         // Of two values that start alike, the longer has to match.
         let values = values.sorted_by_key(|value| std::cmp::Reverse(value.len())).map(|value| regex::escape(&value));
-        let places = [r"(://[^/\s:@]+:)[^/\s@]+(@)", r"((?i:authorization): *(?i:bearer|basic|token) +)[\w.~+/=-]{8,}"];
-        let patterns = places.into_iter().chain(KINDS.map(|(_, pattern)| pattern)).map(|it| format!("(?-u:{it})"));
+        let places = [
+            r"(://[^/\s:@]*:)[^/\s@]+(@)",
+            r"((?i:authorization[^\n]{1,16}(?:bearer|basic|token)) +)[\w.~+/=-]{8,}",
+            r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?)(-----END |\z)",
+        ];
+        // A colour code ends in a letter, so no word starts where a coloured token does.
+        let prefixed = KINDS[1..].iter().map(|(_, pattern)| pattern.trim_start_matches(r"\b"));
+        let patterns = places.into_iter().chain(prefixed).map(|it| format!("(?-u:{it})"));
         regex::bytes::Regex::new(&patterns.chain(values).join("|")).expect("the values are escaped")
     });
-    TOKENS.replace_all(output, &b"${1}${3}***${2}"[..])
+    TOKENS.replace_all(output, &b"${1}${3}${4}***${2}${5}"[..])
 }
 
 /// Short values and paths are left, since masking them would garble the output.
@@ -139,11 +145,18 @@ mod tests {
 
     #[test]
     fn output_loses_its_tokens_and_nothing_else() {
+        let key = |body: &str| format!("-----BEGIN {0} KEY-----{body}-----END {0} KEY-----", "RSA PRIVATE");
         let token = format!("\u{e9} ghp_{} x", "a1".repeat(18));
         for (text, expected) in [
             ("401 for https://me:hunter2@host/a", "401 for https://me:***@host/a"),
             ("> Authorization: Bearer abc.def-123 sent", "> Authorization: Bearer *** sent"),
             (&token, "\u{e9} *** x"),
+            (&format!("\x1b[31mghp_{}\x1b[0m", "a1".repeat(18)), "\x1b[31m***\x1b[0m"),
+            (
+                "redis://:hunter2@host {'Authorization': 'Bearer abcdefgh1'}",
+                "redis://:***@host {'Authorization': 'Bearer ***'}",
+            ),
+            (&key("\nMIIE\nvQIB\n"), &key("***")),
             ("expected token=4 at http://host:80/a?b=c", "expected token=4 at http://host:80/a?b=c"),
         ] {
             assert_eq!(mask_output(text.as_bytes()), expected.as_bytes());

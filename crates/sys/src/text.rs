@@ -65,6 +65,9 @@ pub fn slug(title: &str) -> String {
 
 /// Text for a Markdown line or table cell, in which it can start no markup.
 pub fn escaped(text: &str) -> String {
+    if text.split(' ').all(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric())) {
+        return text.into();
+    }
     let escape = |c: char| ["\\|<>[]*`".contains(c).then_some('\\'), Some(c)];
     one_line(text).chars().flat_map(escape).flatten().collect()
 }

@@ -32,8 +32,7 @@ fn note(project: &Project) -> PathBuf {
 /// The caller is the checks job, or has seen that none runs.
 pub fn remove_left_over(project: &Project) {
     let Ok(folder) = std::fs::read_to_string(note(project)).map(PathBuf::from) else { return };
-    let is_ours = folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
-    if !is_ours || fs::absent_is_none(std::fs::remove_dir_all(folder)).is_ok() {
+    if !fs::is_temporary(&folder, PREFIX) || fs::absent_is_none(std::fs::remove_dir_all(folder)).is_ok() {
         let _ = std::fs::remove_file(note(project));
     }
 }

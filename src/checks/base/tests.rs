@@ -76,7 +76,14 @@ impl Shop {
     }
 
     fn run(&self, request: Request) -> (Tree, Vec<CheckRun>) {
-        match run(&self.project, &Job::of(&self.project, JobKind::Checks), request).unwrap() {
+        match run(
+            &self.project,
+            &Trees::open(&self.project).unwrap(),
+            &Job::of(&self.project, JobKind::Checks),
+            request,
+        )
+        .unwrap()
+        {
             JobResult::Ran { tree, runs, .. } => (tree, runs),
             _ => panic!("the checks have no result"),
         }
@@ -222,7 +229,7 @@ fn what_happens_during_the_base_run_leaves_the_finished_run_standing() {
 #[test]
 fn the_checkout_of_a_killed_job_goes_with_the_next() {
     let shop = Shop::new();
-    for (name, stays) in [("gatewalk-base123", false), ("theirs", true)] {
+    for (name, stays) in [("gatewalk-base123abc", false), ("theirs", true)] {
         std::fs::create_dir(shop.outside(name)).unwrap();
         shop.write(&format!("{STATE}/jobs/base-checkout.txt"), &shop.outside(name).to_string_lossy());
         shop.run(shop.request(&shop.tree(), &["true"]));

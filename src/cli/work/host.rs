@@ -13,6 +13,7 @@ use crate::flow::opinion;
 use crate::hosts::{Host, status_line};
 use crate::work::job::{Job, JobKind};
 use crate::work::summary::Summary;
+use crate::work::trees::Trees;
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 
@@ -60,7 +61,7 @@ pub fn job(cx: &Cx, slot: JobKind) -> Result<Exit> {
     let project = cx.project()?;
     let (job, ready) = (Job::of(&project, slot), || cx.ui.print("ready"));
     match slot {
-        JobKind::Checks => job.serve(ready, |request| checks::run(&project, &job, request))?,
+        JobKind::Checks => job.serve(ready, |request| checks::run(&project, &Trees::open(&project)?, &job, request))?,
         JobKind::Opinion => job.serve(ready, |request| opinion::ask(&project, &job, request))?,
     }
     Ok(Exit::Done)

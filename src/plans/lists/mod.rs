@@ -98,20 +98,26 @@ fn refusal(text: &str, file: &str, format: Format, mut faults: Vec<Fault>) -> Pr
 /// A range of the list's text, and what takes its place.
 type Edit = (Range<usize>, &'static str);
 
-/// `bytes` with the task of `key` marked as done, and nothing else changed.
-pub fn mark_done(bytes: &[u8], format: Format, key: &str) -> Result<Vec<u8>> {
+/// `bytes` with the tasks of `keys` marked as done, and nothing else changed.
+pub fn mark_done(bytes: &[u8], format: Format, keys: &[&str]) -> Result<Vec<u8>> {
     let whole = str::from_utf8(bytes).map_err(|_| {
         Problem::new("the task list is not saved as UTF-8").hint("save it as UTF-8, or mark the task as done yourself")
     })?;
     let text = whole.trim_start_matches('\u{feff}');
     let draft = parse(text, "the task list", format);
-    let Some(at) = draft.keys().iter().position(|found| found == key) else {
-        let why = draft.faults.first().map_or(String::new(), |fault| format!("\n{fault}"));
-        let message = format!("the task list no longer holds {}{why}", text::code(key));
-        return Err(Problem::new(message).hint("mark that task as done yourself").into());
-    };
+    let (found, mut edits) = (draft.keys(), Vec::new());
+    for key in keys {
+        let Some(at) = found.iter().position(|found| found == key) else {
+            let why = draft.faults.first().map_or(String::new(), |fault| format!("\n{fault}"));
+            let message = format!("the task list no longer holds {}{why}", text::code(key));
+            return Err(Problem::new(message).hint("mark that task as done yourself").into());
+        };
+        edits.extend(&draft.entries[at].edits);
+    }
+    edits.sort_by_key(|(range, _)| range.start);
+    edits.dedup();
     let (mut marked, mut copied) = (whole[..whole.len() - text.len()].to_owned(), 0);
-    for (range, new) in &draft.entries[at].edits {
+    for (range, new) in edits {
         marked.extend([&text[copied..range.start], new]);
         copied = range.end;
     }

@@ -206,7 +206,7 @@ fn marking_changes_the_status_and_no_other_byte() {
     ] {
         for encode in encodings {
             let before = list(&fs::decode(&encode(text)));
-            let mark = |bytes: &[u8]| mark_done(bytes, before.format, &before.keys[&id]).unwrap();
+            let mark = |bytes: &[u8]| mark_done(bytes, before.format, &[&before.keys[&id]]).unwrap();
             let marked = mark(&encode(&format!("\n\n{text}")));
             assert_eq!(marked, encode(&format!("\n\n{}", text.replace(old, new))), "{old}");
             assert_eq!(mark(&marked), marked);
@@ -217,7 +217,7 @@ fn marking_changes_the_status_and_no_other_byte() {
         }
     }
     assert!(
-        mark_done(b"- [ ] other", Format::Ralph, "gone").unwrap_err().to_string().contains("no longer holds `gone`")
+        mark_done(b"- [ ] other", Format::Ralph, &["gone"]).unwrap_err().to_string().contains("no longer holds `gone`")
     );
 }
 
@@ -226,7 +226,7 @@ fn a_list_that_is_not_utf8_is_read_but_never_rewritten() {
     let utf16: Vec<u8> = format!("\u{feff}{RALPH}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(list(&fs::decode(&utf16)), list(RALPH));
     for bytes in [utf16, encoding_rs::WINDOWS_1251.encode(RALPH).0.into()] {
-        assert!(mark_done(&bytes, Format::Ralph, "Set up").unwrap_err().to_string().contains("not saved as UTF-8"));
+        assert!(mark_done(&bytes, Format::Ralph, &["Set up"]).unwrap_err().to_string().contains("not saved as UTF-8"));
     }
 }
 
@@ -234,7 +234,7 @@ fn a_list_that_is_not_utf8_is_read_but_never_rewritten() {
 fn a_box_after_a_comment_is_read_and_ticked() {
     let text = "- [x] a\n<!-- new -->- [ ] b\n";
     assert_eq!(outline(text), ["1 a done", "2 b"]);
-    assert_eq!(mark_done(text.as_bytes(), Format::Ralph, "b").unwrap(), text.replace("[ ]", "[x]").as_bytes());
+    assert_eq!(mark_done(text.as_bytes(), Format::Ralph, &["b"]).unwrap(), text.replace("[ ]", "[x]").as_bytes());
 }
 
 #[test]
@@ -365,7 +365,7 @@ fn foreign_text_stays_text() {
             prop_assert_eq!(assert_reads_back(list, around).tasks.len(), 2);
             for text in [format!("- [ ] {a}\n  {b}\n{c}"), format!("{d}\n### Task 1: {a}\nFiles: {b}\n{c}\n- [ ] {e}")] {
                 let Ok(list) = read(&text, "list.md", around) else { continue };
-                list.keys.values().for_each(|key| drop(mark_done(text.as_bytes(), list.format, key).unwrap()));
+                list.keys.values().for_each(|key| drop(mark_done(text.as_bytes(), list.format, &[key]).unwrap()));
                 assert_reads_back(list, around);
             }
         });

@@ -1,6 +1,6 @@
 //! Writing files from snapshots into a working tree, and finding out first what that would destroy.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 
 use anyhow::Result;
@@ -15,11 +15,16 @@ impl Trees {
     /// This is for scratch checkouts. In the person's own, `flow::take_out` keeps what would be lost.
     pub fn undo(&self, deltas: &[Delta]) -> Result<()> {
         let (mut entries, mut private) = (Vec::new(), Vec::new());
+        // A private file that was moved is to come back as a private one.
+        let removed = deltas.iter().filter(|delta| delta.old.is_none());
+        let moved: BTreeMap<_, _> =
+            removed.filter_map(|delta| Some((&delta.new.as_ref()?.id, self.on_disk(&delta.path).ok()??))).collect();
         for Delta { path, old, .. } in deltas {
             let file = self.project.path(path);
-            let on_disk = fs::absent_is_none(fs_err::symlink_metadata(&file))?;
+            let on_disk = self.on_disk(path)?;
             if let Some(Blob { mode, id }) = old {
                 entries.push(format!("{mode} {id}\t{}{path}", self.prefix));
+                let on_disk = on_disk.or_else(|| moved.get(id).cloned());
                 private.extend(on_disk.filter(has_own_mode).map(|on_disk| (file, on_disk.permissions(), mode)));
             } else if on_disk.is_some_and(|on_disk| !on_disk.is_dir()) {
                 fs_err::remove_file(&file)?;
@@ -51,7 +56,7 @@ impl Trees {
             (BTreeSet::new(), BTreeSet::from_iter(deltas.iter().map(|delta| delta.path.as_str())));
         for Delta { path, old, new } in deltas {
             let mut in_the_way = Vec::new();
-            match fs::absent_is_none(fs_err::symlink_metadata(self.project.path(path)))? {
+            match self.on_disk(path)? {
                 Some(folder) if folder.is_dir() && old.is_some() => {
                     let inside = walkdir::WalkDir::new(self.project.path(path)).into_iter().flatten();
                     let files = inside.filter(|entry| !entry.file_type().is_dir());
@@ -63,11 +68,19 @@ impl Trees {
                 _ => {}
             }
             let above = path.match_indices('/').map(|(at, _)| &path[..at]).filter(|_| old.is_some());
-            let is_file = |path: &&str| self.project.path(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
+            let is_file = |path: &&str| self.on_disk(path).is_ok_and(|it| it.is_some_and(|it| !it.is_dir()));
             in_the_way.extend(above.filter(is_file).map(String::from));
             at_risk.extend(in_the_way.into_iter().filter(|path| !known.contains(path.as_str())));
         }
         Ok(at_risk)
+    }
+
+    /// What lies at `path`, unless that is reached through a symlink and so is some other file.
+    fn on_disk(&self, path: &str) -> Result<Option<Metadata>> {
+        if path.match_indices('/').any(|(at, _)| self.project.path(&path[..at]).is_symlink()) {
+            return Ok(None);
+        }
+        Ok(fs::absent_is_none(fs_err::symlink_metadata(self.project.path(path)))?)
     }
 
     fn is_stored_as(&self, path: &str, on_disk: &Metadata, blob: Option<&Blob>) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! Reading, comparing and editing trees. Only the folders that differ are read or written.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -57,7 +58,10 @@ pub(super) fn differences<'a>(
     old: &'a Option<Object>,
     new: &'a Option<Object>,
 ) -> impl Iterator<Item = (Option<Entry<'a>>, Option<Entry<'a>>)> {
-    let pairs = entries(old).merge_join_by(entries(new), |old, new| old.key().cmp(new.key()));
+    let pairs = entries(old).merge_join_by(entries(new), |old, new| match old == new {
+        true => Ordering::Equal,
+        false => old.key().cmp(new.key()),
+    });
     pairs.map(|pair| pair.left_and_right()).filter(|(old, new)| old != new)
 }
 
@@ -79,7 +83,7 @@ impl Trees {
         id.map(|id| self.read(id)).transpose()
     }
 
-    pub(super) fn empty_tree(&self) -> Result<Tree> {
+    pub fn empty_tree(&self) -> Result<Tree> {
         self.objects.write(Kind::Tree, &[]).map(Tree)
     }
 
@@ -107,7 +111,12 @@ impl Trees {
 
     /// The files that differ, in the order of their paths.
     pub fn deltas(&self, from: &Tree, to: &Tree) -> Result<Vec<Delta>> {
-        self.deltas_from(Some(from), to)
+        self.deltas_from(Some(from), to, |_| true)
+    }
+
+    /// The same, but a folder is entered only if it is `wanted`. It is given by its path, which ends in a slash.
+    pub fn deltas_within(&self, from: &Tree, to: &Tree, wanted: impl Fn(&str) -> bool) -> Result<Vec<Delta>> {
+        self.deltas_from(Some(from), to, wanted)
     }
 
     pub fn changed(&self, from: &Tree, to: &Tree) -> Result<Vec<String>> {
@@ -116,10 +125,14 @@ impl Trees {
 
     /// Every file of a tree, by its path.
     pub fn files(&self, tree: &Tree) -> Result<BTreeMap<String, Blob>> {
-        Ok(self.deltas_from(None, tree)?.into_iter().filter_map(|delta| Some((delta.path, delta.new?))).collect())
+        Ok(self
+            .deltas_from(None, tree, |_| true)?
+            .into_iter()
+            .filter_map(|delta| Some((delta.path, delta.new?)))
+            .collect())
     }
 
-    fn deltas_from(&self, from: Option<&Tree>, to: &Tree) -> Result<Vec<Delta>> {
+    fn deltas_from(&self, from: Option<&Tree>, to: &Tree, wanted: impl Fn(&str) -> bool) -> Result<Vec<Delta>> {
         let mut deltas = Vec::new();
         let mut folders = vec![(String::new(), from.map(|from| from.0.clone()), Some(to.0.clone()))];
         while let Some((above, old, new)) = folders.pop().filter(|(_, old, new)| old != new) {
@@ -127,6 +140,7 @@ impl Trees {
                 let Some(entry) = old.or(new) else { continue };
                 let path = format!("{above}{}", name::from_bytes(entry.name));
                 match entry.is_folder() {
+                    true if !wanted(&format!("{path}/")) => {}
                     true => folders.push((path + "/", old.map(|it| it.id()), new.map(|it| it.id()))),
                     false => deltas.push(Delta { path, old: old.map(|it| it.blob()), new: new.map(|it| it.blob()) }),
                 }

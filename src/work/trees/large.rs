@@ -24,12 +24,8 @@ fn note(file: &Metadata) -> String {
 
 impl Trees {
     pub(super) fn note_of(&self, file: &Metadata) -> Result<Blob> {
-        let mut blob = self.blob(note(file))?;
-        #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0 {
-            blob.mode = "100755".into();
-        }
-        Ok(blob)
+        let blob = self.blob(note(file))?;
+        Ok(if fs::is_executable(file) { Blob { mode: "100755".into(), ..blob } } else { blob })
     }
 
     /// For each blob, whether it is only the note of a file.

@@ -32,3 +32,8 @@ pub fn is_litter(path: &str) -> bool {
 pub(super) fn is_placeholder(path: &str, file: &Metadata) -> bool {
     file.len() == 0 && file.permissions().readonly() && (path.starts_with('.') || !path.contains('/'))
 }
+
+/// Whether a task's file or glob lies within litter, and so asks for it by name.
+pub fn names_litter(pattern: &str) -> bool {
+    is_litter(pattern) || is_litter(&format!("{pattern}/"))
+}

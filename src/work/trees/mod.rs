@@ -6,10 +6,12 @@ mod checkout;
 mod folders;
 mod history;
 mod index;
+mod kept_git;
 mod large;
 mod litter;
 mod patches;
 mod pruning;
+mod reading;
 mod scan;
 
 use std::fmt;
@@ -24,8 +26,9 @@ use gatewalk_sys::git::{Checkout, Git};
 use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, glob};
 use itertools::Itertools;
+use kept_git::KeptGit;
 pub use large::MAX_COPIED_BYTES;
-pub use litter::is_litter;
+pub use litter::{is_litter, names_litter};
 pub use pruning::{Needs, Upkeep};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -100,6 +103,8 @@ pub struct Trees {
     /// The object folders that are read besides: the repository's, its submodules' and the project's state's.
     borrowed: Vec<PathBuf>,
     objects: Arc<Objects>,
+    hashing: KeptGit,
+    comparing: KeptGit,
     /// What the latest snapshot has found, once that was read or taken.
     known: Mutex<Option<scan::Known>>,
     /// Whether later commands are to find that, and the copy of the index, in the project's state.
@@ -128,9 +133,9 @@ impl Trees {
         in_use.iter().try_for_each(File::lock_shared).context("cannot lock the snapshots")?;
         let below = fs::relative(&project.checkout.top, &project.root).unwrap_or_default();
         let prefix = if below.is_empty() { below } else { below + "/" };
-        let mut submodules = project.checkout.submodules()?;
-        submodules.retain(|submodule| submodule.top.starts_with(&project.root));
+        let submodules = submodules(project)?;
         let repositories = [&project.checkout].into_iter().chain(&submodules).map(|one| one.common_dir.clone());
+        let repositories = repositories.chain(stored_submodules(&project.checkout)).unique();
         let borrowed = repositories.chain([project.path(STATE)]).map(|folder| folder.join("objects"));
         let borrowed: Vec<_> = borrowed.filter(|folder| folder.exists()).collect();
         let (top, own, others) = (project.checkout.top.clone(), store.join("objects"), borrowed.clone());
@@ -142,6 +147,8 @@ impl Trees {
             store,
             borrowed,
             objects: Arc::new(objects),
+            hashing: KeptGit::default(),
+            comparing: KeptGit::default(),
             known: Mutex::default(),
             is_kept: transient.is_none(),
             in_use,
@@ -158,6 +165,8 @@ impl Trees {
             store: self.store.clone(),
             borrowed: self.borrowed.clone(),
             objects: Arc::clone(&self.objects),
+            hashing: KeptGit::default(),
+            comparing: KeptGit::default(),
             known: Mutex::new(Some(self.known_beside())),
             is_kept: false,
             in_use: None,
@@ -173,6 +182,11 @@ impl Trees {
         !self.submodules.is_empty()
     }
 
+    /// Whether a submodule was checked out or emptied since this was opened.
+    pub fn has_other_submodules(&self) -> Result<bool> {
+        Ok(submodules(&self.project)? != self.submodules)
+    }
+
     pub fn is_submodule(&self, checkout: &Checkout) -> bool {
         self.submodules.contains(checkout)
     }
@@ -180,6 +194,12 @@ impl Trees {
     /// A git command that sees the snapshots' objects, and puts new ones with them.
     pub fn git(&self, args: &[&str]) -> Git {
         git_with(&self.project.checkout.top, &self.store.join("objects"), &self.borrowed).args(args)
+    }
+
+    /// Ends the git processes that are kept, whose view of the attributes or the packs is about to be stale.
+    fn end_git(&self) {
+        self.hashing.end();
+        self.comparing.end();
     }
 
     fn scratch(&self) -> Result<TempDir> {
@@ -234,6 +254,23 @@ impl Trees {
         let sizes = self.git(&["cat-file", "--buffer", "--batch-check=%(objectsize)"]).input(ids).text()?;
         Ok(sizes.lines().map(|size| size.parse().ok()).collect())
     }
+}
+
+fn submodules(project: &Project) -> Result<Vec<Checkout>> {
+    let mut submodules = project.checkout.submodules()?;
+    submodules.retain(|submodule| submodule.top.starts_with(&project.root));
+    Ok(submodules)
+}
+
+/// The repositories that git keeps for submodules. An earlier snapshot may need one that is no longer checked out.
+fn stored_submodules(checkout: &Checkout) -> impl Iterator<Item = PathBuf> {
+    let is_repository = |folder: &Path| folder.join("HEAD").is_file();
+    let leads_to_one = move |entry: &walkdir::DirEntry| {
+        entry.file_type().is_dir()
+            && (entry.file_name() == "modules" || !entry.path().parent().is_some_and(is_repository))
+    };
+    let folders = walkdir::WalkDir::new(checkout.git_dir.join("modules")).into_iter().filter_entry(leads_to_one);
+    folders.flatten().map(walkdir::DirEntry::into_path).filter(move |folder| is_repository(folder))
 }
 
 const SCRATCH: &str = "scratch";

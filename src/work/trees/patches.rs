@@ -19,7 +19,15 @@ impl Trees {
 
     /// A patch for a person or a model to read. [`Self::patch`] makes one that can be applied.
     pub fn diff(&self, from: &Tree, to: &Tree) -> Result<String> {
-        let patch = self.compare(from, to, &["-p", "-M", "--no-color"])?;
+        // Git repeats the two trees, and any line that names none. No line of a patch starts like this one.
+        const END: &str = "#\n";
+        let (pair, options) = (format!("{} {}\n", from.0, to.0), ["-p", "-M", "--no-color"]);
+        let start = || self.git(&["diff-tree", "-r", "--stdin"]).args(options);
+        let answer = self.comparing.ask(start, format!("{pair}{END}").as_bytes(), |line| line == END.as_bytes());
+        let patch =
+            answer.ok().and_then(|it| Some(it.strip_prefix(pair.as_bytes())?.strip_suffix(END.as_bytes())?.into()));
+        // A git of its own says what is wrong.
+        let patch = patch.map_or_else(|| self.compare(from, to, &options), Ok)?;
         Ok(String::from_utf8_lossy(&patch).trim_end_matches('\n').into())
     }
 

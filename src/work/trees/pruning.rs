@@ -18,9 +18,14 @@ const PACKED: &str = "packed.json";
 /// Its length counts what was added since the last pruning, so that any process can add to it without a lock.
 const ADDED: &str = "added";
 const BYTES_PER_COUNT: u64 = 1024;
-/// Pruning is due once this much was added, or half of what the last one had to go through if that is more.
+/// Pruning is due once this much was added, or more where the last one had much to go through.
 const MIN_ALLOWANCE_BYTES: u64 = 1 << 20;
 
+/// Reading a few objects takes less time than starting a git that only looks for them.
+const MAX_READ_TO_CHECK: usize = 32;
+
+/// Even on the main branch, the latest commits get amended and pushed by force.
+const REWRITABLE_COMMITS: usize = 10;
 const MAIN_BRANCHES: [&str; 3] = ["HEAD", "main", "master"];
 
 /// What has to stay readable.
@@ -91,13 +96,20 @@ impl Trees {
         now.head.as_ref().map_or_else(|| self.empty_tree(), |head| self.project_tree(head))
     }
 
-    /// The files that can be borrowed: those of the last commit that HEAD shares with the remote's main branch.
+    /// The files that can be borrowed: those of a commit some way back from the last that HEAD shares with the remote's
+    /// main branch.
     fn published(&self) -> Result<Option<Tree>> {
         let tip = |name| self.objects.read(&format!("refs/remotes/origin/{name}")).transpose();
         let tip = MAIN_BRANCHES.into_iter().find_map(tip).transpose()?;
         let published = tip.map(|tip| self.git(&["merge-base", "HEAD", &tip.id]).answer()).transpose()?.flatten();
+        // A partial clone would have to fetch the files of an earlier commit.
+        let packs =
+            std::fs::read_dir(self.project.checkout.common_dir.join("objects/pack")).into_iter().flatten().flatten();
+        let is_partial = packs.into_iter().any(|pack| pack.path().extension().is_some_and(|it| it == "promisor"));
+        let settled = |commit| self.tree_of(&format!("{commit}~{}", if is_partial { 0 } else { REWRITABLE_COMMITS }));
+        let published = published.map(settled).transpose()?.flatten();
         let submodules = self.committed_submodules();
-        let published = published.map(|commit| self.project_tree(&commit)).transpose()?;
+        let published = published.map(|whole| self.project_tree(&whole.0)).transpose()?;
         if submodules.is_empty() {
             return Ok(published);
         }
@@ -147,8 +159,12 @@ impl Trees {
     /// Whether all that is needed can still be read.
     pub fn has_all(&self, needs: &Needs) -> Result<bool> {
         let reached = self.reach_all(needs)?;
-        // Git ends at a damaged object.
-        let has_blobs = || self.sizes_if_present(reached.objects.keys()).is_ok_and(|sizes| !sizes.contains(&None));
+        let ids = || reached.objects.keys();
+        let has_blobs = || match ids().len() <= MAX_READ_TO_CHECK {
+            true => ids().all(|id| self.objects.read(id).is_ok_and(|object| object.is_some())),
+            // Git ends at a damaged object.
+            false => self.sizes_if_present(ids()).is_ok_and(|sizes| !sizes.contains(&None)),
+        };
         Ok(reached.lost_folders == 0 && has_blobs())
     }
 
@@ -222,6 +238,7 @@ impl Trees {
         let reached = self.reach_all(&needs)?;
         let (kept, bytes) = self.pack(&reached)?;
         self.objects.forget();
+        self.end_git();
         let objects = self.store.join("objects");
         let files = walkdir::WalkDir::new(&objects).into_iter().filter_entry(|it| it.path() != objects.join("info"));
         for file in files.flatten().filter(|it| !it.file_type().is_dir() && !kept.iter().any(|kept| kept == it.path()))
@@ -235,7 +252,7 @@ impl Trees {
             }
         }
         fs::absent_is_none(fs_err::remove_file(info(&self.project).join(ADDED)))?;
-        self.note_packed(now, head, MIN_ALLOWANCE_BYTES.max((bytes + reached.folder_bytes) / 2))
+        self.note_packed(now, head, MIN_ALLOWANCE_BYTES.max(bytes / 2 + reached.folder_bytes))
     }
 
     /// Deletes the objects and packs that cannot be read, since they would hide a sound copy. Returns how many.
@@ -259,9 +276,10 @@ impl Trees {
             }
         }
         self.objects.forget();
+        self.end_git();
         damaged.iter().try_for_each(fs_err::remove_file)?;
         // These are caches, and may rest on what is lost.
-        self.forget_files()?;
+        self.forget_files();
         for cache in fs_err::read_dir(info(&self.project))?.flatten().filter(|it| it.path().is_dir()) {
             fs_err::remove_dir_all(cache.path())?;
         }

@@ -1,28 +1,27 @@
 //! Taking a snapshot. A file is read only if its stamp differs from the one that it had when it was last read.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use gatewalk_sys::git::Checkout;
 use gatewalk_sys::git::objects::Kind;
 use gatewalk_sys::git::status::Tracked;
-use gatewalk_sys::git::{Checkout, Git};
 use gatewalk_sys::project::DIR;
-use gatewalk_sys::{fs, glob, name};
+use gatewalk_sys::{fs, glob, name, threads};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::index::{self, IndexCopy};
-use super::{Blob, MAX_COPIED_BYTES, REPOSITORY_MODE, Snapshot, Tree, Trees, git_with, info, litter};
+use super::reading::Unread;
+use super::{Blob, Snapshot, Tree, Trees, info, litter};
 
 const FILE: &str = "files.json";
-/// One snapshot reads the smallest files up to this sum, so that a hook ends in time. The others count as large.
-const MAX_READ_BYTES: u64 = 512 << 20;
 /// From this size on, it pays to keep git from comparing a modified file again and again.
 const SLOW_TO_COMPARE_BYTES: u64 = 1 << 20;
-/// Keeps one command line well below the system's limit on its length.
-const ENTRIES_PER_CALL: usize = 100;
+/// A long series of snapshots saves what it knows at most this often.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What the latest snapshot has found. It is a cache.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -33,6 +32,8 @@ pub(super) struct Known {
     wanted: BTreeSet<String>,
     #[serde(skip)]
     is_unsaved: bool,
+    #[serde(skip)]
+    saved_at: Option<Instant>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -46,31 +47,40 @@ struct Scan {
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct File {
+pub(super) struct File {
     /// There is none if the file was written so lately that a further write could leave its stamp as it is.
-    stamp: Option<u64>,
-    blob: Option<Blob>,
+    pub stamp: Option<u64>,
+    pub blob: Option<Blob>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_large: bool,
-}
-
-/// A file that has to be read.
-struct Unread {
-    path: String,
-    on_disk: Metadata,
-    committed: Option<Blob>,
+    pub is_large: bool,
 }
 
 /// The part of one checkout that lies in the project.
-struct Part<'a> {
-    checkout: &'a Checkout,
+pub(super) struct Part<'a> {
+    pub checkout: &'a Checkout,
     /// Where it lies within the checkout, and within the project. Each is empty or ends in a slash.
-    prefix: &'a str,
-    folder: String,
+    pub prefix: &'a str,
+    pub folder: String,
+}
+
+impl Part<'_> {
+    /// A path of git's, which counts from the top of the checkout, as one within this part.
+    fn inside<'a>(&self, path: &'a str) -> Option<&'a str> {
+        path.strip_prefix(self.prefix).filter(|path| path.split('/').next() != Some(DIR))
+    }
 }
 
 fn blob((mode, id): (String, String)) -> Blob {
     Blob { mode, id }
+}
+
+impl Drop for Trees {
+    fn drop(&mut self) {
+        if self.is_kept && self.known_if_loaded().as_ref().is_some_and(|known| known.is_unsaved) {
+            // Without it, some files are only read again.
+            let _ = self.save_known();
+        }
+    }
 }
 
 impl Trees {
@@ -87,15 +97,19 @@ impl Trees {
         self.known(|known| Known { wanted: known.wanted.clone(), ..Known::default() })
     }
 
-    /// Has the next snapshot read every file again.
-    pub(super) fn forget_files(&self) -> Result<()> {
-        self.known(|known| known.checkouts.clear());
-        Ok(fs::absent_is_none(fs_err::remove_file(info(&self.project).join(FILE))).map(drop)?)
+    /// Has the next snapshot read every file again, and write every note.
+    pub(super) fn forget_files(&self) {
+        self.known(|known| {
+            for scan in known.checkouts.values_mut() {
+                scan.files.retain(|_, file| file.is_large);
+                *scan = Scan { files: std::mem::take(&mut scan.files), ..Scan::default() };
+            }
+        });
     }
 
     pub(super) fn save_known(&self) -> Result<()> {
         self.known(|known| {
-            known.is_unsaved = false;
+            (known.is_unsaved, known.saved_at) = (false, Some(Instant::now()));
             fs::write_atomic(&info(&self.project).join(FILE), serde_json::to_vec(known)?)
         })
     }
@@ -122,9 +136,20 @@ impl Trees {
         })
     }
 
+    /// The stamp of each file. If `tree` is the latest snapshot, those that it has found are not asked for again.
+    pub fn stamps<'a>(&self, tree: &Tree, paths: impl Iterator<Item = &'a String>) -> Vec<Option<u64>> {
+        self.known(|known| {
+            let latest = known.checkouts.get("").filter(|scan| scan.tree == *tree);
+            // The folder of a nested repository changes with whatever is built in it.
+            let look = |path| self.project.path(path).symlink_metadata().ok().filter(|file| !file.is_dir());
+            let found = |path: &String| latest?.files.get(path)?.stamp;
+            paths.map(|path| found(path).or_else(|| look(path).as_ref().map(fs::stamp))).collect()
+        })
+    }
+
     /// From now on, snapshots hold the files that these patterns name, though they look like litter.
     pub fn want(&self, patterns: impl IntoIterator<Item = String>) {
-        for pattern in patterns.into_iter().filter(|it| litter::is_litter(it) || litter::is_litter(&format!("{it}/"))) {
+        for pattern in patterns.into_iter().filter(|it| litter::names_litter(it)) {
             self.known(|known| known.is_unsaved |= known.wanted.insert(pattern));
         }
     }
@@ -146,7 +171,9 @@ impl Trees {
         }
         let list = (!ignored.is_empty()).then(|| self.objects.write(Kind::Blob, &name::to_bytes(&ignored.join("\0"))));
         let ignored = list.transpose()?;
-        if self.is_kept && self.known(|known| known.is_unsaved) {
+        let is_due =
+            |known: &mut Known| known.is_unsaved && known.saved_at.is_none_or(|at| at.elapsed() >= SAVE_INTERVAL);
+        if self.is_kept && self.known(is_due) {
             self.save_known()?;
         }
         self.count_added(self.objects.take_written_bytes())?;
@@ -156,59 +183,70 @@ impl Trees {
     /// Returns the part's HEAD and its tree as on disk, and adds to `ignored`.
     fn scan(&self, part: &Part, ignored: &mut Vec<String>) -> Result<(Option<String>, Tree)> {
         let index = IndexCopy::of(self, part.checkout)?;
-        let status = index.status(part.prefix)?;
-        status.head.iter().for_each(|head| self.objects.ids_are_like(head));
-        let inside = |path: &str| Some(path.strip_prefix(part.prefix)?.to_owned()).filter(|it| !glob::matches(DIR, it));
-        ignored.extend(status.ignored.iter().filter_map(|path| Some(format!("{}{}", part.folder, inside(path)?))));
-
         let (old, wanted) = self.known(|known| (known.checkouts.remove(&part.folder), known.wanted.clone()));
-        let (old, mut files, mut unread) = (old.as_ref(), BTreeMap::new(), Vec::new());
-        let on_disk = |path: &str| self.project.path(&format!("{}{path}", part.folder)).symlink_metadata().ok();
-        let unchanged = |path: &str, on_disk: &Metadata| {
-            old?.files.get(path).filter(|file| file.stamp == Some(fs::stamp(on_disk))).cloned()
+        let (old, top) = (old.as_ref(), self.project.path(&part.folder));
+        let on_disk = |path: &str| top.join(name::to_os(path)).symlink_metadata().ok();
+        let is_same = |(path, file): &(&String, &File)| {
+            file.stamp.is_some() && on_disk(path).is_some_and(|it| file.stamp == Some(fs::stamp(&it)))
         };
-        let mut listed = Vec::new();
+        let known = old.iter().flat_map(|old| &old.files).filter(is_same);
+        let known = known.map(|(path, file)| (path.as_str(), (path.clone(), file.clone())));
+        // The files that were read before are looked at while git is at work.
+        let (mut unchanged, status) = threads::join(|| HashMap::<_, _>::from_iter(known), || index.status(part.prefix));
+        let status = status?;
+        status.head.iter().for_each(|head| self.objects.ids_are_like(head));
+        ignored.extend(status.ignored.iter().filter_map(|path| Some(format!("{}{}", part.folder, part.inside(path)?))));
+
+        let (mut files, mut unread) = (Vec::new(), Vec::new());
         for Tracked { path: whole_path, committed, staged, is_on_disk, is_modified } in status.tracked {
-            let Some(path) = inside(&whole_path) else { continue };
-            let file = on_disk(&path).filter(|_| is_on_disk);
+            let Some(path) = part.inside(&whole_path) else { continue };
+            let file = on_disk(path).filter(|_| is_on_disk);
             let is_left_out = file.is_none() && !is_modified && index::is_sparse(part.checkout);
             if let Some((_, id)) = committed.as_ref().filter(|_| is_modified)
                 && file.as_ref().is_some_and(|file| file.is_file() && file.len() >= SLOW_TO_COMPARE_BYTES)
             {
                 index.stop_comparing(&whole_path, id.len())?;
             }
-            files.insert(path.clone(), File { blob: staged.filter(|_| is_left_out).map(blob), ..File::default() });
-            listed.extend(file.map(|on_disk| Unread { path, on_disk, committed: committed.map(blob) }));
+            files.push((path.into(), File { blob: staged.filter(|_| is_left_out).map(blob), ..File::default() }));
+            let Some(on_disk) = file else { continue };
+            match unchanged.remove(path) {
+                Some(known) => files.push(known),
+                None => unread.push(Unread { path: path.into(), on_disk, committed: committed.map(blob) }),
+            }
         }
-        for path in status.untracked.iter().filter_map(|path| inside(path.trim_end_matches('/'))) {
+        for path in status.untracked.iter().filter_map(|path| part.inside(path.trim_end_matches('/'))) {
+            if let Some(known) = unchanged.remove(path) {
+                files.push(known);
+                continue;
+            }
             let whole_path = format!("{}{path}", part.folder);
             let is_litter = litter::is_litter(&whole_path) && !wanted.iter().any(|it| glob::covers(it, &whole_path));
-            let file = if is_litter { None } else { on_disk(&path) };
+            let file = if is_litter { None } else { on_disk(path) };
             let file = file.filter(|file| !litter::is_placeholder(&whole_path, file));
-            listed.extend(file.map(|on_disk| Unread { path, on_disk, committed: None }));
-        }
-        for file in listed {
-            match unchanged(&file.path, &file.on_disk) {
-                Some(known) => drop(files.insert(file.path, known)),
-                None => unread.push(file),
-            }
+            unread.extend(file.map(|on_disk| Unread { path: path.into(), on_disk, committed: None }));
         }
         files.extend(self.read_files(part, unread)?);
 
-        let committed = match (old.filter(|old| old.head == status.head), &status.head) {
+        let committed = match (old.filter(|old| old.head.is_some() && old.head == status.head), &status.head) {
             (Some(old), _) => old.committed.clone(),
             (None, Some(head)) if part.folder.is_empty() => self.project_tree(head)?,
             (None, Some(head)) => self.tree_of(head)?.map_or_else(|| self.empty_tree(), Ok)?,
             (None, None) => self.empty_tree()?,
         };
+        if old.is_some_and(|old| old.committed != committed) {
+            self.end_git();
+        }
+        // Of two entries for one path the later counts, and this keeps it.
+        let mut files = BTreeMap::from_iter(files);
         // A commit of a large file is no edit, so it stays known by its note.
-        for (path, _) in old.iter().flat_map(|old| &old.files).filter(|(_, file)| file.is_large) {
-            let known = on_disk(path).and_then(|file| unchanged(path, &file));
-            if let Some(known) = known.filter(|_| !files.contains_key(path))
-                && self.at(&committed, path)?.is_some()
-            {
-                files.insert(path.clone(), known);
+        for (path, known) in unchanged.into_values().filter(|(_, file)| file.is_large) {
+            if self.at(&committed, &path)?.is_some() {
+                files.entry(path).or_insert(known);
             }
+        }
+        // `repair` may have found a note gone.
+        for path in files.iter().filter(|(_, file)| file.is_large).map(|(path, _)| path) {
+            on_disk(path).map(|file| self.note_of(&file)).transpose()?;
         }
         let tree = self.tree_with(&committed, &files, old)?;
         let scan = Scan { head: status.head.clone(), committed, files, tree: tree.clone() };
@@ -234,65 +272,5 @@ impl Trees {
             }
         }
         self.edit(&old.tree, edits.iter().map(|(path, blob)| (*path, blob)))
-    }
-
-    fn read_files(&self, part: &Part, mut unread: Vec<Unread>) -> Result<Vec<(String, File)>> {
-        if unread.is_empty() {
-            return Ok(Vec::new());
-        }
-        let scratch = self.scratch()?;
-        let now = fs::changed_at(&scratch.path().metadata()?);
-        let (mut found, mut small, mut bytes) = (Vec::new(), BTreeMap::new(), 0);
-        unread.sort_by_key(|file| file.on_disk.len());
-        for Unread { path, on_disk, committed } in unread {
-            let place = self.project.path(&format!("{}{path}", part.folder));
-            let stamp = (fs::changed_at(&on_disk) < now).then(|| fs::stamp(&on_disk));
-            if on_disk.is_dir() {
-                let commit = Git::at(&place).args(["rev-parse", "-q", "--verify", "HEAD"]).answer()?;
-                let commit =
-                    commit.filter(|_| place.join(".git").exists()).map(|id| blob((REPOSITORY_MODE.into(), id)));
-                found.push((path, File { blob: commit.or(committed.filter(Blob::is_repository)), ..File::default() }));
-            } else if on_disk.len() > MAX_COPIED_BYTES.min(MAX_READ_BYTES - bytes) {
-                let (stamp, blob) = (Some(fs::stamp(&on_disk)), Some(self.note_of(&on_disk)?));
-                found.push((path, File { stamp, blob, is_large: true }));
-            } else if on_disk.is_symlink() || (on_disk.is_file() && std::fs::File::open(&place).is_ok()) {
-                bytes += on_disk.len();
-                small.insert(format!("{}{path}", part.prefix), (stamp, committed));
-            } else {
-                // What cannot be read stays as it was committed.
-                found.push((path, File { blob: committed, ..File::default() }));
-            }
-        }
-        if small.is_empty() {
-            return Ok(found);
-        }
-        // An index of these files alone has git treat them as `git add` would. It goes by the committed version for the
-        // line ends, and for the mode where the file system has none. With nothing borrowed, git stores every object.
-        let git = |args: &[&str]| {
-            let git = git_with(&part.checkout.top, &self.store.join("objects"), &[]);
-            git.env("GIT_INDEX_FILE", scratch.path().join("index")).args(["-c", "core.fsmonitor=false"]).args(args)
-        };
-        let mut seeds = Vec::new();
-        for (path, Blob { mode, id }) in small.iter().filter_map(|(path, (_, old))| Some((path, old.as_ref()?))) {
-            let content = self.objects.read(id)?.map(|object| object.content);
-            if let Some(content) = content.filter(|content| content.contains(&b'\r') && !content.contains(&0)) {
-                self.objects.write(Kind::Blob, &content)?;
-            }
-            seeds.push(["--cacheinfo".into(), name::to_os(&format!("{mode},{id},{path}"))]);
-        }
-        let update = |seeds: &[[_; 2]]| git(&["update-index", "--add", "--replace", "--remove"]).args(seeds.concat());
-        let (earlier, last) = seeds.split_at(seeds.len().saturating_sub(ENTRIES_PER_CALL));
-        earlier.chunks(ENTRIES_PER_CALL).try_for_each(|seeds| update(seeds).bytes().map(drop))?;
-        update(last).args(["-z", "--stdin"]).input_fields(small.keys()).bytes()?;
-        self.count_added(bytes)?;
-        for entry in git(&["ls-files", "--stage", "-z"]).fields()? {
-            let Some((about, path)) = entry.split_once('\t') else { continue };
-            let Some(((mode, id, _), (stamp, _))) = about.split(' ').collect_tuple().zip(small.get(path)) else {
-                continue;
-            };
-            let file = File { stamp: *stamp, blob: Some(blob((mode.into(), id.into()))), is_large: false };
-            found.push((path[part.prefix.len()..].into(), file));
-        }
-        Ok(found)
     }
 }

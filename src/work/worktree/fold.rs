@@ -41,7 +41,7 @@ impl WorktreeState {
             }
             WorktreeEvent::SnapshotTaken { snapshot, awaited } => {
                 self.ran_script &= !awaited.commands.is_empty();
-                (self.seen, self.announced) = (Some(snapshot), awaited);
+                (self.seen, self.seen_at, self.announced) = (Some(snapshot), Some(at), awaited);
             }
             WorktreeEvent::SnapshotsLost { snapshot, base } => {
                 let lanes = self.lane.iter_mut().chain(&mut self.spent_lane).map(|lane| &mut lane.base);
@@ -93,6 +93,7 @@ impl WorktreeState {
                 self.turns.retain(|turn| turn.session != session);
                 let (grants, inherits) = (std::mem::take(&mut self.next_grants), unended.is_some());
                 let turn = Turn { session, prompt, base: unended.or(here), inherits, grants, blind, ..Turn::default() };
+                self.seen_at = Some(at);
                 self.add_turn(turn);
                 self.spent_lane = None;
                 self.prompts += 1;

@@ -193,6 +193,8 @@ pub struct WorktreeState {
     pub leftovers: Vec<Leftover>,
 
     pub seen: Option<Snapshot>,
+    /// When the working tree was last known to match `seen`.
+    pub seen_at: Option<Timestamp>,
     /// What agents may have done since `seen`.
     pub announced: Announced,
     /// Files that count as new, though they were there before an attempt, or while git ignored them. None is removed.

@@ -1,6 +1,7 @@
 //! Whose edit it is follows from what was seen.
 
 use super::{reviewed_files, sh};
+use crate::run::{HONEST, plan, planned, run};
 use crate::work::world::{World, task};
 
 fn at_work() -> World {
@@ -80,6 +81,20 @@ fn a_commit_hooks_formatting_is_nobodys_within_a_change() {
     world.types("gw-commit", "");
     world.shell("git add -A && git commit -qm work").exits(0);
     assert_eq!(reviewed_files(&world), ["src/a.txt"]);
+}
+
+#[test]
+fn checking_a_submodule_out_or_emptying_it_is_no_edit() {
+    for (before, does) in [("git submodule -q deinit -f lib", "update --init"), (":", "deinit -f lib")] {
+        let worker = format!("{HONEST}; git -c protocol.file.allow=always submodule -q {does}");
+        let world = planned(&plan(1), &worker, "");
+        sh(
+            &world,
+            "git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib; git commit -qm lib",
+        );
+        sh(&world, before);
+        assert!(!run(&world, &[]).exits(0).stderr.contains("failed"), "{does}");
+    }
 }
 
 #[test]

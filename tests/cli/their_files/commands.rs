@@ -41,6 +41,20 @@ fn a_check_that_git_brings_waits_for_the_person() {
 }
 
 #[test]
+fn a_command_cannot_pass_for_the_persons_own() {
+    for arrival in [
+        "mv .gatewalk/config.toml gw.toml; (cd .gatewalk; cp -s ../gw.toml config.toml); git add -f gw.toml .gatewalk/config.toml",
+        "echo oops >> .gatewalk/config.toml; git add -f .gatewalk/config.toml; git commit -qm a; sed -i /oops/d .gatewalk/config.toml",
+        "git switch -qc pr; git add -f .gatewalk/config.toml; git commit -qm a; git switch -q main; git restore --source pr .",
+    ] {
+        let world = World::new();
+        world.put(".gatewalk/config.toml", CHECK);
+        sh(&world, arrival);
+        world.gatewalk(&["verify"]).exits(1).says("gatewalk trust");
+    }
+}
+
+#[test]
 fn the_persons_own_edit_and_an_earlier_install_need_nothing() {
     for then in ["git add -f .gatewalk/config.toml", "git commit -qam mine; rm .git/gatewalk/trusted-*"] {
         let world = World::new();
@@ -114,7 +128,8 @@ fn a_token_that_a_check_prints_reaches_no_log_and_no_model() {
 
 #[test]
 fn what_cannot_be_seen_in_a_refused_file_is_named() {
-    let spoil: [(fn(&str) -> String, &str); 3] = [
+    type Spoil = fn(&str) -> String;
+    let spoil: [(Spoil, &str); 3] = [
         (|text| text.replace('\n', "\r"), "bare carriage return"),
         (|text| text.lines().map(|line| format!("\x1b[32m{line}\x1b[0m\n")).collect(), "colour codes"),
         (|text| text.replace(' ', "\u{a0}"), "no-break space"),

@@ -63,9 +63,40 @@ fn no_file_that_was_there_before_the_attempt_is_removed() {
 }
 
 #[test]
+fn files_that_were_out_of_sight_stay_wherever_the_agent_has_moved_them() {
+    for (before, does, kept) in [
+        ("mkdir build; echo mine > build/data", "mv build old", "old/data"),
+        ("git init -q lib; echo mine > lib/wip", "rm -rf lib/.git", "lib/wip"),
+        ("head -c 17000000 /dev/zero > big", "rm README.md; mkdir README.md; mv big README.md", "README.md/big"),
+    ] {
+        let world = planned(&plan(1), &first_attempt(does), "");
+        sh(&world, &format!("{before}; sleep 0.1"));
+        run(&world, &[]).exits(0).says("is not undone");
+        assert!(world.root.join(kept).exists(), "{does}");
+    }
+}
+
+#[test]
+fn a_private_file_that_was_moved_comes_back_private() {
+    let world = planned(&plan(1), &first_attempt("mv key other"), "");
+    sh(&world, "echo secret > key; chmod 600 key");
+    run(&world, &[]).exits(0);
+    assert_eq!(sh(&world, "ls -l key .gatewalk/state/*/strays-*.patch | grep -c '^-rw-------'"), "2\n");
+}
+
+#[test]
+fn a_note_that_came_through_git_has_no_worktree_removed() {
+    let world = World::new();
+    sh(&world, "git worktree add -q ../gatewalk-jobs-ui");
+    world.put(".gatewalk/state/jobs/scratch-checkouts.txt", "../gatewalk-jobs-ui\n");
+    world.prompt("A question");
+    assert!(world.sandbox.base.join("gatewalk-jobs-ui/README.md").exists());
+}
+
+#[test]
 fn a_large_stray_stays_and_the_run_goes_on() {
     let world = planned(&plan(2), &first_attempt("head -c 17000000 /dev/zero > dump.bin"), "");
-    run(&world, &[]).exits(0).says("`dump.bin` was changed and is not undone");
+    run(&world, &[]).exits(0).says("the edit of `dump.bin` is not undone");
     assert_eq!(world.root.join("dump.bin").metadata().unwrap().len(), 17_000_000);
 }
 
@@ -78,6 +109,7 @@ fn a_large_file_of_a_task_is_shipped_whole() {
     let file = format!("{}:model.bin", shipped["branches"][0]["name"].as_str().unwrap());
     assert_eq!(world.sandbox.git(&["cat-file", "-s", &file]), "17000000\n");
     world.sandbox.commit_all("By hand");
+    world.gatewalk(&["repair"]).exits(0);
     world.gatewalk(&["report", "--check"]).exits(0);
 }
 

@@ -16,11 +16,12 @@ fn an_amend_and_a_prune_take_nothing_away() {
     for has_remote in [false, true] {
         let world = World::new();
         if has_remote {
-            sh(&world, "git update-ref refs/remotes/origin/main HEAD; echo 10 >> src/main.txt; git commit -qam local");
+            sh(&world, "echo 10 >> src/main.txt; git commit -qam pushed; git update-ref refs/remotes/origin/main HEAD");
         }
         world.begin(&task(1, "src/main.txt"));
         world.edit("src/main.txt", "ok\n");
-        sh(&world, &format!("git commit -qa --amend -m amended; {PRUNE}"));
+        let push = if has_remote { "git update-ref refs/remotes/origin/main HEAD" } else { ":" };
+        sh(&world, &format!("git commit -qa --amend -m amended; {push}; {PRUNE}"));
         world.gatewalk(&["doctor", "--no-probes"]).exits(0);
         assert_eq!(reviewed_files(&world), ["src/main.txt"]);
         assert!(world.read(&world.state_file("task-1-review.md")).contains("\n-9\n"));
@@ -32,7 +33,7 @@ fn what_the_remotes_main_branch_holds_is_not_copied() {
     let world = World::new();
     sh(
         &world,
-        "head -c 2000000 /dev/urandom > a.bin; git add a.bin; git commit -qm a; git update-ref refs/remotes/origin/main @",
+        "head -c 2000000 /dev/urandom > a.bin; git add a.bin; git commit -qm a; for n in 1 2 3 4 5 6 7 8 9 10; do git commit -q --allow-empty -m $n; done; git update-ref refs/remotes/origin/main @",
     );
     world.begin(&task(1, "src/a.txt"));
     assert!(state_bytes(&world) < 100_000);

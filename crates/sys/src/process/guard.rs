@@ -9,12 +9,12 @@ use process_wrap::std::ChildWrapper;
 
 use super::{GRACE, Isolation, Process, kill_group, wait_for};
 
-/// `guard.sh`, running in a session of its own, which no Ctrl-C or hang-up reaches.
+/// `guard.sh`, running in a group or a session of its own, which no Ctrl-C reaches.
 pub struct Guard(pub Box<dyn ChildWrapper>);
 
 impl Guard {
     /// Starts a guard that holds `lock`, and marks `guarded` for it. Windows needs none, since it has job objects.
-    pub fn start(lock: Option<&File>, guarded: &mut Process) -> io::Result<Option<Self>> {
+    pub(super) fn start(lock: Option<&File>, guarded: &mut Process, isolation: Isolation) -> io::Result<Option<Self>> {
         if cfg!(windows) {
             return Ok(None);
         }
@@ -25,8 +25,13 @@ impl Guard {
         guarded.command.command_mut().env(&mark, "1");
         let mut guard = Process::new("/bin/sh").args(["-c", include_str!("guard.sh"), "guard", &mark]);
         guard.command.command_mut().stdin(Stdio::piped()).stdout(lock).stderr(Stdio::null());
-        let child = guard.start(Isolation::Detached).map_err(|ending| io::Error::other(format!("/bin/sh {ending}")))?;
+        let child = guard.start(isolation).map_err(|ending| io::Error::other(format!("/bin/sh {ending}")))?;
         Ok(Some(Self(child)))
+    }
+
+    /// Tells the guard whom to end. One that is dropped ends nobody.
+    pub fn watch(&mut self, leader: &dyn ChildWrapper) -> io::Result<()> {
+        self.0.stdin().iter_mut().try_for_each(|orders| orders.write_all(format!("{}\n", leader.id()).as_bytes()))
     }
 }
 
@@ -43,12 +48,9 @@ pub struct GuardedGroup {
 }
 
 impl GuardedGroup {
-    /// Tells the guard whom to end.
     pub fn new(leader: Box<dyn ChildWrapper>, guard: Option<Guard>) -> io::Result<Self> {
         let mut group = Self { leader, guard };
-        if let Some(orders) = group.guard.as_mut().and_then(|guard| guard.0.stdin().as_mut()) {
-            orders.write_all(format!("{}\n", group.leader.id()).as_bytes())?;
-        }
+        group.guard.iter_mut().try_for_each(|guard| guard.watch(&*group.leader))?;
         Ok(group)
     }
 }

@@ -7,6 +7,7 @@ use crate::secrets;
 
 /// A token could be cut in two where a line is longer than this.
 const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_KEY_BYTES: usize = 16 << 10;
 
 pub struct MaskedLog {
     file: fs_err::File,
@@ -34,7 +35,10 @@ impl Write for MaskedLog {
         let last_end = bytes.iter().rposition(|byte| b"\n\r".contains(byte)).map(|at| self.waiting.len() + at + 1);
         self.waiting.extend_from_slice(bytes);
         let overlong = (self.waiting.len() > MAX_LINE_BYTES).then_some(self.waiting.len());
-        self.write_waiting(last_end.or(overlong).unwrap_or(0)).map(|()| bytes.len())
+        let last = |mark: &[u8]| self.waiting.windows(mark.len()).rposition(|window| window == mark);
+        // A private key takes many lines, which have to be masked together.
+        let is_in_a_key = self.waiting.len() < MAX_KEY_BYTES && last(b"-----BEGIN ") > last(b"-----END ");
+        self.write_waiting(last_end.or(overlong).filter(|_| !is_in_a_key).unwrap_or(0)).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -251,7 +251,11 @@ fn kill_group(leader: &mut dyn ChildWrapper) {
 pub fn shell(line: &str, dir: &Path) -> Command {
     // Models write commands for bash. On Windows that name can be WSL's, while Git's `sh` is bash too.
     let mut command = Command::new(if cfg!(unix) && which::which("bash").is_ok() { "bash" } else { "sh" });
-    command.arg("-c").arg(line).current_dir(dir);
+    command.arg("-c").arg(line);
+    // With a working directory, a static binary forks instead of spawning, which costs a millisecond or more.
+    if !std::env::current_dir().is_ok_and(|here| here == dir) {
+        command.current_dir(dir);
+    }
     command
 }
 
@@ -267,7 +271,7 @@ pub fn poll(limit: Option<Duration>, mut done: impl FnMut() -> io::Result<bool>)
         if limit.is_some_and(|limit| start.elapsed() >= limit) {
             return Ok(false);
         }
-        std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(100)));
+        std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(100)));
     }
     Ok(true)
 }
