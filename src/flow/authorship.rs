@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Workspace, rewind, sight};
 use crate::work::attempts::{AttemptState, CALL_LOCK, RUN_LOCK};
 use crate::work::baseline::ExternalEdit;
-use crate::work::change::{Change, ChangeEvent};
+use crate::work::change::{Change, ChangeEvent, Step};
 use crate::work::store;
 use crate::work::trees::{Delta, Snapshot, Tree};
 use crate::work::worktree::{Announced, WorktreeEvent};
@@ -31,7 +31,7 @@ pub enum SnapshotCause<'a> {
     Agent,
     /// A command from a terminal, or from a shell that does not say whose it is.
     Terminal,
-    /// A command of the person's, or a notification, while a turn may be under way or may have been interrupted.
+    /// A command of the person's, a notification or a reviewer's end, while a turn may be under way or may have been interrupted.
     PersonCommand,
     /// A prompt has arrived in this conversation.
     Prompt(&'a str),
@@ -146,6 +146,9 @@ impl Workspace {
         let worktree = &self.store.worktree;
         let commands = &worktree.announced.commands;
         let was_attempted = self.step().is_ok_and(|step| step.attempts.count > 0);
+        // A run was killed in an attempt, and no snapshot has been taken since.
+        let is_unseen =
+            |step: &Step| step.attempts.state == AttemptState::Working && step.attempts.began_at > worktree.seen_at;
         let under_way = || worktree.turns.iter().filter(|turn| turn.base.is_some());
         let others_at_work = |own: &str| {
             under_way().any(|turn| turn.session != own && commands.get(&turn.session).is_some_and(is_recent))
@@ -171,7 +174,7 @@ impl Workspace {
             SnapshotCause::Stop(own) if worktree.turn(own).is_some_and(|turn| turn.acted) => Author::Agent,
             SnapshotCause::Prompt(own) | SnapshotCause::Stop(own) if others_at_work(own) => Author::Agent,
             // A turn was interrupted after a command whose effects nobody saw.
-            _ if !commands.is_empty() => Author::Either,
+            _ if !commands.is_empty() || self.step().is_ok_and(is_unseen) => Author::Either,
             _ => Author::Person,
         }
     }

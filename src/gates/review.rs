@@ -13,8 +13,8 @@ pub(super) const GATE: Definition =
 /// Why a verdict does not count. `started_on` is the tree that the reviewer began with, where that was seen.
 pub fn discount(review: &Review, tier: Tier, started_on: Option<&Tree>, now: &Tree) -> Option<String> {
     let why = match review.request_for(now) {
+        _ if started_on.is_some_and(|tree| tree != now) => "the files changed while it was reading".into(),
         None => "`gatewalk next` had asked for no review of this tree".into(),
-        Some(_) if started_on.is_some_and(|tree| tree != now) => "the files changed while it was reading".into(),
         Some(request) if tier < request.tier => format!("this diff needs `{}`", request.tier.reviewer()),
         Some(_) => return None,
     };

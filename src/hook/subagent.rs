@@ -66,7 +66,8 @@ fn hand_over(project: &Project, what: &str, file: &str) -> Result<String> {
 
 pub fn stopped(actor: &Actor, project: &Project, report: &str, asked_again: bool) -> Result<Decision> {
     let Role::Reviewer(tier) = actor.role else { return Ok(Decision::Silent) };
-    Workspace::with(project, SnapshotCause::Agent, |work| {
+    // A reviewer only reads, so the person may well have saved a file meanwhile.
+    Workspace::with(project, SnapshotCause::PersonCommand, |work| {
         let (store, now) = (&mut work.store, &work.now.tree);
         let is_under_way = |review: &&Review| match store.phase() {
             Phase::Quick => review.request.is_some(),

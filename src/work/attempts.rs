@@ -78,6 +78,7 @@ pub struct JobWork {
 pub struct Attempts {
     pub job_work: Option<JobWork>,
     pub state: AttemptState,
+    pub began_at: Option<jiff::Timestamp>,
     /// The failures since the task was last tried afresh.
     pub failures: Vec<Failure>,
     pub count: usize,

@@ -88,6 +88,7 @@ impl Change {
             }
             ChangeEvent::AttemptBegan { role } => self.with_step(|Step { attempts, .. }| {
                 (attempts.state, attempts.count) = (AttemptState::Working, attempts.count + 1);
+                attempts.began_at = Some(at);
                 attempts.first_worker.get_or_insert(role);
             }),
             ChangeEvent::JobEnded { work } => self.with_step(|step| step.attempts.job_work = Some(work)),

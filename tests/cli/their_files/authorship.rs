@@ -1,8 +1,9 @@
 //! Whose edit it is follows from what was seen.
 
 use super::{reviewed_files, sh};
-use crate::run::{HONEST, plan, planned, run};
-use crate::work::world::{World, task};
+use crate::common::{GATEWALK, Ran};
+use crate::run::{AGENT, HONEST, plan, planned, run};
+use crate::work::world::{APPROVE, World, task};
 
 fn at_work() -> World {
     let world = World::new();
@@ -95,6 +96,25 @@ fn checking_a_submodule_out_or_emptying_it_is_no_edit() {
         sh(&world, before);
         assert!(!run(&world, &[]).exits(0).stderr.contains("failed"), "{does}");
     }
+}
+
+#[test]
+fn what_the_person_saves_while_a_reviewer_reads_is_theirs() {
+    let world = at_work();
+    assert_eq!(reviewed_files(&world), ["src/a.txt"]);
+    world.subagent_starts("gw-reviewer");
+    world.put("README.md", "The person's.\n");
+    world.subagent_stops("gw-reviewer", APPROVE);
+    assert_eq!(reviewed_files(&world), ["src/a.txt"]);
+}
+
+#[test]
+fn the_edits_of_a_killed_run_stay_the_tasks_in_a_conversation() {
+    let world = planned(&plan(1), &format!("{HONEST}; kill -9 $(cat ~/pid)"), "");
+    let line = format!("echo $$ > ~/pid; exec '{GATEWALK}' run --agent-command '{AGENT}'");
+    assert_eq!(Ran::of(world.sandbox.command("sh").args(["-c", &line])).code, None);
+    world.prompt("Finish it");
+    assert_eq!(reviewed_files(&world), ["src/1.txt"]);
 }
 
 #[test]

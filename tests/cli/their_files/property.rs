@@ -110,6 +110,12 @@ impl Game {
         std::fs::read_to_string(self.world.root.join(file)).unwrap_or_default()
     }
 
+    /// A stash loses what a filter strips or a flag hides, which is git's own doing.
+    fn would_stash_lose_lines(&self) -> bool {
+        let is_flagged = self.world.sandbox.git(&["ls-files", "-v"]).lines().any(|entry| entry.starts_with('h'));
+        is_flagged || FILES.iter().any(|file| self.text(file).contains("OUT"))
+    }
+
     fn is_done(&self) -> bool {
         self.world.status()["phase"] == "done"
     }
@@ -138,9 +144,7 @@ impl Game {
                 self.doubtful.extend(self.is_cut_short.then(|| line.clone()));
                 self.persons.push(line);
             }
-            // A stash would lose what the filter strips, which is git's own doing.
-            Move::PersonRunsGit(line) if line.contains("stash") && self.text(FILES[1]).contains("OUT") => {}
-            Move::PersonRunsGit(line) if line.contains("stash") && self.text(FILES[4]).contains("OUT") => {}
+            Move::PersonRunsGit(line) if line.contains("stash") && self.would_stash_lose_lines() => {}
             Move::PersonRunsGit(line) => self.try_sh(line),
             Move::Repair => drop(world.gatewalk(&["repair"]).exits(0)),
             _ if self.is_done() => {}
@@ -193,10 +197,14 @@ impl Game {
         assert!(marked(&added, "agent-").is_superset(&agents), "{agents:?} in {added}");
         assert!(marked(&added, "person-").is_subset(&self.doubtful), "the person's lines are blamed: {added}");
 
-        let shipped = self.world.gatewalk(&["ship", "--yes", "--json"]).exits(0).json();
-        let branch = shipped["branches"][0]["name"].as_str().unwrap();
+        // Help that lies beside the person's other uncommitted lines cannot be shipped without them, and is refused.
+        let shipped = self.world.gatewalk(&["ship", "--yes", "--json"]).json();
+        let refused = shipped["refused"].as_array().unwrap().iter().flat_map(|it| it["tasks"].as_array().unwrap());
+        let refused: Vec<_> = refused.map(|id| self.text(FILES[id.as_u64().unwrap() as usize - 1])).collect();
+        assert!(refused.iter().all(|text| self.doubtful.iter().any(|line| text.contains(line))), "{shipped}");
+        let branch = shipped["branches"][0]["name"].as_str().unwrap_or("HEAD");
         let diff = self.world.sandbox.git(&["diff", "-U0", "HEAD", branch]).replace("\n+", "\n");
-        assert_eq!(marked(&diff, "agent-"), agents);
+        assert_eq!(marked(&diff, "agent-"), &agents - &marked(&refused.concat(), "agent-"));
         assert!(marked(&diff, "person-").is_subset(&self.doubtful) && !diff.contains("\n-was"), "{diff}");
     }
 }
