@@ -80,7 +80,7 @@ fn only_reads(command: &str, verb: &str, options: &Options) -> bool {
         "operation" => among(verb, "log show diff"),
         "resolve" => options.has("l list"),
         "util" => among(verb, "completion config-schema markdown-help snapshot"),
-        "workspace" => verb == "root",
+        "workspace" => among(verb, "root update-stale"),
         _ => among(command, "status st log show diff interdiff evolog evolution-log obslog root version help"),
     }
 }

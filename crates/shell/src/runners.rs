@@ -10,6 +10,8 @@ use super::{Effect, among};
 
 /// The programs that are looked for behind an option, which may or may not take a value.
 const SOUGHT: &str = "git jj gh glab gatewalk sh bash zsh pwsh env rtk";
+/// Common options that take no value, beside those that start with `--no-` or `--all-`.
+const SWITCHES: &str = "-q -v --quiet --verbose --frozen --locked --offline --isolated --active --dev --exact";
 
 /// Where a runner's command starts, after its verb.
 #[derive(Clone, Copy)]
@@ -23,6 +25,8 @@ enum Start {
 struct Runner {
     /// Empty if the tool does nothing but run commands.
     verbs: &'static str,
+    /// A word that may stand before the verb, as in `uv tool run`.
+    group: Option<&'static str>,
     start: Start,
     /// The options whose value is a script, and those whose value is the folder to run in.
     script: &'static str,
@@ -30,18 +34,18 @@ struct Runner {
 }
 
 fn runner(name: &str) -> Option<Runner> {
-    let plain = |verbs| Runner { verbs, start: Start::Operands(0), script: "", folder: "" };
+    let plain = |verbs| Runner { verbs, group: None, start: Start::Operands(0), script: "", folder: "" };
     Some(match name {
-        "uv" => Runner { folder: "directory", ..plain("run") },
+        "uv" => Runner { group: Some("tool"), folder: "directory", ..plain("run") },
         "poetry" => Runner { folder: "C directory", ..plain("run") },
         "conda" | "mamba" | "micromamba" => Runner { folder: "cwd", ..plain("run") },
         "pixi" => plain("run r exec x"),
-        "pipenv" | "pdm" | "hatch" | "rye" | "devbox" | "volta" | "op" | "dotenvx" => plain("run"),
+        "pipenv" | "pipx" | "pdm" | "hatch" | "rye" | "devbox" | "volta" | "op" | "dotenvx" => plain("run"),
         "doppler" | "infisical" => Runner { script: "command", ..plain("run") },
         "bundle" | "asdf" | "rbenv" | "pyenv" | "nodenv" | "jenv" | "fnm" | "opam" | "stack" | "cabal" => plain("exec"),
         "direnv" | "nvm" | "aws-vault" => Runner { start: Start::Operands(1), ..plain("exec") },
         "rustup" => Runner { start: Start::Operands(1), ..plain("run") },
-        "mise" | "rtx" => Runner { verbs: "exec x", start: Start::After("--"), script: "c command", folder: "C cd" },
+        "mise" | "rtx" => Runner { start: Start::After("--"), script: "c command", folder: "C cd", ..plain("exec x") },
         "nix" => Runner { start: Start::After("-c --command"), ..plain("develop shell") },
         "nix-shell" => Runner { start: Start::After(""), script: "run command", ..plain("") },
         "guix" | "flox" => Runner { start: Start::After("--"), ..plain("shell environment activate") },
@@ -60,7 +64,8 @@ fn after_options(args: &[String], wanted: impl Fn(&str) -> bool) -> Option<&[Str
         if arg == "--" {
             return Some(&args[index + 1..]);
         } else if arg.starts_with(['-', '+']) {
-            may_be_value = !arg.contains('=');
+            let is_switch = among(arg, SWITCHES) || arg.starts_with("--no-") || arg.starts_with("--all-");
+            may_be_value = !is_switch && !arg.contains('=');
         } else if wanted(arg) {
             return Some(&args[index..]);
         } else if std::mem::take(&mut may_be_value) {
@@ -80,9 +85,12 @@ impl Runner {
     /// The arguments before the command, and the command. `None` if the tool is not asked to run one.
     fn split<'a>(&self, args: &'a [String]) -> Option<(&'a [String], &'a [String])> {
         let is_verb = |word: &str| among(word, self.verbs);
+        let in_group = |word: &str| Some(word) == self.group;
+        let group = after_options(args, |word| in_group(word) || is_verb(word)).and_then(<[_]>::split_first);
+        let from_verb = group.filter(|(word, _)| in_group(word)).map_or(args, |(_, rest)| rest);
         let rest = match self.verbs {
             "" => args,
-            _ => after_options(args, is_verb)?.split_first().filter(|(verb, _)| is_verb(verb))?.1,
+            _ => after_options(from_verb, is_verb)?.split_first().filter(|(verb, _)| is_verb(verb))?.1,
         };
         let command = match self.start {
             Start::After(marks) => rest.iter().position(|arg| among(arg, marks)).map_or(&[][..], |at| &rest[at + 1..]),

@@ -19,7 +19,7 @@ pub enum GitKind {
     PullRequest,
     Amend,
     Merge,
-    /// A rebase that is not interactive, and runs no commands.
+    /// A rebase that runs no commands, and is interactive only to fold fixup commits in.
     Rebase,
     Pull,
     CherryPick,
@@ -65,6 +65,12 @@ pub fn of(call: &Call, global: &Options, command: &str, options: &Options) -> Gi
         "merge" | "rebase" | "cherry-pick" | "revert" if options.has("continue") => GitKind::Continue,
         "merge" if options.has_only(PLAIN_MERGE) => GitKind::Merge,
         "rebase" if options.has_only(PLAIN_REBASE) => GitKind::Rebase,
+        // Before git 2.44 fixup commits are folded in only by an interactive rebase.
+        "rebase"
+            if options.has("autosquash") && options.has_only(&format!("{PLAIN_REBASE} autosquash interactive")) =>
+        {
+            GitKind::Rebase
+        }
         "pull" if options.value("rebase").is_some_and(|how| among(how, "i interactive")) => GitKind::Other,
         "pull" if options.has_only(&format!("{PLAIN_MERGE} rebase prune tags all ipv4 ipv6")) => GitKind::Pull,
         "cherry-pick" if options.has_only(PLAIN_PICK) => GitKind::CherryPick,
@@ -126,7 +132,17 @@ fn is_commit(name: &str) -> bool {
 /// Other settings can force a push, or switch the repository's hooks off.
 fn is_harmless_setting(setting: &str) -> bool {
     let setting = setting.to_ascii_lowercase();
-    ["user.", "alias.", "color.", "commit.gpgsign=", "core.quotepath=", "core.editor=true"]
-        .iter()
-        .any(|start| setting.starts_with(start))
+    [
+        "user.",
+        "alias.",
+        "color.",
+        "commit.gpgsign=",
+        "core.quotepath=",
+        "core.editor=true",
+        "core.editor=:",
+        "sequence.editor=true",
+        "sequence.editor=:",
+    ]
+    .iter()
+    .any(|start| setting.starts_with(start))
 }

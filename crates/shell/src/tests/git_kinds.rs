@@ -48,6 +48,7 @@ fn actions_that_move_history_and_lose_nothing() {
     check(GitKind::Amend, "git commit --amend --no-edit\ngit commit -a --amend -m Cart");
     check(GitKind::Merge, "git merge cart\ngit merge --no-ff -m 'Merge the cart' cart\ngit merge --squash cart");
     check(GitKind::Rebase, "git rebase main\ngit rebase --onto main old cart");
+    check(GitKind::Rebase, "git rebase --autosquash main\ngit -c sequence.editor=: rebase -i --autosquash main");
     check(GitKind::Pull, "git pull\ngit pull --rebase origin main\ngit pull --ff-only");
     check(GitKind::CherryPick, "git cherry-pick -x 59eda3c");
     check(GitKind::Revert, "git revert --no-edit HEAD\ngit revert -m 1 59eda3c");

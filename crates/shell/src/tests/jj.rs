@@ -21,6 +21,7 @@ fn reading_tracking_and_rehearsing_are_free() {
         "jj config get user.name",
         "jj resolve --list",
         "jj workspace root",
+        "jj workspace update-stale",
         "jj commit --help",
         "jj help abandon",
     ];
