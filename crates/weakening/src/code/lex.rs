@@ -22,7 +22,29 @@ pub struct Token<'a> {
     /// The first token of a line has the line's indent.
     pub indent: Option<u16>,
     pub is_changed: bool,
+    /// What opens a piece of code within this string, as `${` does in Kotlin.
+    pub interpolation: Option<&'static str>,
     pub follows_gap: bool,
+}
+
+impl Token<'_> {
+    /// The text without the names that are interpolated into it, since those are code and no part of the value.
+    pub fn fixed_text(&self) -> String {
+        let Some(opener) = self.interpolation else { return self.text.into() };
+        let is_in_name = |c: char| c.is_alphabetic() || c == '_';
+        let mut pieces = self.text.split(opener);
+        let mut fixed = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let end = match opener {
+                "$" if !piece.starts_with('{') => piece.find(|c| !is_in_name(c)).unwrap_or(piece.len()),
+                "\\(" => piece.find(')').unwrap_or(0),
+                _ => piece.find('}').unwrap_or(0),
+            };
+            let (code, rest) = piece.split_at(end);
+            fixed.extend([opener, &code.replace(is_in_name, ""), rest]);
+        }
+        fixed
+    }
 }
 
 /// What an earlier line left open.
@@ -32,7 +54,7 @@ enum Open {
 }
 
 pub fn tokens<'a>(lines: &[Line<'a>], language: Language) -> Vec<Token<'a>> {
-    let mut lexer = Lexer { language, tokens: Vec::new(), open: None };
+    let mut lexer = Lexer { language, tokens: Vec::new(), open: None, interpolation: None };
     let mut follows_gap = false;
     for line in lines {
         if line.is_heading() {
@@ -44,7 +66,8 @@ pub fn tokens<'a>(lines: &[Line<'a>], language: Language) -> Vec<Token<'a>> {
             if let Some((class, text)) = lexer.next(&mut rest) {
                 let (indent, follows_gap) = (indent.take(), std::mem::take(&mut follows_gap));
                 let Line { number: line, is_changed, .. } = *line;
-                lexer.tokens.push(Token { text, class, line, indent, is_changed, follows_gap });
+                let interpolation = lexer.interpolation.filter(|_| matches!(class, Class::Text | Class::TextLine));
+                lexer.tokens.push(Token { text, class, line, indent, is_changed, interpolation, follows_gap });
             }
             rest = rest.trim_start();
         }
@@ -56,6 +79,8 @@ struct Lexer<'a> {
     language: Language,
     tokens: Vec<Token<'a>>,
     open: Option<Open>,
+    /// That of the latest string.
+    interpolation: Option<&'static str>,
 }
 
 impl<'a> Lexer<'a> {
@@ -112,6 +137,13 @@ impl<'a> Lexer<'a> {
             Go => quote == "`",
             Kotlin => spans_lines,
             _ => false,
+        };
+        self.interpolation = match self.language {
+            Python if prefix.contains('f') => Some("{"),
+            Kotlin => Some("$"),
+            JavaScript if quote == "`" => Some("${"),
+            Swift => Some("\\("),
+            _ => None,
         };
         let closer = format!("{quote}{}", prefix.trim_matches(|c| c != '#'));
         *rest = &quoted[quote.len()..];

@@ -161,7 +161,7 @@ enum Layout {
 /// The literals of a value run together, or `None` if it has none.
 fn spelling(source: &Source, span: Span, layout: Layout) -> Option<String> {
     let spell = |at: usize| {
-        let text = source.tokens[at].text;
+        let text = source.tokens[at].fixed_text();
         match number(source, at) {
             Some(number) if text.len() < 16 => format!("{}{number};", if source.before(at) == "-" { "-" } else { "" }),
             _ if layout == Layout::Counts => text.replace("\\'", "'").replace("\\\"", "\""),
