@@ -30,6 +30,26 @@ fn a_change_under_zsh(host: Host) {
 
 #[test]
 #[ignore = "needs the real hosts and a private network namespace; .ci/run provides both"]
+fn codex_under_zsh_serves_a_checkout_that_was_set_up_from_another_home() {
+    let host = Host::Codex(Tools::Direct);
+    let stage = Stage::with_login_shell(host, "zsh");
+    stage.person(&["init", "--mcp"]).exits(0);
+    let config = stage.read(".codex/config.toml").replace(stage.home.to_str().unwrap(), "/Users/other");
+    stage.write(".codex/config.toml", &config);
+    stage.write(stage.home.join(".zprofile"), "export FROM_PROFILE=one\n");
+    stage.write(stage.home.join(".zshrc"), "export FROM_RC=two\n");
+    stage.person(&["init", "--yes"]).exits(0);
+    assert_eq!(stage.read(".codex/config.toml"), config);
+
+    let mut agent = stage.prompt("Look around.");
+    agent.shell("echo $FROM_PROFILE $FROM_RC $ZDOTDIR").exits(0).says("one two /Users/other/");
+    agent.use_tool("status", &json!({})).says("Start a light job with");
+    agent.stop();
+    a_change(&stage, host);
+}
+
+#[test]
+#[ignore = "needs the real hosts and a private network namespace; .ci/run provides both"]
 fn a_change_in_codex_under_powershell() {
     let host = Host::Codex(Tools::Direct);
     a_change(&Stage::with_login_shell(host, "pwsh"), host);

@@ -9,11 +9,13 @@ use crate::common::{GATEWALK, Ran};
 #[cfg(unix)]
 fn a_checkout_serves_a_machine_and_its_dev_container() {
     let (sandbox, files) = (installed(), [".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml"]);
+    sandbox.gatewalk(&["init", "--mcp"]).exits(0);
     let (before, container) = (files.map(|file| sandbox.read(file)), sandbox.base.join("container"));
     fs_err::create_dir(&container).unwrap();
     let inside = |args: &[&str]| Ran::of(sandbox.command(GATEWALK).env("HOME", &container).args(args));
     inside(&["init", "--yes"]).exits(0);
     assert_eq!(files.map(|file| sandbox.read(file)), before);
+    assert!(before[2].contains("exec ~/.gatewalk/bin/gatewalk mcp"), "{}", before[2]);
     sandbox.gatewalk(&["doctor"]).exits(0);
     fs_err::remove_dir_all(sandbox.home.join(".gatewalk")).unwrap();
     inside(&["doctor"]).exits(0).says("ok    Claude Code: the hook, tried").says("ok    Codex: the hook, tried");

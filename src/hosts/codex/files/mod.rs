@@ -94,10 +94,15 @@ pub fn settings(wiring: &Wiring) -> Result<Vec<FileEdits>> {
         path: keys(&["mcp_servers", server.name]),
         value: json!({"url": server.url, "env_http_headers": {server.key_header: server.key_variable}}),
     }));
+    // Codex expands nothing in a server's command, so a shell finds the home.
+    let (command, args) = match files::below_home(Path::new(wiring.binary)).filter(|_| cfg!(unix)) {
+        Some(below) => ("/bin/sh", json!(["-c", format!("exec ~/{below} mcp")])),
+        None => (wiring.binary, json!(["mcp"])),
+    };
     config.extend(wiring.serves_mcp.then(|| Edit::Offer {
         path: keys(&["mcp_servers", OWN_SERVER]),
         // Codex starts a server with hardly any of its environment.
-        value: json!({"command": wiring.binary, "args": ["mcp"], "env_vars": MCP_VARIABLES}),
+        value: json!({"command": command, "args": args, "env_vars": MCP_VARIABLES}),
     }));
     Ok(vec![
         FileEdits::new(wiring.places.root.join(CONFIG), Format::Toml, config),
@@ -115,13 +120,12 @@ fn shell_variables(places: &Places) -> Value {
 }
 
 /// The same folder under another home stays, so that a machine and its dev container do not undo each other's install.
-/// A person who uses zsh needs their own.
+/// zsh passes over a folder that is not there.
 fn start_up_folder(wiring: &Wiring) -> Option<PathBuf> {
     let own = wiring.path_script.parent()?;
     let installed = shell_variables(wiring.places)["ZDOTDIR"].as_str().map(PathBuf::from);
     let is_twin = |installed: &PathBuf| files::below_home(own).is_some_and(|below| installed.ends_with(below));
-    let uses_zsh = files::probe::login_shell().is_some_and(|shell| shell.ends_with("zsh"));
-    installed.filter(|it| is_twin(it) && !uses_zsh).or(Some(own.into()))
+    installed.filter(is_twin).or(Some(own.into()))
 }
 
 /// Codex starts from a login shell's state, and runs each command in another shell that has the config's variables.
