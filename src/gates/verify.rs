@@ -28,3 +28,10 @@ pub fn unfinished(left: &str, next_step: &str) -> Refusal {
         format!("{next_step} If the person wants you to stop here, or you need their answer, say so and end the turn.");
     Refusal::new(Gate::Verify, format!("the change is not done: {left}."), step)
 }
+
+/// Leaving a worktree with open work, whose edits no later hook of the conversation would see.
+pub fn left_behind() -> Refusal {
+    let step = "Finish it with `gatewalk next`, or give it up with `gatewalk drop` and tell the person that its edits are \
+                unverified.";
+    Refusal::new(Gate::Verify, "work is still open in this worktree.", step)
+}

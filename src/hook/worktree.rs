@@ -8,7 +8,7 @@ use gatewalk_sys::project::Project;
 use super::Actor;
 use crate::config::{Config, Gate, Mode};
 use crate::flow::follow::{self, Followed};
-use crate::gates::{self, Refusal};
+use crate::gates;
 use crate::hosts::event::Decision;
 use crate::work::summary::Summary;
 
@@ -43,7 +43,6 @@ pub fn entered(actor: &Actor, cwd: &Path, is_new: bool) -> Result<Decision> {
     })
 }
 
-/// No later hook of this conversation would see the worktree's edits.
 pub fn leaving(actor: &Actor, cwd: &Path, removes: bool) -> Result<Decision> {
     let Some((_, here)) = projects(actor, cwd) else { return Ok(Decision::Silent) };
     let state = Summary::load(&here)?;
@@ -51,11 +50,7 @@ pub fn leaving(actor: &Actor, cwd: &Path, removes: bool) -> Result<Decision> {
         && !state.worktree.off
         && gates::mode(Gate::Verify, &Config::of(&here)?, &state.worktree) == Mode::Enforce
     {
-        let step = "Finish it with `gatewalk next`, or give it up with `gatewalk drop` and tell the person that its edits \
-                    are unverified.";
-        return Ok(Decision::Deny(
-            Refusal::new(Gate::Verify, "work is still open in this worktree.", step).to_string(),
-        ));
+        return Ok(Decision::Deny(gates::verify::left_behind().to_string()));
     }
     let saved = if removes { follow::save_documents(&here)? } else { None };
     Ok(saved.map_or(Decision::Silent, |folder| {

@@ -144,12 +144,14 @@ fn examine_install(subject: &Subject, project: &Project) -> Diagnosis {
     let off = is_off.then(|| Fault::new(STATE, None, "`gatewalk off` switched the gates off", "run `gatewalk on`"));
     diagnosis.check("the gates' switch", target.root(), Ok(Vec::from_iter(off)));
     let has_binary = home.binary().exists();
-    for &host in &planned.summary.hosts {
+    diagnosis.extend(threads::map(&planned.summary.hosts, &|&host| {
+        let mut diagnosis = Diagnosis::default();
         examine_host(&mut diagnosis, host, subject, &planned, is_off || !has_binary);
         if subject.probes && has_binary {
             examine_shell(&mut diagnosis, host, home, target);
         }
-    }
+        diagnosis
+    }));
     let Planned { plan, .. } = planned;
     examine_rules(&mut diagnosis, target, plan.steps.is_empty() && plan.findings.withheld.is_empty());
     diagnosis
