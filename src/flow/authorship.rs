@@ -216,8 +216,11 @@ impl Workspace {
             }
             self.take_in(before, |path| !conflicts.iter().any(|conflicted| conflicted == path))?;
         }
-        if let (true, Some(from), Some(to)) = (head_moved, &before.head, self.now.head.clone()) {
-            let incoming = if before.tree == self.now.tree { Vec::new() } else { self.trees.incoming(from, &to)? };
+        if let (true, Some(from), Some(to)) = (before.tree != self.now.tree, &before.head, self.now.head.clone()) {
+            let mut incoming = if head_moved { self.trees.incoming(from, &to)? } else { Vec::new() };
+            for commit in &self.store.worktree.squashed {
+                incoming.extend(self.trees.fork_point(&to, commit)?.map(|start| (start, commit.clone())));
+            }
             for (from, to) in incoming {
                 let [from, to] = [self.trees.project_tree(&from)?, self.trees.project_tree(&to)?];
                 let except = self.not_on_disk(before, &from, &to)?;

@@ -14,14 +14,21 @@ pub(super) const GATE: Definition = Definition {
 const CAN_CONFLICT: [GitKind; 5] =
     [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];
 
-pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> {
+/// What may be started may be finished after a conflict.
+fn requests_for(kind: &GitKind) -> &[GitKind] {
+    if *kind == GitKind::Continue { &CAN_CONFLICT } else { std::slice::from_ref(kind) }
+}
+
+pub fn is_allowed(kind: GitKind, turn: Option<&Turn>) -> bool {
     let has = |grant| turn.is_some_and(|turn| turn.grants.contains(&grant));
-    // What may be started may be finished after a conflict.
-    let kinds = if kind == GitKind::Continue { &CAN_CONFLICT[..] } else { &[kind] };
-    if has(Grant::Git) || kinds.iter().any(|kind| has(Grant::Asked(*kind))) {
+    has(Grant::Git) || requests_for(&kind).iter().any(|kind| has(Grant::Asked(*kind)))
+}
+
+pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> {
+    if is_allowed(kind, turn) {
         return None;
     }
-    let is_unclear = turn.is_some_and(|turn| kinds.iter().any(|kind| turn.may_have_asked(*kind)));
+    let is_unclear = turn.is_some_and(|turn| requests_for(&kind).iter().any(|kind| turn.may_have_asked(*kind)));
     let why = match (is_unclear, kind) {
         (true, GitKind::Discard) => format!("`{action}` can discard work, so the person has to confirm it."),
         (true, GitKind::Other) => format!("`{action}` is git work that the person has to confirm."),
@@ -31,17 +38,23 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undoes_edits =
         ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|start| action.starts_with(start));
     let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. If that is older than your latest fix, edit the file back, after `gatewalk quick WHY` if nothing is open.";
-    let undo = if kind == GitKind::Discard && undoes_edits { edit_back } else { "" };
+    let other_way = match kind {
+        GitKind::Discard if undoes_edits => edit_back,
+        GitKind::Stash => " To see whether new tests fail without your fix, run `gatewalk verify --proof`.",
+        _ => "",
+    };
     let step = if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
-        "End with a question that names all the git work, which the person's yes then allows. \
-         If any of it forces a push or discards work, ask them to type `/gw-commit` instead."
-            .into()
+        format!(
+            "End with a question that names all the git work, which the person's yes then allows. \
+             If any of it forces a push or discards work, ask them to type `/gw-commit` instead.{other_way}"
+        )
     } else {
-        format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{undo}")
+        format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{other_way}")
     };
     // A headless host shows the question to the model instead, so it names the command too.
     let only = if kind == GitKind::Discard { " A yes in the conversation does not." } else { "" };
-    let question =
-        is_unclear.then(|| format!("Gatewalk: {why} Allow it? (`/gw-commit` allows git for a whole turn.{only})"));
+    let undo = if undoes_edits { " The agent can undo its own edits with `gatewalk restore PATH`." } else { "" };
+    let question = is_unclear
+        .then(|| format!("Gatewalk: {why} Allow it? (`/gw-commit` allows git for a whole turn.{only}{undo})"));
     Some(Refusal { question, ..Refusal::new(Gate::Git, why, step) })
 }

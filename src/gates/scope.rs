@@ -1,5 +1,6 @@
 //! Writes stay in the task's files.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -25,7 +26,11 @@ fn edit(&Edit { project, state, role, files, .. }: &Edit) -> Option<Refusal> {
         (moved.is_some_and(Path::is_dir) || (act.is_removal() && project.path(path).is_dir()))
             && change.writable.iter().any(|file| glob::covers(path, file) || glob::covers(file, &format!("{path}/_")))
     };
+    // A scratch file that the same call removes again leaves nothing behind.
+    let last_acts: BTreeMap<_, _> = files.iter().map(|file| (&file.path, file.act)).collect();
+    let is_scratch = |path: &String| last_acts[path].is_removal() && project.path(path).symlink_metadata().is_err();
     let strays = files.iter().filter(|file| !glob::covers_any(&change.writable, &file.path) && !holds_files(file));
+    let strays = strays.filter(|file| !is_scratch(&file.path));
     let strays: Vec<_> = strays.map(|file| file.path.clone()).unique().collect();
     let owner = || owner(change.task.as_ref().map(|task| task.id));
     let (named, them) = match strays.as_slice() {

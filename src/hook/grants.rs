@@ -149,7 +149,11 @@ pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_y
     let offered = turn.offered_git.iter().filter(|_| says_yes && answering != Answering::Nothing);
     let answer = |kind: &GitKind| if turn.may_have_asked(*kind) { Grant::Asked(*kind) } else { Grant::Perhaps(*kind) };
     let other = keep_dialog(Some(turn).filter(|_| says_yes));
-    turn.unmet_requests().into_iter().map(grant).chain(offered.map(answer)).chain(other).collect()
+    // A step that led up to the question may have to be taken again.
+    let is_asked =
+        |kind: &GitKind| says_yes && answering == Answering::GitOffer && turn.grants.contains(&Grant::Asked(*kind));
+    let again = [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase].into_iter().filter(is_asked);
+    turn.unmet_requests().into_iter().chain(again).map(grant).chain(offered.map(answer)).chain(other).collect()
 }
 
 /// A yes cannot allow a discard, and must not take the dialog for it away.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::walk::Shell;
-use super::{Draft, Effect, GitKind, among, disk, is_literal};
+use super::{BranchWork, Draft, Effect, GitKind, among, disk, is_literal};
 
 #[derive(Default)]
 pub struct Streams {
@@ -98,8 +98,12 @@ impl<'a> Call<'a> {
 
     /// Records something that only a person may ask for.
     pub fn git(&mut self, action: &str, kind: GitKind) {
+        self.git_on(action, kind, None);
+    }
+
+    pub fn git_on(&mut self, action: &str, kind: GitKind, branches: Option<BranchWork>) {
         let action = format!("{} {action}", self.program);
-        self.shell.effects.push(Effect::Git { action, kind, dir: self.cwd.as_deref().map(PathBuf::from) });
+        self.shell.effects.push(Effect::Git { action, kind, dir: self.cwd.as_deref().map(PathBuf::from), branches });
     }
 }
 

@@ -36,7 +36,7 @@ mod writers;
 use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, LineCounts, Replacement};
-pub use git::GitKind;
+pub use git::{BranchWork, GitKind, is_trunk};
 pub use hunks::Hunks;
 pub use lookups::Search;
 pub use patch::patch_effects;
@@ -64,7 +64,7 @@ pub enum Effect {
     Search(Search),
     /// Something that only a person may ask git, jj or a forge for, such as `git commit`.
     /// `dir` is where it runs, if that is known.
-    Git { action: String, kind: GitKind, dir: Option<PathBuf> },
+    Git { action: String, kind: GitKind, dir: Option<PathBuf>, branches: Option<BranchWork> },
     /// A call of Gatewalk itself, with its arguments; `None` for a word that is not literal.
     Gatewalk(Vec<Option<String>>),
     /// Any other program that is not known to be read-only, so it may change anything.

@@ -43,6 +43,14 @@ pub fn split(words: Words, earlier: &mut Vec<String>) -> Vec<Clause> {
         }
         rest = &text[end..];
     }
+    // "On master, move the file" says where to work.
+    if let [place, job, ..] = &mut clauses[..]
+        && job.role == Role::Order
+        && Phrases("on_<trunk> back_on_<trunk> на_<trunk>").covers(place.body())
+    {
+        place.requests.push((Action::Branch, Fit::Strong));
+        place.role = Role::Request;
+    }
     clauses
 }
 

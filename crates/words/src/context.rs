@@ -19,6 +19,10 @@ const FRAME: Phrases = Phrases(
      ответь письмо дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
 
+const EXAMPLE: Phrases = Phrases("for_example usually normally например обычно");
+/// A last sentence that starts so is about the work in hand, whatever program that is.
+const ABOUT_THE_WORK: Phrases = Phrases("commit_it|that|this закоммить");
+
 const MAX_QUALIFYING_WORDS: usize = 8;
 
 /// Later words overrule earlier ones.
@@ -26,16 +30,21 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
     let mut asked = No;
     // The most that a request can be, after what has been said.
     let mut ceiling = Yes;
+    let mut only_a_program_limits = true;
     let mut has_other_sense = false;
     let mut has_actor = false;
-    let has_frame = sentences.iter().any(|sentence| FRAME.is_in(&sentence.words));
+    let has_frame = sentences.iter().any(|sentence| {
+        // Within a sentence, an example is a detail of the job.
+        let words = &sentence.words;
+        (0..words.len()).any(|at| FRAME.starts(&words[at..]) && (at == 0 || !EXAMPLE.starts(&words[at..])))
+    });
     let mut after_question = false;
     // Whether words that the grammar does not know came last, with no order or assent since.
     let mut is_adrift = false;
     for (number, sentence) in sentences.iter().enumerate() {
         let is_own = sentence.author == Author::Person;
         if number == 0 && Phrases("потом").starts(&sentence.words) {
-            ceiling = Perhaps;
+            (ceiling, only_a_program_limits) = (Perhaps, false);
         }
         // A later order is a job of its own, but a later remark may say what the request was about.
         let mut remarks = sentence.clauses.iter().filter(|clause| clause.role != Role::Order);
@@ -60,7 +69,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 asked = asked.min(if is_own { No } else { Perhaps });
             } else if clause.denies(action) {
                 asked = asked.min(if is_own && clause.forbids(action) { No } else { Perhaps });
-                ceiling = Perhaps;
+                (ceiling, only_a_program_limits) = (Perhaps, false);
             } else if let Some(fit) = said(action, clause) {
                 let beside = partner(action, sentence, at);
                 let is_git = beside.is_some() || clause.names_git();
@@ -72,8 +81,11 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                     || (has_other_sense && !is_git && (fit < Fit::Strong || may_point_back(action, clause)));
                 let fit = supported(fit, beside);
                 // "Do it on a branch" is about the whole job, whatever program that describes.
-                let ceiling =
-                    if Phrases("do_it|this|that").starts(clause.body()) && !has_frame { Yes } else { ceiling };
+                let is_about_the_job = Phrases("do_it|this|that").starts(clause.body())
+                    || (only_a_program_limits
+                        && number + 1 == sentences.len()
+                        && ABOUT_THE_WORK.starts(sentence.clauses[0].body()));
+                let ceiling = if is_about_the_job && !has_frame { Yes } else { ceiling };
                 let most =
                     if is_unclear || fit < Fit::Weak { Perhaps } else { ceiling }.min(by_author(sentence.author));
                 if most > asked {
@@ -81,6 +93,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 }
             } else if sets_a_scene(clause) || (has_actor && Phrases("it он она").starts(&clause.words)) {
                 ceiling = Perhaps;
+                only_a_program_limits &= clause.role == Role::Order && !describing::gives_a_task(&clause.words);
             }
             has_other_sense |= action.other_senses().is_in(&clause.words) || action.other_fields().is_in(&clause.words);
             has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
@@ -99,7 +112,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
         if sentence.clauses.first().is_some_and(doubt::opens_condition)
             && !Phrases("when когда before перед пока после").starts(&sentence.words)
         {
-            ceiling = Perhaps;
+            (ceiling, only_a_program_limits) = (Perhaps, false);
         }
         after_question = reach::is_asking(sentence) && !Phrases("why can_i почему зачем чего").is_in(&sentence.words);
     }

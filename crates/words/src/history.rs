@@ -146,8 +146,11 @@ fn holds_a_git_thing(action: Action, object: Words) -> bool {
         let branch = || Phrases("branch branches ветку ветки").strip(words).is_some_and(ends_a_name);
         match action {
             Action::Merge if Phrases("into_ours|it in_here").covers(words) => true,
-            Action::Merge if Phrases("the_hotfix|feature фичу хотфикс").covers(start) => {
-                request::after_place(words).is_some()
+            Action::Merge | Action::Rebase
+                if (at == 1 || Phrases("the_hotfix|feature").covers(start))
+                    && request::after_place(words).is_some() =>
+            {
+                true
             }
             _ if Phrases("to into for about of in для про в").is_in(start) => false,
             Action::Revert | Action::Amend | Action::CherryPick => commit,

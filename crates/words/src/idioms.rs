@@ -32,6 +32,8 @@ pub enum Object {
     Unplaced,
     /// The same, in a prompt that speaks of git.
     UnplacedBesideGit,
+    /// No object, in a prompt that speaks of git.
+    NothingBesideGit,
     /// A name such as `old-export`, in a prompt that speaks of git.
     NameBesideGit,
 }
@@ -41,6 +43,8 @@ const fn idiom(action: Action, verbs: &'static str, object: Object, places: &'st
 }
 
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
+const SHIPPING: &str = "ship_it";
+const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
 const MERGING: &str = "fold land bring get roll squash вливай влей подлей слей сливай";
 const MAKING_A_BRANCH: &str =
     "create make make_me start cut open spin_off|up stack need i_need set_up создай заведи отведи начни сделай нужна";
@@ -99,6 +103,11 @@ pub const IDIOMS: &[Idiom] = &[
         "to|on|onto_origin|github|gitlab to|on|onto_the_remote to|on|onto_the_remote|pr_branch to_my_fork \
          to_their|his|her_branch на_origin|гитхаб|гитлаб|удаленку|ремоут в_origin|гитлаб|гитхаб в_удаленную_ветку в_удаленный_репозиторий в_ту_же_ветку в_тот_же_pr|пр|mr|мр",
     ),
+    idiom(Commit, "", Object::Nothing, SHIPPING),
+    idiom(Push, "", Object::Nothing, SHIPPING),
+    idiom(Commit, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
+    idiom(Push, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
+    idiom(Push, "залей заливай", Object::NothingBesideGit, ""),
     idiom(Push, "send", Object::Work, "up"),
     idiom(Push, "get put", Object::Branch, "up"),
     idiom(

@@ -74,6 +74,7 @@ fn is(object: Object, words: Words, earlier: Words) -> bool {
     let branch = Phrases("branch branches ветк* бранч <side-branch>");
     match object {
         Object::Nothing => words.is_empty(),
+        Object::NothingBesideGit => words.is_empty() && GIT.is_in(earlier),
         Object::Anything => true,
         Object::Work => {
             let known = after_work(words).or(after_files(words)).or(after_pronoun(words)).unwrap_or(words);

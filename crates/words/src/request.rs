@@ -27,6 +27,7 @@ pub const LEAD: Phrases = Phrases(
     "срочно meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
      can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to пожалуйста плиз \
      теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте там остальное дальше \
+     i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила \
      you_just you_just_need_to aight the_usual пробуй попробуй можешь можете уже можно надо нужно пора прошу мог_бы_ты",
 );
 pub const TAIL: Phrases = Phrases(

@@ -38,8 +38,9 @@ const POINTING: Phrases = Phrases(
      wiki такое такой это от из на совет правил* процесс просит просил* хочет",
 );
 /// How a job starts that follows the name of its place.
-const EDITING: Phrases =
-    Phrases("typo typos fix mention add update remove rename bump опечатка поправь исправь добавь допиши обнови убери");
+const EDITING: Phrases = Phrases(
+    "typo typos fix mention add update remove drop delete move pin rename bump опечатка поправь исправь добавь допиши обнови убери",
+);
 /// An order about the text above it, which is thus no part of that text.
 const POINTING_BACK: Phrases = Phrases("fix_it|that|this исправь|почини|поправь|пофикси_это|и|,");
 
@@ -157,7 +158,14 @@ impl Splitter {
     }
 
     fn end_heading(&mut self) {
-        self.before_label = (self.words.len() == 1 && is_place(&self.words)).then_some(self.author);
+        // In "Now CI: drop Python 3.8" the first word only changes the subject.
+        let label = Phrases("now next also then теперь еще").skip(&self.words);
+        if label.len() == 1 && is_place(label) {
+            self.words = label.into();
+            self.before_label = Some(self.author);
+        } else {
+            self.before_label = None;
+        }
         let heading = self.words.rsplit(|word| word == ",").next().unwrap_or_default();
         if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
             self.words.truncate(self.words.len() - heading.len());

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use gatewalk_shell::{Effect, GitKind, Search};
+use gatewalk_shell::{BranchWork, Effect, GitKind, Search};
 use gatewalk_sys::git::Checkout;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash, ignore};
 
 use super::foresight::{self, Foreseen};
+use super::history::{self, History};
 use super::project::TouchedProject;
 use super::{Judgement, effects};
 use crate::android;
@@ -20,7 +21,7 @@ use crate::gates::{Refusal, git, itself, review, roles, search};
 use crate::hook::{Actor, unattended};
 use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::{Call, Override};
-use crate::work::worktree::WorktreeEvent;
+use crate::work::worktree::{Merged, WorktreeEvent};
 
 pub(super) struct Judge<'a> {
     pub(super) actor: &'a Actor,
@@ -29,6 +30,8 @@ pub(super) struct Judge<'a> {
     pub(super) judgement: Judgement,
     /// What the call has done so far to each project's files, in order.
     pub(super) edits: Vec<(Rc<TouchedProject>, Vec<FileEdit<'a>>)>,
+    /// What the call has merged so far.
+    merged: Vec<Merged>,
     loaded: Vec<Rc<TouchedProject>>,
 }
 
@@ -36,7 +39,7 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     let of_line = if let Call::Shell(command) = call { effects(command, cwd) } else { Vec::new() };
     let judgement =
         Judgement { can_ask: actor.unattended.is_none() && actor.host.has_dialog(), ..Judgement::default() };
-    let mut judge = Judge { actor, here, judgement, edits: Vec::new(), loaded: Vec::new() };
+    let mut judge = Judge { actor, here, judgement, edits: Vec::new(), merged: Vec::new(), loaded: Vec::new() };
     match call {
         Call::Edit(effects) => judge.effects(effects),
         Call::Shell(_) => judge.effects(&of_line),
@@ -104,7 +107,9 @@ impl<'a> Judge<'a> {
                 }
                 Effect::Remove(_) | Effect::Show(_) | Effect::Fetch(_) => {}
                 Effect::Search(wanted) => self.search(wanted),
-                Effect::Git { action, kind, dir } => self.git(action, *kind, dir.as_deref()),
+                Effect::Git { action, kind, dir, branches } => {
+                    self.git(action, *kind, dir.as_deref(), branches.as_ref())
+                }
                 Effect::Gatewalk(arguments) => {
                     let invocation = Invocation::read(arguments);
                     self.gatewalk(&invocation);
@@ -127,7 +132,8 @@ impl<'a> Judge<'a> {
         let git_kind = |effect: &Effect| if let Effect::Git { kind, .. } = effect { Some(*kind) } else { None };
         let kinds: Vec<_> = effects.iter().filter_map(git_kind).collect();
         if !kinds.is_empty() {
-            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds });
+            let merged = std::mem::take(&mut self.merged);
+            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds, merged });
         }
         if effects.iter().any(|effect| matches!(effect, Effect::Unknown { .. })) {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
@@ -176,7 +182,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Git in a repository that has nothing to do with a project, such as a scratch clone, is free.
-    fn git(&mut self, action: &str, kind: GitKind, dir: Option<&Path>) {
+    fn git(&mut self, action: &str, kind: GitKind, dir: Option<&Path>, branches: Option<&BranchWork>) {
         let shares_repository = |here: &Project| {
             let is_inside = |dir: &Path| {
                 dir.starts_with(&here.checkout.top) && !ignore::is_ignored(&here.checkout, dir, None).unwrap_or(false)
@@ -189,12 +195,15 @@ impl<'a> Judge<'a> {
         let project = self.here.clone().filter(shares_repository).or_else(|| Project::around(dir?));
         if let Some(touched) = project.and_then(|project| self.gated(project)) {
             tracing::debug!(action, ?kind, "asked the git gate");
-            let turn = touched.state.worktree.turn(&self.actor.session);
-            // A commit is the usual way to finish a merge.
-            let ends_a_merge = kind == GitKind::Commit
-                && touched.project.checkout.is_merging()
-                && git::run(action, GitKind::Continue, turn).is_none();
-            let kind = if ends_a_merge { GitKind::Continue } else { kind };
+            let (worktree, checkout) = (&touched.state.worktree, &touched.project.checkout);
+            let turn = worktree.turn(&self.actor.session);
+            let merged = worktree.merged.iter().chain(&self.merged).collect();
+            let has_squashed = self.merged.iter().any(|merged| merged.is_squash);
+            let kind = History { checkout, turn, merged, has_squashed }.kind(kind, branches);
+            if let Some(BranchWork::Merge { source, squashes }) = branches {
+                let merged = history::commit(checkout, source).map(|commit| Merged { commit, is_squash: *squashes });
+                self.merged.extend(merged);
+            }
             let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, kind, turn)];
             self.judgement.weigh(&touched, refusals.into_iter().flatten());
         }

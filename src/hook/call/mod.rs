@@ -3,6 +3,7 @@
 //! `judge` decides and logs nothing, which `gatewalk explain` relies on. [`decide`] logs the result and answers the host.
 
 mod foresight;
+mod history;
 mod judge;
 mod lane;
 mod project;

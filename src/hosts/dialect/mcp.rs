@@ -110,7 +110,12 @@ impl Tool<'_> {
             _ if self.has("clean restore stash checkout") || action == "hard" => ("git reset --hard", GitKind::Discard),
             _ => return None,
         };
-        Some(vec![Effect::Git { action: action.into(), kind, dir: (!is_on_a_forge).then(|| self.dir.clone()) }])
+        Some(vec![Effect::Git {
+            action: action.into(),
+            kind,
+            dir: (!is_on_a_forge).then(|| self.dir.clone()),
+            branches: None,
+        }])
     }
 
     fn edits(&self) -> Option<Vec<Effect>> {

@@ -5,6 +5,11 @@ use anyhow::Result;
 use super::Trees;
 
 impl Trees {
+    /// The last commit that two others share.
+    pub fn fork_point(&self, one: &str, other: &str) -> Result<Option<String>> {
+        self.git(&["merge-base", one, other]).answer()
+    }
+
     /// The moves of HEAD between two commits that were not local commits, such as pulls, each as its start and its end.
     pub fn incoming(&self, from: &str, to: &str) -> Result<Vec<(String, String)>> {
         let reflog = self.git(&["reflog", "-n500", "--format=%H %gs"]).answer()?.unwrap_or_default();

@@ -115,6 +115,8 @@ pub enum WorktreeEvent {
         session: String,
         #[serde(default)]
         kinds: Vec<GitKind>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        merged: Vec<super::Merged>,
     },
     Saw {
         reader: String,

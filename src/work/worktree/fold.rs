@@ -15,6 +15,7 @@ const IDLE_TURNS: usize = 64;
 const PICTURES: usize = 32;
 const READERS: usize = 32;
 const PAGES: usize = 200;
+const MERGES: usize = 8;
 const WRITTEN_FILES: usize = 32;
 const WAIVERS: usize = 32;
 const LEFTOVERS: usize = 16;
@@ -41,6 +42,7 @@ impl WorktreeState {
             }
             WorktreeEvent::SnapshotTaken { snapshot, awaited } => {
                 self.ran_script &= !awaited.commands.is_empty();
+                self.squashed.retain(|_| !awaited.commands.is_empty());
                 (self.seen, self.seen_at, self.announced) = (Some(snapshot), Some(at), awaited);
             }
             WorktreeEvent::SnapshotsLost { snapshot, base } => {
@@ -138,7 +140,9 @@ impl WorktreeState {
                 self.announced.commands.insert(session, at);
                 self.ran_script = true;
             }
-            WorktreeEvent::RanGit { session, kinds } => {
+            WorktreeEvent::RanGit { session, kinds, merged } => {
+                self.squashed.extend(merged.iter().filter(|it| it.is_squash).map(|it| it.commit.clone()));
+                merged.into_iter().for_each(|it| push_recent(&mut self.merged, it, MERGES));
                 self.act(&session, here).git_done.extend(kinds);
                 self.announced.commands.insert(session, at);
             }

@@ -74,6 +74,14 @@ pub struct Picture {
     pub opened: bool,
 }
 
+/// A commit that an agent has merged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Merged {
+    pub commit: String,
+    /// A squash leaves no trace of it in the history.
+    pub is_squash: bool,
+}
+
 /// Edits that stayed in the working tree when their work ended unfinished.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Leftover {
@@ -205,6 +213,10 @@ pub struct WorktreeState {
     pub written_lately: Vec<String>,
     /// Whether agents have run something other than git since `seen`.
     pub ran_script: bool,
+    /// The commits that agents have squashed into the files since `seen`.
+    pub squashed: Vec<String>,
+    /// Their latest merges.
+    pub merged: Vec<Merged>,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
 

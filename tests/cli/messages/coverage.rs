@@ -35,6 +35,7 @@ const SOURCES: &[&str] = &[
 const ON_A_TERMINAL: &str = "it is shown only on a terminal, and the tests have none";
 const RECORDED: &str = "it goes into progress.md or the report, and is not said";
 const ONLY_IN_A_RUN: &str = "only `gatewalk run` says it";
+const IN_A_WORKTREE: &str = "it needs a second checkout, and `work::other_tools` asserts it";
 const PARSED: &str = "it is text that is looked for, and is not said";
 
 /// A file, the start of a sentence in it that needs no snapshot, and why. An empty start stands for the whole file.
@@ -56,7 +57,9 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/flow/take_out.rs", "{place}: the edit of", ONLY_IN_A_RUN),
     ("src/flow/take_out.rs", "a folder with a file", ONLY_IN_A_RUN),
     ("src/flow/amend.rs", "undoing the latest fix", RECORDED),
-    ("src/hook/worktree.rs", "", "it needs a second checkout, and `work::other_tools` asserts it"),
+    ("src/hook/worktree.rs", "", IN_A_WORKTREE),
+    ("src/gates/verify.rs", "Finish it with", IN_A_WORKTREE),
+    ("src/gates/verify.rs", "work is still open in this worktree", IN_A_WORKTREE),
     ("src/flow/calling.rs", "", ONLY_IN_A_RUN),
     ("src/flow/close.rs", "no check was run", RECORDED),
     ("src/flow/close.rs", "no review was required", RECORDED),

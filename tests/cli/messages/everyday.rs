@@ -169,8 +169,11 @@ fn plain_words() {
     said.hook("Words alone do not allow this kind", world.asks_to_run("git reset --soft HEAD~2"));
     world.prompt("Throw away my changes");
     said.hook("The request was to discard work", world.asks_to_run("git reset --hard"));
+    said.hook("It may be the agent's own edit", world.asks_to_run("git restore src/main.txt"));
+    world.prompt("Fix the title");
+    said.hook("The agent wants to try its test without the fix", world.asks_to_run("git stash"));
     world.host = "codex";
-    world.prompt("Nice, ship it");
+    world.prompt("Nice, I think we should commit");
     said.hook("An unclear request in a host with no dialog", world.asks_to_run("git commit -am done"));
     said.hook("The same in a host with no dialog", world.asks_to_run("git reset --hard"));
     said.assert_snapshot("plain_words", &world);

@@ -45,6 +45,8 @@ fn symlinks_lead_to_the_real_file() {
     world.asks_to_write(world.sandbox.base.join("alias").to_str().unwrap()).denied("`src/main.txt`");
     world.begin(&task(1, "src/моя корзина.txt"));
     world.asks_to_write("src/other.txt").denied("scope gate");
+    world.asks_to_run("echo x > draft.tmp && mv draft.tmp 'src/моя корзина.txt'").silent();
+    world.asks_to_run("echo x > draft.tmp && cp draft.tmp 'src/моя корзина.txt'").denied("scope gate");
     world.finish_task("src/моя корзина.txt").exits(0).says("is done");
     world.gatewalk(&["report"]).says("`src/моя корзина.txt`");
 }

@@ -131,7 +131,7 @@ fn a_yes_settles_a_doubt_where_the_host_has_no_dialog() {
         ("yes, but rename it first", ""),
         ("ok, now rename it", ""),
     ] {
-        world.prompt("nice, ship it");
+        world.prompt("nice, I think we should commit");
         world.asks_to_run("git commit -m Cart").denied("End with a question that names all the git work");
         world.hook("Stop", json!({"last_assistant_message": "Shall I commit it?"}));
         world.prompt(answer);
@@ -269,4 +269,64 @@ fn a_commit_finishes_the_merge_that_was_asked_for() {
     assert!(!world.asks_to_run("git commit --no-edit").0.is_null());
     world.sandbox.write(".git/MERGE_HEAD", world.sandbox.git(&["rev-parse", "HEAD"]));
     world.asks_to_run("git commit --no-edit").silent();
+}
+
+/// Main has moved on since `cart` left it, and `origin` knows both and an unmerged `other`.
+fn with_branches() -> World {
+    let world = World { host: "codex", ..World::new() };
+    let sandbox = &world.sandbox;
+    for branch in ["cart", "other"] {
+        sandbox.git(&["switch", "-qc", branch]);
+        sandbox.write(format!("src/{branch}.txt"), "ok\n");
+        sandbox.commit_all(branch);
+        sandbox.git(&["update-ref", &format!("refs/remotes/origin/{branch}"), "HEAD"]);
+        sandbox.git(&["switch", "-q", "-"]);
+    }
+    sandbox.write("src/later.txt", "ok\n");
+    sandbox.commit_all("Later");
+    world
+}
+
+#[test]
+fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
+    let world = with_branches();
+    world.prompt("merge cart into main and delete the branch");
+    for line in ["git branch -D cart", "git push origin --delete cart", "git merge cart && git branch -D cart other"] {
+        world.asks_to_run(line).denied("can discard work");
+    }
+    world.asks_to_run("git merge cart && git push origin --delete cart").silent();
+    world.asks_to_run("git branch -D cart").silent();
+    for line in ["git push origin --delete other", "git push origin --delete main", "git push upstream --delete cart"] {
+        world.asks_to_run(line).denied("can discard work");
+    }
+    world.prompt("thanks");
+    world.asks_to_run("git branch -D cart").denied("has not asked");
+}
+
+#[test]
+fn a_squash_merge_brings_its_commit_and_is_no_edit() {
+    let world = with_branches();
+    world.prompt("squash-merge cart into main");
+    world.asks_to_run("git commit -m Cart").denied("git gate");
+    world.asks_to_run("git merge --squash cart && sh test.sh && git commit -m Cart").silent();
+    world.sandbox.git(&["merge", "--squash", "cart"]);
+    world.asks_to_run("git commit -m Cart").silent();
+    world.sandbox.git(&["commit", "-qm", "Cart"]);
+    world.sandbox.write("src/stray.txt", "ok\n");
+    let stop = format!("{:?}", world.stop());
+    assert!(stop.contains("stray.txt") && !stop.contains("cart.txt"), "{stop}");
+}
+
+#[test]
+fn a_side_branch_that_was_rewritten_as_asked_may_be_pushed_with_a_lease() {
+    let world = with_branches();
+    world.prompt("rebase cart on main and push it");
+    world.asks_to_run("git push --force-with-lease origin cart").silent();
+    for line in ["git push --force-with-lease", "git push --force-with-lease origin main", "git push -f origin cart"] {
+        world.asks_to_run(line).denied("git gate");
+    }
+    world.sandbox.git(&["switch", "-q", "cart"]);
+    world.asks_to_run("git push --force-with-lease").silent();
+    world.prompt("push it");
+    world.asks_to_run("git push --force-with-lease").denied("git gate");
 }

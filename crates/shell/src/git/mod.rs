@@ -1,5 +1,6 @@
 //! What a call of git does.
 
+mod branches;
 mod kind;
 mod manual;
 mod spelling;
@@ -7,6 +8,7 @@ mod spelling;
 use std::path::Path;
 use std::rc::Rc;
 
+pub use branches::{BranchWork, is_trunk};
 pub use kind::GitKind;
 
 use super::call::{Call, Streams};
@@ -73,7 +75,8 @@ pub fn judge(call: &mut Call) {
             folder.into()
         });
     }
-    call.git(&action, kind);
+    let has_settings = global.has("c config-env");
+    call.git_on(&action, kind, branches::of(command, &options).filter(|_| !has_settings));
 }
 
 /// Judges a program such as `git-filter-repo`, which is what `git filter-repo` runs.

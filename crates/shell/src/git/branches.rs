@@ -1,0 +1,45 @@
+//! The branches that a command works on, where they decide whether it can lose anything.
+
+use crate::options::Options;
+use crate::{among, is_literal};
+
+const QUIET: &str = "quiet verbose progress porcelain";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BranchWork {
+    /// It merges this branch or commit.
+    Merge { source: String, squashes: bool },
+    /// It deletes these refs, and does nothing else.
+    Delete(Vec<String>),
+    /// It pushes over this branch with a lease, or with `None` over the current one.
+    Rewrite(Option<String>),
+}
+
+/// Names of branches that a team shares.
+pub fn is_trunk(branch: &str) -> bool {
+    among(branch, "main master trunk develop dev stable production") || branch.starts_with("release")
+}
+
+pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
+    let is_name = |word: &&str| is_literal(word) && !word.contains([':', '+', '*']) && !word.starts_with("refs/");
+    let refs = |folder: &str, names: &[&str]| {
+        let are_side_branches = !names.is_empty() && !names.iter().any(|name| is_trunk(name));
+        are_side_branches.then(|| BranchWork::Delete(names.iter().map(|name| format!("{folder}/{name}")).collect()))
+    };
+    let has_only = |more: &str| options.has_only(&format!("{QUIET} {more}"));
+    match (command, options.operands.as_slice()) {
+        (_, operands) if !operands.iter().all(is_name) => None,
+        ("merge", [source]) => Some(BranchWork::Merge { source: source.to_string(), squashes: options.has("squash") }),
+        ("branch", names) if options.has("D delete") && has_only("D delete force") => refs("refs/heads", names),
+        ("push", [remote, names @ ..]) if options.has("delete") && has_only("delete") => {
+            refs(&format!("refs/remotes/{remote}"), names)
+        }
+        ("push", [] | [_] | [_, _])
+            if options.has("force-with-lease") && has_only("force-with-lease force-if-includes set-upstream") =>
+        {
+            let branch = options.operands.get(1).filter(|branch| **branch != "HEAD");
+            Some(BranchWork::Rewrite(branch.map(|branch| branch.to_string())))
+        }
+        _ => None,
+    }
+}
