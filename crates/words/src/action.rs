@@ -19,6 +19,8 @@ pub enum Action {
     Tag,
     Stash,
     DeleteBranch,
+    /// It grants only the push of a branch that the same words have rewritten.
+    ForcePush,
     SkipPlanning,
 }
 
@@ -56,7 +58,7 @@ impl Action {
                 "commit commits committing коммит коммита коммитов коммить коммитить комить закоммить закоммитить \
                  коммитим"
             }
-            Self::Push => "push pushing force-push пуш пуша пушь пушить пушай пушим запушь запушить",
+            Self::Push | Self::ForcePush => "push pushing force-push пуш пуша пушь пушить пушай пушим запушь запушить",
             Self::Branch => "branch branches branching ветку ветки ветка веток бранч переключайся",
             Self::PullRequest => PULL_REQUEST.0,
             Self::Amend => "amend amending --amend аменд* амендить",
@@ -93,7 +95,7 @@ impl Action {
             }
             Self::Pull | Self::Tag => "image images docker registry metric* span образ образа докер*",
             Self::Rebase => "index indices indexes address* offset*",
-            Self::Amend | Self::CherryPick | Self::Revert | Self::Stash => "",
+            Self::Amend | Self::CherryPick | Self::Revert | Self::Stash | Self::ForcePush => "",
             Self::SkipPlanning => "subscription* paywall billing pricing tier rspec flaky подписк* тариф*",
         })
     }
@@ -115,7 +117,7 @@ impl Action {
             Self::PullRequest => "template шаблон*",
             Self::SkipPlanning => "user users customer* query пользовател* запрос*",
             Self::Amend | Self::Merge | Self::Rebase | Self::Pull | Self::CherryPick => "",
-            Self::Revert | Self::Tag | Self::Stash => "",
+            Self::Revert | Self::Tag | Self::Stash | Self::ForcePush => "",
         })
     }
 }

@@ -183,5 +183,7 @@ fn sets_a_scene(clause: &Clause) -> bool {
         Role::Myself => !clause.denies_git() && !Phrases("want need").is_in(&clause.words),
         role => role == Role::FollowUp && HESITATION.is_in(&clause.words),
     };
-    is_persons_move || describing::introduces_program(clause.body()) || FRAME.is_in(&clause.words)
+    is_persons_move
+        || describing::introduces_program(clause.body())
+        || (clause.role != Role::Aside && FRAME.is_in(&clause.words))
 }

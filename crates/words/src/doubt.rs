@@ -35,6 +35,7 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     // In "no push until I say so", "tell me if it builds" and "the app hangs when it starts" the condition is not on
     // the request.
     let has_own_condition = clause.denies_git()
+        || clause.role == Role::Aside
         || (clause.role == Role::Order
             && Phrases("if_there|needed|necessary|any если_есть|надо|нужно").is_in(&words[1..]))
         || Phrases("пока_не_сломали|забыли|забыл|потеряли пусть").starts(words)

@@ -45,7 +45,7 @@ const fn idiom(action: Action, verbs: &'static str, object: Object, places: &'st
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
 const SHIPPING: &str = "ship_it";
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
-const MERGING: &str = "fold land bring get roll squash вливай влей подлей слей сливай";
+const MERGING: &str = "fold land bring get roll squash залей|заливай_это|ее|ветку вливай влей подлей слей сливай";
 const MAKING_A_BRANCH: &str =
     "create make make_me start cut open spin_off|up stack need i_need set_up создай заведи отведи начни сделай нужна";
 
@@ -108,15 +108,25 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Commit, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
     idiom(Push, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
     idiom(Push, "залей заливай", Object::NothingBesideGit, ""),
+    idiom(Branch, "switch_to переключись_на перейди_на|в", Object::Branch, ""),
+    idiom(DeleteBranch, "delete|remove|drop_it", Object::NothingBesideGit, "locally on_origin"),
+    idiom(ForcePush, "force-push force_push форспушни форспуш", Object::Work, ""),
+    idiom(ForcePush, "push запушь пушни", Object::Work, "with_force|lease --force|--force-with-lease форсом с_форсом"),
     idiom(Push, "send", Object::Work, "up"),
     idiom(Push, "get put", Object::Branch, "up"),
     idiom(
         Push,
-        "publish публикуй опубликуй отправляй отправь залей заливай",
+        "publish публикуй опубликуй отправляй отправь залей заливай выложи выкладывай",
         Object::Nothing,
         "the|this_branch ветку тег",
     ),
     idiom(Push, "update refresh обнови", Object::Nothing, "the_pr|mr|remote_branch ветку_на_origin|гитхабе|сервере"),
+    idiom(
+        Push,
+        "",
+        Object::Nothing,
+        "ветку_на_origin|гитхабе|сервере_обнови ветку_на_origin|гитхабе|сервере_тоже_обнови",
+    ),
     idiom(Push, "", Object::Anything, "can_go_to_origin can_go_.._up_to_origin|<trunk>"),
     idiom(
         Pull,

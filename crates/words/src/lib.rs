@@ -43,6 +43,7 @@ pub struct Request {
     git: BTreeMap<GitKind, Asked>,
     /// The git work that the words forbid, so that nothing else implies it.
     forbidden: Vec<GitKind>,
+    forces_push: Asked,
     /// The prompt also gives the agent a job that changes files.
     gives_job: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
@@ -86,7 +87,7 @@ impl Request {
             Commit if self.gives_job && self.asks_for(Amend) == Asked::No => any(&[PullRequest, Push, Merge, Tag]),
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
-            Push => any(&[PullRequest]),
+            Push => any(&[PullRequest]).max(any(&[Rebase, Amend]).min(self.forces_push)),
             Pull => any(&[Merge, Rebase]),
             _ => Asked::No,
         };
@@ -131,6 +132,7 @@ pub fn read(prompt: &str) -> Request {
     let deletes_a_branch = git.contains_key(&GitKind::DeleteBranch);
     Request {
         speaks_of_git,
+        forces_push: asked(Action::ForcePush),
         confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(&sentences),
         sets_work_aside: hints::at_a_stash(&sentences),

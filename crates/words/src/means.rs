@@ -26,7 +26,7 @@ const AFTER_NOUN: Phrases =
     Phrases("on onto to into in over here out back you we i whose you're where про на в к сюда туда целиком <hash>");
 
 /// Words that show a prompt to be about git.
-const GIT: Phrases = Phrases("<branch> origin branch branches pr prs mr approved ветк* пр мр апрув* мастер*");
+const GIT: Phrases = Phrases("<branch> merged origin branch branches pr prs mr approved ветк* пр мр апрув* мастер*");
 
 /// The git work that a clause asks for in this way. `words` start at its verb, and `earlier` are those before it.
 pub fn asked<'a>(words: Words<'a>, earlier: Words<'a>) -> impl Iterator<Item = Action> {
@@ -64,7 +64,7 @@ fn ends(rest: Words) -> bool {
 /// Whether `words` name such a thing, or point back at one.
 fn is(object: Object, words: Words, earlier: Words) -> bool {
     let pointer = Phrases(
-        "it that this them those these both one ones the just only of our copy mine его ее их это оба обе тот этот только",
+        "it that this them those these both one ones the just only of our copy mine его ее нее него их это оба обе тот этот только",
     );
     let names = |nouns: Phrases, words: Words| {
         (0..words.len()).any(|at| nouns.strip(&words[at..]).is_some_and(|rest| ends(rest) || AFTER_NOUN.starts(rest)))
@@ -172,7 +172,7 @@ fn counts_commits(words: Words) -> bool {
     );
     let ends_it = |rest| {
         skip_tail(rest).is_empty()
-            || Phrases("per each for_each|all|those|that|it по на").starts(rest)
+            || Phrases("per each for_each|all|those|that|it|everything|both for_the_lot|rest по на").starts(rest)
             || ["is", "fine"] == *rest
     };
     let is_splitting =

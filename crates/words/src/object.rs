@@ -5,7 +5,7 @@ use super::phrases::{Phrases, Words};
 const PRONOUN: Phrases = Phrases(
     "it this that just|only_this|that|these|those these those them the_lot everything all all_of_it|this|that both both_of_them|those|these \
      the_rest what_you|we_have|did|changed what's_staged|there|left|done the_files_you_touched|changed|edited \
-     only_the_files_you_touched|changed|edited это это_дело все его ее их остальное что_есть как_есть то текущее",
+     only_the_files_you_touched|changed|edited это это_дело все обе оба его ее их остальное что_есть как_есть то текущее",
 );
 /// How an object starts, whatever it goes on with.
 pub const OBJECT: Phrases =

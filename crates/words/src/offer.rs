@@ -9,13 +9,18 @@ use super::{Asked, read, sentence};
 const ASKING: Phrases =
     Phrases("shall|should|may|can_i want_me_to do_you_want_me_to would_you_like_me_to ok|okay_to мне");
 
+const CONFIRMING: Phrases = Phrases("confirm your_confirmation|ok|go-ahead say_yes|so подтверди* подтверждени*");
+
 /// `Yes` where the question plainly offers the work, and `Perhaps` where it only names it.
 pub fn offered_git(message: &str) -> Vec<(GitKind, Asked)> {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-    let questions: Vec<_> = sentence::split(last).into_iter().filter(|sentence| sentence.is_question).collect();
+    let mut questions = sentence::split(last);
+    // "Please confirm" asks about all that its line names.
+    let wants_a_yes = questions.iter().any(|sentence| CONFIRMING.is_in(&sentence.words));
+    questions.retain(|sentence| sentence.is_question || wants_a_yes);
     // With several questions, a yes may be the answer to another.
     let as_order = match questions.as_slice() {
-        [question] => read(&ASKING.skip(&question.words).join(" ")),
+        [question] if question.is_question => read(&ASKING.skip(&question.words).join(" ")),
         _ => Default::default(),
     };
     let offer = |(action, kind)| {
@@ -59,6 +64,7 @@ mod tests {
             ("Want me to commit it, or wait?", vec![(Commit, Perhaps)]),
             ("Is the name right? Shall I commit it?", vec![(Commit, Perhaps)]),
             ("Should I push the check down into the parser?", vec![(Push, Perhaps)]),
+            ("The commit was held back. Please confirm it.", vec![(Commit, Perhaps)]),
             ("Shall I delete the helper?", vec![]),
             ("Nothing is committed. Is the name right?", vec![]),
             ("Should I commit?\nI have not, anyway.", vec![]),

@@ -327,7 +327,7 @@ fn branch(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 /// "commit it to fix/count".
 pub fn as_place(words: Words) -> Option<Fit> {
     let is_commit = fit(Action::Commit, LEAD.skip(words)) >= Some(Fit::Weak)
-        || Phrases("do_it|this|that").starts(words)
+        || Phrases("do_it|this|that work_on работай делай").starts(words)
         || Phrases("to_a_branch").is_in(words);
     let named =
         |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);

@@ -92,7 +92,7 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
     match () {
         _ if is_retraction => Role::Retraction,
         _ if assent::is_approval(words) || starts[1].is_empty() => Role::Aside,
-        _ if Phrases("like|as_the|our_*_says like|as_usual|before").covers(words) => Role::Aside,
+        _ if Phrases("like|as_the|our_*_says like|as_usual|before как_обычно|всегда|раньше").covers(words) => Role::Aside,
         _ if opens(Phrases("start_a|an")) => Role::Order,
         _ if opens(FOLLOW_UP) => Role::FollowUp,
         // In «конфликты разрули сам» and "I fixed it myself" the person keeps nothing for later.

@@ -20,7 +20,7 @@ const LIST_ITEM: &str = "•";
 const OWN_HEADING: Phrases = Phrases(
     "do this these the following one two three a few couple of more last small quick thing things next now then also \
      finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
-     последнее по порядку пожалуйста urgent hotfix nit bug fix task срочно срочное баг задача так короче usual routine релизим",
+     последнее по порядку пожалуйста urgent hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим",
 );
 /// What announces someone else's words.
 const SOURCE: Phrases = Phrases(
@@ -172,7 +172,7 @@ impl Splitter {
         } else {
             let may_announce = self.words.len() == 1
                 || POSSIBLE_SOURCE.starts(&self.words)
-                || POINTING.is_in(heading)
+                || (POINTING.is_in(heading) && !Phrases("let's|lets time_to давай").starts(heading))
                 || (NEGATION.starts(heading) && heading.len() > 2)
                 || describing::names_actor(heading);
             let author = match () {
