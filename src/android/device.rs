@@ -118,6 +118,10 @@ impl<'a> Device<'a> {
         Ok(self.shell(&["wm", "density"])?.text.rsplit(' ').next().and_then(|dpi| dpi.parse().ok()))
     }
 
+    pub fn stop(&self, app: &str) -> Result<()> {
+        self.shell(&["am", "force-stop", app]).map(drop)
+    }
+
     pub fn is_running(&self, app: &str) -> Result<bool> {
         Ok(self.shell(&["pidof", app])?.text.starts_with(|first: char| first.is_ascii_digit()))
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::fs;
 use gatewalk_sys::project::{Project, STATE};
-use gatewalk_views::source::{DENSITY, SCREENSHOT};
+use gatewalk_views::source::{self, DENSITY, SCREENSHOT};
 use serde::{Deserialize, Serialize};
 
 use super::apk::Apk;
@@ -16,6 +16,8 @@ use crate::flow::screen::{Shot, record};
 use crate::work::trees::{Tree, Trees};
 
 const FORMAT: u32 = 1;
+/// The Android CLI leaves this running, and it holds the one connection that uiautomator and instrumented tests need.
+const CLI_HELPER: &str = "com.android.cli.interact.instrumentation";
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 pub struct Request {
@@ -125,9 +127,11 @@ fn layout(project: &Project, device: &Device, folder: &Path) -> Result<Option<Pa
     let (json, xml) = (folder.join("layout.json"), folder.join("layout.xml"));
     if let Some(cli) = Tool::android() {
         let (serial, output) = (format!("--device={}", device.serial), format!("--output={}", json.display()));
-        let ran = cli.run(cli.command(["layout", "--pretty", &serial, &output], &project.root), ANSWER_TIMEOUT).is_ok();
-        let nodes = serde_json::from_str::<Vec<serde_json::Value>>(&fs::read_text(&json)?.unwrap_or_default());
-        if ran && nodes.is_ok() {
+        // Without `--full` it leaves the containers out.
+        let command = cli.command(["layout", "--pretty", &serial, &output, "--full"], &project.root);
+        let ran = cli.run(command, ANSWER_TIMEOUT).is_ok();
+        device.stop(CLI_HELPER)?;
+        if ran && source::is_readable(&json) {
             return Ok(Some(json));
         }
         fs::absent_is_none(fs_err::remove_file(json))?;

@@ -28,10 +28,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use base::Comparison;
-pub use base::remove_left_over;
+pub use base::{BaseCheckout, remove_left_over};
 pub use classify::environment_fault;
 pub use excerpt::excerpt;
 pub use failures::{is_run_of, names_test};
+use gatewalk_jvm::api::classpath::ApiCache;
+use gatewalk_jvm::api::sync;
 use gatewalk_jvm::build::jdk;
 use gatewalk_sys::process::{self, Ending, Process};
 use gatewalk_sys::project::Project;
@@ -156,6 +158,12 @@ pub fn run(project: &Project, trees: &Trees, job: &Job, request: Request) -> Res
             may_write = false;
             runs.clear();
             continue;
+        }
+        // Gradle is warm now. Its answer only sharpens later look-ups, so a failure is no fault of the work.
+        for built in runs.iter().filter(|run| run.started.is_some() && matches!(run.ending, Ending::Exited(_))) {
+            if let Err(error) = ApiCache::of(project).and_then(|cache| sync::after_build(&cache, &built.command)) {
+                tracing::debug!("the classpath could not be asked for: {error:#}");
+            }
         }
         // The runs are bound to `tree` by now, whatever is edited while the base runs.
         let comparison = Comparison::new(project, job, &request, trees, &tree);

@@ -34,6 +34,9 @@ pub fn record_facts(work: &mut Workspace, target: Target, facts: &Facts) -> Resu
         work.store.log_change(ChangeEvent::Reproduced { tree, outcome })?;
     }
     facts.runs.iter().try_for_each(|runs| record_runs(work, target, runs))?;
+    if target == Target::Change && !facts.pictures.is_empty() && work.change()?.pictures != facts.pictures {
+        work.store.log_change(ChangeEvent::Pictured { pictures: facts.pictures.clone() })?;
+    }
     facts.unconfirmed.iter().try_for_each(|what| work.store.log_change(ChangeEvent::Unconfirmed { what: what.clone() }))
 }
 

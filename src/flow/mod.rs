@@ -3,6 +3,7 @@
 mod adopt;
 pub mod amend;
 mod authorship;
+pub mod before;
 pub mod begin;
 pub mod bounds;
 pub mod calling;
@@ -31,6 +32,7 @@ pub mod take_out;
 mod ui_files;
 pub mod unseen;
 pub mod upkeep;
+pub mod visible;
 pub mod weakenings;
 
 use std::collections::BTreeSet;
@@ -51,7 +53,7 @@ use crate::work::change::{Change, Step};
 use crate::work::store::Store;
 use crate::work::summary::Summary;
 use crate::work::trees::{Snapshot, Tree, Trees};
-use crate::work::worktree::{Turn, WorktreeEvent};
+use crate::work::worktree::{Picture, Turn, WorktreeEvent};
 use crate::{gates, install};
 
 /// A project's state, held open, with a fresh snapshot of its working tree.
@@ -119,6 +121,20 @@ impl Workspace {
 
     pub fn measure(&self, base: &Baseline) -> Result<Edits> {
         base.measure(&self.trees, &self.now.tree)
+    }
+
+    /// The pictures of the present tree.
+    pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        self.store.worktree.pictures.iter().filter(|picture| picture.tree == self.now.tree)
+    }
+
+    /// Where the quick fix or the change began, or with neither the last commit.
+    pub fn start_of_work(&self) -> Result<Baseline> {
+        let of_lane = self.store.worktree.lane.as_ref().map(|lane| &lane.base);
+        match of_lane.or(self.store.change.as_ref().map(|change| &change.base)) {
+            Some(base) => Ok(base.clone()),
+            None => Ok(Baseline::at(&self.head_tree()?.unwrap_or(self.now.tree.clone()))),
+        }
     }
 
     /// The tree of the last commit, if there is one.

@@ -7,12 +7,15 @@ use super::Workspace;
 use super::next::design;
 use crate::work::package::{self, Subject};
 use crate::work::review::{ReviewRequest, ReviewStep};
+use crate::work::worktree::Picture;
 
 /// The package of the work in hand: a quick fix, the current task or, after the last one, the whole change.
 pub fn package(work: &Workspace, request: Option<&ReviewRequest>) -> Result<String> {
     let lane = work.store.worktree.lane.as_ref();
     let edits = work.measure(if let Some(lane) = lane { &lane.base } else { work.change()?.review_base() })?;
+    let pictures: Vec<_> = work.pictures().map(Picture::describe).collect();
     let subject = Subject {
+        pictures: &pictures,
         paths: &edits.paths,
         diff: &work.trees.diff(&edits.base, &work.now.tree)?,
         unchanged: request.and_then(|request| request.unchanged.as_deref()),

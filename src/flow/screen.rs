@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::{Project, STATE};
+use gatewalk_views::render::{self, Rendered, Request};
 use serde::Serialize;
 
-use super::{SnapshotCause, Workspace};
-use crate::config::Platform;
-use crate::gates::{Refusal, screen};
+use super::{SnapshotCause, Workspace, visible};
 use crate::work::summary::Summary;
+use crate::work::trees::Tree;
 use crate::work::worktree::WorktreeEvent;
 
 #[derive(Serialize)]
@@ -19,67 +19,92 @@ pub struct Shot {
     pub layout: Option<PathBuf>,
 }
 
-/// `capture` gets a fresh folder, and whether this very tree has been captured before. The lock is free meanwhile.
+/// Records a device's screen. `capture` gets a fresh folder, and whether this very tree has been captured before.
 pub fn record(project: &Project, capture: impl FnOnce(&Path, bool) -> Result<Shot>) -> Result<Shot> {
-    record_all(project, capture, |shot| vec![shot.image.clone()])
+    record_all(project, capture, |work, shot| log(work, &shot.image, None))
 }
 
-/// Like `record`, for a capture of several `images`.
-pub fn record_all<T>(
+/// Draws a layout or a preview. In a project, its pictures count for the `screen` gate.
+pub fn draw(dir: &Path, name: &str, request: &Request, progress: &dyn Fn(&str)) -> Result<Rendered> {
+    draw_then(dir, name, request, progress, |_| Ok(()))
+}
+
+/// Like [`draw`], but `finish` may put other pictures in the place of a project's before they are recorded.
+pub fn draw_then(
+    dir: &Path,
+    name: &str,
+    request: &Request,
+    progress: &dyn Fn(&str),
+    finish: impl FnOnce(&mut Rendered) -> Result<()>,
+) -> Result<Rendered> {
+    render::render_with(dir, name, request, progress, |file, draw| {
+        let capture = |folder: &Path, _| draw(folder).and_then(|mut it| finish(&mut it).map(|()| it));
+        let log = |work: &mut Workspace, rendered: &Rendered| log_render(work, dir, rendered);
+        Project::around(file).map(|project| record_all(&project, capture, log))
+    })
+}
+
+/// The lock is free while `capture` works.
+fn record_all<T>(
     project: &Project,
     capture: impl FnOnce(&Path, bool) -> Result<T>,
-    images: impl Fn(&T) -> Vec<PathBuf>,
+    log: impl FnOnce(&mut Workspace, &T) -> Result<()>,
 ) -> Result<T> {
-    let (tree, is_known, screens) = Workspace::with(project, SnapshotCause::Terminal, |work| {
-        let is_known = work.store.worktree.pictures.iter().any(|picture| picture.tree == work.now.tree);
-        let screens = work.store.open_change().map_or(format!("{STATE}/screens"), |change| change.file("screens"));
-        Ok((work.now.tree.clone(), is_known, project.path(&screens)))
+    let (tree, is_known, folder) = Workspace::with(project, SnapshotCause::Terminal, |work| {
+        Ok((work.now.tree.clone(), work.pictures().next().is_some(), new_folder(work)?))
     })?;
-    fs_err::create_dir_all(&screens)?;
-    let folder = tempfile::Builder::new().prefix(&format!("{tree}-")).tempdir_in(screens)?;
     let shot = capture(folder.path(), is_known)?;
     Workspace::with(project, SnapshotCause::Terminal, |work| {
-        if work.now.tree != tree {
-            return Err(Problem::new("files changed while the screen was captured")
-                .hint("build and capture it again")
-                .into());
-        }
-        images(&shot).iter().try_for_each(|image| {
-            work.store
-                .log(WorktreeEvent::Captured { tree: tree.clone(), image: project.relative(image).unwrap_or_default() })
-        })
+        require_unchanged(work, &tree)?;
+        log(work, &shot)
     })?;
     let _ = folder.keep();
     Ok(shot)
 }
 
+/// A folder for pictures of the present tree.
+pub fn new_folder(work: &Workspace) -> Result<tempfile::TempDir> {
+    let screens = work.store.open_change().map_or(format!("{STATE}/screens"), |change| change.file("screens"));
+    fs_err::create_dir_all(work.project.path(&screens))?;
+    Ok(tempfile::Builder::new().prefix(&format!("{}-", work.now.tree)).tempdir_in(work.project.path(&screens))?)
+}
+
+pub fn require_unchanged(work: &Workspace, tree: &Tree) -> Result<()> {
+    let changed = || Problem::new("files changed while the screen was captured").hint("build and capture it again");
+    if work.now.tree == *tree { Ok(()) } else { Err(changed().into()) }
+}
+
+/// `dir` is where the render was asked for.
+pub fn log_render(work: &mut Workspace, dir: &Path, rendered: &Rendered) -> Result<()> {
+    for shot in &rendered.shots {
+        let key = |file: &Path, function| Some(visible::key(&work.project.relative(&dir.join(file))?, function));
+        let own = key(&rendered.layout, rendered.function.as_deref());
+        let others =
+            shot.layouts().into_iter().filter_map(|file| key(file, None)).filter(|it| Some(it) != own.as_ref());
+        let shows = own.iter().cloned().chain(others).collect();
+        log(work, &shot.image, Some(shows))?;
+    }
+    Ok(())
+}
+
+fn log(work: &mut Workspace, image: &Path, shows: Option<Vec<String>>) -> Result<()> {
+    let (tree, image) = (work.now.tree.clone(), work.project.relative(image).unwrap_or_default());
+    work.store.log(WorktreeEvent::Captured { tree, image, shows })
+}
+
 /// Notes that the agent is handed these pictures themselves, not their paths.
 pub fn shown(images: &[PathBuf]) -> Result<()> {
+    note(images, |image| WorktreeEvent::Viewed { image })
+}
+
+/// Notes that these pictures are the same as before the work, so that nobody has to look at them.
+pub fn unchanged(images: &[PathBuf]) -> Result<()> {
+    note(images, |image| WorktreeEvent::LooksAsBefore { image })
+}
+
+fn note(images: &[PathBuf], event: fn(String) -> WorktreeEvent) -> Result<()> {
     images.iter().try_for_each(|image| {
         let Some(project) = Project::around(image) else { return Ok(()) };
-        Summary::note(&project, project.relative(image).map(|image| WorktreeEvent::Viewed { image }))
+        Summary::note(&project, project.relative(image).map(event))
     })
-}
-
-pub enum Evidence {
-    Seen,
-    /// It cannot be observed here, so it is accepted and marked in the report.
-    Unconfirmed(String),
-    Missing(Refusal),
-}
-
-/// Whether a picture of this tree was opened. `cause` says why one is needed.
-pub fn evidence(work: &Workspace, cause: &str) -> Evidence {
-    let worktree = &work.store.worktree;
-    let pictures: Vec<_> = worktree.pictures.iter().filter(|picture| picture.tree == work.now.tree).collect();
-    let Some(refusal) = screen::refusal(cause, &pictures) else { return Evidence::Seen };
-    match pictures.last() {
-        Some(picture) if !worktree.sees_every_tool() => {
-            Evidence::Unconfirmed(format!("whether the agent opened {}", picture.image))
-        }
-        None if work.config.platform != Platform::Android => {
-            Evidence::Unconfirmed(format!("{cause}, and screenshots are taken only of Android apps"))
-        }
-        _ => Evidence::Missing(refusal),
-    }
 }

@@ -141,8 +141,14 @@ pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_y
     let (asked_in, grant): (_, fn(GitKind) -> Grant) = match answering {
         Answering::Plan if says_yes => (worktree.plan_shown_in.as_deref(), Grant::Asked),
         Answering::GitOffer if says_yes => (Some(session), Grant::Asked),
-        _ if says_yes && work.store.open_change().is_none() => return keep_dialog(worktree.turn(session)),
-        _ => (work.store.open_change().map(|_| session), Grant::Postponed),
+        // The work is meant to be done on the branch, so that need not wait for the approval.
+        _ if work.store.open_change().is_some() => {
+            (Some(session), |kind| if kind == GitKind::Branch { Grant::Asked(kind) } else { Grant::Postponed(kind) })
+        }
+        _ if worktree.turn(session).is_some_and(|turn| turn.ended_with_question && turn.git_done.is_empty()) => {
+            (Some(session), Grant::Asked)
+        }
+        _ => return keep_dialog(worktree.turn(session).filter(|_| says_yes)),
     };
     let Some(turn) = asked_in.and_then(|session| worktree.turn(session)) else { return Vec::new() };
     // A yes settles a doubt about the person's own words, and takes up a plain offer. What was only named stays in doubt.
@@ -177,7 +183,7 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
             grant(work, actor, Grant::Postponed(kind))?;
         }
         match request.with_what_it_needs(kind) {
-            asked if asked == Asked::Yes || still_asked.contains(&Grant::Asked(kind)) => {
+            asked if asked == Asked::Yes || (still_asked.contains(&Grant::Asked(kind)) && !request.holds_git_back) => {
                 grant(work, actor, Grant::Asked(kind))?;
                 let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
                 if is_named { &mut allowed } else { &mut needed }.push(name);

@@ -95,7 +95,7 @@ fn in_project(actor: &Actor, project: &Project, kind: Kind) -> Result<Decision> 
         Kind::SessionEnd if state.worktree.turn(&actor.session).is_some_and(|turn| turn.base.is_some()) => {
             Summary::note(
                 project,
-                [WorktreeEvent::TurnEnded { session: actor.session.clone(), offered_git: Vec::new() }],
+                [WorktreeEvent::TurnEnded { session: actor.session.clone(), offered_git: Vec::new(), asks: false }],
             )
             .map(|()| Decision::Silent)
         }

@@ -55,7 +55,7 @@ struct Drawing {
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RenderLayout {
-    /// The layout's name, or the path of its XML file.
+    /// A Compose preview's name, or a layout's name or path.
     layout: String,
     #[serde(flatten)]
     drawing: Drawing,
@@ -63,8 +63,16 @@ struct RenderLayout {
 
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+struct ListPreviews {
+    /// Only those that the work in hand reaches.
+    #[serde(default)]
+    changed: bool,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct GetViewTree {
-    /// A `tree` from render_layout, a device's dump, or a layout.
+    /// A `tree` from render_layout, a device's dump, a preview or a layout.
     source: String,
     /// For a dump: the device's dots per inch.
     density: Option<u16>,
@@ -73,7 +81,7 @@ struct GetViewTree {
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct InspectView {
-    /// A `tree` from render_layout, a device's dump, or a layout.
+    /// A `tree` from render_layout, a device's dump, a preview or a layout.
     source: String,
     /// An id, a text, a number from the outline like `:4`, or the second match like `name[2]`.
     view: String,
@@ -86,7 +94,7 @@ struct InspectView {
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CheckLayout {
-    /// A layout, which is drawn afresh; a `tree` from render_layout; or a device's dump.
+    /// A preview or a layout, which is drawn afresh; a `tree` from render_layout; or a device's dump.
     source: String,
     /// Return the picture too, with the findings drawn on it.
     #[serde(default)]
@@ -128,8 +136,8 @@ impl Drawing {
 
 #[tool_router(router = view_tools, vis = "pub(super)")]
 impl Server {
-    /// Draws an Android XML layout with no device, and returns the picture and the path of its view tree. Use it after
-    /// each edit of a layout. The first call builds the project and can take minutes.
+    /// Draws a Compose preview or an XML layout with no device, and returns the picture and the path of its view tree.
+    /// Use it after each edit of a screen. The first call builds the project and can take minutes.
     #[tool(annotations(title = "Render a layout"))]
     async fn render_layout(&self, Parameters(asked): Parameters<RenderLayout>) -> CallToolResult {
         let (flags, fixture) = asked.drawing.into_call();
@@ -139,6 +147,13 @@ impl Server {
             screen::shown(&images).map(|()| images)
         })
         .await
+    }
+
+    /// The project's Compose previews, by the names that render_layout takes.
+    #[tool(annotations(title = "Compose previews", read_only_hint = true))]
+    async fn list_previews(&self, Parameters(asked): Parameters<ListPreviews>) -> CallToolResult {
+        let arguments = words(["ui", "previews"]).into_iter().chain(asked.changed.then(|| "--changed".into()));
+        self.answer(arguments.collect(), String::new()).await
     }
 
     /// An outline of a screen: each view's id, text, bounds in px, size in dp and state.
@@ -158,7 +173,7 @@ impl Server {
         self.answer(arguments, String::new()).await
     }
 
-    /// Finds views that are off screen or clipped, cut text, overlaps, small touch targets and unlabelled controls.
+    /// Finds views that are off screen or clipped, cut text, overlaps, small touch targets, unlabelled controls and faint text.
     #[tool(annotations(title = "Check a layout"))]
     async fn check_layout(&self, Parameters(asked): Parameters<CheckLayout>) -> CallToolResult {
         let (mut options, fixture) = asked.drawing.into_call();

@@ -16,6 +16,7 @@ const MAX_ROUNDS: usize = 3;
 
 impl Runner<'_> {
     pub(super) fn close_change(&mut self) -> Result<()> {
+        self.draw_pictures()?;
         match self.settle(Target::Change)? {
             Settled::Ready(ready) => {
                 let finished = close::change(self.work, ready)?;
@@ -56,7 +57,7 @@ impl Runner<'_> {
     }
 
     fn fix_refusals(&mut self, refusals: &[Refusal]) -> Result<()> {
-        // No worker can open a picture, and an edit outside the plan's files may be the person's.
+        // No worker can take a picture, and an edit outside the plan's files may be the person's.
         if let Some(refusal) = refusals.iter().find(|refusal| matches!(refusal.gate, Gate::Screen | Gate::Scope)) {
             let (gate, why) = (refusal.gate, refusal.headline().trim_end_matches('.'));
             let hint =

@@ -8,6 +8,7 @@ mod judge;
 mod lessons;
 mod notify;
 mod parallel;
+mod pictures;
 mod runner;
 mod settle;
 pub mod shard;

@@ -27,6 +27,8 @@ pub struct Subject<'a> {
     /// The agent's reason why the task needed no edit.
     pub unchanged: Option<&'a str>,
     pub flags: &'a [String],
+    /// The pictures of this tree, in words.
+    pub pictures: &'a [String],
 }
 
 pub fn path_of_quick_fix() -> String {
@@ -89,6 +91,7 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     let runs = records.iter().filter_map(|record| record.checks.as_ref()).flat_map(|(_, runs)| runs);
     page += &section("Checks that Gatewalk ran", &bullets(runs.map(|run| run.describe())));
     page += &flagged(subject);
+    page += &section("Pictures of the screen: open these, and judge them too", &bullets(subject.pictures));
     page += &section("Look at these too", &bullets(remarks(change, subject, &records)));
     let last = change.record().review.standing_findings();
     page += &section(

@@ -28,6 +28,7 @@ pub struct Report {
     closing: Evidence,
     second_opinion: Option<ReviewReport>,
     unconfirmed: Vec<String>,
+    pictures: Vec<String>,
     flags: Vec<String>,
     questions: Vec<String>,
     minor_findings: Vec<String>,
@@ -210,6 +211,7 @@ impl Report {
             questions: change.questions.clone(),
             minor_findings: change.minor_findings(),
             rewordings: change.rewordings.clone(),
+            pictures: change.pictures.clone(),
             unconfirmed: change.unconfirmed.iter().cloned().collect(),
             leftovers: Vec::new(),
             taken_out: change.taken_out.iter().map(ToString::to_string).collect(),
@@ -343,6 +345,7 @@ impl Report {
         };
         self.closing.write(f, &review)?;
         self.second_opinion.iter().try_for_each(|opinion| writeln!(f, "- Second opinion: {opinion}"))?;
+        self.pictures.iter().try_for_each(|picture| writeln!(f, "- Picture: {}", escaped(picture)))?;
         self.flags.iter().try_for_each(|flag| writeln!(f, "- **Flagged** in {}", escaped(flag)))?;
         self.leftovers.iter().try_for_each(|what| writeln!(f, "- **Also uncommitted:** {what}"))?;
         self.taken_out.iter().try_for_each(|what| writeln!(f, "- Taken out: {what}"))?;

@@ -102,7 +102,7 @@ fn init_registers_the_server_and_takes_it_out_again() {
     world.gatewalk(&["update"]).exits(0);
     let server = &world.read(".mcp.json").parse::<Value>().unwrap()["mcpServers"]["gatewalk"];
     assert_eq!(server["command"], "${HOME}/.gatewalk/bin/gatewalk");
-    assert!(world.read(files[0]).contains("gatewalk") && world.read(files[0]).contains("\"mcp\""));
+    assert!(world.read(files[0]).contains("exec ~/.gatewalk/bin/gatewalk mcp"));
     assert_eq!(world.sandbox.git(&["status", "--porcelain"]), "");
     world.gatewalk(&["init", "--no-mcp"]).exits(0);
     assert_eq!(files.map(|file| world.read(file)), before);

@@ -24,8 +24,7 @@ impl Studio {
         for tool in TOOLS {
             symlink(which::which(tool).unwrap(), sandbox.bin.join(tool)).unwrap();
         }
-        let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/ui").join(project).join(".");
-        Ran::of(sandbox.command("cp").arg("-R").arg(files).arg(".")).exits(0);
+        copy_project(&sandbox, project);
         sandbox.commit_all("Start");
         Self { sandbox, binary: GATEWALK.into() }
     }
@@ -51,6 +50,22 @@ impl Studio {
         assert!(text.contains(from), "{file} has no {from}");
         self.sandbox.write(file, text.replacen(from, to, 1));
     }
+}
+
+pub fn copy_project(sandbox: &Sandbox, project: &str) {
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/ui").join(project).join(".");
+    Ran::of(sandbox.command("cp").arg("-R").arg(files).arg(".")).exits(0);
+}
+
+/// Gradle's daemon is registered in the sandbox, so that `gradle --stop` ends no other.
+pub fn with_gradle<'a>(sandbox: &Sandbox, command: &'a mut Command) -> &'a mut Command {
+    let base = sandbox.base.display();
+    let options = format!(
+        "-XX:TieredStopAtLevel=1 -Duser.home={base}/home -Dorg.gradle.daemon.registry.base={base}/daemons \
+        \"-Dorg.gradle.jvmargs=-Xmx2g -XX:TieredStopAtLevel=1 -Duser.home={base}/home\""
+    );
+    command.env("GRADLE_USER_HOME", given("GATEWALK_TEST_GRADLE_HOME")).env("GRADLE_OPTS", options);
+    command.env("ANDROID_HOME", given("GATEWALK_TEST_SDK"))
 }
 
 pub fn share_downloads(sandbox: &Sandbox) {

@@ -6,3 +6,4 @@
 
 pub mod api;
 pub mod build;
+pub mod code;

@@ -1,12 +1,12 @@
 //! Findings, drawn on the picture as numbered frames.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 
+use super::canvas::Canvas;
 use super::check::Finding;
 use super::tree::{Rect, Screen};
 
@@ -17,7 +17,7 @@ const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717,
 
 /// Writes `NAME.annotated.png` beside `image`, and returns its path. The findings are numbered from `first`.
 pub fn annotate(image: &Path, screen: &Screen, findings: &[Finding], first: usize) -> Result<PathBuf> {
-    let mut canvas = Canvas::read(image).with_context(|| format!("cannot read {} as a PNG", image.display()))?;
+    let mut canvas = Canvas::read(image)?;
     if !canvas.frame.contains(screen.frame()) {
         let (width, height) = (canvas.frame.width(), canvas.frame.height());
         let message = format!(
@@ -42,46 +42,7 @@ pub fn annotate(image: &Path, screen: &Screen, findings: &[Finding], first: usiz
     Ok(file)
 }
 
-struct Canvas {
-    frame: Rect,
-    pixels: Vec<[u8; 3]>,
-}
-
 impl Canvas {
-    fn read(file: &Path) -> Result<Self> {
-        let mut decoder = png::Decoder::new(Cursor::new(fs_err::read(file)?));
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info()?;
-        let size = reader.output_buffer_size().filter(|size| *size <= 256 << 20).context("it is too large")?;
-        let mut bytes = vec![0; size];
-        let info = reader.next_frame(&mut bytes)?;
-        let pixels = bytes[..info.buffer_size()].chunks_exact(info.color_type.samples()).map(|pixel| match *pixel {
-            [red, green, blue, ..] => [red, green, blue],
-            _ => [pixel[0]; 3],
-        });
-        Ok(Self { frame: Rect::new([0, 0, info.width.try_into()?, info.height.try_into()?]), pixels: pixels.collect() })
-    }
-
-    fn encode(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let mut encoder =
-            png::Encoder::new(&mut bytes, self.frame.width().try_into()?, self.frame.height().try_into()?);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.pixels.as_flattened())?;
-        writer.finish()?;
-        Ok(bytes)
-    }
-
-    fn fill(&mut self, area: Rect, color: [u8; 3]) {
-        let area = area.intersection(self.frame);
-        for y in (area.top..area.bottom).filter(|_| !area.is_empty()) {
-            let row = (y * self.frame.width()) as usize;
-            self.pixels[row + area.left as usize..row + area.right as usize].fill(color);
-        }
-    }
-
     /// Draws a frame around `area`, and returns what was framed. What lies off the picture becomes a line along the
     /// nearest edge.
     fn outline(&mut self, area: Rect, stroke: i32) -> Rect {

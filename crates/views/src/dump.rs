@@ -1,11 +1,12 @@
-//! Reading a screen: our own JSON, uiautomator's XML, and both shapes of `android layout`.
+//! Reading a screen: our own JSON, uiautomator's XML, and the three shapes of `android layout`.
 
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::xml;
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::tree::{Density, FORMAT, Origin, Point, Rect, Screen, State, View};
+use super::tree::{Density, FORMAT, Origin, Point, Rect, Screen, State, View, WINDOW};
 
 pub const MAX_VIEWS: usize = 10_000;
 
@@ -120,30 +121,63 @@ struct DumpedView {
     #[serde(default)]
     off_screen: bool,
     #[serde(default)]
+    hidden: bool,
+    #[serde(default)]
     children: Vec<DumpedView>,
+    /// An entry that has this is a window.
+    content: Option<Vec<DumpedView>>,
+    #[serde(rename = "type")]
+    window_type: Option<String>,
+    #[serde(flatten)]
+    other: serde_json::Map<String, Value>,
 }
 
 fn android_layout(text: &str) -> Result<Screen, String> {
-    let listed: Vec<DumpedView> = first_value(text)?;
-    let is_flat = listed.iter().all(|view| view.children.is_empty());
+    let mut listed: Vec<DumpedView> = first_value(text)?;
+    let is_flat = listed.iter().all(|view| view.children.is_empty() && view.content.is_none());
+    let count = listed.len();
+    // The status bar, the keyboard and the lock screen are no part of the app.
+    listed.retain(|it| it.window_type.as_deref().is_none_or(|kind| kind.eq_ignore_ascii_case("application")));
+    if listed.is_empty() && count > 0 {
+        return Err("it shows only the system's windows, as on a locked device".into());
+    }
+    listed.retain(|it| it.content.as_ref().is_none_or(|content| !content.is_empty()));
     let views = listed.into_iter().map(DumpedView::into_view).collect::<Result<_, _>>()?;
     Ok(dumped(if is_flat { Origin::AndroidLayoutFlat } else { Origin::AndroidLayout }, views))
 }
 
 impl DumpedView {
     fn into_view(self) -> Result<View, String> {
+        // Views under a key that is not known would go unjudged.
+        let holds_entries = |value: &Value| {
+            value.is_object() || value.as_array().is_some_and(|items| items.iter().any(Value::is_object))
+        };
+        if let Some((key, _)) = self.other.iter().find(|(_, value)| holds_entries(value)) {
+            return Err(format!("an entry has {}, which this version cannot read", super::tree::quote(key)));
+        }
+        if self.window_type.is_some() && self.content.is_none() {
+            return Err("a window has no `content`".into());
+        }
         let bounds = self.bounds.as_deref().map(bounds).transpose()?;
         let center = self.center.as_deref().filter(|_| bounds.is_none()).map(numbers).transpose()?;
-        if bounds.is_none() && center.is_none() && !self.off_screen && self.class.is_none() && self.text.is_none() {
+        if bounds.is_none()
+            && center.is_none()
+            && !self.off_screen
+            && !self.hidden
+            && self.class.is_none()
+            && self.text.is_none()
+        {
             return Err("an entry has no class, text, bounds or center".into());
         }
-        let [id, class, text, description] = [self.resource_id, self.class, self.text, self.content_desc]
+        let class = self.content.is_some().then(|| WINDOW.into()).or(self.class);
+        let [id, class, text, description] = [self.resource_id, class, self.text, self.content_desc]
             .map(|value| value.filter(|value| !value.is_empty()));
-        let children = self.children.into_iter().map(Self::into_view).collect::<Result<_, _>>()?;
+        let children = self.children.into_iter().chain(self.content.unwrap_or_default());
+        let children = children.map(Self::into_view).collect::<Result<_, _>>()?;
         let center = center.map(|[x, y]| Rect::new([x, y, x, y]).center());
         let words = self.interactions.iter().chain(&self.state).map(String::as_str);
         let view = View { id, class, text, description, bounds, center, children, ..View::default() };
-        Ok(finish(view, words.chain(self.off_screen.then_some("off-screen"))))
+        Ok(finish(view, words.chain(self.off_screen.then_some("off-screen")).chain(self.hidden.then_some("hidden"))))
     }
 }
 
@@ -172,6 +206,7 @@ fn finish<'a>(mut view: View, words: impl Iterator<Item = &'a str>) -> View {
             "password" => &[State::Password],
             "disabled" => &[State::Disabled],
             "off-screen" => &[State::OffScreen],
+            "hidden" => &[State::Invisible],
             // A dump does not say which way a view scrolls.
             "scrollable" => &[State::ScrollsX, State::ScrollsY],
             _ => &[],

@@ -1,11 +1,13 @@
-//! Screens as trees of views: rendering a layout, reading a device's dump, and measuring and judging either.
+//! Screens as trees of views: rendering a layout or a Compose preview, reading a device's dump, and measuring and judging either.
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
 mod annotate;
+pub mod canvas;
 pub mod check;
+pub mod compose;
 pub mod diff;
 mod dump;
 mod geometry;

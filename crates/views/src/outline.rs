@@ -48,6 +48,7 @@ pub fn outline(screen: &Screen, whole: bool) -> String {
         let view = node.view;
         let is_wrapper = matches!(&view.children[..], [only] if only.bounds == view.bounds)
             && view.id.is_none()
+            && !view.is_window()
             && view.words().next().is_none()
             && !view.state.iter().any(|state| state.is_notable());
         let indent = node.parent.map_or(Some(0), |parent| indents[parent]);

@@ -9,6 +9,7 @@ use gatewalk_sys::error::Problem;
 use serde::Serialize;
 
 use super::annotate::annotate;
+use super::canvas::Canvas;
 use super::check::{Finding, Rule, Terms, check};
 use super::select;
 use super::source::Opened;
@@ -43,7 +44,8 @@ impl Report {
         }
         let mut report = Self { screens: screens.len(), ..Self::default() };
         for Opened { screen, image, notes } in screens {
-            let (verdict, first) = (check(screen, terms), report.findings.len() + 1);
+            let picture = image.as_deref().filter(|_| screen.render.is_some()).map(Canvas::read).transpose()?;
+            let (verdict, first) = (check(screen, picture.as_ref(), terms), report.findings.len() + 1);
             if annotates && !verdict.findings.is_empty() {
                 let missing = || Problem::usage("there is no picture beside this tree").hint("name it with --image");
                 report.annotated.push(annotate(image.as_ref().ok_or_else(missing)?, screen, &verdict.findings, first)?);

@@ -1,4 +1,4 @@
-//! What the name of a screen leads to: a saved tree, a dump, a picture of either, or a layout that is drawn now.
+//! What the name of a screen leads to: a saved tree, a dump, a picture of either, or a layout or preview that is drawn now.
 
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
@@ -28,7 +28,7 @@ pub struct Opened {
 /// One screen, or one for each configuration of a layout.
 pub fn open(dir: &Path, name: &str, request: &Request, progress: &dyn Fn(&str)) -> Result<Vec<Opened>> {
     let path = fs::normalize(&dir.join(name));
-    if render::names_layout(name, &path) {
+    if render::names_subject(name, &path) {
         let rendered = render::render(dir, name, request, progress)?;
         let open = |shot: render::Shot| Opened { screen: shot.screen, image: Some(shot.image), notes: shot.notes };
         return Ok(rendered.shots.into_iter().map(open).collect());
@@ -46,7 +46,17 @@ pub fn open_one(dir: &Path, name: &str, request: &Request, progress: &dyn Fn(&st
     if request.matrix.count() > 1 {
         return Err(Problem::usage("this works on one screen at a time").hint("give each option one value").into());
     }
-    Ok(open(dir, name, request, progress)?.remove(0))
+    let mut all = open(dir, name, request, progress)?;
+    let (count, mut first) = (all.len(), all.remove(0));
+    if count > 1 {
+        first.notes.push(format!("this is the first of {count} pictures; `ui render` names the trees of the others"));
+    }
+    Ok(first)
+}
+
+/// Whether `file` holds a screen that can be read.
+pub fn is_readable(file: &Path) -> bool {
+    read(file, None).is_ok()
 }
 
 fn read(path: &Path, density: Option<NonZeroU16>) -> Result<Opened> {
@@ -65,7 +75,8 @@ fn read(path: &Path, density: Option<NonZeroU16>) -> Result<Opened> {
     }
     let images = [Some(file.with_extension("png")), is_capture.then(|| file.with_file_name(SCREENSHOT))];
     let stale = screen.render.as_ref().filter(|render| render::is_stale(render)).map(|render| {
-        format!("files have changed since this was rendered; name {} to draw it afresh", render.layout.display())
+        let name = render.preview.clone().unwrap_or_else(|| render.layout.display().to_string());
+        format!("files have changed since this was rendered; name {name} to draw it afresh")
     });
     Ok(Opened {
         screen,

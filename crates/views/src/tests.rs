@@ -35,7 +35,7 @@ fn screen(origin: &str, dpi: u16, root: Value) -> Screen {
 #[track_caller]
 fn finds(origin: &str, views: &[Value], expected: &str) {
     let screen = screen(origin, 160, group("root", [0, 0, 400, 800], &[], views));
-    let found = check(&screen, &Terms { min_target_dp: MIN_TARGET_DP, exemptions: &[] }).findings;
+    let found = check(&screen, None, &Terms { min_target_dp: MIN_TARGET_DP, exemptions: &[] }).findings;
     let found: Vec<_> = found.iter().map(|it| format!("{} {}", it.rule, it.view.id.as_deref().unwrap())).collect();
     assert_eq!(found.join(", "), expected);
 }
@@ -71,7 +71,7 @@ fn stacking_is_told_from_collision() {
     }
     let mut merged = screen("render", 160, text("a", a));
     merged.views.push(serde_json::from_value(text("b", b)).unwrap());
-    assert_eq!(check(&merged, &Terms { min_target_dp: MIN_TARGET_DP, exemptions: &[] }).findings.len(), 1);
+    assert_eq!(check(&merged, None, &Terms { min_target_dp: MIN_TARGET_DP, exemptions: &[] }).findings.len(), 1);
     finds("render", &[text("a", a), group("clear", [0, 0, 400, 400], &[], &[text("b", b)])], "overlap a");
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use super::geometry::{Density, Point, Rect};
 
 pub const FORMAT: u32 = 1;
+pub const WINDOW: &str = "Window";
 /// Text is shortened to this many characters wherever a view is named.
 const QUOTED: usize = 60;
 
@@ -40,7 +41,10 @@ pub enum Origin {
 /// What a render shows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Provenance {
+    /// The file of the layout or the preview.
     pub layout: PathBuf,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
     /// The configuration in words, like `360x800dp, 480 dpi, ar, night`.
     pub configuration: String,
     pub theme: Option<String>,
@@ -65,6 +69,12 @@ pub struct View {
     /// The view's centre, which is given only for a view with no bounds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub center: Option<Point>,
+    /// The room that a control of Compose has for a finger, which may be more than its bounds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub touch: Option<Rect>,
+    /// The part of a composable that can be seen, if one around it cuts the rest off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clip: Option<Rect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub padding: Option<Rect>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,7 +110,7 @@ pub enum State {
     ScrollsX,
     ScrollsY,
     Image,
-    /// Another view is its label.
+    /// Another view is its label, or its action has one.
     Labelled,
     /// The view is not important for accessibility.
     Decorative,
@@ -156,6 +166,11 @@ impl View {
     pub fn is_control(&self) -> bool {
         let is_list = self.scrolls() || self.class_ends_with(&["ListView", "GridView", "WebView"]);
         self.is(State::Editable) || (self.is(State::Clickable) || self.is(State::LongClickable)) && !is_list
+    }
+
+    /// Whether it stands for one of several windows, such as a dialog's.
+    pub fn is_window(&self) -> bool {
+        self.class.as_deref() == Some(WINDOW)
     }
 
     pub fn has_text(&self) -> bool {

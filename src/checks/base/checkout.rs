@@ -22,6 +22,7 @@ pub struct BaseCheckout<'a> {
     moved: Relocation,
     /// The project's folder within the checkout.
     pub root: PathBuf,
+    is_temporary: bool,
 }
 
 /// The note of the folder outlives a killed job, so that the next one clears up.
@@ -44,29 +45,42 @@ impl<'a> BaseCheckout<'a> {
         files: &BTreeMap<String, Blob>,
         must_stop: &dyn Fn() -> bool,
     ) -> Result<Self> {
-        let from = project.checkout.top.clone();
-        if fs::resolve(&std::env::temp_dir()).starts_with(&from) {
+        if fs::resolve(&std::env::temp_dir()).starts_with(&project.checkout.top) {
             bail!("the folder for temporary files lies inside the repository");
         }
         let temp = tempfile::Builder::new().prefix(PREFIX).tempdir().context("cannot make a temporary folder")?;
         let folder = fs::resolve(temp.path());
         fs::write_atomic(&note(project), folder.to_string_lossy().as_bytes())?;
         let _ = temp.keep();
+        let checkout = Self::empty(project, trees, folder, true);
+        checkout.fill(trees, files, must_stop).map(|()| checkout)
+    }
+
+    /// Makes a checkout in `folder` that stays, and returns the project's folder in it.
+    pub fn lasting(project: &Project, trees: &Trees, files: &BTreeMap<String, Blob>, folder: &Path) -> Result<PathBuf> {
+        let checkout = BaseCheckout::empty(project, trees, fs::resolve(folder), false);
+        checkout.fill(trees, files, &|| false).map(|()| checkout.root.clone())
+    }
+
+    fn empty(project: &'a Project, trees: &Trees, folder: PathBuf, is_temporary: bool) -> Self {
+        let from = project.checkout.top.clone();
         // Gradle and others name a project after its folder.
         let to = folder.join("files").join(from.file_name().unwrap_or_default());
         let root = fs::normalize(&to.join(trees.prefix()));
-        let checkout = Self { project, folder, root, moved: Relocation { from, to } };
+        Self { project, folder, root, moved: Relocation { from, to }, is_temporary }
+    }
+
+    fn fill(&self, trees: &Trees, files: &BTreeMap<String, Blob>, must_stop: &dyn Fn() -> bool) -> Result<()> {
         // It will hold the project's ignored files, secrets among them, in a folder that all users share.
-        fs::make_private(&checkout.folder)?;
-        fs_err::create_dir_all(&checkout.root)?;
+        fs::make_private(&self.folder)?;
+        fs_err::create_dir_all(&self.root)?;
         let head = trees.git(&["rev-parse", "-q", "--verify", "HEAD"]).answer()?;
-        checkout.fill_index(trees, head.as_deref(), files)?;
-        checkout.restore_files(trees)?;
-        checkout.init_repository(trees, head.as_deref())?;
-        checkout.refuse_fixed_paths(files)?;
-        dependencies::copy(project, &checkout.moved, must_stop)?;
-        fs::write_atomic(&checkout.guard().join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
-        Ok(checkout)
+        self.fill_index(trees, head.as_deref(), files)?;
+        self.restore_files(trees)?;
+        self.init_repository(trees, head.as_deref())?;
+        self.refuse_fixed_paths(files)?;
+        dependencies::copy(self.project, &self.moved, must_stop)?;
+        fs::write_atomic(&self.guard().join("sitecustomize.py"), include_str!("sitecustomize.py"))
     }
 
     fn indexed(&self, trees: &Trees, args: &[&str]) -> Git {
@@ -170,6 +184,8 @@ impl<'a> BaseCheckout<'a> {
 
 impl Drop for BaseCheckout<'_> {
     fn drop(&mut self) {
-        remove_left_over(self.project);
+        if self.is_temporary {
+            remove_left_over(self.project);
+        }
     }
 }

@@ -16,8 +16,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use answers::{Answer, Answers};
 use anyhow::{Result, bail};
-use checkout::BaseCheckout;
-pub use checkout::remove_left_over;
+pub use checkout::{BaseCheckout, remove_left_over};
 use gatewalk_sys::process::{Ending, Process};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
@@ -134,7 +133,7 @@ impl<'a> Comparison<'a> {
                 (Answer::Failed { .. }, Some(manifest)) if self.request.prepare.is_none() => Answer::Unknown {
                     why: format!(
                         "{} has changed, and the base's own packages are not installed; \
-                     `prepare` under [ship] can install them",
+                     `prepare` under [ship] in .gatewalk/config.toml can install them",
                         text::code(&manifest.path)
                     ),
                 },

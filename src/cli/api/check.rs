@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use gatewalk_jvm::api::check;
+use gatewalk_jvm::api::classpath::ApiCache;
 use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::git::Checkout;
 use gatewalk_sys::project::Project;
@@ -20,13 +21,19 @@ pub struct Args {
     all: bool,
 }
 
-pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
+/// The project, which need not have been through `init`.
+pub fn project(cx: &Cx) -> Result<(Project, ApiCache)> {
     let checkout = Checkout::around(&cx.dir).ok_or_else(|| {
         Problem::new(format!("{} is not in a git repository", cx.dir.display())).hint("run this in the project")
     })?;
     let (site, installed) = (site(cx)?, Project::around(&cx.dir));
     let project =
         installed.unwrap_or_else(|| Project { root: site.root.clone(), installed_root: site.root.clone(), checkout });
+    Ok((project, site))
+}
+
+pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
+    let (project, site) = project(cx)?;
     let report = match args.all {
         true => check::everything(&project, &site)?,
         false => check::patch(&project, &site, &changes::since(&project, args.base.as_deref())?)?,

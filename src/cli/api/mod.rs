@@ -47,6 +47,9 @@ enum Command {
         new: String,
         /// Only this class, member or function
         symbol: Option<String>,
+        /// Only what this project uses and the new version removes or changes
+        #[arg(long)]
+        used: bool,
     },
     /// Ask Gradle or Maven for the exact classpath, and download it with its sources
     Sync(sync::Args),
@@ -61,7 +64,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
             let problem = Problem::usage("a look-up cannot be combined with `diff`, `sync` or `check`");
             Err(problem.hint("to look up a symbol of that name, qualify it: `kotlin.check`").into())
         }
-        Some(Command::Diff { old, new, symbol }) => diff(cx, old, &new, symbol.as_deref()),
+        Some(Command::Diff { old, new, symbol, used }) => diff(cx, old, &new, symbol.as_deref(), used),
         Some(Command::Sync(args)) => sync::run(cx, args),
         Some(Command::Check(args)) => check::run(cx, args),
         None => {
@@ -98,7 +101,7 @@ fn chosen(cx: &Cx, artifacts: &[Coordinate], jars: &[PathBuf]) -> Result<Librari
     Libraries::open(Classpath::chosen(&Caches::locate()?, artifacts, &jars), &index)
 }
 
-fn diff(cx: &Cx, old: Coordinate, new: &str, symbol: Option<&str>) -> Result<Exit> {
+fn diff(cx: &Cx, old: Coordinate, new: &str, symbol: Option<&str>, only_used: bool) -> Result<Exit> {
     let whole = if new.contains(':') { new.into() } else { format!("{}:{new}", old.module) };
     let new: Coordinate = whole.parse().map_err(Problem::usage)?;
     let (before, after) = (chosen(cx, std::slice::from_ref(&old), &[])?, chosen(cx, std::slice::from_ref(&new), &[])?);
@@ -112,7 +115,10 @@ fn diff(cx: &Cx, old: Coordinate, new: &str, symbol: Option<&str>) -> Result<Exi
     let difference = library::diff(&before.library, &after.library, symbol);
     let warnings = [before.library.warnings(), after.library.warnings()].concat();
     warn(cx, &warnings);
-    let difference = difference?;
+    let mut difference = difference?;
+    if only_used {
+        difference.keep(gatewalk_jvm::api::check::usage(&check::project(cx)?.0)?);
+    }
     let value = json!({"status": "found", "old": old, "new": new, "difference": difference, "warnings": warnings});
     cx.ui.result(&value, format_args!("{old} -> {}\n{difference}", new.version))?;
     Ok(Exit::Done)

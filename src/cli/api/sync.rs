@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     let site = site(cx)?;
-    let options = Options { offline: args.offline, sources: !args.no_sources };
+    let options = Options { offline: args.offline, sources: !args.no_sources, follows_build: false };
     sync::run(&site, options, |tool, folder| cx.ui.progress(format_args!("Asking {tool} in {}", folder.display())))?;
     // Indexing now makes the first look-up a warm one.
     let Libraries { classpath, library } = Libraries::of(&site)?;

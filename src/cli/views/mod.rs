@@ -1,25 +1,29 @@
 //! `gatewalk ui`
 
+mod compare;
 mod judge;
 mod options;
+mod previews;
 mod render;
 
 use anyhow::Result;
 use gatewalk_sys::error::Exit;
 use gatewalk_views::render::Request;
 use gatewalk_views::source::{self, Opened};
-use gatewalk_views::{self as views, diff, measure, outline, select};
+use gatewalk_views::{self as views, measure, outline, select};
 use options::Drawing;
 use serde_json::json;
 
 use super::Cx;
 
-const SOURCE: &str = "A layout, which is drawn now; a rendered tree or picture; or a device's dump";
+const SOURCE: &str = "A preview or a layout, which is drawn now; a rendered tree or picture; or a device's dump";
 const VIEW: &str = "An id, a text, a number like :4, or the second match like name[2]";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Draw a layout to a picture and a view tree
+    /// List the Compose previews
+    Previews(previews::Args),
+    /// Draw a Compose preview or a layout to a picture and a view tree
     Render(render::Args),
     /// Print an outline of a screen's views
     Tree {
@@ -52,15 +56,8 @@ pub enum Command {
         drawing: Drawing,
     },
     /// Say what moved, grew, appeared or vanished
-    Diff {
-        #[arg(help = SOURCE)]
-        before: String,
-        /// Another of these; options for drawing apply to whichever is a layout
-        after: String,
-        #[command(flatten)]
-        drawing: Drawing,
-    },
-    /// Find clipped views, cut text, overlaps, small targets and unlabelled controls; exits 1 on findings
+    Diff(compare::Args),
+    /// Find clipped views, cut text, overlaps, small targets, unlabelled controls and faint text; exits 1 on findings
     Check(judge::Args),
     /// End the warm renderers, and forget their builds
     Stop,
@@ -82,7 +79,8 @@ pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
             let measured = measure::measure(&open(cx, &source, &drawing.request(cx)?)?.screen, &a, &b)?;
             cx.ui.result(&measured, &measured)?
         }
-        Command::Diff { before, after, drawing } => compare(cx, [&before, &after], &drawing.request(cx)?)?,
+        Command::Diff(args) => compare::run(cx, args)?,
+        Command::Previews(args) => previews::run(cx, args)?,
         Command::Stop => {
             let stopped = views::render::stop()?;
             cx.ui.result(
@@ -98,19 +96,6 @@ fn open(cx: &Cx, name: &str, request: &Request) -> Result<Opened> {
     let opened = source::open_one(&cx.dir, name, request, &|step| cx.ui.progress(step))?;
     opened.notes.iter().for_each(|note| cx.ui.progress(format_args!("note: {note}")));
     Ok(opened)
-}
-
-fn compare(cx: &Cx, names: [&str; 2], request: &Request) -> Result<()> {
-    let is_layout = |name: &str| views::render::names_layout(name, &cx.dir.join(name));
-    let plain = Request::default();
-    let request_for = |name| if is_layout(name) || !names.into_iter().any(is_layout) { request } else { &plain };
-    // That the earlier one is out of date needs no note.
-    let before = source::open_one(&cx.dir, names[0], request_for(names[0]), &|step| cx.ui.progress(step))?;
-    let changes = diff::diff(&before.screen, &open(cx, names[1], request_for(names[1]))?.screen);
-    cx.ui.result(
-        &json!({"changes": changes}),
-        if changes.is_empty() { "No changes.".into() } else { join(&changes, "\n") },
-    )
 }
 
 fn join(items: &[impl ToString], between: &str) -> String {

@@ -1,4 +1,4 @@
-//! How a layout is to be drawn.
+//! How a layout or a preview is to be drawn.
 
 use anyhow::Result;
 use gatewalk_views::render::matrix::{Dpi, FontScale, Locale, Matrix, Night, Size};

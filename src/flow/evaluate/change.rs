@@ -2,16 +2,13 @@
 
 use anyhow::Result;
 use gatewalk_jvm::build::Layout;
-use gatewalk_sys::text;
 
 use super::{Excuse, Pass, Stage, Standing, common, weakening};
 use crate::checks::modules;
 use crate::config::{Gate, Mode, Tier};
 use crate::flow::Workspace;
 use crate::flow::checking::{self, Due, Known};
-use crate::flow::ui_files::ui_files;
 use crate::gates::{Owner, hygiene};
-use crate::plans::plan::Kind;
 use crate::work::change::{Change, Phase};
 use crate::work::check_run::{self, CheckRun};
 use crate::work::report::Gap;
@@ -28,7 +25,7 @@ pub const STAGES: &[Stage] = &[
     review,
     common::checks,
     weakening::stage,
-    picture,
+    super::picture::stage,
 ];
 
 /// The final review's findings stand even if the agent has begun on them already.
@@ -142,18 +139,6 @@ fn with_second_opinion(work: &Workspace, change: &Change, own: Option<&Verdict>)
     let second = change.second_opinion.as_ref().filter(|_| !change.second_opinion_merged);
     let against: Vec<_> = own.into_iter().chain(second).filter(|it| it.ruling == Ruling::Changes).cloned().collect();
     (!against.is_empty()).then_some(Standing::Findings(against))
-}
-
-fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
-    let visible = ui_files(&pass.work.project, &pass.whole()?.edits.paths);
-    let mut steps = pass.work.change()?.steps.iter();
-    Ok(if !visible.is_empty() {
-        pass.picture(&format!("the change touches {}", text::short_list(&visible)))
-    } else if steps.any(|step| step.task.kind == Some(Kind::Ui) && step.attempts.count > 0) {
-        pass.picture("a run did a `Kind: ui` task")
-    } else {
-        None
-    })
 }
 
 /// Why the evidence in a change's log falls short, whatever has become of the tree since.

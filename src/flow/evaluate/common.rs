@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::Result;
+use gatewalk_jvm::api::errors;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::process::Ending;
 use gatewalk_sys::{glob, text};
@@ -13,7 +14,6 @@ use super::{Excuse, Inspection, Pass, Ready, RedCheck, Standing, Target};
 use crate::checks;
 use crate::config::Gate;
 use crate::flow::checking::{self, Known};
-use crate::flow::screen::{self, Evidence};
 use crate::flow::{Workspace, bounds, unseen};
 use crate::gates::{self, Owner, Refusal};
 use crate::work::baseline::Baseline;
@@ -99,16 +99,6 @@ impl Pass<'_> {
         (!enforced.is_empty()).then_some(Standing::Refused(enforced))
     }
 
-    /// `cause` says why the work needs a picture of the screen.
-    pub fn picture(&mut self, cause: &str) -> Option<Standing> {
-        match screen::evidence(self.work, cause) {
-            Evidence::Seen => {}
-            Evidence::Unconfirmed(what) => self.facts.unconfirmed.push(what),
-            Evidence::Missing(refusal) => return self.weigh([refusal]),
-        }
-        None
-    }
-
     pub fn are_checks_waived(&self) -> bool {
         self.work.store.worktree.waiver(Gate::Verify).is_some()
     }
@@ -187,7 +177,9 @@ pub fn failure(pass: &Pass, run: CheckRun, module: Option<String>) -> Result<Sta
     }
     let excerpt = checks::excerpt(&pass.work.project.path(&run.log))?;
     let before = run.comparison().map(|sentence| sentence + "\n").unwrap_or_default();
-    let report = format!("{}\n{before}{excerpt}All of its output: {}", run.describe(), run.log);
+    // This is only help, so a library that cannot be read must not hide the failure.
+    let real = errors::explain(&pass.work.project, &excerpt).ok().flatten().unwrap_or_default();
+    let report = format!("{}\n{before}{excerpt}{real}All of its output: {}", run.describe(), run.log);
     Ok(Standing::Red(vec![RedCheck { run, report, module }]))
 }
 

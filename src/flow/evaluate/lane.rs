@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Excuse, Pass, Stage, Standing, common, weakening};
+use super::{Excuse, Pass, Stage, Standing, common, picture, weakening};
 use crate::config::{Gate, Mode, Tier};
 use crate::flow::lane;
 use crate::work::package;
@@ -11,7 +11,7 @@ use crate::work::trees::outside;
 
 /// Stray files count toward the lane's limits, so the gates have them taken out before its size is judged.
 pub const STAGES: &[Stage] =
-    &[untouched, common::gates, limits, checks, weakening::stage, common::unseen_files, review];
+    &[untouched, common::gates, limits, checks, weakening::stage, common::unseen_files, picture::stage, review];
 
 fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
     Ok(pass.latest()?.edits.paths.is_empty().then_some(Standing::Untouched))

@@ -7,6 +7,7 @@
 mod change;
 mod common;
 mod lane;
+mod picture;
 mod policy;
 mod reproduction;
 mod task;
@@ -134,6 +135,8 @@ pub struct Facts {
     pub runs: Option<Vec<CheckRun>>,
     /// What was accepted because it cannot be observed.
     pub unconfirmed: Vec<String>,
+    /// The pictures that show the work, in words.
+    pub pictures: Vec<String>,
     /// Whether the whole change is past its final review.
     pub is_reviewed: bool,
     /// Whether it is so because it has no diff.

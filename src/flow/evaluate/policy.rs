@@ -6,7 +6,8 @@ pub struct Policy {
     /// Whether tasks get reviews along the way. Otherwise only a task that has findings against it or disputes some does, and
     /// the final review covers the rest.
     pub reviews_each_task: bool,
-    /// Whether a `Kind: ui` task needs its picture at once. Otherwise one is needed at the end of the change.
+    /// Whether a `Kind: ui` task needs its picture at once. Otherwise the pictures are drawn at the end of the
+    /// change, for its reviewer.
     pub pictures_each_task: bool,
     /// Whether a task that was seen to fail its check may close with no edit of its own, once that check passes. In a
     /// conversation the agent gives a reason instead, with `gatewalk next --unchanged`.

@@ -20,7 +20,7 @@ pub const STAGES: &[Stage] = &[
     reproduction::stage,
     weakening::stage,
     common::unseen_files,
-    picture,
+    super::picture::stage,
     review,
 ];
 
@@ -49,12 +49,6 @@ fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
         || (pass.evaluator.policy.green_excuses_no_edit && step.was_red())
         || reason_for_no_edit(pass)?.is_some();
     Ok((pass.latest()?.edits.paths.is_empty() && !is_excused).then_some(Standing::Untouched))
-}
-
-fn picture(pass: &mut Pass) -> Result<Option<Standing>> {
-    let task = &pass.work.step()?.task;
-    let is_due = pass.evaluator.policy.pictures_each_task && task.kind == Some(Kind::Ui);
-    Ok(is_due.then(|| pass.picture(&format!("task {} is a `Kind: ui` task", task.id))).flatten())
 }
 
 fn review(pass: &mut Pass) -> Result<Option<Standing>> {

@@ -7,7 +7,7 @@ use gatewalk_sys::{fs, text};
 use super::{AfterStep, Reply};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::Excuse;
-use crate::flow::{Workspace, bounds, close, evidence, probes, remember, unseen};
+use crate::flow::{Workspace, bounds, close, evidence, probes, remember, unseen, visible};
 use crate::plans::plan::Plan;
 use crate::plans::spec::{self, Spec};
 use crate::plans::{Surroundings, plan, plan_path};
@@ -178,6 +178,8 @@ pub fn presentation(work: &Workspace) -> Result<String> {
         shown.extend(step.task.reproduce.iter().map(|reproduce| format!("\n  Reproduce: {reproduce}")));
         shown.extend(unseen::ignored_files(work, &step.task)?.iter().map(|file| format!("\n  Note: {file}.")));
     }
+    let tasks = change.proposed_steps().into_iter().map(|step| step.task).collect::<Vec<_>>();
+    shown.extend(visible::warning(work, &tasks).map(|warning| format!("\nNote: {warning}")));
     Ok(shown)
 }
 

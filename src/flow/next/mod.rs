@@ -21,7 +21,6 @@ use super::{SnapshotCause, Workspace, checking, close, lane};
 use crate::config::{Gate, Mode};
 use crate::flow::remember;
 use crate::gates::Refusal;
-use crate::work::baseline::Baseline;
 use crate::work::change::Phase;
 use crate::work::job::{Job, JobKind};
 use crate::work::review::Reason;
@@ -136,10 +135,7 @@ pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -
 /// Says which of the work's new tests also pass without it.
 pub fn prove(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
     drive(project, options, waiting, "verify --proof", |reply, work| {
-        let worktree = &work.store.worktree;
-        let of_change = work.store.change.as_ref().map(|change| change.base.clone());
-        let last_commit = || Ok::<_, anyhow::Error>(Baseline::at(&work.head_tree()?.unwrap_or(work.now.tree.clone())));
-        let base = worktree.lane.as_ref().map(|lane| lane.base.clone()).or(of_change).map_or_else(last_commit, Ok)?;
+        let base = work.start_of_work()?;
         let (tests, commands) = (NewTests::since(work, &base)?, checking::due(work, Target::current(work)).commands);
         if tests.names.is_empty() && tests.inline.is_empty() {
             return Ok(reply.end(Exit::Done, "The work adds no test, so there is nothing to try without it.".into()));

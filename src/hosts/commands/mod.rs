@@ -129,7 +129,8 @@ pub static TABLE: &[Row] = &[
     dry_run("android skills remove"),
     asked("android docs-mcp", PersonOnly),
     dry_run("android docs-mcp"),
-    // Each of these builds the project when it is given a layout.
+    unasked("ui previews", Reads).with_tool("list_previews"),
+    // Each of these builds the project when it is given a preview or a layout.
     asked("ui render", Builds).with_tool("render_layout"),
     asked("ui tree", Builds).with_tool("get_view_tree"),
     asked("ui inspect", Builds).with_tool("inspect_view"),

@@ -197,6 +197,10 @@ pub enum ChangeEvent {
     Unconfirmed {
         what: String,
     },
+    /// The pictures that show the whole change, in words.
+    Pictured {
+        pictures: Vec<String>,
+    },
     Noted {
         text: String,
     },

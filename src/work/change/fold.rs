@@ -177,6 +177,7 @@ impl Change {
                 self.record_mut().notes.push(text.clone());
                 self.notes.push(text);
             }
+            ChangeEvent::Pictured { pictures } => self.pictures = pictures,
             ChangeEvent::Remarked { text } => self.decisions.push(text),
             ChangeEvent::Parked { tree } => self.parked = Some(tree),
             ChangeEvent::Resumed { tree, except } => {

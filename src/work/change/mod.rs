@@ -198,6 +198,7 @@ pub struct Change {
     pub decisions: Vec<String>,
     pub notes: Vec<String>,
     pub unconfirmed: BTreeSet<String>,
+    pub pictures: Vec<String>,
     pub parked: Option<Tree>,
     pub source: Option<Source>,
     pub spent: Vec<Spend>,

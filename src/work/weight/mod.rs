@@ -88,7 +88,11 @@ pub fn is_weightless(path: &str, skip: &[String]) -> bool {
 
 /// Docs in other markups than that of the default `verify.skip` are docs too, though they still get the build.
 pub fn is_doc(path: &str, skip: &[String]) -> bool {
-    glob::matches_any(skip, path) || [".rst", ".adoc", ".markdown"].iter().any(|ending| path.ends_with(ending))
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase().replace('_', "-");
+    let usual = ["authors", "changelog", "changes", "contributors", "history", "news", "readme", "release-notes"];
+    glob::matches_any(skip, path)
+        || [".rst", ".adoc", ".markdown"].iter().any(|ending| name.ends_with(ending))
+        || usual.contains(&name.trim_end_matches(".txt"))
 }
 
 /// One changed line, as it reads after the renaming.

@@ -65,6 +65,9 @@ pub enum WorktreeEvent {
         /// The git work that the agent ended by asking about.
         #[serde(default)]
         offered_git: Vec<GitKind>,
+        /// Whether its last words put any question to the person.
+        #[serde(default)]
+        asks: bool,
     },
     StopBlocked {
         session: String,
@@ -138,8 +141,14 @@ pub enum WorktreeEvent {
     Captured {
         tree: Tree,
         image: String,
+        /// The layouts or the preview in it. A device's screen has none, and is taken to show anything.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        shows: Option<Vec<String>>,
     },
     Viewed {
+        image: String,
+    },
+    LooksAsBefore {
         image: String,
     },
     /// The agent's reason why the quick fix makes a check easier to pass.

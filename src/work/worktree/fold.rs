@@ -12,7 +12,7 @@ const CONVERSATIONS: usize = 8;
 /// Turns that never ended and have done nothing yet.
 const IDLE_TURNS: usize = 64;
 /// One render makes up to 24 pictures.
-const PICTURES: usize = 32;
+const PICTURES: usize = 240;
 const READERS: usize = 32;
 const PAGES: usize = 200;
 const MERGES: usize = 8;
@@ -100,9 +100,9 @@ impl WorktreeState {
                 self.spent_lane = None;
                 self.prompts += 1;
             }
-            WorktreeEvent::TurnEnded { session, offered_git } => {
+            WorktreeEvent::TurnEnded { session, offered_git, asks } => {
                 let turn = self.turn_mut(&session);
-                turn.offered_git = offered_git;
+                (turn.offered_git, turn.ended_with_question) = (offered_git, asks);
                 (turn.base, turn.acted, turn.inherits, turn.resolved) = (None, false, false, false);
                 turn.foreign.clear();
                 (turn.announcement, turn.has_advanced, turn.flags) = (None, false, Vec::new());
@@ -208,8 +208,14 @@ impl WorktreeState {
                     self.reset_loose(here);
                 }
             }
-            WorktreeEvent::Captured { tree, image } => {
-                push_recent(&mut self.pictures, Picture { tree, image, opened: false }, PICTURES)
+            WorktreeEvent::Captured { tree, image, shows } => {
+                self.pictures.retain(|picture| picture.tree == tree || picture.shows.is_none());
+                let picture = Picture { tree, image, shows, opened: false, is_as_before: false };
+                push_recent(&mut self.pictures, picture, PICTURES)
+            }
+            WorktreeEvent::LooksAsBefore { image } => {
+                let same = self.pictures.iter_mut().filter(|picture| picture.image == image);
+                same.for_each(|picture| (picture.opened, picture.is_as_before) = (true, true))
             }
             WorktreeEvent::Viewed { image } => {
                 self.pictures.iter_mut().for_each(|picture| picture.opened |= picture.image == image)

@@ -71,7 +71,17 @@ impl Waiver {
 pub struct Picture {
     pub tree: Tree,
     pub image: String,
+    pub shows: Option<Vec<String>>,
     pub opened: bool,
+    /// Whether it is the same as before the work, which counts as opened.
+    pub is_as_before: bool,
+}
+
+impl Picture {
+    pub fn describe(&self) -> String {
+        let subject = self.shows.iter().flatten().next().map_or("the device's screen", String::as_str);
+        format!("{subject}, {} {}", if self.is_as_before { "the same as before, in" } else { "in" }, self.image)
+    }
 }
 
 /// A commit that an agent has merged.
@@ -138,6 +148,7 @@ pub struct Turn {
     pub grants: BTreeSet<Grant>,
     pub blind: bool,
     pub offered_git: Vec<GitKind>,
+    pub ended_with_question: bool,
     pub paused: Option<String>,
     pub announcement: Option<String>,
 }

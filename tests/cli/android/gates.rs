@@ -43,14 +43,14 @@ fn open(world: &World, image: &str) {
 fn a_ui_task_closes_once_a_picture_of_its_last_edit_was_opened() {
     for host in ["claude", "codex"] {
         let world = drawing(host, "ui");
-        world.next().exits(1).says("screen gate").says("there is no screenshot");
+        world.next().exits(1).says("screen gate").says("no preview shows `Cart`");
         let first = capture(&world);
         open(&world, &first);
         world.next().exits(0).says("`gw-reviewer");
 
         world.generate(SCREEN, "@Composable fun Cart() { Total() } // ok\n");
         open(&world, &first);
-        world.next().exits(1).says("there is no screenshot of the files as they are now");
+        world.next().exits(1).says("no preview shows `Cart`");
         open(&world, &capture(&world));
         world.next().exits(0).says("`gw-reviewer");
         world.review("gw-reviewer", APPROVE);
@@ -66,7 +66,7 @@ fn only_opening_that_very_image_counts_as_a_look() {
     let name = image.strip_prefix(world.root.to_str().unwrap()).unwrap().trim_start_matches('/');
     after(&world, "Bash", json!({"command": format!("cat {name}")}), json!({"stdout": "PNG"}));
     open(&world, &image.replace("screen.png", "other.png"));
-    world.next().exits(1).says("its screenshot has not been opened").says(name);
+    world.next().exits(1).says("has not been opened").says(name);
     open(&world, &image);
     world.next().exits(0);
 }

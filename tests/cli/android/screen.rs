@@ -55,6 +55,7 @@ fn the_android_cli_is_used_and_adb_takes_over_when_it_fails_quietly() {
     device_has(&sandbox, "sha256-of-build", &hex::encode(Sha256::digest("apk")));
     assert!(layout(&sandbox).starts_with("[{"));
     assert!(!calls(&sandbox).contains(" install "));
+    assert!(calls(&sandbox).contains(" --full") && calls(&sandbox).contains("force-stop com.android.cli.interact"));
     device_has(&sandbox, "cli-fails", "");
     sandbox.write(APK, "a later build");
     assert!(layout(&sandbox).starts_with("<hierarchy"));

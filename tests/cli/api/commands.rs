@@ -57,6 +57,13 @@ fn diff_compares_two_cached_versions() {
     let one = sandbox.gatewalk(&["--json", "api", "diff", "org.acme:http:2.0", "3.0", "Client.stream"]).exits(0).json();
     assert_eq!(one["difference"]["added"][0]["name"], "acme.http.Client.stream");
     sandbox.gatewalk(&["api", "--json", "diff", "org.acme:http:2.0", "3.0"]).exits(0).says("\"added\"");
+    sandbox.write("build.gradle", "");
+    let used = |source: &str| {
+        sandbox.write("src/main/kotlin/App.kt", source);
+        sandbox.gatewalk(&["api", "diff", "org.acme:http:1.0", "2.0", "--used"])
+    };
+    used("import acme.http.Legacy\n").exits(0).says("1 removed, 0 changed, 0 added");
+    used("import acme.other.Legacy\n").exits(0).says("0 removed, 0 changed, 0 added");
     sandbox.gatewalk(&["api", "diff", "org.acme:http:2.0", "9"]).exits(1).says("-Dartifact=org.acme:http:9");
 }
 
@@ -72,7 +79,8 @@ fn a_sync_holds_until_a_build_file_changes() {
         std::fs::set_permissions(sandbox.repo.join("gradlew"), std::fs::Permissions::from_mode(0o755)).unwrap();
     };
     let file = sandbox.home.join(".m2/repository/org/acme/http/3.0/http-3.0.jar");
-    let report = json!({"files": [{"artifact": "org.acme:http:3.0", "file": file}], "absent": ["a.b:c:1"]});
+    let report = json!({"folder": sandbox.repo, "others": [], "files": [{"artifact": "org.acme:http:3.0", "file": file}],
+        "scopes": [{"name": "compileClasspath", "files": [file], "absent": ["a.b:c:1"]}]});
     wrapper(&format!("for a; do case $a in -PgatewalkReports=*) echo '{report}' > \"${{a#*=}}/p.json\";; esac; done"));
     sandbox.gatewalk(&["api", "sync"]).exits(0).says("Resolved 1 archive").says("unknown: a.b:c:1");
 

@@ -36,6 +36,7 @@ const ON_A_TERMINAL: &str = "it is shown only on a terminal, and the tests have 
 const RECORDED: &str = "it goes into progress.md or the report, and is not said";
 const ONLY_IN_A_RUN: &str = "only `gatewalk run` says it";
 const IN_A_WORKTREE: &str = "it needs a second checkout, and `work::other_tools` asserts it";
+const NEEDS_A_JVM: &str = "it needs a real render, and `views::real::compose` asserts it";
 const PARSED: &str = "it is text that is looked for, and is not said";
 
 /// A file, the start of a sentence in it that needs no snapshot, and why. An empty start stands for the whole file.
@@ -79,8 +80,10 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/flow/mod.rs", "{name} is no longer", ONLY_IN_A_RUN),
     ("src/flow/mod.rs", "go back to its branch", ONLY_IN_A_RUN),
     ("src/flow/person.rs", "the person turned the gates off", RECORDED),
-    ("src/flow/screen.rs", "whether the agent opened", RECORDED),
-    ("src/flow/screen.rs", "{cause}, and screenshots", RECORDED),
+    ("src/flow/evaluate/picture.rs", "whether the {looker} opened", RECORDED),
+    ("src/flow/evaluate/picture.rs", "{cause}, and pictures", RECORDED),
+    ("src/flow/before.rs", "Drawing it as it was", NEEDS_A_JVM),
+    ("src/flow/before.rs", "{configuration}", NEEDS_A_JVM),
     ("src/gates/git.rs", "End with a question", "only Codex is told it, and its snapshot has that host's `$`"),
     ("src/hook/stop.rs", "A turn ended unverified", RECORDED),
     ("src/plans/citation.rs", "conforms to", PARSED),

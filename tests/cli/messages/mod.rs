@@ -20,6 +20,7 @@ mod evidence;
 mod finishing;
 mod project;
 mod reviews;
+mod screens;
 mod tasks;
 mod their_files;
 mod tool_calls;

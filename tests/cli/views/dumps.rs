@@ -167,3 +167,33 @@ fn what_is_no_tree_is_refused_with_the_cause() {
     }
     ui(&sandbox, &["check", "dump.xml", "--font-scale", "2"]).exits(2).says("name the layout instead");
 }
+
+#[test]
+fn a_list_of_windows_is_judged_window_by_window_and_an_unknown_shape_is_refused() {
+    let sandbox = Sandbox::new();
+    let button = |id: &str, bounds: &str| json!({"class": "Button", "resource-id": id, "text": id, "bounds": bounds, "interactions": ["CLICKABLE"]});
+    let window = |kind: &str, content| json!({"window-title": "", "type": kind, "bounds": "[0,0][720,1280]", "content": content});
+    let (pay, back) = (button("pay", "[40,200][400,340]"), button("back", "[200,200][680,340]"));
+    let hidden = json!({"class": "Button", "resource-id": "menu", "interactions": ["CLICKABLE"], "hidden": true});
+    // A touch target may reach past its parent, and a dump does not say whether that cuts anything off.
+    let card =
+        json!({"class": "View", "bounds": "[0,600][700,700]", "children": [button("like", "[600,580][720,720]")]});
+    let keyboard = window("INPUT_METHOD", json!([button("a", "[0,0][90,90]"), button("b", "[50,0][140,90]")]));
+    for (dump, expected) in [
+        (json!([window("APPLICATION", json!([pay, back, hidden, card])), keyboard]), vec!["overlap pay"]),
+        (json!([window("APPLICATION", json!([pay])), window("APPLICATION", json!([back]))]), vec![]),
+        (json!([pay, back, card]), vec!["overlap pay"]),
+    ] {
+        sandbox.write("dump.json", dump.to_string());
+        assert_eq!(findings(&ui(&sandbox, &["check", "dump.json", "--json"]).json()), expected, "{dump}");
+    }
+    for (dump, why) in [
+        (json!([window("SYSTEM", json!([pay]))]), "only the system's windows"),
+        (json!([window("APPLICATION", json!([]))]), "holds no view"),
+        (json!([{"type": "APPLICATION", "bounds": "[0,0][720,1280]"}]), "has no `content`"),
+        (json!([{"class": "Screen", "bounds": "[0,0][720,1280]", "nodes": [pay, back]}]), "an entry has \"nodes\""),
+    ] {
+        sandbox.write("dump.json", dump.to_string());
+        ui(&sandbox, &["check", "dump.json"]).exits(1).says(why);
+    }
+}

@@ -327,6 +327,25 @@ fn a_side_branch_that_was_rewritten_as_asked_may_be_pushed_with_a_lease() {
     }
     world.sandbox.git(&["switch", "-q", "cart"]);
     world.asks_to_run("git push --force-with-lease").silent();
-    world.prompt("push it");
-    world.asks_to_run("git push --force-with-lease").denied("git gate");
+    world.prompt("rebase it on main and force-push");
+    world.asks_to_run("git push --force-with-lease").silent();
+    for prompt in ["push it", "force-push it", "rebase it on main, and force-push if the tests pass"] {
+        world.prompt(prompt);
+        world.asks_to_run("git push --force-with-lease").denied("git gate");
+    }
+}
+
+#[test]
+fn a_request_outlasts_a_question_about_its_job() {
+    for (closing, answer, expected) in [
+        ("Should it keep empty parents?", "keep them by default", "branch commit push"),
+        ("Should it keep empty parents?", "keep them, and don't push yet", ""),
+        ("It cannot be done.", "keep them by default", ""),
+    ] {
+        let world = World { host: "codex", ..World::new() };
+        world.prompt("Add dissoc_in. Work on a feature branch and push it.");
+        world.hook("Stop", json!({"last_assistant_message": closing}));
+        world.prompt(answer);
+        assert_eq!(allowed(&world), expected, "{answer}");
+    }
 }

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod classpath;
 pub mod coordinate;
+pub mod errors;
 pub mod evidence;
 pub mod library;
 pub mod lookup;

@@ -1,5 +1,6 @@
 //! Verdicts on a screen. A rule that lacks the facts it needs is named as unchecked, never as passed.
 
+mod contrast;
 mod overlap;
 mod scene;
 
@@ -11,6 +12,7 @@ use scene::Scene;
 use serde::Serialize;
 use strum::VariantArray;
 
+use super::canvas::Canvas;
 use super::geometry::SIDES;
 use super::select;
 use super::tree::{Cut, Mention, Node, Origin, Rect, Screen, State, TextLayout, ancestors};
@@ -32,6 +34,7 @@ pub enum Rule {
     Overlap,
     SmallTarget,
     Unlabelled,
+    LowContrast,
 }
 
 /// An exemption from a rule, written as `RULE` or `RULE:VIEW`.
@@ -77,13 +80,14 @@ pub struct Verdict {
     pub ignored: usize,
 }
 
-pub fn check(screen: &Screen, terms: &Terms) -> Verdict {
+pub(crate) fn check(screen: &Screen, picture: Option<&Canvas>, terms: &Terms) -> Verdict {
     let scene = Scene::of(screen);
     let mut findings = overlap::find(&scene);
     for node in scene.nodes.iter().filter(|node| node.is_shown) {
         let Some(area) = node.view.bounds else { continue };
+        let faint = picture.and_then(|it| contrast::too_low(&scene, node, it)).map(|why| (Rule::LowContrast, why));
         let verdicts = [out_of_sight(&scene, node), cut_text(node), small_target(&scene, node, terms)];
-        let verdicts = verdicts.into_iter().chain([unlabelled(&scene, node)]).flatten();
+        let verdicts = verdicts.into_iter().chain([unlabelled(&scene, node), faint]).flatten();
         findings.extend(verdicts.map(|(rule, message)| Finding {
             rule,
             view: node.into(),
@@ -99,17 +103,22 @@ pub fn check(screen: &Screen, terms: &Terms) -> Verdict {
         let is_spared = |view: &Mention| spared.as_ref().is_none_or(|all| all.iter().any(|it| it.at == view.number));
         findings.retain(|it| it.rule != *rule || !(is_spared(&it.view) || it.other.as_ref().is_some_and(is_spared)));
     }
-    let mut unchecked = unchecked(&scene);
+    let mut unchecked = unchecked(&scene, picture.is_some());
     unchecked.retain(|rule, _| !terms.exemptions.iter().any(|it| it.rule == *rule && it.view.is_none()));
     Verdict { ignored: found - findings.len(), findings, unchecked }
 }
 
-fn unchecked(scene: &Scene) -> BTreeMap<Rule, &'static str> {
+fn unchecked(scene: &Scene, has_picture: bool) -> BTreeMap<Rule, &'static str> {
     let mut unchecked = BTreeMap::new();
     if scene.screen.origin != Origin::Render {
-        unchecked.insert(Rule::CutText, "a dump does not say how text was laid out");
+        unchecked
+            .extend([Rule::CutText, Rule::LowContrast].map(|rule| (rule, "a dump does not say how text was laid out")));
         let seen = "a dump gives a view's bounds only as far as it can be seen";
         unchecked.extend([(Rule::OffScreen, seen), (Rule::Clipped, seen)]);
+    } else if !has_picture {
+        unchecked.insert(Rule::LowContrast, "there is no picture beside this tree");
+    } else if scene.nodes.iter().flat_map(|it| &it.view.text_layout).any(|text| text.size < contrast::LEAST_PIXELS) {
+        unchecked.insert(Rule::LowContrast, "for letters of too few pixels; give a higher --density");
     }
     if scene.screen.density.0.is_none() {
         unchecked.insert(Rule::SmallTarget, "the density is unknown; give --density, from `adb shell wm density`");
@@ -127,13 +136,13 @@ fn out_of_sight(scene: &Scene, node: &Node) -> Said {
     let (view, room) = (node.view, scene.room[node.at]);
     let matters = view.has_text() || view.is_control() || view.is(State::Image) && !view.is(State::Decorative);
     let is_parked = ancestors(&scene.nodes, node).chain([node]).any(|node| node.view.is(State::Shifted));
-    if !matters || is_parked {
+    if !matters || is_parked || scene.screen.origin != Origin::Render {
         return None;
     }
     let bounds = view.bounds?;
     if bounds.is_empty() {
         let why = format!("has no room: it is {}", scene.screen.density.size(bounds));
-        return (scene.screen.origin == Origin::Render).then_some((Rule::Clipped, why));
+        return Some((Rule::Clipped, why));
     }
     // The empty part of a plain text's box may lie anywhere.
     let letters = view.text_layout.as_ref().map(|text| text.letters).filter(|letters| !letters.is_empty());
@@ -170,7 +179,10 @@ pub fn cut_words(cut: Cut, text: &TextLayout) -> String {
 
 fn small_target(scene: &Scene, node: &Node, terms: &Terms) -> Said {
     let (view, density) = (node.view, scene.screen.density);
-    let bounds = view.bounds.filter(|bounds| view.is_control() && !view.is(State::Disabled) && !bounds.is_empty())?;
+    let bounds = view
+        .touch
+        .or(view.bounds)
+        .filter(|bounds| view.is_control() && !view.is(State::Disabled) && !bounds.is_empty())?;
     let is_short = |px: i32| density.dp(px + TOLERANCE_PX).is_some_and(|dp| dp < terms.min_target_dp.into());
     let [across, down] = scene.may_go_on(node);
     let is_small = is_short(bounds.width()) && !across || is_short(bounds.height()) && !down;

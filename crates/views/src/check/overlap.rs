@@ -48,13 +48,21 @@ fn collides<'s>(scene: &'s Scene, a: &DrawnArea<'s>, b: &DrawnArea<'s>) -> bool 
     let Some([way_a, way_b]) = paths_to_common_ancestor(scene, a.node, b.node) else { return false };
     let (Some(top_a), Some(top_b)) = (way_a.last(), way_b.last()) else { return false };
     // Two windows may overlap, and so may something that floats over scrolling content.
-    let has_windows = matches!(scene.screen.origin, Origin::Uiautomator | Origin::AndroidLayout);
+    let has_windows = scene.screen.origin == Origin::Uiautomator || top_a.view.is_window() || top_b.view.is_window();
     if top_a.parent.is_none() && has_windows || way_a.iter().chain(&way_b).any(|node| node.view.scrolls()) {
         return false;
     }
     let a_is_upper = (top_a.view.elevation, top_a.at) > (top_b.view.elevation, top_b.at);
     let (lower, upper, way_up) = if a_is_upper { (b, a, &way_a) } else { (a, b, &way_b) };
     if upper.node.view.class_ends_with(&["FloatingActionButton"]) {
+        return false;
+    }
+    // Compose shows a placeholder as a text of its own over the empty field.
+    let is_empty_field = |piece: &DrawnArea| piece.node.view.is(State::Editable) && !piece.node.view.has_text();
+    let is_placeholder = |field: &DrawnArea, text: &DrawnArea| {
+        is_empty_field(field) && field.node.view.touch.is_some() && field.area.holds(text.area.center())
+    };
+    if is_placeholder(a, b) || is_placeholder(b, a) {
         return false;
     }
     let is_nested = a.area.contains(b.area) || b.area.contains(a.area);

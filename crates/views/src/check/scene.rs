@@ -57,6 +57,7 @@ impl<'a> Scene<'a> {
                 own.narrow(bounds.inset(padding.unwrap_or_default()), parent.at);
             }
             own.open(parent.view);
+            node.view.clip.into_iter().for_each(|clip| own.narrow(clip, parent.at));
             room.push(own);
         }
         let mut speaks: Vec<_> = nodes.iter().map(|it| it.view.words().any(|text| !text.trim().is_empty())).collect();

@@ -1,10 +1,12 @@
 //! What the probe says, and the advice that goes with its refusals.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gatewalk_sys::error::{Problem, nearest};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+
+use super::frames::{Frame, Sources};
 
 const LISTED_IDS: usize = 30;
 
@@ -17,6 +19,15 @@ pub enum ProbeAnswer {
 
 #[derive(Deserialize)]
 pub struct Drawn {
+    /// Which of the order's pictures this is, from 0.
+    pub shot: usize,
+    /// Which of its provider's values a preview was given, from 1, if there are several.
+    pub value: Option<usize>,
+    #[serde(default)]
+    pub has_more_values: bool,
+    pub image: PathBuf,
+    pub width: u16,
+    pub height: u16,
     pub theme: Option<String>,
     /// Whether the layout was mirrored although the manifest does not ask for that.
     pub mirrors_unasked: bool,
@@ -30,6 +41,8 @@ pub struct ProbeRefusal {
     place: Option<String>,
     message: String,
     choices: Vec<String>,
+    /// The stack of a crash, from the inside out.
+    frames: Vec<Frame>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -45,8 +58,14 @@ enum RefusalKind {
 
 impl ProbeRefusal {
     /// `locate` turns an origin into a path.
-    pub fn into_problem(self, is_direct: bool, log: &Path, locate: impl Fn(&str) -> Option<String>) -> Problem {
-        let Self { kind, place, message, choices } = self;
+    pub fn into_problem(
+        self,
+        is_direct: bool,
+        log: &Path,
+        locate: impl Fn(&str) -> Option<String>,
+        sources: &Sources,
+    ) -> Problem {
+        let Self { kind, place, message, choices, frames } = self;
         let hint = match kind {
             RefusalKind::Id => {
                 let typed = place.as_deref().and_then(|place| place.rsplit('.').next()).unwrap_or_default();
@@ -65,12 +84,17 @@ impl ProbeRefusal {
             RefusalKind::Theme => {
                 "name the screen's theme with --theme, like Theme.Shop or android:Theme.Material.Light".into()
             }
+            RefusalKind::Crash if frames.iter().any(Frame::is_injection) => {
+                "no view model or dependency is injected here; preview the composable that takes the state instead"
+                    .into()
+            }
             RefusalKind::Crash => format!("the stack trace is in {}", log.display()),
         };
         let place = place.map(|place| match kind {
             RefusalKind::Id | RefusalKind::Field => format!("in the fixture, {place}: "),
             _ => format!("{}: ", locate(&place).unwrap_or(place)),
         });
-        Problem::new(place.unwrap_or_default() + &message).hint(hint)
+        let thrower = sources.thrower(&frames).map(|frame| format!(", in {frame}")).unwrap_or_default();
+        Problem::new(place.unwrap_or_default() + &message + &thrower).hint(hint)
     }
 }

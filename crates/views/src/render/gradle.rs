@@ -13,7 +13,6 @@ use gatewalk_sys::fs;
 use gatewalk_sys::process::with_path;
 use serde::Deserialize;
 
-use super::layout_file::LayoutFile;
 use super::module_cache::ModuleCache;
 use super::{BuildOutput, fingerprint, tools};
 
@@ -21,8 +20,8 @@ const TEST_CONFIG: &str = "com/android/tools/test_config.properties";
 
 pub struct Gradle<'a> {
     pub program: PathBuf,
-    pub module: &'a Path,
-    pub root: &'a Path,
+    pub module: PathBuf,
+    pub root: PathBuf,
     pub variant: Option<&'a str>,
 }
 
@@ -35,8 +34,8 @@ struct GradleReport {
 }
 
 impl Gradle<'_> {
-    pub fn build(&self, layout_file: &LayoutFile, module_cache: &ModuleCache) -> Result<BuildOutput> {
-        let report = self.ask(layout_file, module_cache)?;
+    pub fn build(&self, source_set: &Path, module_cache: &ModuleCache) -> Result<BuildOutput> {
+        let report = self.ask(source_set, module_cache)?;
         let config = report.classpath.iter().find_map(|entry| test_config(entry)).ok_or_else(|| {
             Problem::new(format!("the build of {} gives its unit tests no resources", self.module.display()))
                 .hint("set `android.testOptions.unitTests.isIncludeAndroidResources = true` in the module")
@@ -49,7 +48,7 @@ impl Gradle<'_> {
         let is_ours = |entry: &Path| report.folders.iter().any(|folder| entry.starts_with(folder));
         let entries = report.classpath.iter().filter(|entry| entry.exists() && !is_replaced(entry));
         let classpath = entries.map(|entry| if is_ours(entry) { module_cache.keep(entry) } else { Ok(entry.clone()) });
-        let outside = report.folders.iter().filter(|folder| !folder.starts_with(self.root));
+        let outside = report.folders.iter().filter(|folder| !folder.starts_with(&self.root));
         Ok(BuildOutput {
             classpath: classpath.collect::<Result<_>>()?,
             apk: named("android_resource_apk")?,
@@ -60,15 +59,14 @@ impl Gradle<'_> {
         })
     }
 
-    fn ask(&self, layout_file: &LayoutFile, module_cache: &ModuleCache) -> Result<GradleReport> {
+    fn ask(&self, source_set: &Path, module_cache: &ModuleCache) -> Result<GradleReport> {
         let (script, report) = (module_cache.path("init.gradle"), module_cache.path("report.json"));
         fs_err::write(&script, include_str!("init.gradle"))?;
         fs::absent_is_none(fs_err::remove_file(&report))?;
         let mut command = Command::new(&self.program);
-        command.current_dir(self.root).args(init_script_args(&script));
-        command.args([with_path("-PgatewalkModule=", self.module), with_path("-PgatewalkReport=", &report)]);
-        command
-            .arg(with_path("-PgatewalkSourceSet=", layout_file.source_set().file_name().unwrap_or_default().as_ref()));
+        command.current_dir(&self.root).args(init_script_args(&script));
+        command.args([with_path("-PgatewalkModule=", &self.module), with_path("-PgatewalkReport=", &report)]);
+        command.arg(with_path("-PgatewalkSourceSet=", source_set.file_name().unwrap_or_default().as_ref()));
         command.args(self.variant.map(|variant| format!("-PgatewalkVariant={variant}"))).arg("gatewalkRenderInputs");
         tools::run("Gradle", command, &module_cache.path("build.log"), |said| self.rewrite_paths(said))?;
         serde_json::from_slice(&fs_err::read(report)?).context("Gradle's answer is damaged")
@@ -78,7 +76,7 @@ impl Gradle<'_> {
     /// `shop.app-main-5:/layout/cart.xml`.
     fn rewrite_paths(&self, said: &str) -> String {
         let coded = regex::Regex::new(r"[\w.]+-[\w-]+-\d+:/([\w+-]+/[\w.]+)").unwrap();
-        let files: Vec<_> = fingerprint::files(self.module).chain(fingerprint::files(self.root)).collect();
+        let files: Vec<_> = fingerprint::files(&self.module).chain(fingerprint::files(&self.root)).collect();
         let place = |found: &regex::Captures| {
             let file = files.iter().find(|file| file.ends_with(&found[1]) && !found[1].starts_with("values"));
             file.map_or(found[0].into(), |file| file.display().to_string())

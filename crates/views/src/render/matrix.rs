@@ -1,4 +1,4 @@
-//! The configurations that a layout is drawn in.
+//! The configurations that a layout or a preview is drawn in.
 
 use std::num::NonZeroU16;
 use std::str::FromStr;
@@ -9,7 +9,9 @@ use gatewalk_sys::error::Problem;
 use itertools::Itertools;
 use regex::Regex;
 
-const MAX_PICTURES: usize = 24;
+use crate::tree::quote;
+
+pub const MAX_PICTURES: usize = 24;
 const MAX_PIXELS: u32 = 32_000_000;
 const MAX_SIDE: u32 = 16_000;
 const PHONE: Size = Size { width: 360, height: 800 };
@@ -29,8 +31,8 @@ pub struct Matrix {
 /// A screen's size in dp.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
-    width: u16,
-    height: u16,
+    pub width: u16,
+    pub height: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,12 +118,32 @@ impl FromStr for FontScale {
 
 #[derive(Clone, PartialEq)]
 pub struct Configuration {
-    size: Size,
+    /// What a preview's annotation calls it.
+    pub name: Option<String>,
+    pub size: Size,
+    /// Whether the picture is only as wide, and only as high, as what it shows.
+    pub wraps: [bool; 2],
     pub density: Dpi,
     pub theme: Option<String>,
-    locale: Option<Locale>,
+    pub locale: Option<Locale>,
     pub night: Night,
     pub font_scale: FontScale,
+}
+
+impl Default for Configuration {
+    fn default() -> Self {
+        let (night, font_scale) = (Night(false), FontScale(1.0));
+        Self {
+            name: None,
+            size: PHONE,
+            wraps: [false; 2],
+            density: XXHDPI,
+            theme: None,
+            locale: None,
+            night,
+            font_scale,
+        }
+    }
 }
 
 impl Matrix {
@@ -133,14 +155,18 @@ impl Matrix {
             .fold(1, |all, it| all.saturating_mul(*it.max(&1)))
     }
 
-    pub fn configurations(&self) -> Result<Vec<Configuration>> {
+    pub fn check_count(&self) -> Result<()> {
         if self.count() > MAX_PICTURES {
             let message = format!("these options make {} pictures, and the most is {MAX_PICTURES}", self.count());
             return Err(Problem::usage(message).hint("vary fewer of them at once").into());
         }
-        let (night, font_scale) = (Night(false), FontScale(1.0));
-        let mut all =
-            vec![Configuration { size: PHONE, density: XXHDPI, theme: None, locale: None, night, font_scale }];
+        Ok(())
+    }
+
+    /// `base` has the values that are not varied.
+    pub fn configurations(&self, base: Configuration) -> Result<Vec<Configuration>> {
+        self.check_count()?;
+        let mut all = vec![base];
         vary(&mut all, &self.sizes, |it, size| it.size = *size);
         vary(&mut all, &self.densities, |it, density| it.density = *density);
         vary(&mut all, &self.themes, |it, theme| it.theme = Some(style_name(theme)));
@@ -207,13 +233,13 @@ impl Configuration {
             self.night.0.then(|| "night".into()),
             (self.font_scale.0 != 1.0).then(|| format!("font {}", self.font_scale.0)),
         ];
-        always.into_iter().chain(others.into_iter().flatten()).join(", ")
+        self.name.iter().map(|name| quote(name)).chain(always).chain(others.into_iter().flatten()).join(", ")
     }
 
     /// The suffix that tells this configuration's files from the others'.
     pub fn suffix(&self) -> String {
         let usual = [format!("{}x{}dp", PHONE.width, PHONE.height), format!("{} dpi", XXHDPI.0)];
-        let label = self.label();
+        let label = Self { name: None, ..self.clone() }.label();
         let parts = label.split(", ").filter(|part| !usual.iter().any(|usual| usual == part));
         let plain = |part: &str| part.replace(' ', "").replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
         parts.map(|part| format!("-{}", plain(part))).collect()

@@ -1,35 +1,43 @@
-//! Drawing a layout: a launcher builds its resources and classes, and one probe on Robolectric draws and describes it.
+//! Drawing a layout or a preview: a launcher builds it, and one probe on Robolectric draws and describes it.
 
 mod answer;
 mod direct;
-mod fingerprint;
+pub(crate) mod fingerprint;
 mod fixture;
+mod frames;
 mod gradle;
 mod jvm;
 mod layout_file;
+mod layouts;
 pub mod matrix;
 mod module_cache;
-mod preview;
+mod order;
 mod rendering;
 mod resources;
 mod runtime;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod tools;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub use fixture::Fixture;
-use gatewalk_jvm::build::resources::{ANDROID_NAMESPACE as ANDROID, is_layout, is_layout_path};
+use gatewalk_jvm::build::gradle::GradleModule;
+use gatewalk_jvm::build::resources::ANDROID_NAMESPACE as ANDROID;
+use gatewalk_jvm::build::{BuildTool, jdk};
+use gatewalk_sys::fs;
 use gatewalk_sys::home::Home;
-use layout_file::LayoutFile;
 use matrix::Matrix;
 use module_cache::BuildOutput;
 use rendering::Rendering;
 use serde::{Deserialize, Serialize};
+use subject::Subject;
+pub use subject::{names_subject, sources_around};
 
 use super::tree::{Provenance, Screen};
 
@@ -54,7 +62,13 @@ pub enum Launcher {
 
 #[derive(Serialize)]
 pub struct Rendered {
+    /// The file of the layout or the preview.
     pub layout: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
+    /// The preview's own name, which does not depend on where it was asked for.
+    #[serde(skip)]
+    pub function: Option<String>,
     pub launcher: Launcher,
     /// Whether resources were built for this render.
     pub built: bool,
@@ -85,37 +99,55 @@ impl Request {
     }
 }
 
-/// Whether `name`, which would be the file `path`, means a layout and not a finished screen.
-pub fn names_layout(name: &str, path: &Path) -> bool {
-    if !path.exists() {
-        return is_layout_path(path)
-            || layout_file::layout_name(name).chars().all(|it| it.is_alphanumeric() || it == '_');
+impl Shot {
+    /// The files that its views come from, as the tree names them.
+    pub fn layouts(&self) -> BTreeSet<&Path> {
+        let sources = self.screen.nodes().into_iter().filter_map(|node| node.view.source.as_deref());
+        sources.filter_map(|source| Some(Path::new(source.rsplit_once(':')?.0))).collect()
     }
-    is_layout(path)
 }
 
-/// Draws `layout` into the renderer's own folder.
-pub fn render(dir: &Path, layout: &str, request: &Request, progress: &dyn Fn(&str)) -> Result<Rendered> {
-    render_with(dir, layout, request, progress, |_, _| None)
+/// Draws the layout or the preview `name` into the renderer's own folder.
+pub fn render(dir: &Path, name: &str, request: &Request, progress: &dyn Fn(&str)) -> Result<Rendered> {
+    render_with(dir, name, request, progress, |_, _| None)
 }
 
-/// Like [`render`], but `elsewhere` may draw into a folder of its choice. It is given the layout's file and the drawing.
+/// Like [`render`], but `elsewhere` may draw into a folder of its choice. It is given the subject's file and the drawing.
 pub fn render_with(
     dir: &Path,
-    layout: &str,
+    name: &str,
     request: &Request,
     progress: &dyn Fn(&str),
     elsewhere: impl FnOnce(&Path, &dyn Fn(&Path) -> Result<Rendered>) -> Option<Result<Rendered>>,
 ) -> Result<Rendered> {
-    let layout_file = LayoutFile::find(dir, layout)?;
-    let rendering = Rendering::new(dir, &layout_file, request, &Home::locate()?.renderer(), progress)?;
-    if let Some(rendered) = elsewhere(&layout_file.file, &|folder| rendering.run(folder)) {
+    let subject = Subject::find(dir, name)?;
+    let rendering = Rendering::new(dir, &subject, request, &Home::locate()?.renderer(), progress)?;
+    if let Some(rendered) = elsewhere(subject.file(), &|folder| rendering.run(folder)) {
         return rendered;
     }
     let folder = rendering.module_cache.folder_for_pictures()?;
     let rendered = rendering.run(folder.path())?;
     let _ = folder.keep();
     Ok(rendered)
+}
+
+pub fn exists(dir: &Path, name: &str) -> bool {
+    Subject::find(dir, name).is_ok()
+}
+
+/// Where earlier states of projects are kept for drawing, until [`stop`].
+pub fn folder_for_old_trees() -> Result<PathBuf> {
+    Ok(Home::locate()?.renderer().join("before"))
+}
+
+/// Why the layout or the previews in `file` cannot be drawn on this machine, as far as that shows without a build.
+pub fn obstacle(file: &Path) -> Option<String> {
+    let gradle = || match GradleModule::around(file) {
+        Some(module) => BuildTool::Gradle.program(&module.root).err().map(|problem| problem.to_string()),
+        None => Some("the previews lie in no Gradle module".into()),
+    };
+    let is_code = file.extension().is_some_and(|ending| ending == "kt");
+    jdk::program("javac").err().map(|error| error.to_string()).or_else(|| gradle().filter(|_| is_code))
 }
 
 pub fn is_stale(render: &Provenance) -> bool {
@@ -126,7 +158,9 @@ pub fn is_stale(render: &Provenance) -> bool {
 
 /// Ends the warm JVMs and forgets the builds. Returns how many JVMs were running.
 pub fn stop() -> Result<usize> {
-    module_cache::stop_all(&Home::locate()?.renderer())
+    let stopped = module_cache::stop_all(&Home::locate()?.renderer())?;
+    fs::absent_is_none(fs_err::remove_dir_all(folder_for_old_trees()?))?;
+    Ok(stopped)
 }
 
 impl fmt::Display for Shot {

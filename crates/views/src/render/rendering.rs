@@ -1,37 +1,36 @@
 //! One render, from its request to its files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use gatewalk_jvm::build::gradle::GradleModule;
 use gatewalk_jvm::build::{BuildTool, jdk};
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::fs;
-use serde_json::{Value, json};
+use gatewalk_sys::{fs, text};
 
 use super::answer::{Drawn, ProbeAnswer};
 use super::direct::Direct;
-use super::fixture::Fields;
+use super::frames::Sources;
 use super::gradle::Gradle;
 use super::layout_file::LayoutFile;
-use super::matrix::Configuration;
+use super::layouts::Layouts;
 use super::module_cache::ModuleCache;
-use super::preview::Layouts;
+use super::order::Order;
 use super::runtime::Runtime;
+use super::subject::Subject;
 use super::{BuildOutput, Launcher, Rendered, Request, Shot, fingerprint};
 use crate::dump::MAX_VIEWS;
 use crate::tree::{Density, FORMAT, Origin, Provenance, Screen, View};
 
 pub struct Rendering<'a> {
     dir: &'a Path,
-    layout_file: &'a LayoutFile,
+    subject: &'a Subject,
     request: &'a Request,
-    configurations: Vec<Configuration>,
     /// The Gradle build; `None` for the direct launcher.
     gradle: Option<Gradle<'a>>,
     /// The folder whose files the render depends on.
-    root: &'a Path,
+    root: PathBuf,
     cache: PathBuf,
     pub module_cache: ModuleCache,
     progress: &'a dyn Fn(&str),
@@ -49,176 +48,164 @@ struct CurrentBuild {
 impl<'a> Rendering<'a> {
     pub fn new(
         dir: &'a Path,
-        layout_file: &'a LayoutFile,
+        subject: &'a Subject,
         request: &'a Request,
         cache: &Path,
         progress: &'a dyn Fn(&str),
     ) -> Result<Self> {
-        let configurations = request.matrix.configurations()?;
-        let gradle = match &layout_file.gradle {
+        request.matrix.check_count()?;
+        let gradle = match GradleModule::around(subject.file()) {
             _ if request.launcher == Some(Launcher::Direct) => Err(Problem::usage("only Gradle knows variants")),
-            Some(GradleModule { dir: module, root }) => BuildTool::Gradle.program(root).map(|program| Gradle {
+            Some(GradleModule { dir: module, root }) => BuildTool::Gradle.program(&root).map(|program| Gradle {
                 program,
                 module,
                 root,
                 variant: request.variant.as_deref(),
             }),
-            None => Err(Problem::new(format!("{} lies in no Gradle module", layout_file.file.display()))),
+            None => Err(Problem::new(format!("{} lies in no Gradle module", subject.file().display()))),
         };
-        let gradle = match gradle {
-            Err(problem) if request.launcher == Some(Launcher::Gradle) || request.variant.is_some() => {
+        let gradle = match (gradle, subject) {
+            (Err(_), Subject::Preview(_)) if request.launcher == Some(Launcher::Direct) => {
+                return Err(Problem::usage("only Gradle can build a preview").hint("leave out --launcher").into());
+            }
+            (Err(problem), Subject::Preview(_)) => return Err(problem.into()),
+            (Err(problem), _) if request.launcher == Some(Launcher::Gradle) || request.variant.is_some() => {
                 return Err(problem.hint("framework widgets can be drawn with `--launcher direct` alone").into());
             }
-            gradle => gradle.ok(),
+            (gradle, _) => gradle.ok(),
         };
-        let own = layout_file.source_set();
+        let own = subject.source_set();
         let sets = own.parent().filter(|parent| parent.ends_with("src")).unwrap_or(own);
-        let (root, module) = gradle.as_ref().map_or((sets, own), |gradle| (gradle.root, gradle.module));
-        let module_cache = ModuleCache::open(cache, module)?;
-        Ok(Self {
-            dir,
-            layout_file,
-            request,
-            configurations,
-            gradle,
-            root,
-            cache: cache.into(),
-            module_cache,
-            progress,
-        })
+        let (root, module) = gradle.as_ref().map_or((sets, own), |gradle| (&gradle.root, &gradle.module));
+        let (root, module_cache) = (root.into(), ModuleCache::open(cache, module)?);
+        Ok(Self { dir, subject, request, gradle, root, cache: cache.into(), module_cache, progress })
     }
 
     pub fn run(&self, folder: &Path) -> Result<Rendered> {
-        let fingerprint = fingerprint::of_inputs(self.root)?;
-        let layouts = Layouts::of(self.layout_file, self.root);
-        let merge_parent = layouts.merge_parent(self.layout_file)?;
-        let mut roots = BTreeSet::from([format!("@layout/{}", self.layout_file.name)]);
-        roots.extend(self.configurations.iter().filter_map(|it| Some(format!("@style/{}", it.theme.as_ref()?))));
-        self.request.fixture.references(&mut roots);
-        let samples = if self.request.samples { layouts.samples(&roots)? } else { BTreeMap::new() };
-        samples.values().for_each(|fields| fields.references(&mut roots));
-
-        let ready = self.prepare(roots, fingerprint)?;
-        let (jvm, request) = (self.module_cache.jvm(), self.order(folder, &samples, merge_parent));
-        let (answer, warm) = jvm.ask(&ready.runtime, &ready.build, &request.to_string(), self.progress)?;
-        let locate = |origin: &str| layouts.place(origin, self.dir);
+        let fingerprint = fingerprint::of_inputs(&self.root)?;
+        let (order, ready, layouts) = match self.subject {
+            Subject::Layout(layout) => {
+                let layouts = Layouts::of(layout, &self.root);
+                let order = Order::of_layout(layout, &layouts, self.request)?;
+                let ready = self.prepare(order.roots.clone(), fingerprint)?;
+                (order, ready, layouts)
+            }
+            Subject::Preview(preview) => {
+                Order::check_for_preview(self.request)?;
+                let ready = self.prepare(BTreeSet::new(), fingerprint)?;
+                (Order::of_preview(preview, &ready.build.classpath, self.request)?, ready, Layouts::default())
+            }
+        };
+        let (jvm, request) = (self.module_cache.jvm(), order.text(folder, self.subject.name()));
+        let (answer, warm) = jvm.ask(&ready.runtime, &ready.build, &request, self.progress)?;
         let drawn = match serde_json::from_str(&answer).context("the renderer's answer is damaged")? {
             ProbeAnswer::Drawn(drawn) => drawn,
-            ProbeAnswer::Refused(refusal) => Err(refusal.into_problem(self.gradle.is_none(), &jvm.log, locate))?,
+            ProbeAnswer::Refused(refusal) => {
+                let sources = Sources { root: &self.root, dir: self.dir, classpath: &ready.build.classpath };
+                let locate = |origin: &str| layouts.place(origin, self.dir);
+                Err(refusal.into_problem(self.gradle.is_none(), &jvm.log, locate, &sources))?
+            }
         };
-        let shots = self.configurations.iter().zip(drawn);
-        let shots: Vec<_> =
-            shots.map(|(it, drawn)| self.save(folder, it, drawn, &ready, &locate)).collect::<Result<_>>()?;
-        self.confirm_file(&shots)?;
+        let save = |drawn: Drawn| self.save(&order, drawn, &ready, &layouts);
+        let shots: Vec<_> = drawn.into_iter().map(save).collect::<Result<_>>()?;
+        let preview = match self.subject {
+            Subject::Layout(layout) => confirm_file(layout, &shots).map(|()| None)?,
+            Subject::Preview(preview) if shots.is_empty() => {
+                let problem = Problem::new(format!("the provider of {} gives no value", preview.function));
+                Err(problem.hint("put one in its `values`"))?
+            }
+            Subject::Preview(preview) => Some((preview.name.clone(), preview.function.clone())),
+        };
+        let (preview, function) = preview.unzip();
         let launcher = if self.gradle.is_some() { Launcher::Gradle } else { Launcher::Direct };
-        Ok(Rendered { layout: self.layout_file.file.clone(), launcher, built: ready.is_new, warm, shots })
-    }
-
-    /// Fails if the named file was not drawn. Android chooses among `layout` and `layout-land` by the configuration.
-    fn confirm_file(&self, shots: &[Shot]) -> Result<()> {
-        let named = self.layout_file.file.strip_prefix(&self.layout_file.res)?;
-        let is_from_it =
-            |source: &str| source.rsplit_once(':').is_some_and(|(file, _)| Path::new(file).ends_with(named));
-        let shows_it =
-            |shot: &Shot| shot.screen.nodes().iter().any(|it| it.view.source.as_deref().is_some_and(is_from_it));
-        if named.starts_with("layout") || shots.iter().any(shows_it) {
-            return Ok(());
-        }
-        let message = format!("at {}, Android takes another file than {}", shots[0].configuration, named.display());
-        Err(Problem::usage(message).hint("give the --size, --locale or --night that its folder stands for").into())
+        Ok(Rendered {
+            layout: self.subject.file().into(),
+            preview,
+            function,
+            launcher,
+            built: ready.is_new,
+            warm,
+            shots,
+        })
     }
 
     fn prepare(&self, roots: BTreeSet<String>, fingerprint: String) -> Result<CurrentBuild> {
         // A missing JDK is reported before the download, not after it.
         jdk::program("javac")?;
         let fetch = |gradle| Runtime::ensure(&self.cache, gradle, self.progress);
-        let Some(gradle) = &self.gradle else {
-            let direct = Direct::plan(self.layout_file, roots, self.request.matrix.themes.is_empty())?;
+        if let (None, Subject::Layout(layout)) = (&self.gradle, self.subject) {
+            let direct = Direct::plan(layout, roots, self.request.matrix.themes.is_empty())?;
             let runtime = fetch(None)?;
             let key = format!("direct {fingerprint} {}", direct.key());
             let (build, is_new) = self.module_cache.build(&key, || direct.build(&runtime, &self.module_cache))?;
             return Ok(CurrentBuild { runtime, build, is_new, fingerprint, note: direct.note });
-        };
-        let key = format!("gradle {fingerprint} {:?} {}", gradle.variant, self.layout_file.source_set().display());
+        }
+        let (gradle, source_set) = (self.gradle.as_ref().context("a preview has no build")?, self.subject.source_set());
+        let key = format!("gradle {fingerprint} {:?} {}", gradle.variant, source_set.display());
         let (build, is_new) = self.module_cache.build(&key, || {
             (self.progress)("Building with Gradle");
-            gradle.build(self.layout_file, &self.module_cache)
+            gradle.build(source_set, &self.module_cache)
         })?;
         Ok(CurrentBuild { runtime: fetch(Some(&gradle.program))?, build, is_new, fingerprint, note: None })
     }
 
-    fn image(&self, folder: &Path, configuration: &Configuration) -> PathBuf {
-        folder.join(format!("{}{}.png", self.layout_file.name, configuration.suffix()))
-    }
-
-    fn order(&self, folder: &Path, samples: &BTreeMap<String, Fields>, merge_parent: Option<(String, bool)>) -> Value {
-        let shot = |it: &Configuration| {
-            let [width, height] = it.pixels();
-            json!({"qualifiers": it.qualifiers(), "night": it.night.0, "font_scale": it.font_scale.0, "theme": it.theme,
-                "width": width, "height": height, "image": self.image(folder, it).to_string_lossy()})
-        };
-        let merge = merge_parent.map(|(class, is_vertical)| json!({"class": class, "vertical": is_vertical}));
-        let mut order = json!({"layout": self.layout_file.name, "merge": merge, "fixture": self.request.fixture,
-            "samples": samples, "shots": self.configurations.iter().map(shot).collect::<Vec<_>>()});
-        drop_nulls(&mut order);
-        order
-    }
-
-    fn save(
-        &self,
-        folder: &Path,
-        configuration: &Configuration,
-        drawn: Drawn,
-        ready: &CurrentBuild,
-        locate: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Shot> {
+    fn save(&self, order: &Order, drawn: Drawn, ready: &CurrentBuild, layouts: &Layouts) -> Result<Shot> {
+        let picture = &order.pictures[drawn.shot];
         let mut views: Vec<View> =
             serde_json::from_str(drawn.views.get()).context("views are nested more than 60 deep")?;
-        relocate(&mut views, locate);
-        let [width, height] = configuration.pixels();
+        let blank = layouts.blank_bindings(&views);
+        relocate(&mut views, &|origin| layouts.place(origin, self.dir));
+        let value = drawn.value.map(|number| format!(", value {number}"));
+        let configuration = picture.configuration.label() + &value.unwrap_or_default();
         let render = Provenance {
-            layout: self.layout_file.file.clone(),
-            configuration: configuration.label(),
+            layout: self.subject.file().into(),
+            preview: if let Subject::Preview(preview) = self.subject { Some(preview.name.clone()) } else { None },
+            configuration: configuration.clone(),
             theme: drawn.theme.clone(),
-            root: self.root.into(),
+            root: self.root.clone(),
             fingerprint: ready.fingerprint.clone(),
         };
-        let screen = Screen {
-            version: FORMAT,
-            origin: Origin::Render,
-            width: width.try_into()?,
-            height: height.try_into()?,
-            density: Density(Some(configuration.density.0)),
-            render: Some(render),
-            views,
-        };
+        let density = Density(Some(picture.configuration.density.0));
+        let (width, height) = (drawn.width, drawn.height);
+        let screen =
+            Screen { version: FORMAT, origin: Origin::Render, width, height, density, render: Some(render), views };
         if screen.nodes().len() > MAX_VIEWS {
             return Err(Problem::new(format!("the screen has more than {MAX_VIEWS} views")).hint("give fewer rows"))?;
         }
-        let image = self.image(folder, configuration);
-        let tree = image.with_extension("json");
+        let tree = drawn.image.with_extension("json");
         fs::write_atomic(&tree, serde_json::to_vec(&screen)?)?;
         let unasked = "this was mirrored, which the app does only with android:supportsRtl=\"true\" in its manifest";
-        let notes = ready.note.iter().cloned().chain(drawn.mirrors_unasked.then(|| unasked.into())).collect();
-        Ok(Shot { configuration: configuration.label(), theme: drawn.theme, image, tree, notes, screen })
+        let unbound = || {
+            let names = text::short_list(&blank);
+            format!("data binding does not run, so the text of {names} is blank; give it with --fixture or --samples")
+        };
+        let notes = [
+            ready.note.clone(),
+            (drawn.mirrors_unasked && matches!(self.subject, Subject::Layout(_))).then(|| unasked.into()),
+            (drawn.has_more_values && order.limits_values)
+                .then(|| "the provider has more values than were drawn".into()),
+            (!blank.is_empty()).then(unbound),
+            (width.min(height) == 1).then(|| "this preview takes no room, so the picture is empty".into()),
+        ];
+        let notes = picture.notes.iter().cloned().chain(notes.into_iter().flatten()).collect();
+        let theme = drawn.theme.filter(|_| matches!(self.subject, Subject::Layout(_)));
+        Ok(Shot { configuration, theme, image: drawn.image, tree, notes, screen })
     }
+}
+
+/// Fails if the named file was not drawn. Android chooses among `layout` and `layout-land` by the configuration.
+fn confirm_file(layout: &LayoutFile, shots: &[Shot]) -> Result<()> {
+    let named = layout.file.strip_prefix(&layout.res)?;
+    if named.starts_with("layout") || shots.iter().flat_map(Shot::layouts).any(|file| file.ends_with(named)) {
+        return Ok(());
+    }
+    let message = format!("at {}, Android takes another file than {}", shots[0].configuration, named.display());
+    Err(Problem::usage(message).hint("give the --size, --locale or --night that its folder stands for").into())
 }
 
 fn relocate(views: &mut [View], locate: &dyn Fn(&str) -> Option<String>) {
     for view in views {
         view.source = view.source.as_deref().and_then(locate);
         relocate(&mut view.children, locate);
-    }
-}
-
-/// Removes the null fields, since the probe sets every field that is present.
-fn drop_nulls(value: &mut Value) {
-    match value {
-        Value::Object(fields) => {
-            fields.retain(|_, value| !value.is_null());
-            fields.values_mut().for_each(drop_nulls);
-        }
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
-        _ => {}
     }
 }

@@ -99,7 +99,7 @@ fn the_folder_of_the_jvm_is_closed_to_other_users() {
 fn options_are_read_as_people_type_them() {
     let locales = ["pt_br", "pt-rBR", "b+sr+latn", "fil"].map(|locale| locale.parse().unwrap()).into();
     let (sizes, densities) = (vec!["891X411dp".parse().unwrap()], vec!["420dpi".parse().unwrap()]);
-    let all = Matrix { locales, sizes, densities, ..Matrix::default() }.configurations().unwrap();
+    let all = Matrix { locales, sizes, densities, ..Matrix::default() }.configurations(Default::default()).unwrap();
     let expected =
         ["pt-rBR", "b+sr+Latn", "b+fil"].map(|locale| format!("{locale}-w891dp-h411dp-land-notnight-420dpi"));
     assert!(all.iter().map(|it| it.qualifiers()).eq(expected));

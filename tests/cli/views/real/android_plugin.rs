@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::renderer::given;
+use super::renderer::{given, with_gradle};
 use super::*;
 
 const ORDERS: &str = "app/src/main/res/layout/orders.xml";
@@ -21,13 +21,7 @@ impl Build {
     }
 
     fn run(&self, command: &mut Command) -> Ran {
-        let base = self.0.sandbox.base.display();
-        let options = format!(
-            "-XX:TieredStopAtLevel=1 -Duser.home={base}/home -Dorg.gradle.daemon.registry.base={base}/daemons \
-            \"-Dorg.gradle.jvmargs=-Xmx2g -XX:TieredStopAtLevel=1 -Duser.home={base}/home\""
-        );
-        command.env("GRADLE_USER_HOME", given("GATEWALK_TEST_GRADLE_HOME")).env("GRADLE_OPTS", options);
-        Ran::of(command.env("ANDROID_HOME", given("GATEWALK_TEST_SDK")))
+        Ran::of(with_gradle(&self.0.sandbox, command))
     }
 
     fn ui(&self, args: &[&str]) -> Ran {

@@ -104,7 +104,9 @@ fn faults_are_found_and_stacking_is_not(studio: &Studio) {
     // The button spans 300dp to 400dp of 360dp.
     assert_eq!(report["findings"][1]["message"], "loses 120 px (40 dp) at the right of the screen");
     assert_eq!(Picture::open(&report["annotated"][0]).at(900, 800), [229, 0, 43]);
-    studio.ui(&["check", "stacked"]).exits(0);
+    studio.ui(&["check", "stacked", "--ignore", "low-contrast"]).exits(0);
+    let faint = findings(&studio.ui(&["check", "stacked", "--json"]).exits(1).json());
+    assert_eq!(faint, ["low-contrast caption", "low-contrast badge"]);
 }
 
 fn an_edit_shows_at_once(studio: &Studio) {

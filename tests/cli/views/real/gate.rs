@@ -43,7 +43,7 @@ fn a_render_of_this_tree_that_was_opened_passes_the_screen_gate() {
     render_and_open();
     world.next().exits(0).says("`gw-reviewer");
     world.generate(LAYOUT, &layout("Hello again"));
-    world.next().exits(1).says("there is no screenshot of the files as they are now");
+    world.next().exits(1).says("no picture of the files as they are now shows");
 
     // The tool hands over the picture itself, so there is nothing left to open.
     let arguments = json!({"layout": "hello", "size": "100x50", "font_scale": [1, 2], "fixture": {"hello": "Hi"}});

@@ -3,6 +3,7 @@
 //! A JVM takes a while to start, so each test tells one long story. At 480 dpi, a dp is 3 px.
 
 mod android_plugin;
+mod compose;
 mod direct;
 mod gate;
 #[path = "../../../common/renderer.rs"]

@@ -5,6 +5,7 @@ mod own;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::Result;
 use gatewalk_sys::error::Fault;
@@ -14,8 +15,9 @@ use gatewalk_sys::{diff, fs};
 use imports::Imported;
 use serde::Serialize;
 
+use super::classpath::scopes::{self, SourceSet};
 use super::classpath::{ApiCache, Entry, SyncState};
-use super::library::{Import, Library};
+use super::library::{Declaration, Import, Library};
 use super::lookup::{Libraries, is_within, package_of};
 
 /// Folders whose Kotlin and Java files are data.
@@ -56,9 +58,30 @@ pub fn patch(project: &Project, cache: &ApiCache, unified_diff: &str) -> Result<
 
 /// Checks the imports of every file that git does not ignore.
 pub fn everything(project: &Project, cache: &ApiCache) -> Result<Report> {
+    judge_all(project, cache, all_sources(project)?)
+}
+
+fn all_sources(project: &Project) -> Result<Vec<Source>> {
     let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.kt", "*.java"];
     let paths: BTreeSet<_> = Git::at(&project.root).args(list).fields()?.into_iter().collect();
-    judge_all(project, cache, paths.into_iter().filter_map(|path| Source::read(project, path)).collect())
+    Ok(paths.into_iter().filter_map(|path| Source::read(project, path)).collect())
+}
+
+/// Tells whether a file of the project imports a declaration, or imports its class and holds its name.
+pub fn usage(project: &Project) -> Result<impl Fn(&Declaration) -> bool> {
+    let mut files: HashMap<String, Vec<Rc<HashSet<String>>>> = HashMap::new();
+    for source in all_sources(project)? {
+        let text = fs::read_text(&project.path(&source.path))?.unwrap_or_default();
+        let words = Rc::new(text.split(|it: char| !it.is_alphanumeric() && it != '_').map(String::from).collect());
+        source.imports.into_iter().for_each(|import| files.entry(import.name).or_default().push(Rc::clone(&words)));
+    }
+    Ok(move |declaration: &Declaration| {
+        let (import, name) = (declaration.import.replace('`', ""), declaration.name.trim_end_matches(".<init>"));
+        let name = name.rsplit('.').next().unwrap_or_default();
+        let classes = import.match_indices('.').map(|(at, _)| import[..at].to_owned());
+        let mut imports = classes.chain([import.clone(), format!("{}.*", package_of(&import))]);
+        imports.any(|import| files.get(&import).is_some_and(|files| files.iter().any(|words| words.contains(name))))
+    })
 }
 
 struct Source {
@@ -66,6 +89,8 @@ struct Source {
     imports: Vec<Imported>,
     /// Whether Kotlin's deprecation levels bind this file. Java does not know them, and Kotlin can suppress them.
     heeds_deprecation: bool,
+    /// The same for Kotlin's `internal`.
+    heeds_visibility: bool,
 }
 
 impl Source {
@@ -78,7 +103,8 @@ impl Source {
         }
         let text = fs::read_text(&project.path(&path)).ok()??;
         let heeds_deprecation = is_kotlin && !text.to_uppercase().contains("DEPRECATION_ERROR");
-        Some(Self { imports: imports::read(&text, is_kotlin), heeds_deprecation, path })
+        let heeds_visibility = is_kotlin && !text.to_uppercase().contains("INVISIBLE_");
+        Some(Self { imports: imports::read(&text, is_kotlin), heeds_deprecation, heeds_visibility, path })
     }
 
     /// The folder below `src`.
@@ -105,24 +131,40 @@ fn unknown(why: &str) -> Result<Verdict> {
     Ok(Verdict::Unknown(why.into()))
 }
 
-fn judge_all(project: &Project, cache: &ApiCache, sources: Vec<Source>) -> Result<Report> {
+fn judge_all(project: &Project, cache: &ApiCache, mut sources: Vec<Source>) -> Result<Report> {
     let mut report = Report::default();
     if sources.iter().all(|source| source.imports.is_empty()) {
         return Ok(report);
     }
     let mut classpath = cache.classpath()?;
     classpath.gaps.retain(|gap| !classpath.unused.contains(gap));
-    let libraries = Libraries::open(classpath, &cache.index)?;
-    let mut judge =
-        ImportChecker { project, cache, libraries, own_packages: None, other_versions: HashMap::new(), missing: 0 };
-    let mut verdicts = HashMap::new();
+    let scopes = cache.scopes(&classpath)?;
+    let libraries = Libraries::open(classpath.clone(), &cache.index)?;
+    let mut judge = ImportChecker {
+        project,
+        cache,
+        libraries: &libraries,
+        own_packages: None,
+        other_versions: HashMap::new(),
+        missing: 0,
+    };
+    let (mut verdicts, mut own_classpath) = (HashMap::new(), (None, None));
+    sources.sort_by(|a, b| a.path.cmp(&b.path));
     for source in &sources {
+        let place = scopes::place(&scopes, &source.path);
+        if own_classpath.0 != place {
+            let set = place.and_then(|place| scopes::source_set(&classpath, &scopes, place));
+            own_classpath = (place, set.map(|set| Own::open(set, cache)).transpose()?);
+            verdicts.clear();
+        }
         for Imported { line, name } in &source.imports {
-            let key = (name, source.heeds_deprecation);
+            let key = (name, source.heeds_deprecation, source.heeds_visibility);
             let verdict = match (judge.exemption(source, name), verdicts.get(&key)) {
                 (Some(why), _) => Verdict::Unknown(why.into()),
                 (None, Some(known)) => Verdict::clone(known),
-                (None, None) => verdicts.entry(key).or_insert(judge.import(name, source.heeds_deprecation)?).clone(),
+                (None, None) => {
+                    verdicts.entry(key).or_insert(judge.import(name, source, own_classpath.1.as_ref())?).clone()
+                }
             };
             report.imports += 1;
             match verdict {
@@ -136,10 +178,25 @@ fn judge_all(project: &Project, cache: &ApiCache, sources: Vec<Source>) -> Resul
     Ok(report)
 }
 
+/// The libraries of one source set.
+struct Own {
+    title: String,
+    libraries: Libraries,
+    is_complete: bool,
+}
+
+impl Own {
+    fn open(SourceSet { title, classpath, is_complete }: SourceSet, cache: &ApiCache) -> Result<Self> {
+        let libraries = Libraries::open(classpath, &cache.index)?;
+        Ok(Self { title, is_complete: is_complete && libraries.library.warnings().is_empty(), libraries })
+    }
+}
+
 struct ImportChecker<'a> {
     project: &'a Project,
     cache: &'a ApiCache,
-    libraries: Libraries,
+    /// Those of all modules.
+    libraries: &'a Libraries,
     /// The project's own packages. They are read when first needed, as that takes a pass over all sources.
     own_packages: Option<HashSet<String>>,
     /// Other modules' versions of a library, each opened alone.
@@ -162,18 +219,65 @@ impl ImportChecker<'_> {
         }
     }
 
-    fn import(&mut self, name: &str, heeds_deprecation: bool) -> Result<Verdict> {
-        let libraries = &self.libraries;
-        let (holders, deprecation) = match libraries.library.import(name)? {
+    fn own_packages(&mut self) -> Result<&HashSet<String>> {
+        Ok(match &mut self.own_packages {
+            Some(known) => known,
+            unread => unread.insert(own::packages(self.project)?),
+        })
+    }
+
+    /// Judges a name whose package is in none of the libraries that its source set has.
+    fn absent(&mut self, name: &str, own: Option<&Own>) -> Result<Verdict> {
+        let (package, project) = (package_of(name), self.project);
+        let elsewhere = match self.libraries.library.import(name)? {
+            Import::Missing { .. } => None,
+            _ => self.libraries.library.find(name).unwrap_or_default().into_iter().next(),
+        };
+        let is_in_doubt = |own: &Own| {
+            let lacks_sdk = own.libraries.classpath.gaps.iter().any(|gap| gap.may_share(package, &[]));
+            !own.is_complete || lacks_sdk || own.libraries.doubt_in(package, &[]).is_some()
+        };
+        let Some(own) = own.filter(|own| !is_in_doubt(own) && !package.is_empty() && !own::looks_generated(name))
+        else {
+            return unknown("in no library on this machine: the project's own, generated, the JDK's or not downloaded");
+        };
+        if own::may_hold(self.own_packages()?, package) || own::is_generated(project, package) {
+            return unknown("the project declares or generates classes in or beside this package");
+        }
+        Ok(match elsewhere.and_then(|found| self.libraries.classpath.entry(&found.archive)) {
+            Some(entry) => Verdict::Refused {
+                message: format!("`{name}` is in {}, which {} does not depend on", entry.name(), own.title),
+                fix: "use what this code has, or add that dependency to its build file".into(),
+            },
+            None => Verdict::Refused {
+                message: format!("no library of {} has the package `{package}`", own.title),
+                fix: format!(
+                    "if it is meant to be new, add its library to the build file first; {}",
+                    self.fix_missing(name, &own.libraries)
+                ),
+            },
+        })
+    }
+
+    fn import(&mut self, name: &str, source: &Source, own: Option<&Own>) -> Result<Verdict> {
+        let libraries = own.map_or(self.libraries, |own| &own.libraries);
+        let (holders, deprecation, is_hidden) = match libraries.library.import(name)? {
             Import::Usable => return Ok(Verdict::Confirmed),
-            Import::DeprecatedError(_) if !heeds_deprecation => return Ok(Verdict::Confirmed),
+            Import::DeprecatedError(_) if !source.heeds_deprecation => return Ok(Verdict::Confirmed),
+            Import::NotUsable(found) if own.is_some() && source.heeds_visibility && source.heeds_deprecation => {
+                (libraries.entries(&[&found.archive]), None, true)
+            }
             Import::NotUsable(_) => return unknown("internal or hidden in its library"),
-            Import::DeprecatedError(found) => (libraries.entries(&[&found.archive]), found.deprecation),
-            Import::Missing { archives_of_package, .. } => (libraries.entries(&archives_of_package), None),
+            Import::DeprecatedError(found) => (libraries.entries(&[&found.archive]), found.deprecation, false),
+            Import::Missing { archives_of_package, .. } => (libraries.entries(&archives_of_package), None, false),
         };
         let package = package_of(name);
         if holders.is_empty() {
-            return unknown("in no library on this machine: the project's own, generated, the JDK's or not downloaded");
+            return if libraries.library.has_package(package) {
+                unknown("its library cannot be read in full")
+            } else {
+                self.absent(name, own)
+            };
         }
         if let Some(doubt) = libraries.doubt_in(package, &holders) {
             return unknown(&doubt.why);
@@ -181,11 +285,7 @@ impl ImportChecker<'_> {
         if is_within(package, "kotlin.test") && libraries.classpath.sync != SyncState::Current {
             return unknown("the Kotlin plugin chooses a part of kotlin.test");
         }
-        let own_packages = match &mut self.own_packages {
-            Some(known) => known,
-            unread => unread.insert(own::packages(self.project)?),
-        };
-        if deprecation.is_none() && own::looks_generated(name) || own_packages.contains(package) {
+        if deprecation.is_none() && own::looks_generated(name) || self.own_packages()?.contains(package) {
             return unknown("the project declares or generates classes in this package");
         }
         for rival in holders.iter().flat_map(|holder| libraries.other_versions(holder)) {
@@ -203,15 +303,22 @@ impl ImportChecker<'_> {
                 message: format!("in {place}, `{name}` is {deprecation}"),
                 fix: format!("use what replaces it; `gatewalk api {name}` shows the declaration"),
             },
-            None => Verdict::Refused { message: format!("`{name}` is not in {place}"), fix: self.fix_missing(name) },
+            None if is_hidden => Verdict::Refused {
+                message: format!("`{name}` is internal or hidden in {place}"),
+                fix: self.fix_missing(name, libraries),
+            },
+            None => Verdict::Refused {
+                message: format!("`{name}` is not in {place}"),
+                fix: self.fix_missing(name, libraries),
+            },
         })
     }
 
-    fn fix_missing(&mut self, name: &str) -> String {
+    fn fix_missing(&mut self, name: &str, libraries: &Libraries) -> String {
         let name = name.trim_end_matches(".*");
         self.missing += 1;
         let advice = match self.missing {
-            ..=MAX_SUGGESTED => self.libraries.advice(name),
+            ..=MAX_SUGGESTED => libraries.advice(name),
             _ => format!("`gatewalk api {name}` shows the nearest real names"),
         };
         match self.libraries.classpath.sync {

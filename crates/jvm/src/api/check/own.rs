@@ -43,3 +43,21 @@ pub fn packages(project: &Project) -> Result<HashSet<String>> {
     }
     Ok(packages)
 }
+
+/// Whether `package` starts as one of the project's own does, where a generator may put anything.
+pub fn may_hold(own: &HashSet<String>, package: &str) -> bool {
+    // Many unrelated owners share these first two parts.
+    let is_shared = ["com.google.", "com.github.", "io.github."].iter().any(|start| package.starts_with(start));
+    let is_domain = package.split('.').next().is_some_and(|first| first.len() <= 3);
+    let parts = 1 + usize::from(is_domain) + usize::from(is_shared);
+    let start = |name: &str| name.split('.').take(parts).collect::<Vec<_>>().join(".");
+    let wanted = start(package);
+    own.iter().any(|own| start(own) == wanted || super::is_within(package, own))
+}
+
+/// Whether a build has generated sources in `package`.
+pub fn is_generated(project: &Project, package: &str) -> bool {
+    let pattern = format!(":(glob)**/generated*/**/{}/*", package.replace('.', "/"));
+    let found = Git::at(&project.root).args(["ls-files", "--others", "--", &pattern]).answer();
+    !found.is_ok_and(|files| files.is_some_and(|files| files.is_empty()))
+}

@@ -7,6 +7,7 @@ mod files;
 mod graph;
 mod metadata;
 mod pom;
+pub mod scopes;
 mod script;
 mod sdk;
 mod store;

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
 use super::files::{BuildFiles, build_root};
+use super::scopes::Scope;
 use super::{Caches, Classpath, Entry, Gap, SyncState};
 use crate::build::sdk;
 
@@ -45,6 +46,9 @@ struct SyncRecord {
     build_files: String,
     entries: Vec<Entry>,
     gaps: Vec<Gap>,
+    /// Maven gives none, and nor did the first release.
+    #[serde(default)]
+    scopes: Vec<Scope>,
 }
 
 /// What is kept on disk for a folder with builds in it, whether or not Gatewalk is installed there.
@@ -84,8 +88,14 @@ impl ApiCache {
         self.folder.join("resolved.json")
     }
 
-    pub fn save_synced(&self, files: &BuildFiles, entries: Vec<Entry>, gaps: Vec<Gap>) -> Result<()> {
-        let synced = SyncRecord { format: FORMAT, build_files: files.digest(), entries, gaps };
+    pub fn save_synced(
+        &self,
+        files: &BuildFiles,
+        entries: Vec<Entry>,
+        gaps: Vec<Gap>,
+        scopes: Vec<Scope>,
+    ) -> Result<()> {
+        let synced = SyncRecord { format: FORMAT, build_files: files.digest(), entries, gaps, scopes };
         fs::write_atomic(&self.synced_file(), serde_json::to_vec(&synced)?)
     }
 
@@ -95,6 +105,12 @@ impl ApiCache {
         let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         check_format(self.synced_file().display(), u32::deserialize(&value["format"]).ok(), FORMAT)?;
         Ok(serde_json::from_value(value).ok())
+    }
+
+    /// The classpaths of each module, which refer to the entries of `classpath`.
+    pub fn scopes(&self, classpath: &Classpath) -> Result<Vec<Scope>> {
+        let synced = if classpath.sync == SyncState::Current { self.synced()? } else { None };
+        Ok(synced.map(|synced| synced.scopes).unwrap_or_default())
     }
 
     /// The resolved classpath while the build files are as they were at the last sync, else the declared one.

@@ -88,7 +88,14 @@ fn drop_members_of_listed_classes(list: &mut Vec<Declaration>) {
 }
 
 impl Difference {
-    /// Pairs the overloads of one name: equal ones, then those with the same parameters, then a last one on each side.
+    /// Leaves what `is_used` says a caller has, and so nothing that was added.
+    pub fn keep(&mut self, is_used: impl Fn(&Declaration) -> bool) {
+        self.removed.retain(&is_used);
+        self.changed.retain(|change| is_used(&change.old));
+        self.added.clear();
+    }
+
+    /// Pairs the overloads of one name: equal ones, then those with the same parameters, then each old one with the most alike new one.
     fn compare(&mut self, mut before: Vec<Declaration>, mut after: Vec<Declaration>) {
         let mut take = |before: &mut Vec<Declaration>, is_pair: &dyn Fn(&Declaration, &Declaration) -> bool| {
             let mut pairs = Vec::new();
@@ -98,16 +105,24 @@ impl Difference {
                     None => before.push(old),
                 }
             }
-            (pairs, after.len())
+            pairs
         };
         take(&mut before, &|old, new| old.qualified_signature == new.qualified_signature && old.lines() == new.lines());
-        let (pairs, left) = take(&mut before, &|old, new| old.overload() == new.overload());
+        let pairs = take(&mut before, &|old, new| old.overload() == new.overload());
         self.changed.extend(pairs);
-        if before.len() == 1 && left == 1 {
-            self.changed.extend(take(&mut before, &|_, _| true).0);
+        // While the name has a new overload, a caller has something to move to.
+        let mut taken = BTreeSet::new();
+        for old in before {
+            let likeness = |at: &usize| (strsim::sorensen_dice(&old.signature, &after[*at].signature) * 1e6) as u32;
+            match (0..after.len()).max_by_key(likeness) {
+                Some(at) => {
+                    taken.insert(at);
+                    self.changed.push(Change { old, new: after[at].clone() });
+                }
+                None => self.removed.push(old),
+            }
         }
-        self.removed.extend(before);
-        self.added.extend(after);
+        self.added.extend((0..).zip(after).filter(|(at, _)| !taken.contains(at)).map(|(_, new)| new));
     }
 }
 

@@ -101,6 +101,10 @@ impl Library {
         })
     }
 
+    pub fn has_package(&self, package: &str) -> bool {
+        !self.archives_of(package).is_empty()
+    }
+
     pub(super) fn exactly(&self, qualified: &str) -> Vec<Declaration> {
         self.declared_in(self.rows(qualified))
     }

@@ -6,6 +6,7 @@ import android.content.pm.ApplicationInfo;
 import android.content.res.Resources;
 import android.util.LayoutDirection;
 import android.util.TypedValue;
+import android.view.View;
 import android.view.ViewGroup;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.json.JSONObject;
 import org.robolectric.Robolectric;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.android.controller.ActivityController;
+import org.robolectric.shadows.ShadowChoreographer;
 import org.robolectric.shadows.ShadowLooper;
 
 /** An empty activity, in the configuration and the theme of one picture. */
@@ -25,24 +27,28 @@ final class Host implements AutoCloseable {
         "Theme.AppCompat.DayNight.NoActionBar");
     /** This is long enough for a checkbox or a floating label to finish moving. */
     private static final Duration SETTLE = Duration.ofMillis(500);
+    private static final Duration FRAME = Duration.ofMillis(50);
 
     private final ActivityController<? extends Activity> controller;
     private final String theme;
     private final boolean mirrors;
 
-    Host(JSONObject shot) throws JSONException {
+    /** `plain` is the activity for a theme that is not AppCompat's. */
+    Host(JSONObject shot, Class<? extends Activity> plain) throws JSONException {
         RuntimeEnvironment.setQualifiers(shot.getString("qualifiers"));
         RuntimeEnvironment.setFontScale((float) shot.getDouble("font_scale"));
         Context app = RuntimeEnvironment.getApplication();
         int style = style(app, shot);
         theme = Names.of(app, style);
-        controller = Robolectric.buildActivity(activityFor(app, style));
+        controller = Robolectric.buildActivity(activityFor(app, style, plain));
         ApplicationInfo info = activity().getApplicationInfo();
         mirrors = (info.flags & ApplicationInfo.FLAG_SUPPORTS_RTL) != 0;
         // A library's manifest leaves this to the app.
         info.flags |= ApplicationInfo.FLAG_SUPPORTS_RTL;
         activity().setTheme(style);
         controller.create();
+        // This gives the window the lifecycle that Compose looks for.
+        activity().setContentView(new View(activity()));
     }
 
     private static int style(Context app, JSONObject shot) throws JSONException {
@@ -62,17 +68,17 @@ final class Host implements AutoCloseable {
     }
 
     /** AppCompat's activity inflates a Button as AppCompat's or Material's, and accepts only its own themes. */
-    private static Class<? extends Activity> activityFor(Context app, int style) {
+    private static Class<? extends Activity> activityFor(Context app, int style, Class<? extends Activity> plain) {
         Resources.Theme theme = app.getResources().newTheme();
         theme.applyStyle(style, true);
         int mark = Names.find(app, "attr", "windowActionBar");
         if (mark == 0 || !theme.resolveAttribute(mark, new TypedValue(), true)) {
-            return Activity.class;
+            return plain;
         }
         try {
             return Class.forName("androidx.appcompat.app.AppCompatActivity").asSubclass(Activity.class);
         } catch (ClassNotFoundException absent) {
-            return Activity.class;
+            return plain;
         }
     }
 
@@ -93,14 +99,29 @@ final class Host implements AutoCloseable {
     void show(Stage stage) {
         // The stage is not made the content view, so that no action bar takes a share of the size.
         ((ViewGroup) activity().getWindow().getDecorView()).addView(stage);
+        // Frames come at their real pace, or an endless animation would never let the looper rest.
+        ShadowChoreographer.setPaused(true);
+        ShadowChoreographer.setFrameDelay(FRAME);
         controller.start().postCreate(null).resume().visible();
-        ShadowLooper.shadowMainLooper().idleFor(SETTLE);
+        settle();
+        if (!Windows.over(activity()).isEmpty()) {
+            stage.takeWholeScreen();
+            settle();
+        }
         stage.jumpDrawablesToCurrentState();
+    }
+
+    private static void settle() {
+        for (long frame = 0; frame < SETTLE.dividedBy(FRAME); frame++) {
+            ShadowLooper.shadowMainLooper().idleFor(FRAME);
+        }
     }
 
     @Override
     public void close() {
         controller.close();
+        // Compose outlives this request, and would wait for ever for a frame that it has asked for.
+        ShadowLooper.shadowMainLooper().idleFor(FRAME.multipliedBy(2));
         if (!mirrors) {
             activity().getApplicationInfo().flags &= ~ApplicationInfo.FLAG_SUPPORTS_RTL;
         }

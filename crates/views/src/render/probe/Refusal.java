@@ -9,12 +9,13 @@ import org.json.JSONObject;
 /** Why there is no picture. Gatewalk chooses its advice by the kind. */
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
-    private static final String PLATFORM = "(java|jdk|android|com\\.android|org\\.(robolectric|junit)|gatewalk)\\..*";
 
     private final String kind;
     /** A line of a layout, or a path in the fixture. */
     private final String place;
     private final transient Collection<String> choices;
+    /** The stack of a crash. */
+    private StackTraceElement[] frames = {};
 
     Refusal(String kind, String place, String message, Collection<String> choices) {
         super(message);
@@ -43,20 +44,11 @@ final class Refusal extends RuntimeException {
         } else if (message.contains("Failed to resolve attribute") || message.contains("app theme")) {
             refusal = new Refusal("theme", place, "the theme lacks what this view needs: " + message);
         } else {
-            refusal = new Refusal("crash", place, cause.getClass().getSimpleName() + ": " + message + thrower(cause));
+            refusal = new Refusal("crash", place, cause.getClass().getSimpleName() + ": " + message);
+            refusal.frames = cause.getStackTrace();
         }
         refusal.addSuppressed(failure);
         return refusal;
-    }
-
-    /** The first frame of the app's own code. */
-    private static String thrower(Throwable cause) {
-        for (StackTraceElement frame : cause.getStackTrace()) {
-            if (!frame.getClassName().matches(PLATFORM)) {
-                return ", at " + frame;
-            }
-        }
-        return "";
     }
 
     boolean isMisfit() {
@@ -64,7 +56,12 @@ final class Refusal extends RuntimeException {
     }
 
     JSONObject toJson() throws JSONException {
+        JSONArray stack = new JSONArray();
+        for (StackTraceElement frame : frames) {
+            stack.put(new JSONObject().put("class", frame.getClassName()).put("method", frame.getMethodName())
+                .put("file", frame.getFileName()).put("line", frame.getLineNumber()));
+        }
         return new JSONObject().put("kind", kind).put("place", place).put("message", getMessage())
-            .put("choices", new JSONArray(choices));
+            .put("choices", new JSONArray(choices)).put("frames", stack);
     }
 }

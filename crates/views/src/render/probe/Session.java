@@ -1,9 +1,12 @@
 package gatewalk.probe;
 
+import android.app.Activity;
 import android.app.Application;
+import android.view.View;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
@@ -37,21 +40,48 @@ public final class Session {
     private static JSONArray draw(JSONObject request) throws IOException, JSONException {
         JSONArray drawn = new JSONArray();
         JSONArray shots = request.getJSONArray("shots");
+        Preview preview = request.has("preview") ? new Preview(request.getJSONObject("preview")) : null;
         for (int i = 0; i < shots.length(); i++) {
             JSONObject shot = shots.getJSONObject(i);
-            try (Host host = new Host(shot)) {
-                Inflater inflater = new Inflater(host.activity());
-                Stage stage = new Stage(host.activity(), shot.getInt("width"), shot.getInt("height"));
-                Fixture fixture = new Fixture(inflater, request.getJSONObject("samples"));
-                fixture.fill(stage, request.getString("layout"), request.optJSONObject("merge"));
-                fixture.apply(stage, request.getJSONObject("fixture"), "");
-                host.show(stage);
-                stage.save(Path.of(shot.getString("image")));
-                JSONArray views = new Tree(stage, inflater).views();
-                drawn.put(new JSONObject().put("theme", host.theme()).put("views", views)
-                    .put("mirrors_unasked", host.mirrorsUnasked()));
+            if (preview == null) {
+                drawn.put(layout(request, shot).put("shot", i));
+            }
+            for (int value = 0; preview != null && value < preview.values().size(); value++) {
+                drawn.put(preview(preview, value, shot).put("shot", i));
             }
         }
         return drawn;
+    }
+
+    private static JSONObject layout(JSONObject request, JSONObject shot) throws IOException, JSONException {
+        try (Host host = new Host(shot, Activity.class)) {
+            Inflater inflater = new Inflater(host.activity());
+            Stage stage = new Stage(host.activity(), shot);
+            Fixture fixture = new Fixture(inflater, request.getJSONObject("samples"));
+            fixture.fill(stage, request.getString("layout"), request.optJSONObject("merge"));
+            fixture.apply(stage, request.getJSONObject("fixture"), "");
+            host.show(stage);
+            return capture(host, stage, inflater::originOf, shot.getString("image"));
+        }
+    }
+
+    private static JSONObject preview(Preview preview, int value, JSONObject shot) throws IOException, JSONException {
+        try (Host host = new Host(shot, Reflect.type("androidx.activity.ComponentActivity").asSubclass(Activity.class))) {
+            Stage stage = new Stage(host.activity(), shot);
+            stage.addView(preview.view(host.activity(), preview.values().get(value)));
+            host.show(stage);
+            String suffix = preview.values().size() > 1 ? "-" + (value + 1) : "";
+            return capture(host, stage, view -> null, shot.getString("image") + suffix)
+                .put("value", suffix.isEmpty() ? null : value + 1).put("has_more_values", preview.hasMoreValues());
+        }
+    }
+
+    /** `image` is the picture's path without its ending. */
+    private static JSONObject capture(Host host, Stage stage, Function<View, String> origins, String image)
+        throws IOException, JSONException {
+        stage.save(Path.of(image + ".png"));
+        return new JSONObject().put("theme", host.theme()).put("views", new Tree(stage, origins).views())
+            .put("image", image + ".png").put("width", stage.getWidth()).put("height", stage.getHeight())
+            .put("mirrors_unasked", host.mirrorsUnasked());
     }
 }

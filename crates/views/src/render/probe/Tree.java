@@ -1,6 +1,7 @@
 package gatewalk.probe;
 
 import android.graphics.Matrix;
+import android.graphics.Rect;
 import android.graphics.RectF;
 import android.graphics.drawable.RippleDrawable;
 import android.view.View;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
@@ -23,12 +25,12 @@ import org.json.JSONObject;
 /** Describes the views on the stage. It gives facts, and Gatewalk judges them. */
 final class Tree {
     private final Stage stage;
-    private final Inflater inflater;
+    private final Function<View, String> origins;
     private final Set<Integer> labelled = new HashSet<>();
 
-    Tree(Stage stage, Inflater inflater) {
+    Tree(Stage stage, Function<View, String> origins) {
         this.stage = stage;
-        this.inflater = inflater;
+        this.origins = origins;
         flatten(stage).forEach(view -> labelled.add(view.getLabelFor()));
         labelled.remove(View.NO_ID);
     }
@@ -50,10 +52,20 @@ final class Tree {
     }
 
     JSONArray views() throws JSONException {
-        return children(stage, new Matrix());
+        JSONArray views = children(stage, new Matrix());
+        for (View window : stage.windows()) {
+            Rect place = Windows.place(window, stage);
+            Matrix toScreen = new Matrix();
+            toScreen.setTranslate(place.left, place.top);
+            views.put(describe(window, toScreen).put("class", "Window"));
+        }
+        return views;
     }
 
     private JSONArray children(View parent, Matrix parentToScreen) throws JSONException {
+        if (Semantics.isRoot(parent)) {
+            return Semantics.of(parent, parentToScreen);
+        }
         JSONArray described = new JSONArray();
         for (View child : childrenOf(parent)) {
             Matrix toScreen = new Matrix(parentToScreen);
@@ -67,7 +79,7 @@ final class Tree {
     private JSONObject describe(View view, Matrix toScreen) throws JSONException {
         JSONObject node = new JSONObject().put("id", Names.idOf(view)).put("class", view.getClass().getName())
             .put("description", text(view.getContentDescription())).put("state", state(view))
-            .put("source", inflater.originOf(view))
+            .put("source", origins.apply(view))
             .put("bounds", onScreen(new RectF(0, 0, view.getWidth(), view.getHeight()), toScreen))
             .put("padding", sides(view.getPaddingLeft(), view.getPaddingTop(), view.getPaddingRight(),
                 view.getPaddingBottom()))

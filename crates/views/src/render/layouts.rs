@@ -1,4 +1,4 @@
-//! What layouts say for Android Studio's preview, in `tools:` attributes. The compiler drops these.
+//! What the files of layouts say and the compiler drops: their lines, `tools:` attributes and data binding.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,12 +11,14 @@ use super::fixture::{Fields, FixtureRow};
 use super::layout_file::{LayoutFile, layout_name};
 use super::resources::{parse, skipped};
 use super::{ANDROID, fingerprint};
+use crate::tree::View;
 
 const TOOLS: &str = "http://schemas.android.com/tools";
 const ROWS: usize = 10;
 const MAX_ROWS: usize = 50;
 
 /// The layouts of a module, each by its origin as the probe names it, like `layout-land/cart.xml`.
+#[derive(Default)]
 pub struct Layouts(BTreeMap<String, PathBuf>);
 
 impl Layouts {
@@ -45,6 +47,34 @@ impl Layouts {
         let opens = |line: &str| line.split('<').skip(1).any(|tag| tag.starts_with(char::is_alphabetic));
         let line = (1..).zip(text.lines()).take(line.parse().ok()?).filter(|(_, text)| opens(text)).last()?.0;
         Some(format!("{}:{line}", file.strip_prefix(dir).unwrap_or(file).display()))
+    }
+
+    /// The ids, or else the classes, of those of `views` that have no text because it is bound to data.
+    pub fn blank_bindings(&self, views: &[View]) -> Vec<String> {
+        let (mut waiting, mut blank) = (Vec::from_iter(views), BTreeSet::new());
+        let mut bound: BTreeMap<&str, Vec<[usize; 2]>> = BTreeMap::new();
+        while let Some(view) = waiting.pop() {
+            waiting.extend(&view.children);
+            let Some((origin, line)) = view.source.as_deref().and_then(|source| source.rsplit_once(':')) else {
+                continue;
+            };
+            let tags = bound.entry(origin).or_insert_with(|| self.bound_texts(origin).unwrap_or_default());
+            if !view.has_text() && line.parse().is_ok_and(|line| tags.iter().any(|it| (it[0]..=it[1]).contains(&line)))
+            {
+                blank.insert(view.id.clone().unwrap_or_else(|| view.short_class().into()));
+            }
+        }
+        blank.into_iter().collect()
+    }
+
+    /// The lines of the tags whose text is a binding expression.
+    fn bound_texts(&self, origin: &str) -> Option<Vec<[usize; 2]>> {
+        let file = self.0.get(origin)?;
+        let text = fs::read_text(file).ok()?.filter(|text| text.contains("<layout"))?;
+        let is_bound = |it: &roxmltree::Node| {
+            it.attribute((ANDROID, "text")).is_some_and(|text| text.starts_with("@{") || text.starts_with("@={"))
+        };
+        Some(parse(file, &text).ok()?.descendants().filter(is_bound).map(|it| tag_lines(&text, it)).collect())
     }
 
     /// What a `<merge>` root goes into, and whether that is vertical: its `tools:parentTag`, else what includes it.
