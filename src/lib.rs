@@ -4,6 +4,15 @@
 
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
+/// A constant pattern, compiled when it is first used.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is a constant"));
+        &*COMPILED
+    }};
+}
+
 mod agents;
 mod android;
 mod campaign;

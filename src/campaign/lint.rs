@@ -9,19 +9,19 @@ use gatewalk_jvm::build::template::{self, Values};
 use gatewalk_jvm::build::{Layout, Module, file_name};
 use gatewalk_sys::error::{Problem, nearest};
 use gatewalk_sys::project::Project;
-use gatewalk_sys::{hash, text};
+use gatewalk_sys::{glob, hash, text};
 use itertools::Itertools;
 use regex::Regex;
 
 use super::goal::{Goal, Goals, Lint, LintTask, Report, Tally};
 use super::places::Places;
 use super::reports::{self, Finding, Findings};
-use super::{Draft, marks, nameable, require_report_writer};
+use super::{Draft, marks, nameable, require_report_writer, resources};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
 use crate::plans::plan::{Kind, Task};
 
-/// A task has to fit into one model context, which these limits ensure. A single file is never split.
+/// A task has to fit into one model context, which these limits ensure. Files that belong together are never split.
 pub(super) const TASK_FILES: usize = 12;
 const TASK_FINDINGS: usize = 60;
 const TASK_BYTES: u64 = 150_000;
@@ -72,17 +72,22 @@ fn key(finding: &Finding) -> String {
 /// Raises the counts in `tally` to those of `findings`, and returns the findings that were beyond it. Counts are not
 /// added up, since two reports, such as those of two build variants, may hold the same findings.
 fn raise<'a>(tally: &mut Tally, findings: &'a [Finding]) -> Vec<&'a Finding> {
-    let mut seen: BTreeMap<(&str, String), usize> = BTreeMap::new();
+    let mut seen: BTreeMap<(String, String), usize> = BTreeMap::new();
     let is_more = |finding: &&'a Finding| {
-        let key = key(finding);
-        let count = seen.entry((&finding.file, key.clone())).or_default();
+        let (file, key) = (resources::without_qualifiers(&finding.file), key(finding));
+        let count = seen.entry((file.clone(), key.clone())).or_default();
         *count += 1;
-        let known = tally.entry(finding.file.clone()).or_default().entry(key).or_default();
+        let known = tally.entry(file).or_default().entry(key).or_default();
         let is_more = *count > *known;
         *known += usize::from(is_more);
         is_more
     };
     findings.iter().filter(is_more).collect()
+}
+
+/// A newer version is no fault of the code, so it makes a task only where its rule is named.
+fn is_to_fix(rules: &[String], finding: &Finding) -> bool {
+    is_wanted(rules, &finding.rule) && !(rules.is_empty() && resources::is_about_versions(finding))
 }
 
 /// `--rule` takes an id with or without its prefix, such as `detekt.` or `standard:`.
@@ -109,6 +114,7 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
     let mut lint = Lint { reports, rules: rules.into(), known, marks, tasks };
     let (mut explanations, mut unplaced, mut all_rules) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
     let mut troubled: BTreeMap<(Module, String), FileFindings> = BTreeMap::new();
+    let mut newer_versions = 0;
     let names: BTreeSet<_> = files.iter().map(|file| reports::name(&work.project, file)).collect();
     for (at, path) in names.into_iter().enumerate() {
         let (findings, elsewhere) = read(&work.project, &places, &path)?;
@@ -117,15 +123,16 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
         };
         for finding in raise(&mut lint.known, &findings.list) {
             all_rules.insert(finding.rule.clone());
-            if is_wanted(rules, &finding.rule) {
+            if is_to_fix(rules, finding) {
                 of_file(&finding.file, &|file| file.findings.push(finding.clone()));
             }
+            newer_versions += usize::from(rules.is_empty() && resources::is_about_versions(finding));
         }
-        for finding in findings.list.iter().filter(|finding| is_wanted(rules, &finding.rule)) {
+        for finding in findings.list.iter().filter(|finding| is_to_fix(rules, finding)) {
             of_file(&finding.file, &|file| file.reports.extend([at]));
         }
         raise(&mut lint.known, &crashes(&elsewhere));
-        unplaced.extend(elsewhere.into_iter().filter(|finding| is_wanted(rules, &finding.rule)));
+        unplaced.extend(elsewhere.into_iter().filter(|finding| is_to_fix(rules, finding)));
         explanations.extend(findings.explanations);
         lint.reports.push(Report { path, is_baseline: findings.is_baseline });
     }
@@ -141,6 +148,12 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
             return Err(Problem::new(format!("there is nothing but {}", skipped.join("; "))).hint(hint).into());
         }
     }
+    if newer_versions > 0 {
+        skipped.push(format!(
+            "{} of a newer version; `--rule` makes tasks of those",
+            text::count(newer_versions, "notice")
+        ));
+    }
     let around = Surroundings { root: &work.project.root, pack: &work.pack()? };
     troubled.retain(|(_, file), _| nameable(&around, file, &mut skipped));
 
@@ -154,6 +167,15 @@ pub fn draft(work: &Workspace, files: &[PathBuf], rules: &[String], command: &st
         let mut task = group.task(id, &explanations);
         task.files.extend(baselines.map(|report| report.path.clone()));
         task.files.retain(|file| nameable(&around, file, &mut Vec::new()));
+        let resources = group.module.path("src/*/res/**");
+        let sources = group.module.path("src/");
+        let mut own = layout.files.range(sources.clone()..).take_while(|file| file.starts_with(&sources));
+        if group.files.iter().flat_map(|(_, it)| &it.findings).any(resources::concerns_resources)
+            && own.any(|file| glob::matches(&resources, file))
+        {
+            task.files.retain(|file| !glob::matches(&resources, file));
+            task.files.push(resources);
+        }
         tasks.push(task);
     }
     let goals = Goals::new(Goal::Lint(lint))?;
@@ -191,20 +213,27 @@ fn group<'a>(
     by_file: bool,
 ) -> Vec<Group<'a>> {
     let mut groups: Vec<Group> = Vec::new();
-    for ((module, file), trouble) in troubled {
-        let findings = trouble.findings.len();
-        let bytes = std::fs::metadata(project.path(file)).map_or(0, |file| file.len());
-        let has_room = |group: &&mut Group| {
-            group.files.len() < TASK_FILES
-                && group.findings + findings <= TASK_FINDINGS
-                && group.bytes + bytes <= TASK_BYTES
-        };
-        match groups.last_mut().filter(|group| !by_file && group.module == *module).filter(has_room) {
-            Some(group) => {
-                group.files.push((file, trouble));
-                (group.findings, group.bytes) = (group.findings + findings, group.bytes + bytes);
+    for (module, files) in &troubled.iter().chunk_by(|((module, _), _)| *module) {
+        let files = files.map(|((_, file), trouble)| (file.as_str(), trouble)).collect_vec();
+        let firsts = resources::belonging_together(files.iter().flat_map(|(_, trouble)| &trouble.findings));
+        let first = |file: &'a str| firsts.get(file).copied().filter(|_| !by_file).unwrap_or(file);
+        for (_, files) in &files.into_iter().sorted_by_key(|(file, _)| first(file)).chunk_by(|(file, _)| first(file)) {
+            let files = files.collect_vec();
+            let findings = files.iter().map(|(_, trouble)| trouble.findings.len()).sum();
+            let size = |file: &str| std::fs::metadata(project.path(file)).map_or(0, |file| file.len());
+            let bytes = files.iter().map(|(file, _)| size(file)).sum();
+            let has_room = |group: &&mut Group| {
+                group.files.len() + files.len() <= TASK_FILES
+                    && group.findings + findings <= TASK_FINDINGS
+                    && group.bytes + bytes <= TASK_BYTES
+            };
+            match groups.last_mut().filter(|group| !by_file && group.module == module).filter(has_room) {
+                Some(group) => {
+                    group.files.extend(files);
+                    (group.findings, group.bytes) = (group.findings + findings, group.bytes + bytes);
+                }
+                None => groups.push(Group { module, files, findings, bytes }),
             }
-            None => groups.push(Group { module: *module, files: vec![(file, trouble)], findings, bytes }),
         }
     }
     groups
@@ -273,7 +302,13 @@ impl Lint {
 
     /// What stands between `task` and done, given the reports as they were written anew.
     pub(super) fn objections(&self, task: &LintTask, fresh: &BTreeMap<usize, Vec<Finding>>) -> Vec<String> {
-        let (mut known, mut seen) = (self.known.clone(), Tally::new());
+        let (mut known, mut seen) = (Tally::new(), Tally::new());
+        // The first release counted each qualifier's file by itself.
+        for (file, counts) in &self.known {
+            let merged = known.entry(resources::without_qualifiers(file)).or_default();
+            counts.iter().for_each(|(key, count)| *merged.entry(key.clone()).or_default() += count);
+        }
+        let own: BTreeSet<_> = task.files.iter().map(|file| resources::without_qualifiers(file)).collect();
         let (mut new, mut left) = (Vec::new(), Vec::new());
         let line = |state: &str, finding: &Finding| {
             format!(
@@ -285,9 +320,12 @@ impl Lint {
         };
         for findings in fresh.values() {
             let beyond = raise(&mut known, findings);
-            new.extend(beyond.iter().map(|finding| line("new", finding)));
-            let is_ours =
-                |finding: &&Finding| task.files.contains(&finding.file) && is_wanted(&self.rules, &finding.rule);
+            new.extend(
+                beyond.iter().filter(|it| !resources::is_about_versions(it)).map(|finding| line("new", finding)),
+            );
+            let is_ours = |finding: &&Finding| {
+                own.contains(&resources::without_qualifiers(&finding.file)) && is_to_fix(&self.rules, finding)
+            };
             let ours: Vec<_> =
                 findings.iter().filter(is_ours).filter(|finding| !beyond.contains(finding)).cloned().collect();
             left.extend(raise(&mut seen, &ours).into_iter().map(|finding| line("still there", finding)));

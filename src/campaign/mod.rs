@@ -8,6 +8,7 @@ pub mod matching;
 mod places;
 mod regenerate;
 mod reports;
+mod resources;
 pub mod review;
 pub mod testing;
 

@@ -1,14 +1,5 @@
 //! Running check commands, and binding the result to the tree that they saw.
 
-/// A constant pattern, compiled when it is first used.
-macro_rules! regex {
-    ($pattern:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is a constant"));
-        &*COMPILED
-    }};
-}
-
 mod base;
 mod classify;
 mod excerpt;

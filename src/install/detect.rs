@@ -78,7 +78,8 @@ impl ProjectRoot<'_> {
     }
 
     fn gradle(&self) -> Vec<String> {
-        let task = if self.is_android() { "assembleDebug" } else { "build" };
+        let task =
+            if self.is_android() { super::gradle_tasks::of_android_build(self.0).join(" ") } else { "build".into() };
         Vec::from_iter(self.is_gradle().then(|| format!("{} {task}", BuildTool::Gradle.shell_word(self.0))))
     }
 

@@ -16,7 +16,7 @@ use super::project::{self, Planned, Request};
 use super::step::{Action, Step};
 use super::target::InstallTarget;
 use super::trust::{self, ConfiguredCommand};
-use crate::config::{Config, Gate, Mode};
+use crate::config::{Config, Gate, Mode, Platform};
 use crate::hosts::Host;
 use crate::memory::{Freshness, Memory};
 use crate::plans::verify_line::{CANNOT_FAIL, MAKE_IT_FAIL};
@@ -175,6 +175,7 @@ fn examine_contents(target: &InstallTarget, project: &Project, probes: bool, wor
     let (faults, lost) = threads::join(|| health::examine(project), || (workflow.snapshots)(project));
     diagnosis.check("the workflow's state", target.root(), if faults.is_empty() { lost } else { Ok(faults) });
     let Ok(config) = Config::of(project) else { return diagnosis };
+    diagnosis.notes.extend((config.platform == Platform::Android).then(|| programs::android_tools(target.root())));
     let untrusted = |it: &ConfiguredCommand| {
         Fault::new(CONFIG, None, format!("{} came through git, and does not run yet", it.key), "run `gatewalk trust`")
     };

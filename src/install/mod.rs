@@ -7,6 +7,7 @@ mod apply;
 mod config_file;
 mod detect;
 pub mod doctor;
+mod gradle_tasks;
 pub mod machine;
 mod plan;
 mod programs;

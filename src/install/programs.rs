@@ -1,6 +1,9 @@
-//! Finding the programs that a check names and that this machine lacks.
+//! Which of the programs that a project needs this machine has.
 
 use std::path::Path;
+
+use gatewalk_jvm::build::{BuildTool, jdk, sdk};
+use gatewalk_sys::fs;
 
 const SEPARATORS: [&str; 4] = ["&&", "||", "|", ";"];
 const BUILT_IN: &str = "! . : [ [[ cd command echo eval exec exit export false printf pwd set source test time trap true ulimit umask unset wait";
@@ -30,6 +33,20 @@ pub fn missing(command: &str, root: &Path) -> Vec<String> {
         }
     }
     missing
+}
+
+/// Where the JDK and the SDK are, and whether a screen can be seen with them.
+pub fn android_tools(root: &Path) -> String {
+    let javac = jdk::program("javac").ok().map(|javac| fs::resolve(&javac));
+    let jdk = javac.as_deref().and_then(|javac| javac.ancestors().nth(2));
+    let sdk = sdk::folders(&[root]).into_iter().find(|folder| folder.join("platforms").is_dir());
+    let screens = match (jdk, &sdk, BuildTool::Gradle.program(root)) {
+        (None, ..) => "Without a JDK, a screen can be seen only on a device.",
+        (_, Some(_), Ok(_)) => "Previews and layouts can be drawn with no device.",
+        _ => "Without an SDK and Gradle, previews and layouts that use a library can be seen only on a device.",
+    };
+    let [jdk, sdk] = [jdk, sdk.as_deref()].map(|it| it.map_or("none found".into(), |it| it.display().to_string()));
+    format!("JDK: {jdk}. Android SDK: {sdk}. {screens}")
 }
 
 #[cfg(test)]

@@ -77,7 +77,7 @@ pub fn drift(root: &Path) -> Result<Option<String>> {
         let differs = pin.hash != Some(files::hash(&copy));
         return Ok(differs.then(|| format!("{RULES} is not the pack that {LOCK} pins ({pin})")));
     };
-    let wanted = builtin::files(named.unwrap_or(Config::load(&root.join(CONFIG))?.platform));
+    let wanted = builtin::files_for(named.unwrap_or(Config::load(&root.join(CONFIG))?.platform), Some(root))?;
     let changed = files::changed(&copy, &wanted);
     Ok(changed.first().map(|path| format!("{RULES} differs from the built-in pack, first at {path}")))
 }
@@ -113,7 +113,7 @@ impl Resolver<'_> {
         };
         let tree = match (source, &pin.commit) {
             (Source::Builtin(named), _) => {
-                return Resolved::new(pin.clone(), builtin::files(named.unwrap_or(self.platform)));
+                return Resolved::new(pin.clone(), builtin::files_for(named.unwrap_or(self.platform), self.root)?);
             }
             (Source::Local(dir), None) => local_tree(&dir, folder.as_deref())?,
             (Source::Local(dir), Some(commit)) => from_git(&dir.to_string_lossy(), commit)?,

@@ -42,6 +42,9 @@ const fn idiom(action: Action, verbs: &'static str, object: Object, places: &'st
     Idiom { action, verbs: Phrases(verbs), object, places: Phrases(places) }
 }
 
+/// A merge and a rebase both bring a branch up to date.
+const CATCHING_UP: &str = "bring get catch sync update";
+const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<trunk>";
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
 const SHIPPING: &str = "ship_it";
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
@@ -147,6 +150,8 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Pull, "update sync refresh обнови актуализируй", Object::Trunk, ""),
     idiom(Merge, "bring get", Object::Trunk, "up_to_date_with_this|my|our|the_branch up_to_date_with_<side-branch>"),
     idiom(Pull, "bring get", Object::Trunk, "up_to_date"),
+    idiom(Merge, CATCHING_UP, Object::Branch, WITH_TRUNK),
+    idiom(Rebase, CATCHING_UP, Object::Branch, WITH_TRUNK),
     idiom(Pull, "подтяни стяни", Object::UnplacedBesideGit, ""),
     idiom(Pull, "обновись синканись", Object::Nothing, ""),
     idiom(Merge, MERGING, Object::Work, INTO_TRUNK),

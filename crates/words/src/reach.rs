@@ -24,6 +24,10 @@ const RELATIVE: Phrases = Phrases("which who where is are was were has что г
 /// Who else may be the subject of the verbs that follow.
 const SUBJECT: Phrases = Phrases("i we they he she you people users devs developers contributors everyone someone");
 
+/// These say how the work is to be, and leave the verbs that follow alone.
+const NEGATES_A_THING: Phrases =
+    Phrases("no_need_for no_pr|rush no_*_change|changes|commits no_.._please .._без_падений|ошибок");
+
 pub fn is_asking(sentence: &Sentence) -> bool {
     sentence.is_question && !POLITE.is_in(&sentence.words)
 }
@@ -145,9 +149,7 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
         }
         Role::Myself if between.has_order => Perhaps,
         Role::Myself => No,
-        Role::Negation if Phrases("no_need_for no_pr|rush no_*_change|changes .._без_падений|ошибок").starts(words) => {
-            Yes
-        }
+        Role::Negation if NEGATES_A_THING.starts(words) => Yes,
         Role::Negation if clause.denies_git() && is_listed && is_negative_order => No,
         Role::Negation if is_negative_order || (!between.has_order && (is_weak || between.is_joined)) => Perhaps,
         _ => Yes,

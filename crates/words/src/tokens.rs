@@ -7,6 +7,8 @@ pub const AFTERWARDS: &str = "afterwards";
 
 /// Idioms, with the words that stand for them. Most would otherwise be read as a condition or a negation.
 const IDIOMS: &[(Phrases, &[&str])] = &[
+    // Android's fragments have a `commit` of their own, and a changelog's do not.
+    (Phrases("changelog|news_fragment|fragments"), &["note"]),
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \

@@ -276,6 +276,13 @@ fn next_steps(target: &InstallTarget, summary: &InstallSummary, outcome: &Change
             host.first_start().map(|step| format!("{} skips hooks until you trust them:\n    {step}.", host.title())),
         );
     }
+    let is_builtin = || Pin::load(target.root()).ok().flatten().is_some_and(|pin| pin.is_builtin());
+    if summary.config.platform == Platform::Android && changed(target.root().join(CONFIG)) && is_builtin() {
+        steps.push(
+            "To have examples from your own code, run `gatewalk rules new DIR --from .` and `gatewalk rules use DIR`."
+                .into(),
+        );
+    }
     let hosts: Vec<_> = summary.hosts.iter().map(|host| format!("`{host}`")).collect();
     steps.push(format!(
         "Start {} in that folder and describe a change. `gatewalk doctor` checks the install.\n    \

@@ -169,3 +169,30 @@ fn findings_that_vanish_in_a_new_crash_are_not_fixed() {
     sandbox.write("../home/next.xml", format!("<issues>{}</issues>", crash("No classes")));
     check(&sandbox, &plan, 0).exits(0);
 }
+
+#[test]
+fn resources_are_fixed_together_under_any_qualifier_and_newer_versions_count_for_nothing() {
+    let res = |path: &str| format!("app/src/main/res/{path}");
+    let layouts: Vec<_> = (1..=14).map(|number| res(&format!("layout/old_{number}.xml"))).collect();
+    let (icon, moved, strings) = (res("drawable/logo.png"), res("drawable-nodpi/logo.webp"), res("values/strings.xml"));
+    let files = layouts.iter().chain([&icon, &strings]).map(|file| (file.as_str(), "")).collect::<Vec<_>>();
+    let sandbox = project(&files);
+    let report = |issues: &[(&str, &str)]| {
+        let issue =
+            |(rule, file): &(&str, &str)| format!("<issue id='{rule}' message='m'><location file='{file}'/></issue>");
+        sandbox
+            .write("../home/report.xml", format!("<issues>{}</issues>", issues.iter().map(issue).collect::<String>()));
+        sandbox.write("build/lint.xml", sandbox.read("../home/report.xml"));
+    };
+    let mut issues: Vec<_> = layouts.iter().chain([&strings]).map(|file| ("UnusedResources", file.as_str())).collect();
+    issues.extend([("IconLocation", icon.as_str()), ("GradleDependency", "app/build.gradle")]);
+    report(&issues);
+    let plan = plan(&sandbox, &["lint", "build/lint.xml", "--verify", "cp ~/report.xml build/lint.xml"], 2, 16);
+    assert_eq!(plan.matches("Files: `app/src/*/res/**`\n").count(), 2, "{plan}");
+    assert!(plan.contains("Fix 15 findings in old_1.xml and 14 more"), "{plan}");
+
+    sandbox.write(&moved, "");
+    report(&[("IconLocation", &moved), ("NewerVersionAvailable", "core/io/build.gradle")]);
+    check(&sandbox, &plan, 0).exits(1).says(&format!("still there: {moved}"));
+    check(&sandbox, &plan, 1).exits(0);
+}

@@ -5,7 +5,7 @@ use crate::common::Sandbox;
 
 /// Its wrapper fails for a module whose sources say `BROKEN`.
 fn migrating() -> Sandbox {
-    let wrapper = "#!/bin/sh\necho $1 >> ~/built\ndir=$(echo ${1%:test} | tr : /)\n! grep -r BROKEN .$dir/src\n";
+    let wrapper = "#!/bin/sh\n[ $1 != --offline ] || exit\necho $1 >> ~/built\ndir=$(echo ${1%:test} | tr : /)\n! grep -r BROKEN .$dir/src\n";
     let files =
         [("app/src/A.kt", "old"), ("core/io/src/B.kt", "old"), ("lib/build.gradle", ""), ("lib/src/C.kt", "BROKEN")];
     let sandbox = project(&[&files[..], &[("gradlew", wrapper)]].concat());

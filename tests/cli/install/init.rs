@@ -183,3 +183,24 @@ fn a_trailing_comma_is_reported_on_its_own_line() {
     sandbox.write(CLAUDE, "{\r\n  \"model\": \"é\",\r\n\r\n}");
     sandbox.gatewalk(&["init"]).exits(1).says("settings.local.json:2: ").says("take that comma out");
 }
+
+#[test]
+fn an_android_project_gets_no_example_of_a_rival_library_and_doctor_names_its_tools() {
+    let sandbox = Sandbox::new();
+    let catalog =
+        "navigation = 'androidx.navigation:navigation-compose:2.8.0'\nhilt = 'com.google.dagger:hilt-android:2.5'";
+    sandbox.write("gradle/libs.versions.toml", catalog);
+    let init = ["init", "--yes", "--platform", "android", "--verify", "test -d ."];
+    sandbox.gatewalk(&init).exits(0).says("gatewalk rules new DIR --from .");
+    let has = |example: &str| sandbox.repo.join(".gatewalk/rules/examples").join(example).exists();
+    assert!(!has("navigation/AppNavDisplay.kt") && has("di/DataModule.kt"));
+    sandbox.gatewalk(&["rules", "show", "app/navigation/CartNavigation.kt"]).exits(0).says("On Navigation 2");
+    sandbox.gatewalk(&["doctor"]).exits(0).says("JDK: none found. Android SDK: none found. Without a JDK");
+
+    sandbox.write(
+        "gradle/libs.versions.toml",
+        catalog.replace("navigation:navigation-compose", "navigation3:navigation3-ui"),
+    );
+    sandbox.gatewalk(&["update"]).exits(0);
+    assert!(has("navigation/AppNavDisplay.kt"));
+}
