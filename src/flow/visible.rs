@@ -70,7 +70,7 @@ pub fn of(work: &Workspace, edits: &Edits) -> Result<Vec<Visible>> {
     let declarations = affected(work, edits, &code)?.into_iter().filter(|it| it.draws || !it.previews.is_empty());
     let declaration = |Affected { name, needs_the_app, previews, .. }| Visible {
         name,
-        shown_by: previews.into_iter().filter(|_| !needs_the_app).map(drawable).collect(),
+        shown_by: previews.into_iter().map(drawable).collect(),
         needs_the_app,
     };
     Ok(layouts.into_iter().map(layout).chain(declarations.map(declaration)).collect())
@@ -79,7 +79,9 @@ pub fn of(work: &Workspace, edits: &Edits) -> Result<Vec<Visible>> {
 /// A few previews and layouts that together show all of `changes` that any can.
 pub fn to_draw<'a>(changes: impl IntoIterator<Item = &'a Visible>) -> Vec<&'a Drawable> {
     let mut chosen: Vec<&Drawable> = Vec::new();
-    for change in changes.into_iter().sorted_by_key(|change| change.shown_by.len()) {
+    for change in
+        changes.into_iter().filter(|change| !change.needs_the_app).sorted_by_key(|change| change.shown_by.len())
+    {
         if !change.shown_by.iter().any(|it| chosen.contains(&it)) {
             chosen.extend(change.shown_by.first());
         }

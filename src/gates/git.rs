@@ -11,6 +11,8 @@ pub(super) const GATE: Definition = Definition {
     ..Definition::of(Gate::Git)
 };
 
+pub const SAFE_FORCE: &str = " A rewritten side branch may be pushed with `--force-with-lease --force-if-includes`.";
+
 const CAN_CONFLICT: [GitKind; 5] =
     [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];
 
@@ -22,6 +24,11 @@ fn requests_for(kind: &GitKind) -> &[GitKind] {
 pub fn is_allowed(kind: GitKind, turn: Option<&Turn>) -> bool {
     let has = |grant| turn.is_some_and(|turn| turn.grants.contains(&grant));
     has(Grant::Git) || requests_for(&kind).iter().any(|kind| has(Grant::Asked(*kind)))
+}
+
+/// A branch that was rebased or amended cannot be pushed in the plain way.
+pub fn may_push_rewritten(turn: Option<&Turn>) -> bool {
+    is_allowed(GitKind::Push, turn) && (is_allowed(GitKind::Rebase, turn) || is_allowed(GitKind::Amend, turn))
 }
 
 pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> {
@@ -38,7 +45,9 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undoes_edits =
         ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|start| action.starts_with(start));
     let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. If that is older than your latest fix, edit the file back, after `gatewalk quick WHY` if nothing is open.";
+    let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
     let other_way = match kind {
+        _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => edit_back,
         GitKind::Stash => " To see whether new tests fail without your fix, run `gatewalk verify --proof`.",
         _ => "",

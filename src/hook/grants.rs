@@ -7,6 +7,7 @@ use gatewalk_sys::text;
 
 use super::Actor;
 use crate::flow::{Workspace, claim, lane, next, person, probes};
+use crate::gates::git;
 use crate::hosts::event::Typed;
 use crate::work::change::Phase;
 use crate::work::worktree::{Grant, Turn, WorktreeEvent};
@@ -136,8 +137,17 @@ pub fn note_offer(work: &mut Workspace, session: &str, message: &str) -> Result<
 
 /// What becomes of the git work that was asked for with a job which then stopped for the person. Their yes allows it
 /// again, and their other answers keep it until then, or until the change is done. Call it before the prompt's turn begins.
-pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_yes: bool) -> Vec<Grant> {
+pub fn still_asked(
+    work: &Workspace,
+    session: &str,
+    answering: Answering,
+    says_yes: bool,
+    request: &Request,
+) -> Vec<Grant> {
     let worktree = &work.store.worktree;
+    let is_held_up = |turn: &&Turn| {
+        turn.ended_with_question && turn.git_done.is_empty() && !turn.grants.contains(&Grant::CarriedOver)
+    };
     let (asked_in, grant): (_, fn(GitKind) -> Grant) = match answering {
         Answering::Plan if says_yes => (worktree.plan_shown_in.as_deref(), Grant::Asked),
         Answering::GitOffer if says_yes => (Some(session), Grant::Asked),
@@ -145,8 +155,17 @@ pub fn still_asked(work: &Workspace, session: &str, answering: Answering, says_y
         _ if work.store.open_change().is_some() => {
             (Some(session), |kind| if kind == GitKind::Branch { Grant::Asked(kind) } else { Grant::Postponed(kind) })
         }
-        _ if worktree.turn(session).is_some_and(|turn| turn.ended_with_question && turn.git_done.is_empty()) => {
-            (Some(session), Grant::Asked)
+        // The answer to a question about the job lets that job go on, once.
+        Answering::Nothing if let Some(turn) = worktree.turn(session).filter(is_held_up) => {
+            let grant = if request.hesitates { Grant::Perhaps } else { Grant::Asked };
+            let unmet = turn.unmet_requests();
+            let mark = (!unmet.is_empty()).then_some(Grant::CarriedOver);
+            return unmet
+                .into_iter()
+                .map(grant)
+                .chain(mark)
+                .chain(keep_dialog(Some(turn).filter(|_| says_yes)))
+                .collect();
         }
         _ => return keep_dialog(worktree.turn(session).filter(|_| says_yes)),
     };
@@ -192,12 +211,16 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
             _ => grant(work, actor, Grant::Perhaps(kind))?,
         }
     }
+    if still_asked.contains(&Grant::CarriedOver) {
+        grant(work, actor, Grant::CarriedOver)?;
+    }
     if request.hints_at_other_git || still_asked.contains(&Grant::PerhapsOtherGit) {
         grant(work, actor, Grant::PerhapsOtherGit)?;
     }
     let steps = if needed.is_empty() { String::new() } else { format!(", and on the way {}", listed(&needed)) };
     let done = format!("as asked, this turn allows {}{steps}.", listed(&allowed));
-    Ok((!allowed.is_empty()).then_some(Granted { done, step: String::new() }))
+    let step = if git::may_push_rewritten(work.store.worktree.turn(&actor.session)) { git::SAFE_FORCE } else { "" };
+    Ok((!allowed.is_empty()).then_some(Granted { done, step: step.into() }))
 }
 
 fn listed(names: &[&str]) -> String {

@@ -58,7 +58,7 @@ pub fn submitted(
         let says_yes = request.assents
             || (answering != Answering::Plan && request.confirms)
             || (commands == [Typed::Approve] && own_words.trim().is_empty());
-        let still_asked = grants::still_asked(work, &actor.session, answering, says_yes);
+        let still_asked = grants::still_asked(work, &actor.session, answering, says_yes, &request);
         let mut commands = commands;
         if is_repeat {
             commands.retain(|command| *command != Typed::Approve || work.store.change_phase() == Phase::Approval);

@@ -96,3 +96,7 @@ pub fn puts_off(words: Words) -> bool {
     };
     (0..words.len()).any(|at| CONDITION.starts(&words[at..]) && (at == 0 || !is_other(at)) && words[at..] != ["after"])
 }
+
+pub fn hesitates(clause: &Clause) -> bool {
+    matches!(clause.role, Role::Retraction | Role::Negation | Role::Myself) || HESITATION.is_in(&clause.words)
+}

@@ -54,6 +54,8 @@ pub struct Request {
     sets_work_aside: bool,
     /// The words say no to some git work, or keep it for the person.
     pub holds_git_back: bool,
+    /// They say no to something, or ask the agent to wait.
+    pub hesitates: bool,
     /// It opens with a yes, and has no reservation, as in "yes, switch to main".
     pub confirms: bool,
     /// The person says that an edit is their own, as in "that file is mine".
@@ -136,6 +138,7 @@ pub fn read(prompt: &str) -> Request {
         confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(&sentences),
         sets_work_aside: hints::at_a_stash(&sentences),
+        hesitates: own().any(doubt::hesitates),
         holds_git_back: own().any(clause::Clause::denies_git),
         git,
         may_ask_more,

@@ -4,38 +4,56 @@ use gatewalk_shell::{BranchWork, GitKind, is_trunk};
 use gatewalk_sys::git::{Checkout, Git};
 
 use crate::gates::git;
-use crate::work::worktree::{Merged, Turn};
+use crate::work::worktree::Turn;
 
-pub(super) struct History<'a> {
-    pub checkout: &'a Checkout,
-    pub turn: Option<&'a Turn>,
-    /// What agents have merged lately, and what the call merges before this step.
-    pub merged: Vec<&'a Merged>,
-    /// Whether one of the latter is a squash.
-    pub has_squashed: bool,
+/// What the earlier git steps of one call will have done.
+#[derive(Default)]
+pub(super) struct Steps {
+    /// Whether each step runs only if all before it have worked.
+    is_chain: bool,
+    head: Head,
+    /// The commits whose changes they bring into a trunk.
+    landed: Vec<String>,
+    /// A squash into a trunk, which lands with the next commit.
+    staged: Option<String>,
+    pub squashed: Vec<String>,
 }
 
-impl History<'_> {
+#[derive(Default)]
+enum Head {
+    #[default]
+    Unmoved,
+    On(String),
+    Unknown,
+}
+
+impl Steps {
+    pub fn of_line(line: &str) -> Self {
+        let is_chain = !line.trim().replace("&&", "").replace("2>&1", "").contains([';', '|', '&', '!', '\n']);
+        Self { is_chain, ..Self::default() }
+    }
+
     /// The kind of request that covers the work here. Git is asked only where the person's words would then allow it.
-    pub fn kind(&self, kind: GitKind, work: Option<&BranchWork>) -> GitKind {
-        let allows = |kind| git::is_allowed(kind, self.turn);
-        let is_squashing = || self.has_squashed || self.checkout.git_dir.join("SQUASH_MSG").exists();
+    pub fn kind(&self, checkout: &Checkout, turn: Option<&Turn>, kind: GitKind, work: Option<&BranchWork>) -> GitKind {
+        let allows = |kind| git::is_allowed(kind, turn);
+        // Git leaves the message behind when a squash is undone by hand.
+        let has_squashed = || {
+            turn.is_some_and(|turn| turn.git_done.contains(&GitKind::Merge))
+                && checkout.git_dir.join("SQUASH_MSG").exists()
+        };
+        let is_merging = || checkout.is_merging() || !self.squashed.is_empty() || has_squashed();
         match (kind, work) {
             _ if allows(kind) => kind,
             // A commit is the usual way to finish a merge.
-            (GitKind::Commit, _) if allows(GitKind::Continue) && (self.checkout.is_merging() || is_squashing()) => {
-                GitKind::Continue
-            }
+            (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
             (GitKind::Discard, Some(BranchWork::Delete(refs)))
-                if allows(GitKind::DeleteBranch) && refs.iter().all(|name| self.is_merged(name)) =>
+                if allows(GitKind::DeleteBranch) && refs.iter().all(|name| self.has_landed(checkout, name)) =>
             {
                 GitKind::DeleteBranch
             }
-            // A branch that was rebased or amended cannot be pushed in any other way.
             (GitKind::Discard, Some(BranchWork::Rewrite(branch)))
-                if allows(GitKind::Push)
-                    && (allows(GitKind::Rebase) || allows(GitKind::Amend))
-                    && branch.clone().or_else(|| self.checkout.branch().ok()?).is_some_and(|it| !is_trunk(&it)) =>
+                if git::may_push_rewritten(turn)
+                    && branch.clone().or_else(|| self.branch(checkout)).is_some_and(|it| !is_trunk(&it)) =>
             {
                 GitKind::Push
             }
@@ -43,15 +61,59 @@ impl History<'_> {
         }
     }
 
-    fn is_merged(&self, name: &str) -> bool {
-        let holders = self.merged.iter().map(|merged| merged.commit.as_str()).chain(["HEAD"]);
-        let others = holders.map(|holder| format!("^{holder}"));
-        let unmerged = Git::at(&self.checkout.top).args(["rev-list", "-1", "--ignore-missing", name]).args(others);
-        commit(self.checkout, name).is_some() && unmerged.answer().is_ok_and(|it| it.as_deref() == Some(""))
+    pub fn add(&mut self, checkout: &Checkout, kind: GitKind, work: Option<&BranchWork>) {
+        match (kind, work) {
+            (_, Some(BranchWork::Merge { source, squashes })) => {
+                let commit = parse(checkout, &format!("{source}^{{commit}}"));
+                self.squashed.extend(commit.clone().filter(|_| *squashes));
+                let lands = self.is_chain && self.branch(checkout).is_some_and(|it| is_trunk(&it));
+                match commit.filter(|_| lands) {
+                    commit if *squashes => self.staged = commit,
+                    commit => self.landed.extend(commit),
+                }
+            }
+            (GitKind::Commit, _) => self.landed.extend(self.staged.take()),
+            (_, Some(BranchWork::Switch(branch))) if self.is_chain => {
+                (self.head, self.staged) = (Head::On(branch.clone()), None);
+            }
+            (GitKind::Branch | GitKind::Other, _) | (GitKind::Discard, None) | (_, Some(BranchWork::Switch(_))) => {
+                (self.head, self.staged) = (Head::Unknown, None);
+            }
+            _ => {}
+        }
+    }
+
+    fn branch(&self, checkout: &Checkout) -> Option<String> {
+        match &self.head {
+            Head::Unmoved => checkout.branch().ok()?,
+            Head::On(branch) => Some(branch.clone()),
+            Head::Unknown => None,
+        }
+    }
+
+    /// Only a trunk counts as holding the changes, since any other branch may be the next to be deleted.
+    fn has_landed(&self, checkout: &Checkout, name: &str) -> bool {
+        let ask = |arguments: &[&str]| Git::at(&checkout.top).args(arguments).answer().ok().flatten();
+        let Some(commit) = parse(checkout, &format!("{name}^{{commit}}")) else { return false };
+        let refs = ask(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]).unwrap_or_default();
+        let is_a_trunk = |name: &&str| {
+            let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);
+            name.strip_prefix("refs/heads/")
+                .or_else(remote)
+                .is_some_and(|it| is_trunk(it) && !it.starts_with("release"))
+        };
+        let trunks = || refs.lines().filter(is_a_trunk);
+        let is_ancestor =
+            |holder: &str| ask(&["rev-list", "-1", &commit, &format!("^{holder}")]).is_some_and(|it| it.is_empty());
+        // A squash leaves no ancestry, but merging the branch again would change nothing.
+        let adds_nothing = |trunk: &str| {
+            let merged = ask(&["merge-tree", "--write-tree", trunk, &commit]);
+            merged.is_some() && merged == parse(checkout, &format!("{trunk}^{{tree}}"))
+        };
+        self.landed.iter().map(String::as_str).chain(trunks()).any(is_ancestor) || trunks().any(adds_nothing)
     }
 }
 
-pub(super) fn commit(checkout: &Checkout, name: &str) -> Option<String> {
-    let name = format!("{name}^{{commit}}");
-    Git::at(&checkout.top).args(["rev-parse", "-q", "--verify", "--end-of-options", &name]).answer().ok()?
+fn parse(checkout: &Checkout, name: &str) -> Option<String> {
+    Git::at(&checkout.top).args(["rev-parse", "-q", "--verify", "--end-of-options", name]).answer().ok()?
 }

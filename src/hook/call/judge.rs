@@ -10,7 +10,7 @@ use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash, ignore};
 
 use super::foresight::{self, Foreseen};
-use super::history::{self, History};
+use super::history::Steps;
 use super::project::TouchedProject;
 use super::{Judgement, effects};
 use crate::android;
@@ -21,7 +21,7 @@ use crate::gates::{Refusal, git, itself, review, roles, search};
 use crate::hook::{Actor, unattended};
 use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::event::{Call, Override};
-use crate::work::worktree::{Merged, WorktreeEvent};
+use crate::work::worktree::WorktreeEvent;
 
 pub(super) struct Judge<'a> {
     pub(super) actor: &'a Actor,
@@ -30,8 +30,7 @@ pub(super) struct Judge<'a> {
     pub(super) judgement: Judgement,
     /// What the call has done so far to each project's files, in order.
     pub(super) edits: Vec<(Rc<TouchedProject>, Vec<FileEdit<'a>>)>,
-    /// What the call has merged so far.
-    merged: Vec<Merged>,
+    git_steps: Steps,
     loaded: Vec<Rc<TouchedProject>>,
 }
 
@@ -39,7 +38,8 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     let of_line = if let Call::Shell(command) = call { effects(command, cwd) } else { Vec::new() };
     let judgement =
         Judgement { can_ask: actor.unattended.is_none() && actor.host.has_dialog(), ..Judgement::default() };
-    let mut judge = Judge { actor, here, judgement, edits: Vec::new(), merged: Vec::new(), loaded: Vec::new() };
+    let git_steps = if let Call::Shell(command) = call { Steps::of_line(command) } else { Steps::default() };
+    let mut judge = Judge { actor, here, judgement, edits: Vec::new(), git_steps, loaded: Vec::new() };
     match call {
         Call::Edit(effects) => judge.effects(effects),
         Call::Shell(_) => judge.effects(&of_line),
@@ -132,8 +132,8 @@ impl<'a> Judge<'a> {
         let git_kind = |effect: &Effect| if let Effect::Git { kind, .. } = effect { Some(*kind) } else { None };
         let kinds: Vec<_> = effects.iter().filter_map(git_kind).collect();
         if !kinds.is_empty() {
-            let merged = std::mem::take(&mut self.merged);
-            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds, merged });
+            let squashed = std::mem::take(&mut self.git_steps.squashed);
+            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds, squashed });
         }
         if effects.iter().any(|effect| matches!(effect, Effect::Unknown { .. })) {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
@@ -195,15 +195,9 @@ impl<'a> Judge<'a> {
         let project = self.here.clone().filter(shares_repository).or_else(|| Project::around(dir?));
         if let Some(touched) = project.and_then(|project| self.gated(project)) {
             tracing::debug!(action, ?kind, "asked the git gate");
-            let (worktree, checkout) = (&touched.state.worktree, &touched.project.checkout);
-            let turn = worktree.turn(&self.actor.session);
-            let merged = worktree.merged.iter().chain(&self.merged).collect();
-            let has_squashed = self.merged.iter().any(|merged| merged.is_squash);
-            let kind = History { checkout, turn, merged, has_squashed }.kind(kind, branches);
-            if let Some(BranchWork::Merge { source, squashes }) = branches {
-                let merged = history::commit(checkout, source).map(|commit| Merged { commit, is_squash: *squashes });
-                self.merged.extend(merged);
-            }
+            let (turn, checkout) = (touched.state.worktree.turn(&self.actor.session), &touched.project.checkout);
+            let (written, kind) = (kind, self.git_steps.kind(checkout, turn, kind, branches));
+            self.git_steps.add(checkout, written, branches);
             let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, kind, turn)];
             self.judgement.weigh(&touched, refusals.into_iter().flatten());
         }

@@ -119,7 +119,7 @@ pub enum WorktreeEvent {
         #[serde(default)]
         kinds: Vec<GitKind>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        merged: Vec<super::Merged>,
+        squashed: Vec<String>,
     },
     Saw {
         reader: String,

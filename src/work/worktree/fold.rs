@@ -15,7 +15,6 @@ const IDLE_TURNS: usize = 64;
 const PICTURES: usize = 240;
 const READERS: usize = 32;
 const PAGES: usize = 200;
-const MERGES: usize = 8;
 const WRITTEN_FILES: usize = 32;
 const WAIVERS: usize = 32;
 const LEFTOVERS: usize = 16;
@@ -140,9 +139,8 @@ impl WorktreeState {
                 self.announced.commands.insert(session, at);
                 self.ran_script = true;
             }
-            WorktreeEvent::RanGit { session, kinds, merged } => {
-                self.squashed.extend(merged.iter().filter(|it| it.is_squash).map(|it| it.commit.clone()));
-                merged.into_iter().for_each(|it| push_recent(&mut self.merged, it, MERGES));
+            WorktreeEvent::RanGit { session, kinds, squashed } => {
+                self.squashed.extend(squashed);
                 self.act(&session, here).git_done.extend(kinds);
                 self.announced.commands.insert(session, at);
             }

@@ -35,6 +35,9 @@ pub enum Grant {
     /// The same for any git work but a commit, a branch, a push or a pull request.
     #[value(skip)]
     PerhapsOtherGit,
+    /// The turn took its requests over from the one before, and so hands them on no further.
+    #[value(skip)]
+    CarriedOver,
     /// The quick lane without its limits
     Quick,
 }
@@ -82,14 +85,6 @@ impl Picture {
         let subject = self.shows.iter().flatten().next().map_or("the device's screen", String::as_str);
         format!("{subject}, {} {}", if self.is_as_before { "the same as before, in" } else { "in" }, self.image)
     }
-}
-
-/// A commit that an agent has merged.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Merged {
-    pub commit: String,
-    /// A squash leaves no trace of it in the history.
-    pub is_squash: bool,
 }
 
 /// Edits that stayed in the working tree when their work ended unfinished.
@@ -226,8 +221,6 @@ pub struct WorktreeState {
     pub ran_script: bool,
     /// The commits that agents have squashed into the files since `seen`.
     pub squashed: Vec<String>,
-    /// Their latest merges.
-    pub merged: Vec<Merged>,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
 

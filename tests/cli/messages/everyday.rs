@@ -176,6 +176,8 @@ fn plain_words() {
     world.prompt("Nice, I think we should commit");
     said.hook("An unclear request in a host with no dialog", world.asks_to_run("git commit -am done"));
     said.hook("The same in a host with no dialog", world.asks_to_run("git reset --hard"));
+    said.hook("A rebase and a push", world.prompt("Rebase it on main and push"));
+    said.hook("The push could lose commits", world.asks_to_run("git push --force"));
     said.assert_snapshot("plain_words", &world);
 }
 

@@ -88,7 +88,7 @@ fn gw_compose_is_read_before_a_composable_is_written() {
 fn with_no_device_only_the_person_passes_a_screen() {
     let world = android("ui");
     world.edit(SCREEN, "// ok\n");
-    world.next().exits(1).says("task 1 is a `Kind: ui` task, and there is no screenshot");
+    world.next().exits(1).says("task 1 is a `Kind: ui` task, and there is no picture");
 
     let world = android("design");
     world.generate(SCREEN, "@Composable\nfun Cart() {} // ok\n");

@@ -291,11 +291,27 @@ fn with_branches() -> World {
 fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
     let world = with_branches();
     world.prompt("merge cart into main and delete the branch");
-    for line in ["git branch -D cart", "git push origin --delete cart", "git merge cart && git branch -D cart other"] {
+    world.asks_to_run("git merge cart && git push origin --delete cart").silent();
+    world.asks_to_run("git merge --squash cart && git commit -m Cart && git branch -D cart").silent();
+    // None of those merges has happened, and these may fail or land elsewhere.
+    for line in [
+        "git branch -D cart",
+        "git push origin --delete cart",
+        "git merge cart && git branch -D cart other",
+        "git merge cart; git branch -D cart",
+        "git merge cart | tail && git branch -D cart",
+        "git merge --squash cart && git branch -D cart",
+        "git switch other && git merge cart && git branch -D cart",
+    ] {
         world.asks_to_run(line).denied("can discard work");
     }
-    world.asks_to_run("git merge cart && git push origin --delete cart").silent();
-    world.asks_to_run("git branch -D cart").silent();
+    world.sandbox.git(&["switch", "-q", "cart"]);
+    world.asks_to_run("git switch main && git branch -D cart").denied("can discard work");
+    world.asks_to_run("git switch main && git merge cart && git branch -D cart").silent();
+    world.sandbox.git(&["switch", "-q", "main"]);
+    world.sandbox.git(&["merge", "--squash", "cart"]);
+    world.sandbox.git(&["commit", "-qm", "Cart"]);
+    world.asks_to_run("git branch -D cart && git push origin --delete cart").silent();
     for line in ["git push origin --delete other", "git push origin --delete main", "git push upstream --delete cart"] {
         world.asks_to_run(line).denied("can discard work");
     }
@@ -315,23 +331,42 @@ fn a_squash_merge_brings_its_commit_and_is_no_edit() {
     world.sandbox.write("src/stray.txt", "ok\n");
     let stop = format!("{:?}", world.stop());
     assert!(stop.contains("stray.txt") && !stop.contains("cart.txt"), "{stop}");
+
+    world.sandbox.write(".git/SQUASH_MSG", "left over");
+    world.prompt("pull main");
+    world.asks_to_run("git commit -am Stray").denied("git gate");
 }
 
 #[test]
 fn a_side_branch_that_was_rewritten_as_asked_may_be_pushed_with_a_lease() {
     let world = with_branches();
+    let push = |before: &str, after: &str| {
+        world.asks_to_run(&format!("{before} git push --force-with-lease --force-if-includes {after}"))
+    };
     world.prompt("rebase cart on main and push it");
-    world.asks_to_run("git push --force-with-lease origin cart").silent();
-    for line in ["git push --force-with-lease", "git push --force-with-lease origin main", "git push -f origin cart"] {
-        world.asks_to_run(line).denied("git gate");
+    push("", "origin cart").silent();
+    push("git switch cart && git rebase main &&", "").silent();
+    for target in [
+        "",
+        "origin main",
+        "origin heads/main",
+        "origin @",
+        "-f origin cart",
+        "--force-with-lease=cart:abc origin cart",
+    ] {
+        push("", target).denied("git gate");
     }
+    world.asks_to_run("git fetch && git push --force-with-lease origin cart").denied("--force-if-includes");
     world.sandbox.git(&["switch", "-q", "cart"]);
-    world.asks_to_run("git push --force-with-lease").silent();
+    push("", "").silent();
+    for before in ["git switch main &&", "git switch - &&", "git rebase cart main &&"] {
+        push(before, "").denied("git gate");
+    }
     world.prompt("rebase it on main and force-push");
-    world.asks_to_run("git push --force-with-lease").silent();
+    push("", "").silent();
     for prompt in ["push it", "force-push it", "rebase it on main, and force-push if the tests pass"] {
         world.prompt(prompt);
-        world.asks_to_run("git push --force-with-lease").denied("git gate");
+        push("", "").denied("git gate");
     }
 }
 
@@ -340,6 +375,11 @@ fn a_request_outlasts_a_question_about_its_job() {
     for (closing, answer, expected) in [
         ("Should it keep empty parents?", "keep them by default", "branch commit push"),
         ("Should it keep empty parents?", "keep them, and don't push yet", ""),
+        ("Should it keep empty parents?", "wait, let me look first", ""),
+        ("Should it keep empty parents?", "never mind", ""),
+        ("Should I commit and push anyway?", "no", ""),
+        ("Should I commit and push anyway?", "нет", ""),
+        ("Should I commit and push anyway?", "the tests are in tests/", ""),
         ("It cannot be done.", "keep them by default", ""),
     ] {
         let world = World { host: "codex", ..World::new() };
@@ -348,4 +388,15 @@ fn a_request_outlasts_a_question_about_its_job() {
         world.prompt(answer);
         assert_eq!(allowed(&world), expected, "{answer}");
     }
+}
+
+#[test]
+fn a_request_outlasts_only_one_question() {
+    let world = World { host: "codex", ..World::new() };
+    world.prompt("Fix the typo and commit.");
+    for answer in ["the one in the title", "rename the cart"] {
+        world.hook("Stop", json!({"last_assistant_message": "Anything else?"}));
+        world.prompt(answer);
+    }
+    assert_eq!(allowed(&world), "");
 }

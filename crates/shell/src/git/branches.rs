@@ -9,9 +9,11 @@ const QUIET: &str = "quiet verbose progress porcelain";
 pub enum BranchWork {
     /// It merges this branch or commit.
     Merge { source: String, squashes: bool },
+    /// It leaves HEAD on this branch.
+    Switch(String),
     /// It deletes these refs, and does nothing else.
     Delete(Vec<String>),
-    /// It pushes over this branch with a lease, or with `None` over the current one.
+    /// It pushes over this branch, or with `None` over the current one, and only over commits that the branch once had.
     Rewrite(Option<String>),
 }
 
@@ -21,7 +23,11 @@ pub fn is_trunk(branch: &str) -> bool {
 }
 
 pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
-    let is_name = |word: &&str| is_literal(word) && !word.contains([':', '+', '*']) && !word.starts_with("refs/");
+    let is_name = |word: &&str| {
+        is_literal(word)
+            && !word.contains([':', '+', '*'])
+            && !["refs/", "heads/"].iter().any(|it| word.starts_with(it))
+    };
     let refs = |folder: &str, names: &[&str]| {
         let are_side_branches = !names.is_empty() && !names.iter().any(|name| is_trunk(name));
         are_side_branches.then(|| BranchWork::Delete(names.iter().map(|name| format!("{folder}/{name}")).collect()))
@@ -30,14 +36,22 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
     match (command, options.operands.as_slice()) {
         (_, operands) if !operands.iter().all(is_name) => None,
         ("merge", [source]) => Some(BranchWork::Merge { source: source.to_string(), squashes: options.has("squash") }),
+        ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
+        ("switch" | "checkout", [branch]) if has_only("") && !branch.starts_with(['-', '@']) => {
+            Some(BranchWork::Switch(branch.to_string()))
+        }
         ("branch", names) if options.has("D delete") && has_only("D delete force") => refs("refs/heads", names),
         ("push", [remote, names @ ..]) if options.has("delete") && has_only("delete") => {
             refs(&format!("refs/remotes/{remote}"), names)
         }
+        // A fetch renews a lease, so the lease alone would let someone else's commits go.
         ("push", [] | [_] | [_, _])
-            if options.has("force-with-lease") && has_only("force-with-lease force-if-includes set-upstream") =>
+            if options.has("force-with-lease")
+                && options.value("force-with-lease").is_none()
+                && options.has("force-if-includes")
+                && has_only("force-with-lease force-if-includes set-upstream") =>
         {
-            let branch = options.operands.get(1).filter(|branch| **branch != "HEAD");
+            let branch = options.operands.get(1).filter(|branch| !among(branch, "HEAD @"));
             Some(BranchWork::Rewrite(branch.map(|branch| branch.to_string())))
         }
         _ => None,

@@ -1,6 +1,6 @@
 //! The declarations of a Kotlin file, found by its brackets and keywords and with no compiler.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gatewalk_jvm::code::without_comments_and_strings;
@@ -9,6 +9,8 @@ const MODIFIERS: &str = "abstract actual annotation companion const data enum ex
     internal lateinit open operator override private protected public sealed suspend tailrec value";
 /// Classes that lie deeper are taken as a part of the one around them.
 const MAX_DEPTH: usize = 8;
+/// No package has more parts.
+const MAX_QUALIFIERS: usize = 16;
 
 pub struct Outline {
     pub package: String,
@@ -16,6 +18,8 @@ pub struct Outline {
     pub jvm_name: Option<String>,
     /// Each as it is written, like `shop.design.Badge as Dot`.
     pub imports: Vec<String>,
+    /// What follows each qualifier in an import or a full name, as `Badge` follows `shop.design`.
+    pub qualifiers: HashMap<String, HashSet<String>>,
     /// A class comes before its members.
     pub declarations: Vec<Declaration>,
 }
@@ -101,7 +105,14 @@ impl Outline {
             declaration.line = line_ends.partition_point(|end| *end < declaration.line) + 1;
         }
         let package = after("package ").next().unwrap_or_default();
-        Self { package, jvm_name, imports: after("import ").collect(), declarations }
+        let mut qualifiers: HashMap<String, HashSet<String>> = HashMap::new();
+        for name in code.replace('`', "").split(|letter| !is_in_name(letter) && !".*".contains(letter)) {
+            for (at, _) in name.match_indices('.').take(MAX_QUALIFIERS) {
+                let next = name[at + 1..].split('.').next().unwrap_or_default();
+                qualifiers.entry(name[..at].into()).or_default().insert(next.into());
+            }
+        }
+        Self { package, jvm_name, qualifiers, imports: after("import ").collect(), declarations }
     }
 }
 

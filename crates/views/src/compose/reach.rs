@@ -49,16 +49,31 @@ impl Code {
                 users.filter(|id| self.declaration(**id).mentions.contains("R")).copied().collect()
             }
         });
+        let mut users = HashMap::new();
         let describe = |id: Id| {
-            let (it, users) = (self.declaration(id), self.users(id, &mentioners));
-            let is_composable = it.annotations.iter().any(|name| name == "Composable");
+            let it = self.declaration(id);
+            let code = &self.files[id.0].text[it.span.clone()];
+            let is_called = |name: &str| {
+                code.match_indices(name).any(|(at, _)| {
+                    !code[..at].ends_with(char::is_alphanumeric) && code[at + name.len()..].starts_with(['(', '<', '{'])
+                })
+            };
+            // A screen's class or a fragment holds its composables, and only the app can make one.
+            let holds_a_screen = it.kind == Kind::Class
+                && (it.mentions.contains("setContent")
+                    || self.files[id.0]
+                        .outline
+                        .declarations
+                        .iter()
+                        .any(|member| member.owners.first() == Some(&it.name) && draws(member)));
+            let leading = self.leading_to(id, &mentioners, &mut users);
+            let previews = leading.iter().filter_map(|user| previews.get(user)).map(|&it| it.clone()).collect_vec();
             Affected {
                 name: it.name.clone(),
                 file: self.files[id.0].path.clone(),
-                // By Compose's convention, one that only returns a value is named in lower case.
-                draws: it.kind == Kind::Function && is_composable && it.name.starts_with(char::is_uppercase),
-                needs_the_app: INJECTORS.iter().any(|name| it.mentions.contains(*name)),
-                previews: users.iter().filter_map(|user| previews.get(user)).map(|&it| it.clone()).collect(),
+                draws: draws(it) || holds_a_screen,
+                needs_the_app: INJECTORS.into_iter().any(is_called) || (holds_a_screen && previews.is_empty()),
+                previews,
             }
         };
         changed.unique().map(describe).collect()
@@ -82,23 +97,35 @@ impl Code {
         declarations.filter(|(_, it)| it.owners.is_empty() && differs(it)).map(|(at, _)| (file, at)).collect()
     }
 
-    /// `start` and all that leads to it, the nearest first.
-    fn users(&self, start: Id, mentioners: &HashMap<&str, Vec<Id>>) -> Vec<Id> {
+    /// `start` and all that leads to it, the nearest first. `users` keeps the direct users of each declaration.
+    fn leading_to(&self, start: Id, mentioners: &HashMap<&str, Vec<Id>>, users: &mut HashMap<Id, Vec<Id>>) -> Vec<Id> {
         let (mut found, mut seen, mut waiting) = (Vec::new(), HashSet::from([start]), VecDeque::from([start]));
         while let Some(used) = waiting.pop_front() {
             found.push(used);
-            let users = mentioners.get(self.declaration(used).name.as_str()).into_iter().flatten();
-            waiting.extend(users.filter(|user| self.can_see(user.0, used) && seen.insert(**user)));
+            let users = users.entry(used).or_insert_with(|| {
+                let mentioners = mentioners.get(self.declaration(used).name.as_str()).into_iter().flatten();
+                mentioners.filter(|user| self.can_see(user.0, used)).copied().collect()
+            });
+            waiting.extend(users.iter().filter(|user| seen.insert(**user)));
         }
         found
     }
 
     fn can_see(&self, file: usize, used: Id) -> bool {
         let (package, declaration) = (&self.files[used.0].outline.package, self.declaration(used));
-        let is_named =
-            || [&declaration.name, "*"].iter().any(|name| self.files[file].text.contains(&format!("{package}.{name}")));
+        let is_named = || {
+            let names = self.files[file].outline.qualifiers.get(package);
+            names.is_some_and(|names| names.contains(&declaration.name) || names.contains("*"))
+        };
         file == used.0 || (!declaration.is_private && (self.files[file].outline.package == *package || is_named()))
     }
+}
+
+/// By Compose's convention, a composable that only returns a value is named in lower case.
+fn draws(it: &Declaration) -> bool {
+    it.kind == Kind::Function
+        && it.annotations.iter().any(|name| name == "Composable")
+        && it.name.starts_with(char::is_uppercase)
 }
 
 /// The names of the resources that an edit of `file` has changed, as the class `R` has them.

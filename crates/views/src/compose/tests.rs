@@ -75,7 +75,7 @@ fn an_edit_reaches_the_previews_that_lead_to_it() {
         (design, DESIGN.replace("\"one\"", "\"two\""), "helper:"),
         (design, DESIGN.replace("InAComment", "Other"), ""),
         ("app/src/main/kotlin/Cart.kt", CART.replace("{ Cart() }\n@and", "{ }\n@and"), "Route draws needs:"),
-        ("app/src/main/kotlin/Cart.kt", CART.replace("design.Tint", "old.Tint"), "Samples: Samples$Companion"),
+        ("app/src/main/kotlin/Cart.kt", CART.replace("design.Tint", "old.Tint"), "Samples draws: Samples$Companion"),
         ("app/src/main/res/values/strings.xml", STRINGS.replace("Pay", "Buy"), "Cart draws: Carts"),
         ("app/src/main/res/values/strings.xml", STRINGS.replace("Back", "Up"), ""),
     ] {
@@ -117,4 +117,21 @@ fn a_device_is_read_in_each_spelling() {
         assert_eq!((configuration.label().as_str(), notes.len()), (expected, 0), "{device}");
     }
     assert_eq!(Settings { device: "id:toaster".into(), ..Settings::default() }.configuration().1.len(), 1);
+}
+
+#[test]
+fn only_an_injection_or_a_screens_class_needs_the_app() {
+    for (text, expected) in [
+        ("@Composable fun Cart(viewModel: State) { viewModel.total }", (true, false)),
+        ("@Composable fun Cart(model: Model = viewModel<Model>()) {}", (true, true)),
+        ("class Cart : Screen { @Composable override fun Content() {} }", (true, true)),
+        ("class Cart : Fragment() { fun view() = ComposeView().apply { setContent { } } }", (true, true)),
+        ("class Cart { fun total() = 1 }", (false, false)),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let (root, file) = (fs::resolve(folder.path()), "src/main/Cart.kt");
+        fs::write_atomic(&root.join(file), text).unwrap();
+        let affected = Code::read(&root).unwrap().affected(&[(root.join(file), String::new())]);
+        assert_eq!((affected[0].draws, affected[0].needs_the_app), expected, "{text}");
+    }
 }

@@ -22,7 +22,8 @@ pub fn looks_generated(name: &str) -> bool {
             || GENERATED_STARTS.iter().any(|start| part.starts_with(start))
             || has_underscore && part.contains(char::is_lowercase)
     };
-    name.split('.').any(is_generated) || name.contains(".databinding.") && name.ends_with("Binding")
+    name.split('.').any(|part| part == "generated" || is_generated(part))
+        || name.contains(".databinding.") && name.ends_with("Binding")
 }
 
 /// The packages that source files are in, and those that build files name as places for generated code.
@@ -57,7 +58,7 @@ pub fn may_hold(own: &HashSet<String>, package: &str) -> bool {
 
 /// Whether a build has generated sources in `package`.
 pub fn is_generated(project: &Project, package: &str) -> bool {
-    let pattern = format!(":(glob)**/generated*/**/{}/*", package.replace('.', "/"));
+    let pattern = format!(":(glob)**/generate*/**/{}/*", package.replace('.', "/"));
     let found = Git::at(&project.root).args(["ls-files", "--others", "--", &pattern]).answer();
     !found.is_ok_and(|files| files.is_some_and(|files| files.is_empty()))
 }

@@ -16,7 +16,7 @@ pub struct Scope {
     /// Positions among the entries of the whole classpath.
     pub entries: Vec<usize>,
     pub gaps: Vec<Gap>,
-    /// Whether it takes code from another build, whose packages are not known.
+    /// Whether it takes code from another build or a wrapped archive, whose packages are not known.
     pub has_foreign_code: bool,
 }
 

@@ -19,6 +19,9 @@ struct ProjectReport {
     scopes: Vec<ReportedScope>,
     /// The folders of all modules and included builds.
     others: Vec<PathBuf>,
+    /// Whether it may compile against classes that are in none of its files.
+    #[serde(default)]
+    unlisted: bool,
 }
 
 #[derive(Deserialize)]
@@ -59,7 +62,7 @@ pub(super) fn ask(build: &BuildToAsk, answer: &mut Resolution) -> Result<()> {
             let artifact = artifact.and_then(|text| text.parse().ok());
             answer.entries.insert(file.clone(), Entry { artifact, origin: Origin::Resolved, file, sources });
         }
-        let has_foreign_code = report.others.iter().any(|folder| !folder.starts_with(build.root));
+        let has_foreign_code = report.unlisted || report.others.iter().any(|folder| !folder.starts_with(build.root));
         for ReportedScope { name, files, absent } in report.scopes {
             let gaps: Vec<_> =
                 absent.into_iter().map(|name| name.parse().map_or(Gap::Unread(name), Gap::NotCached)).collect();
