@@ -54,7 +54,7 @@ pub struct Request {
     sets_work_aside: bool,
     /// The words say no to some git work, or keep it for the person.
     pub holds_git_back: bool,
-    /// They say no to something, or ask the agent to wait.
+    /// They say no to something, ask a question, or tell the agent to wait.
     pub hesitates: bool,
     /// It opens with a yes, and has no reservation, as in "yes, switch to main".
     pub confirms: bool,
@@ -138,7 +138,7 @@ pub fn read(prompt: &str) -> Request {
         confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(&sentences),
         sets_work_aside: hints::at_a_stash(&sentences),
-        hesitates: own().any(doubt::hesitates),
+        hesitates: own().any(doubt::hesitates) || sentences.iter().any(reach::is_asking),
         holds_git_back: own().any(clause::Clause::denies_git),
         git,
         may_ask_more,

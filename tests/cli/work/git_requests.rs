@@ -377,6 +377,7 @@ fn a_request_outlasts_a_question_about_its_job() {
         ("Should it keep empty parents?", "keep them, and don't push yet", ""),
         ("Should it keep empty parents?", "wait, let me look first", ""),
         ("Should it keep empty parents?", "never mind", ""),
+        ("Should it keep empty parents?", "what does toolz do?", ""),
         ("Should I commit and push anyway?", "no", ""),
         ("Should I commit and push anyway?", "нет", ""),
         ("Should I commit and push anyway?", "the tests are in tests/", ""),
