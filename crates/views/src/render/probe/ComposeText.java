@@ -25,7 +25,6 @@ final class ComposeText {
         boolean hasSize = (unit & 0xffL << 32) == IN_SP;
         Object result = hasSize ? given : measure(input);
         float size = Reflect.call(Reflect.call(input, "getDensity"), "toPx--R2X_6o", hasSize ? unit : DEFAULT_SIZE);
-        Object paragraphs = Reflect.call(result, "getMultiParagraph");
         int lines = Reflect.call(result, "getLineCount");
         float baseline = Reflect.call(result, "getFirstBaseline");
         float bottom = Reflect.<Float>call(result, "getLastBaseline") + DESCENT * size;
@@ -34,7 +33,7 @@ final class ComposeText {
             float left = Reflect.call(result, "getLineLeft", line);
             float width = Reflect.<Float>call(result, "getLineRight", line) - left;
             // The result may be laid out in all the room that was offered, and not in what the text took of it.
-            float spare = Reflect.<Float>call(paragraphs, "getWidth") - width;
+            float spare = Reflect.<Float>call(Reflect.call(result, "getMultiParagraph"), "getWidth") - width;
             left = spare > 0 ? left / spare * Math.max(0, bounds.width() - width) : 0;
             letters.union(left, baseline - ASCENT * size, left + width, bottom);
         }
@@ -64,7 +63,8 @@ final class ComposeText {
     /** For a style with no size, Compose hands out a layout that leaves its default size out. */
     private static Object measure(Object input) {
         Object[] given = Stream.of("Text", "Style", "Overflow", "SoftWrap", "MaxLines", "Placeholders", "Constraints",
-            "LayoutDirection", "Density", "FontFamilyResolver").map(name -> Reflect.call(input, "get" + name)).toArray();
+            "LayoutDirection", "Density", "FontFamilyResolver")
+            .map(name -> Reflect.call(input, "get" + name)).toArray();
         try {
             Object measurer = Stream.of(Reflect.type("androidx.compose.ui.text.TextMeasurer").getConstructors())
                 .filter(it -> it.getParameterCount() == 4).findFirst().orElseThrow()

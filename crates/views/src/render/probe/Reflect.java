@@ -73,7 +73,8 @@ final class Reflect {
     static Object composable(Consumer<Object> body) {
         Class<?> function = type("kotlin.jvm.functions.Function2");
         Object unit = instance(type("kotlin.Unit"));
-        Object lambda = Proxy.newProxyInstance(function.getClassLoader(), new Class<?>[] {function}, (self, method, given) -> {
+        Class<?>[] types = {function};
+        Object lambda = Proxy.newProxyInstance(function.getClassLoader(), types, (self, method, given) -> {
             if (method.getDeclaringClass() == Object.class) {
                 return "equals".equals(method.getName()) ? self == given[0] : method.invoke(body);
             }

@@ -70,7 +70,8 @@ final class Semantics {
         if (!isEditable && !described.isNull("text") && facts.containsKey("GetTextLayoutResult")) {
             List<Object> results = new ArrayList<>();
             Reflect.call(Reflect.call(facts.get("GetTextLayoutResult"), "getAction"), "invoke", results);
-            described.put("text_layout", results.isEmpty() ? null : ComposeText.describe(results.get(0), bounds, toScreen));
+            described.put("text_layout",
+                results.isEmpty() ? null : ComposeText.describe(results.get(0), bounds, toScreen));
         }
         return described;
     }

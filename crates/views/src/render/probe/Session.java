@@ -66,7 +66,8 @@ public final class Session {
     }
 
     private static JSONObject preview(Preview preview, int value, JSONObject shot) throws IOException, JSONException {
-        try (Host host = new Host(shot, Reflect.type("androidx.activity.ComponentActivity").asSubclass(Activity.class))) {
+        Class<?> activity = Reflect.type("androidx.activity.ComponentActivity");
+        try (Host host = new Host(shot, activity.asSubclass(Activity.class))) {
             Stage stage = new Stage(host.activity(), shot);
             stage.addView(preview.view(host.activity(), preview.values().get(value)));
             host.show(stage);
