@@ -158,3 +158,24 @@ fn sample(element: roxmltree::Node) -> Option<Fields> {
     fields.settle("", Path::new(""), &mut 0).ok()?;
     Some(fields).filter(|fields| *fields != Fields::default())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_is_blank_for_want_of_binding_only_if_it_is_bound_and_was_not_given() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, origin) = (folder.path().join("row.xml"), "layout/row.xml");
+        let tags = "<TextView\n a:text='@{item.name}'/>\n<TextView a:text='@={item.note}'/>\n<TextView/>";
+        fs::write_atomic(&file, format!("<layout xmlns:a='{ANDROID}'>\n{tags}</layout>")).unwrap();
+        let view = |(id, line, text): (&str, usize, Option<&str>)| View {
+            id: Some(id.into()),
+            source: Some(format!("{origin}:{line}")),
+            text: text.map(String::from),
+            ..View::default()
+        };
+        let views = [("name", 3, None), ("note", 4, Some("given")), ("plain", 5, None)].map(view);
+        assert_eq!(Layouts([(origin.into(), file)].into()).blank_bindings(&views), ["name"]);
+    }
+}

@@ -14,7 +14,7 @@ const CART: &str = "app/src/main/kotlin/shop/app/Cart.kt";
 const BADGE: &str = "design/src/main/kotlin/shop/design/Badge.kt";
 
 /// Its Gradle daemon and its renderers end with it.
-struct App(World);
+pub struct App(pub World);
 
 impl App {
     fn new() -> Self {
@@ -28,7 +28,7 @@ impl App {
         Self(world)
     }
 
-    fn run(&self, program: &str, args: &[&str]) -> Ran {
+    pub fn run(&self, program: &str, args: &[&str]) -> Ran {
         Ran::of(with_gradle(&self.0.sandbox, &mut self.0.sandbox.command(program)).args(args))
     }
 
@@ -75,6 +75,8 @@ fn previews_are_drawn_and_take_a_change_to_its_end_with_no_device() {
     a_change_needs_a_picture_of_what_it_changed(&app);
     a_run_draws_for_its_reviewer(&app);
     a_build_tells_each_modules_classpath(&app);
+    lint_campaign::fixes_resources_and_is_shipped(&app);
+    examples::compile_and_pass_their_tests(&app);
 }
 
 fn geometry_is_as_worked_out(app: &App) {
@@ -160,4 +162,6 @@ fn a_build_tells_each_modules_classpath(app: &App) {
     app.0.put("design/src/main/kotlin/shop/design/New.kt", imports);
     let checked = app.run(GATEWALK, &["api", "check"]).exits(1).says("3 refused");
     checked.says("which the `main` source set of design does not depend on").says("is internal or hidden");
+    app.0.sandbox.git(&["checkout", "-q", CART]);
+    app.0.sandbox.git(&["clean", "-qf", "design/src"]);
 }

@@ -5,7 +5,9 @@
 mod android_plugin;
 mod compose;
 mod direct;
+mod examples;
 mod gate;
+mod lint_campaign;
 #[path = "../../../common/renderer.rs"]
 mod renderer;
 
