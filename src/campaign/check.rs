@@ -24,6 +24,18 @@ pub struct GoalResult {
     pub objections: Vec<String>,
     /// An excerpt of the command's output, where that explains the objections.
     pub output: String,
+    /// Whether the objections are only some of the task's own findings, the others being fixed.
+    pub is_partly_done: bool,
+}
+
+impl GoalResult {
+    fn of(objections: Vec<String>) -> Self {
+        Self { objections, ..Self::default() }
+    }
+
+    pub fn passes(&self, partly: bool) -> bool {
+        self.objections.is_empty() || (partly && self.is_partly_done)
+    }
 }
 
 /// The reports of one command on one tree. A campaign's tasks often share the command.
@@ -37,14 +49,15 @@ struct GoalCheck<'a> {
     project: &'a Project,
     id: &'a str,
     command: Option<&'a str>,
+    partly: bool,
     trees: Trees,
     now: Snapshot,
 }
 
-pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>) -> Result<GoalResult> {
+pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>, partly: bool) -> Result<GoalResult> {
     let goal = goal::load(project, id)?;
     let trees = Trees::open(project)?;
-    let mut check = GoalCheck { project, id, command, now: trees.snapshot()?, trees };
+    let mut check = GoalCheck { project, id, command, partly, now: trees.snapshot()?, trees };
     let absent = || Problem::usage(format!("the campaign has no task {number}"));
     let at = number.checked_sub(1).ok_or_else(absent)?;
     let objections = match &goal {
@@ -55,7 +68,8 @@ pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>) 
         Goal::Tests(goal) => {
             let task = goal.tasks.get(at).ok_or_else(absent)?;
             let read = |_: &Places, report: &str| testing::read(project, report);
-            return check.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh));
+            return check
+                .reports(&goal.reports, &task.reports, read, |fresh| GoalResult::of(goal.objections(task, fresh)));
         }
         Goal::Lint(goal) => {
             let task = goal.tasks.get(at).ok_or_else(absent)?;
@@ -65,18 +79,19 @@ pub fn judge(project: &Project, id: &str, number: usize, command: Option<&str>) 
             };
             let before = suppressed(&check)?;
             if !before.is_empty() {
-                return Ok(GoalResult { objections: before, ..GoalResult::default() });
+                return Ok(GoalResult::of(before));
             }
             let read = |places: &Places, report: &str| lint::read_again(project, places, report);
-            let result = check.reports(&goal.reports, &task.reports, read, |fresh| goal.objections(task, fresh))?;
+            let result = check.reports(&goal.reports, &task.reports, read, |fresh| goal.judge(task, fresh))?;
             // The command itself may have added to a lint baseline, so a tree that it changed is scanned again.
-            if !result.objections.is_empty() || check.now.tree == tree {
+            let after = if result.passes(partly) && check.now.tree != tree { suppressed(&check)? } else { Vec::new() };
+            if after.is_empty() {
                 return Ok(result);
             }
-            suppressed(&check)?
+            after
         }
     };
-    Ok(GoalResult { objections, ..GoalResult::default() })
+    Ok(GoalResult::of(objections))
 }
 
 impl GoalCheck<'_> {
@@ -91,7 +106,7 @@ impl GoalCheck<'_> {
         reports: &[Report],
         needed: &BTreeSet<usize>,
         read: impl Fn(&Places, &str) -> Result<T>,
-        judge: impl Fn(&BTreeMap<usize, T>) -> Vec<String>,
+        judge: impl Fn(&BTreeMap<usize, T>) -> GoalResult,
     ) -> Result<GoalResult> {
         let project = self.project;
         let command = self.command.ok_or_else(|| Problem::usage("the command that writes the reports is missing"))?;
@@ -113,10 +128,9 @@ impl GoalCheck<'_> {
         let remembered =
             std::fs::read(&memory).ok().and_then(|json| serde_json::from_slice::<Remembered<T>>(&json).ok());
         // A red result is never reused.
-        if remembered.is_some_and(|old| {
-            old.tree == self.now.tree && stale(&old.fresh).is_empty() && judge(&old.fresh).is_empty()
-        }) {
-            return Ok(GoalResult::default());
+        let remembered = remembered.filter(|old| old.tree == self.now.tree && stale(&old.fresh).is_empty());
+        if let Some(result) = remembered.map(|old| judge(&old.fresh)).filter(|result| result.passes(self.partly)) {
+            return Ok(result);
         }
         let regenerate::Regenerated { fresh, fault } = regenerate::run(project, reports, command, |written| {
             let layout = Layout::of(project)?;
@@ -127,14 +141,14 @@ impl GoalCheck<'_> {
         if !stale.is_empty() {
             return match fault {
                 Some(why) => Err(Problem { exit: Exit::NotStarted, ..Problem::new(why) }.into()),
-                None => Ok(GoalResult { objections: stale, output: checks::excerpt(&regenerate::log(project))? }),
+                None => Ok(GoalResult { output: checks::excerpt(&regenerate::log(project))?, ..GoalResult::of(stale) }),
             };
         }
-        let objections = judge(&fresh);
+        let result = judge(&fresh);
         let before = std::mem::replace(&mut self.now, self.trees.snapshot()?);
         if before.tree == self.now.tree {
             fs::write_atomic(&memory, serde_json::to_vec(&Remembered { tree: before.tree, fresh })?)?;
         }
-        Ok(GoalResult { objections, ..GoalResult::default() })
+        Ok(result)
     }
 }

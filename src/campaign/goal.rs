@@ -41,6 +41,9 @@ pub struct LintTask {
     pub files: Vec<String>,
     /// The positions of the reports that held the task's findings.
     pub reports: BTreeSet<usize>,
+    /// How many there were. The first release did not count them.
+    #[serde(default)]
+    pub findings: usize,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -13,13 +13,14 @@ use gatewalk_sys::{glob, hash, text};
 use itertools::Itertools;
 use regex::Regex;
 
+use super::check::GoalResult;
 use super::goal::{Goal, Goals, Lint, LintTask, Report, Tally};
 use super::places::Places;
 use super::reports::{self, Finding, Findings};
 use super::{Draft, marks, nameable, require_report_writer, resources};
 use crate::flow::Workspace;
 use crate::plans::Surroundings;
-use crate::plans::plan::{Kind, Task};
+use crate::plans::plan::{Kind, STILL_THERE, Task};
 
 /// A task has to fit into one model context, which these limits ensure. Files that belong together are never split.
 pub(super) const TASK_FILES: usize = 12;
@@ -244,6 +245,7 @@ impl Group<'_> {
         LintTask {
             files: self.files.iter().map(|(file, _)| file.to_string()).collect(),
             reports: self.files.iter().flat_map(|(_, trouble)| &trouble.reports).copied().collect(),
+            findings: self.findings,
         }
     }
 
@@ -301,7 +303,7 @@ impl Lint {
     }
 
     /// What stands between `task` and done, given the reports as they were written anew.
-    pub(super) fn objections(&self, task: &LintTask, fresh: &BTreeMap<usize, Vec<Finding>>) -> Vec<String> {
+    pub(super) fn judge(&self, task: &LintTask, fresh: &BTreeMap<usize, Vec<Finding>>) -> GoalResult {
         let (mut known, mut seen) = (Tally::new(), Tally::new());
         // The first release counted each qualifier's file by itself.
         for (file, counts) in &self.known {
@@ -312,7 +314,7 @@ impl Lint {
         let (mut new, mut left) = (Vec::new(), Vec::new());
         let line = |state: &str, finding: &Finding| {
             format!(
-                "{state}: {}{}: {}",
+                "{state}{}{}: {}",
                 finding.file,
                 finding.line.map(|line| format!(":{line}")).unwrap_or_default(),
                 short_text(finding)
@@ -321,15 +323,16 @@ impl Lint {
         for findings in fresh.values() {
             let beyond = raise(&mut known, findings);
             new.extend(
-                beyond.iter().filter(|it| !resources::is_about_versions(it)).map(|finding| line("new", finding)),
+                beyond.iter().filter(|it| !resources::is_about_versions(it)).map(|finding| line("new: ", finding)),
             );
             let is_ours = |finding: &&Finding| {
                 own.contains(&resources::without_qualifiers(&finding.file)) && is_to_fix(&self.rules, finding)
             };
             let ours: Vec<_> =
                 findings.iter().filter(is_ours).filter(|finding| !beyond.contains(finding)).cloned().collect();
-            left.extend(raise(&mut seen, &ours).into_iter().map(|finding| line("still there", finding)));
+            left.extend(raise(&mut seen, &ours).into_iter().map(|finding| line(STILL_THERE, finding)));
         }
-        [new, left].concat()
+        let is_partly_done = new.is_empty() && (1..task.findings).contains(&left.len());
+        GoalResult { objections: [new, left].concat(), is_partly_done, ..GoalResult::default() }
     }
 }

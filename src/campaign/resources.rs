@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatewalk_jvm::build::file_name;
+
 use super::reports::Finding;
 
 /// These depend on what has been published, or on what Gradle has downloaded, and so come and go with no edit.
@@ -36,6 +38,7 @@ pub fn without_qualifiers(path: &str) -> String {
 /// Whether a fix is likely to add, move or remove a resource.
 pub fn concerns_resources(finding: &Finding) -> bool {
     finding.related.iter().chain([&finding.file]).any(|file| parts(file).is_some())
+        || file_name(&finding.file) == "AndroidManifest.xml"
         || finding.message.contains("resource")
 }
 

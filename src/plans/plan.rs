@@ -19,6 +19,10 @@ use super::{Citation, Surroundings, citation, verify_line};
 pub const MAX_TASKS: usize = 2000;
 /// Opens the check of a campaign's task, which is known to fail until that task's goal is reached.
 pub const GOAL_CHECK: &str = "gatewalk tasks check";
+/// With this option such a check passes once some of a task's lint findings are fixed. It names the others after
+/// [`STILL_THERE`].
+pub const PARTLY: &str = "--partly";
+pub const STILL_THERE: &str = "still there: ";
 /// The title of the campaign in which a fix that touches only tests is flagged.
 pub const FIX_TESTS: &str = "Fix failing tests";
 pub const GIVE_A_REPRODUCTION: &str =

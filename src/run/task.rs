@@ -13,6 +13,7 @@ use crate::flow::calling::{Called, Consulted, Delay};
 use crate::flow::evaluate::Target;
 use crate::flow::{next, take_out};
 use crate::hosts::headless::Reply;
+use crate::plans::plan::PARTLY;
 use crate::work::attempts::{AttemptState, Cause, Failure, LESSONS};
 use crate::work::change::{ChangeEvent, Step};
 use crate::work::progress;
@@ -34,7 +35,15 @@ impl Runner<'_> {
         let failures = &attempts.failures;
         let is_stuck = failures.len() >= REPEATS
             && failures[failures.len() - REPEATS..].windows(2).all(|pair| pair[0].fingerprint == pair[1].fingerprint);
-        if is_stuck || failures.len() >= self.options.attempts.unwrap_or(self.work.config.run.attempts) as usize {
+        let allowed = self.options.attempts.unwrap_or(self.work.config.run.attempts) as usize;
+        // The check names that option only where it would pass with it. The third attempt was the large model's.
+        let is_partly_done =
+            failures.last().is_some_and(|last| last.cause == Cause::Check && last.text.contains(&text::code(PARTLY)));
+        let step = self.work.step()?;
+        if is_partly_done && failures.len() >= allowed.min(REPEATS) && step.was_red() && !step.record.leaves_findings {
+            return self.work.store.log_change(ChangeEvent::FindingsGivenUp);
+        }
+        if is_stuck || failures.len() >= allowed {
             return self.set_aside(is_stuck);
         }
         if self.may_be_fixed_already()?

@@ -11,6 +11,7 @@ use super::work::{cause, words};
 use crate::campaign::{self, Draft, check, lint, matching, review, testing};
 use crate::config::run::{Agent, Slot};
 use crate::flow::Workspace;
+use crate::plans::plan::PARTLY;
 
 /// The caller of a check shows only the last dozen lines of its output.
 const OBJECTIONS_SHOWN: usize = 10;
@@ -81,6 +82,9 @@ enum Source {
     Check {
         campaign: String,
         task: usize,
+        /// Pass if some of a lint task's findings are fixed and none is new, and name those that are left
+        #[arg(long)]
+        partly: bool,
         /// The command that writes the reports anew
         #[arg(last = true, value_name = "CMD")]
         command: Option<String>,
@@ -106,7 +110,7 @@ pub fn run(cx: &Cx, Args { source, instructions }: Args) -> Result<Exit> {
                 review::draft(work, &url, caller, &verify, reader, move |news| ui.progress(news))
             })
         }
-        Source::Check { campaign, task, command } => judge(cx, &campaign, task, command.as_deref()),
+        Source::Check { campaign, task, partly, command } => judge(cx, &campaign, task, command.as_deref(), partly),
     }
 }
 
@@ -134,13 +138,21 @@ fn open(cx: &Cx, instructions: Option<PathBuf>, draft: impl FnOnce(&mut Workspac
     cx.ui.result(&opened, questions + &cx.spell(&message)).map(|()| Exit::Done)
 }
 
-fn judge(cx: &Cx, campaign: &str, task: usize, command: Option<&str>) -> Result<Exit> {
-    let judgement = check::judge(&cx.project()?, campaign, task, command)?;
+fn judge(cx: &Cx, campaign: &str, task: usize, command: Option<&str>, partly: bool) -> Result<Exit> {
+    let judgement = check::judge(&cx.project()?, campaign, task, command, partly)?;
     let objections = &judgement.objections;
     if objections.is_empty() {
         return cx.ui.result(&judgement, format!("Task {task} has reached its goal.")).map(|()| Exit::Done);
     }
     let mut lines: Vec<_> = objections.iter().take(OBJECTIONS_SHOWN).map(|line| text::one_line(line)).collect();
     lines.extend(objections.get(OBJECTIONS_SHOWN).map(|_| format!("and {} more", objections.len() - OBJECTIONS_SHOWN)));
-    cx.ui.result(&judgement, format!("{}{}", judgement.output, lines.join("\n"))).map(|()| Exit::Refused)
+    lines.extend(judgement.is_partly_done.then(|| match partly {
+        true => format!("Task {task} has fixed its other findings."),
+        false => format!(
+            "The task's other findings are fixed. If these cannot be, the person can approve `{PARTLY}` before the `--` \
+             of its Verify line."
+        ),
+    }));
+    let exit = if judgement.passes(partly) { Exit::Done } else { Exit::Refused };
+    cx.ui.result(&judgement, format!("{}{}", judgement.output, lines.join("\n"))).map(|()| exit)
 }

@@ -1,12 +1,12 @@
 //! What a task has to pass.
 
 use anyhow::Result;
-use gatewalk_sys::text;
+use gatewalk_sys::{fs, text};
 
 use super::{Excuse, Pass, Stage, Standing, common, reproduction, weakening};
 use crate::config::{Gate, Mode, Tier};
 use crate::gates::review;
-use crate::plans::plan::Kind;
+use crate::plans::plan::{GOAL_CHECK, Kind, PARTLY, STILL_THERE};
 use crate::work::change::{Change, FixCause};
 use crate::work::review::ReviewRequest;
 use crate::work::weight::Weight;
@@ -17,6 +17,7 @@ pub const STAGES: &[Stage] = &[
     untouched,
     common::gates,
     common::checks,
+    findings_left,
     reproduction::stage,
     weakening::stage,
     common::unseen_files,
@@ -27,6 +28,17 @@ pub const STAGES: &[Stage] = &[
 fn blocked(pass: &mut Pass) -> Result<Option<Standing>> {
     let refusal = pass.work.step()?.is_blocked().then(|| review::blocked(&pass.work.store.summary()));
     Ok(pass.weigh(refusal.flatten()))
+}
+
+/// A lint task that passes only in part says which findings it leaves.
+fn findings_left(pass: &mut Pass) -> Result<Option<Standing>> {
+    let runs = pass.facts.runs.iter().flatten();
+    for run in runs.filter(|run| run.command.starts_with(GOAL_CHECK) && run.command.contains(PARTLY)) {
+        let output = fs::read_text(&pass.work.project.path(&run.log))?.unwrap_or_default();
+        let left = output.lines().filter_map(|line| line.strip_prefix(STILL_THERE));
+        pass.facts.flags.extend(left.map(|finding| format!("it leaves a finding unfixed: {finding}")));
+    }
+    Ok(None)
 }
 
 /// The agent's reason for a task that has changed nothing: given just now, or when its review was asked for.

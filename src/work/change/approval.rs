@@ -39,7 +39,9 @@ impl Change {
                 None => Step { task: task.clone(), ..Step::default() },
             }
         };
-        plan.tasks.iter().map(carry_over).collect()
+        let mut steps: Vec<_> = plan.tasks.iter().map(carry_over).collect();
+        steps.iter_mut().for_each(|step| step.set_leaves_findings(step.record.leaves_findings));
+        steps
     }
 
     /// Takes in the free text of a plan whose tasks are the approved ones.
@@ -47,6 +49,7 @@ impl Change {
         let tasks: BTreeMap<_, _> = plan.tasks.iter().map(|task| (task.id, task)).collect();
         for step in self.steps.iter_mut().filter(|step| step.fix.is_none()) {
             tasks.get(&step.task.id).into_iter().for_each(|task| step.task.clone_from(task));
+            step.set_leaves_findings(step.record.leaves_findings);
         }
         self.decisions.push(format!("The documents were edited after their approval: {lines}"));
         self.rewordings.push(lines);

@@ -143,6 +143,8 @@ pub enum ChangeEvent {
     AttemptFailed {
         failure: Failure,
     },
+    /// A run lets the current task close without the lint findings that its attempts could not fix.
+    FindingsGivenUp,
     SetAside {
         why: String,
         patch: Option<String>,

@@ -98,7 +98,12 @@ impl Change {
                 attempts.state = AttemptState::Idle;
                 attempts.failures.push(failure);
             }),
+            ChangeEvent::FindingsGivenUp => self.with_step(|step| {
+                step.set_leaves_findings(true);
+                step.attempts.state = AttemptState::Delivered;
+            }),
             ChangeEvent::SetAside { why, patch } => {
+                self.with_step(|step| step.set_leaves_findings(false));
                 let saved = patch.map(|patch| format!(" Its edits are saved as {patch}.")).unwrap_or_default();
                 self.decisions
                     .extend(self.step().map(|step| format!("Task {} is blocked, because {why}.{saved}", step.task.id)));

@@ -29,7 +29,7 @@ use super::trees::Tree;
 use super::worktree::Waiver;
 use crate::config::Gate;
 use crate::plans;
-use crate::plans::plan::{GOAL_CHECK, Plan, Task};
+use crate::plans::plan::{GOAL_CHECK, PARTLY, Plan, Task};
 use crate::plans::spec::Form;
 use crate::work::check_run::{CheckRun, WithoutWork};
 
@@ -99,6 +99,8 @@ pub struct Record {
     pub waivers: Vec<Waiver>,
     pub overlooked: BTreeSet<(Gate, String)>,
     pub notes: Vec<String>,
+    /// Whether a run has given up some of its lint findings.
+    pub leaves_findings: bool,
     /// The tree that it closed on, and the files that it had changed.
     pub closed: Option<(Tree, Vec<String>)>,
     /// Which of the change's spans it closed with.
@@ -151,6 +153,19 @@ impl Step {
     /// Whether closing it with no edit would say that a reviewer's findings do not hold.
     pub fn disputes_findings(&self) -> bool {
         self.fix == Some(FixCause::Review) || self.record.review.standing_findings().is_some()
+    }
+
+    /// The plan's text does not say that findings were given up, so this is applied whenever the task is taken from it.
+    fn set_leaves_findings(&mut self, leaves: bool) {
+        let (whole, partly) = (" -- ", format!(" {PARTLY} -- "));
+        for command in self.task.verify.iter_mut().filter(|command| command.starts_with(GOAL_CHECK)) {
+            match (leaves, command.contains(&partly)) {
+                (true, false) => *command = command.replacen(whole, &partly, 1),
+                (false, true) if self.record.leaves_findings => *command = command.replacen(&partly, whole, 1),
+                _ => {}
+            }
+        }
+        self.record.leaves_findings = leaves;
     }
 
     /// Whether its check was seen to fail, so that a green one proves it even if another task made the edit.

@@ -41,6 +41,33 @@ fn a_run_fixes_module_after_module_and_a_suppression_fails() {
 }
 
 #[test]
+fn a_finding_that_cannot_be_fixed_is_left_on_the_record_and_the_rest_is_shipped() {
+    let sandbox = linted();
+    sandbox.commit_all("Install");
+    plan(&sandbox, &["lint", "build/lint.xml", "--verify", LINT], 2, 5);
+    let run = agent(&sandbox, "1.*) echo FIXME > app/A.kt; echo ok > app/B.kt;;\n2.*) echo ok > core/io/C.kt;;");
+    let left = "task 1: it leaves a finding unfixed: app/A.kt:1: demo.FIXME";
+    sandbox.gatewalk(&run).exits(0).says(left);
+    assert_eq!(calls(&sandbox), "1 1 1 2");
+    sandbox.gatewalk(&["report"]).says("it leaves a finding unfixed");
+    sandbox.gatewalk(&["ship", "--yes", "--branch", "lint"]).exits(0);
+    assert_eq!(sandbox.git(&["grep", "-hE", "TODO|FIXME", "lint", "--", "*.kt"]).trim(), "FIXME");
+}
+
+#[test]
+fn a_task_passes_partly_only_if_it_fixed_something_and_added_nothing() {
+    let sandbox = linted();
+    let plan = plan(&sandbox, &["lint", "build/lint.xml", "--verify", LINT], 2, 5);
+    let partly = plan.replace(" -- ", " --partly -- ");
+    check(&sandbox, &partly, 0).exits(1);
+    sandbox.write("app/B.kt", "");
+    check(&sandbox, &plan, 0).exits(1).says("the person can approve `--partly`");
+    check(&sandbox, &partly, 0).exits(0).says("still there: app/A.kt:3");
+    sandbox.write("app/B.kt", "FIXME\n");
+    check(&sandbox, &partly, 0).exits(1).says("new: app/B.kt:1");
+}
+
+#[test]
 fn findings_are_matched_without_their_lines() {
     let sandbox = linted();
     let plan = plan(&sandbox, &["lint", "build/lint.xml", "--verify", LINT, "--rule", "todo"], 2, 4);

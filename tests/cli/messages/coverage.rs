@@ -44,12 +44,12 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("crates/jvm/src/api/evidence.rs", "{place} was not opened", RECORDED),
     ("crates/jvm/src/api/evidence.rs", "`{word}` is not a Maven", RECORDED),
     ("crates/jvm/src/api/evidence.rs", "`{word}` names no exact", RECORDED),
-    ("crates/jvm/src/api/evidence.rs", "{artifact} is not in the Gradle", RECORDED),
     (
         "crates/jvm/src/api/evidence.rs",
         "; needs @OptIn",
         "it needs a compiled Kotlin library, and the tests have no compiler",
     ),
+    ("src/flow/evaluate/task.rs", "it leaves a finding", "it needs a campaign, and `campaigns::lint` asserts it"),
     ("src/cli/work/next.rs", "Waiting for", ON_A_TERMINAL),
     ("src/cli/work/person.rs", "Approve this plan", ON_A_TERMINAL),
     ("src/cli/work/person.rs", "the plan was not approved", ON_A_TERMINAL),
