@@ -10,10 +10,16 @@ use crate::gates::{Refusal, api};
 use crate::plans::spec::{Api, Evidence};
 use crate::work::change::ChangeEvent;
 
+pub struct Examined {
+    pub refusal: Option<Refusal>,
+    /// What could be neither confirmed nor refuted, and why.
+    pub doubts: Vec<String>,
+}
+
 /// Checks each line that has not been settled before, and records what was found.
-pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Option<Refusal>> {
+pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Examined> {
     let file = work.change()?.spec_file();
-    let mut faults = Vec::new();
+    let (mut faults, mut doubts) = (Vec::new(), Vec::new());
     for cited in apis {
         if work.change()?.signatures.contains_key(&cited.text) {
             continue;
@@ -45,15 +51,16 @@ pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Option<Refusal>> {
             (Confirmation::Unknown { why }, _) => (Some(Vec::new()), Some(why)),
         };
         if let Some(why) = doubt {
-            work.store
-                .log_change(ChangeEvent::Unconfirmed { what: format!("the evidence for {}: {why}", cited.symbol) })?;
+            let what = format!("the evidence for {}: {why}", cited.symbol);
+            work.store.log_change(ChangeEvent::Unconfirmed { what: what.clone() })?;
+            doubts.push(what);
         }
         // What the person has let pass is not asked about again.
         if let Some(signatures) = signatures.or_else(|| (work.mode(Gate::Api) != Mode::Enforce).then(Vec::new)) {
             work.store.log_change(ChangeEvent::ApiSettled { line: cited.text.clone(), signatures })?;
         }
     }
-    Ok(api::evidence(&faults))
+    Ok(Examined { refusal: api::evidence(&faults), doubts })
 }
 
 fn confirm(work: &Workspace, cited: &Api) -> Result<Confirmation> {

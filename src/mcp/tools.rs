@@ -19,13 +19,15 @@ struct RulesFor {
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ApiLookup {
-    /// A class, member or top-level function, short or qualified: `Response.body`, `kotlinx.coroutines.launch`.
+    /// A class, member, top-level function or resource: `Response.body`, `kotlinx.coroutines.launch`, `R.string.pay`.
     symbol: String,
     /// Show the source from the sources jar.
     #[serde(default)]
     source: bool,
     /// GROUP:NAME:VERSION, to look there and not in the project's libraries.
     artifact: Option<String>,
+    /// A module's folder, or a file in it, to list first what that module can use.
+    module: Option<String>,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
@@ -73,6 +75,7 @@ impl Server {
         let mut arguments = words(["api"]);
         arguments.extend(asked.source.then(|| "--source".into()));
         arguments.extend(asked.artifact.map(|artifact| format!("--artifact={artifact}")));
+        arguments.extend(asked.module.map(|module| format!("--module={module}")));
         arguments.extend(["--".into(), asked.symbol]);
         self.answer(arguments, String::new()).await
     }

@@ -124,6 +124,7 @@ fn remarks(change: &Change, subject: &Subject, records: &[&Record]) -> Vec<Strin
         format!("This is shard {}. Judge only the tasks above: the plan's others are done elsewhere.", share.shard)
     }));
     remarks.extend(change.flags.iter().map(|flag| format!("Flagged in {flag}")));
+    remarks.extend(change.unconfirmed.iter().map(|what| format!("Unconfirmed: {}", text::one_line(what))));
     remarks.extend(
         change
             .rewordings

@@ -26,8 +26,14 @@ const CLASSES: [&str; 4] = [
 ];
 
 /// Questions that `javap` cannot answer, with the exit code and a word of the answer.
-const OTHERS: [(&str, i32, &str); 3] =
-    [("Flow.chunked", 0, "fun <T>"), ("toMediaTypeOrNull", 0, "String."), ("OkHtpClient", 1, "OkHttpClient")];
+const OTHERS: [(&str, i32, &str); 6] = [
+    ("Flow.chunked", 0, "fun <T>"),
+    ("toMediaTypeOrNull", 0, "String."),
+    ("OkHtpClient", 1, "OkHttpClient"),
+    ("Flow.colectLatest", 1, "collectLatest"),
+    ("OkHttpClient.get", 1, "OkHttpClient.get"),
+    ("noSuchFunction", 1, "noSuchFunction"),
+];
 
 struct Bench {
     sandbox: Sandbox,
@@ -75,13 +81,14 @@ fn main() -> std::io::Result<ExitCode> {
     let (cold, memory) = bench.check(&api(CLASSES[0]), 0, CLASSES[0]);
     writeln!(out, "{JARS} jars, {} MiB. First look-up: {cold:.0} ms, {memory:.0} MiB.", size >> 20)?;
     writeln!(out, "\n| Class | ms | MiB | `javap` ms | `javap` MiB | Times faster |\n|---|--:|--:|--:|--:|--:|")?;
-    let mut is_kept = true;
+    let (mut is_kept, mut fastest_javap) = (true, f64::MAX);
     for class in CLASSES {
         let ours = api(class);
         let theirs = [javap.clone().into(), "-cp".into(), std::env::join_paths(&jars).unwrap(), class.into()];
         let [memory, their_memory] = [&ours[..], &theirs].map(|line| bench.check(line, 0, class).1);
         let [time, their_time] = bench.medians([&ours, &theirs]);
         let ratio = their_time / time;
+        fastest_javap = fastest_javap.min(their_time);
         let missed = if ratio >= SPEED_UP && memory < MEBIBYTES { "" } else { " MISSED" };
         is_kept &= missed.is_empty();
         writeln!(
@@ -93,7 +100,7 @@ fn main() -> std::io::Result<ExitCode> {
     for (symbol, exit, says) in OTHERS {
         let [(first, first_memory), (_, memory)] = [(); 2].map(|()| bench.check(&api(symbol), exit, says));
         let [time] = bench.medians([&api(symbol)]);
-        is_kept &= memory < MEBIBYTES;
+        is_kept &= memory < MEBIBYTES && first.max(time) < fastest_javap;
         writeln!(out, "| `{symbol}` | {first:.0} | {first_memory:.0} | {time:.1} | {memory:.0} |")?;
     }
     Ok(if is_kept { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -1,6 +1,7 @@
 //! `gatewalk api`: libraries as the project's versions of them declare things.
 
 mod check;
+mod resource;
 mod show;
 mod sync;
 
@@ -11,7 +12,9 @@ use gatewalk_jvm::api::classpath::{ApiCache, Caches, Classpath};
 use gatewalk_jvm::api::coordinate::Coordinate;
 use gatewalk_jvm::api::library;
 use gatewalk_jvm::api::lookup::Libraries;
+use gatewalk_jvm::api::resources::Resource;
 use gatewalk_sys::error::{Exit, Problem};
+use gatewalk_sys::fs;
 use serde_json::json;
 
 use super::Cx;
@@ -21,12 +24,15 @@ use super::Cx;
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
-    /// A class, member or top-level function, short or qualified: `Response.body`, `kotlinx.coroutines.launch`
+    /// A class, member, top-level function or resource: `Response.body`, `kotlinx.coroutines.launch`, `R.string.pay`
     #[arg(required = true)]
     symbol: Option<String>,
     /// Print the declaration's source, from the sources jar
     #[arg(long)]
     source: bool,
+    /// List first what this module can use; a folder or a file in it [default: the current folder]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["artifact", "jar"])]
+    module: Option<PathBuf>,
     /// Look in this artifact, and not in the project's libraries
     #[arg(long, value_name = "G:A:V")]
     artifact: Vec<Coordinate>,
@@ -60,7 +66,7 @@ enum Command {
 pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     let is_chosen = !args.artifact.is_empty() || !args.jar.is_empty();
     match args.command {
-        Some(_) if is_chosen || args.source || args.symbol.is_some() => {
+        Some(_) if is_chosen || args.source || args.module.is_some() || args.symbol.is_some() => {
             let problem = Problem::usage("a look-up cannot be combined with `diff`, `sync` or `check`");
             Err(problem.hint("to look up a symbol of that name, qualify it: `kotlin.check`").into())
         }
@@ -68,8 +74,16 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         Some(Command::Sync(args)) => sync::run(cx, args),
         Some(Command::Check(args)) => check::run(cx, args),
         None => {
-            let libraries = if is_chosen { chosen(cx, &args.artifact, &args.jar)? } else { of_project(cx)? };
-            show::run(cx, &libraries, &args.symbol.unwrap_or_default(), args.source)
+            let symbol = args.symbol.unwrap_or_default();
+            let symbol = match Resource::parse(&symbol) {
+                Some(resource) if resource.is_frameworks => resource.field(),
+                Some(resource) if !is_chosen => return resource::run(cx, &site(cx)?, &symbol, &resource),
+                _ => symbol,
+            };
+            let libraries =
+                if is_chosen { chosen(cx, &args.artifact, &args.jar)? } else { of_project(cx, args.module)? };
+            libraries.library.index_members();
+            show::run(cx, &libraries, &symbol, args.source)
         }
     }
 }
@@ -83,8 +97,13 @@ fn site(cx: &Cx) -> Result<ApiCache> {
     Ok(ApiCache::around(&cx.dir)?.ok_or_else(|| no_build(cx))?)
 }
 
-fn of_project(cx: &Cx) -> Result<Libraries> {
-    let libraries = Libraries::of(&site(cx)?)?;
+fn of_project(cx: &Cx, module: Option<PathBuf>) -> Result<Libraries> {
+    let (site, place) = (site(cx)?, fs::resolve(&cx.dir.join(module.as_deref().unwrap_or(".".as_ref()))));
+    let libraries = Libraries::seen_from(&site, &fs::relative(&site.root, &place).unwrap_or_default())?;
+    if let Some(module) = module.filter(|_| libraries.users.module.is_none() && place != site.root) {
+        let cause = "it lies in no module, or Gradle has not been asked yet by a check or `gatewalk api sync`";
+        warn(cx, &[format!("what {} can use is not known: {cause}", module.display())]);
+    }
     let Classpath { entries, gaps, faults, .. } = &libraries.classpath;
     if entries.is_empty() && gaps.is_empty() && faults.is_empty() {
         return Err(no_build(cx).into());

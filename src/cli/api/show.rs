@@ -1,12 +1,14 @@
 //! `api SYMBOL`.
 
 use anyhow::Result;
+use gatewalk_jvm::api::classpath::scopes::Reach;
 use gatewalk_jvm::api::classpath::{Caches, Entry, Gap, Origin, SyncState};
 use gatewalk_jvm::api::coordinate::Coordinate;
 use gatewalk_jvm::api::library::{self, Declaration};
-use gatewalk_jvm::api::lookup::{Answer, Libraries};
+use gatewalk_jvm::api::lookup::{Answer, Libraries, Users};
 use gatewalk_sys::error::Exit;
-use gatewalk_sys::text::count;
+use gatewalk_sys::text::{count, short_list};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Cx, warn};
@@ -55,6 +57,7 @@ fn found(libraries: &Libraries, declarations: &[Declaration], with_source: bool)
         if !rivals.is_empty() {
             text += &format!("\n// other modules use {}", rivals.join(", "));
         }
+        text.extend(limit(&libraries.users, entry).map(|limit| format!("\n// {limit}")));
         let jar = if with_source { entry.find_sources(&Caches::locate()?) } else { None };
         if with_source && jar.is_none() {
             text += &format!("\n// source unknown: {}", lacking_sources(entry));
@@ -77,6 +80,7 @@ fn found(libraries: &Libraries, declarations: &[Declaration], with_source: bool)
             let mut value = json!(declaration);
             (value["artifact"], value["origin"]) = (json!(entry.artifact), json!(entry.origin));
             (value["other_versions"], value["source"]) = (json!(rivals), json!(source));
+            value["modules"] = json!(libraries.users.of(&entry.file));
             values.push(value);
             sources_shown += usize::from(source.is_some());
             last_source = source;
@@ -85,6 +89,23 @@ fn found(libraries: &Libraries, declarations: &[Declaration], with_source: bool)
     }
     let exit = if with_source && sources_shown == 0 { Exit::Refused } else { Exit::Done };
     Ok(Output { value: json!({"status": "found", "declarations": values}), text: parts.join("\n\n"), exit })
+}
+
+/// Who can use `entry`, where that is not simply the module that asks.
+fn limit(users: &Users, entry: &Entry) -> Option<String> {
+    let by_module = users.of(&entry.file)?;
+    let list = |(wanted, lead): (Reach, &str)| {
+        let modules = by_module.iter().filter(|(_, reach)| **reach == wanted);
+        let folders = Vec::from_iter(modules.map(|(folder, _)| if folder.is_empty() { "." } else { folder }));
+        (!folders.is_empty()).then(|| format!("{lead}{}", short_list(&folders)))
+    };
+    let all = [(Reach::Main, ""), (Reach::Tests, "the tests of ")].into_iter().filter_map(list).join(", and of ");
+    match (&users.module, users.reach(&entry.file)) {
+        (None, _) => Some(format!("on the classpath of {all}")),
+        (Some(_), Reach::Main) => None,
+        (Some(module), Reach::Tests) => Some(format!("only the tests of `{module}` can use it")),
+        (Some(module), Reach::Nothing) => Some(format!("`{module}` cannot use it; it is on the classpath of {all}")),
+    }
 }
 
 fn lacking_sources(entry: &Entry) -> String {

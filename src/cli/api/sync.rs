@@ -25,7 +25,8 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     let options = Options { offline: args.offline, sources: !args.no_sources, follows_build: false };
     sync::run(&site, options, |tool, folder| cx.ui.progress(format_args!("Asking {tool} in {}", folder.display())))?;
     // Indexing now makes the first look-up a warm one.
-    let Libraries { classpath, library } = Libraries::of(&site)?;
+    let Libraries { classpath, library, .. } = Libraries::of(&site)?;
+    library.index_members();
     warn(cx, &library.warnings());
     if classpath.sync != SyncState::Current {
         return Err(Problem::new("the build files changed during the sync")

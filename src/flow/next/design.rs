@@ -7,6 +7,7 @@ use gatewalk_sys::{fs, text};
 use super::{AfterStep, Reply};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::Excuse;
+use crate::flow::evidence::Examined;
 use crate::flow::{Workspace, bounds, close, evidence, probes, remember, unseen, visible};
 use crate::plans::plan::Plan;
 use crate::plans::spec::{self, Spec};
@@ -62,7 +63,11 @@ pub(super) fn spec_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
         false => read_spec(work)?,
     };
     let strays = if form.is_bug() { None } else { bounds::strays(work, None)? };
-    let objections = [strays, evidence::examine(work, &spec.apis)?];
+    let Examined { refusal, doubts } = evidence::examine(work, &spec.apis)?;
+    for what in doubts {
+        reply.say(format!("Gatewalk could not confirm {what}. It does not stop the work, and the report will say so."));
+    }
+    let objections = [strays, refusal];
     let in_bounds = reply.passes(work, objections.into_iter().flatten())?;
     if !faults.is_empty() {
         reply.refused.push(Gate::Spec);
@@ -141,7 +146,7 @@ pub fn present(work: &mut Workspace) -> Result<Result<(), String>> {
     if !faults.is_empty() {
         return Ok(Err(format!("The documents have {}", list(&faults))));
     }
-    match evidence::examine(work, &spec.apis)? {
+    match evidence::examine(work, &spec.apis)?.refusal {
         Some(refusal) if work.mode(Gate::Api) == Mode::Enforce => {
             return Ok(Err(format!("In the spec, {}", refusal.why)));
         }

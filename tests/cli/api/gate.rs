@@ -23,7 +23,8 @@ fn evidence_and_imports_are_held_to_the_pinned_version() {
         .exits(1)
         .says("the evidence for 2 APIs does not hold");
     cite("- `acme.http.Client.send()` - artifact: `org.acme:http:2.0`.\n- `far.Away` - artifact: net.far:away:1")
-        .exits(0);
+        .exits(0)
+        .says("could not confirm the evidence for far.Away: net.far:away:1 is not in");
     world.gatewalk(&["report"]).says("**Unconfirmed:** the evidence for far.Away");
 
     let main = "app/src/main/kotlin/App.kt";
@@ -35,18 +36,19 @@ fn evidence_and_imports_are_held_to_the_pinned_version() {
     world.next().exits(1).says("api gate").says("App.kt:1: `acme.http.Legacy` is not in org.acme:http:2.0");
     world.put(main, "import acme.http.Client // ok\nimport far.Away\n");
     world.next().exits(0).says("`gw-reviewer`");
+    assert!(world.read(&world.state_file("task-1-review.md")).contains("Unconfirmed: the evidence for far.Away"));
 }
 
 /// The wrapper is a stand-in that writes what our init script writes; `views::real::compose` runs Gradle itself.
 #[test]
 fn a_gradle_check_tells_each_source_sets_classpath_and_its_errors_get_the_real_names() {
     let sandbox = Sandbox::with_http();
-    sandbox.publish("org.acme:mock:1", &["acme.mock.Server"], &[]);
+    sandbox.publish("org.acme:fake:1", &["acme.mock.Server send"], &[]);
     let jar = |name: &str| sandbox.home.join(format!(".m2/repository/org/acme/{name}"));
-    let (http, mock) = (jar("http/2.0/http-2.0.jar"), jar("mock/1/mock-1.jar"));
+    let (http, mock) = (jar("http/2.0/http-2.0.jar"), jar("fake/1/fake-1.jar"));
     let scope = |name: &str, files| json!({"name": name, "files": files, "absent": []});
     let report = json!({"folder": sandbox.repo.join("app"), "others": [],
-        "files": [{"artifact": "org.acme:http:2.0", "file": http}, {"artifact": "org.acme:mock:1", "file": mock}],
+        "files": [{"artifact": "org.acme:http:2.0", "file": http}, {"artifact": "org.acme:fake:1", "file": mock}],
         "scopes": [scope("compileClasspath", json!([http])), scope("testCompileClasspath", json!([http, mock]))]});
     let main = "app/src/main/kotlin/App.kt";
     let wrapper = format!(
@@ -73,9 +75,13 @@ fn a_gradle_check_tells_each_source_sets_classpath_and_its_errors_get_the_real_n
     let checked = sandbox.gatewalk(&["api", "check"]).exits(1).says("3 refused");
     checked
         .says(
-            "App.kt:2: `acme.mock.Server` is in org.acme:mock:1, which the `main` source set of app does not depend on",
+            "App.kt:2: `acme.mock.Server` is in org.acme:fake:1, which the `main` source set of app does not depend on",
         )
         .says("AppTest.kt:2: no library of the `test` source set of app has the package `far`");
+    sandbox.gatewalk(&["api", "Server"]).exits(0).says("// on the classpath of the tests of `app`");
+    sandbox.gatewalk(&["api", "Server", "--module", main]).exits(0).says("// only the tests of `app` can use it");
+    sandbox.gatewalk(&["api", "Server", "--module", "ap"]).exits(0).says("what ap can use is not known");
+    assert_eq!(sandbox.home_of("send"), "org.acme:http:2.0 resolved");
     sandbox.gatewalk(&["verify"]).exits(0);
     assert_eq!(sandbox.read(sandbox.home.join("calls")).matches("--offline").count(), 1);
 }

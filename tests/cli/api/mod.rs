@@ -1,5 +1,6 @@
 //! `gatewalk api`, against caches that the tests fill themselves.
 
+mod android;
 mod archives;
 mod check;
 mod commands;

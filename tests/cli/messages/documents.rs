@@ -29,7 +29,8 @@ const WRONG_EVIDENCE: &str = "- `Client.send` - artifact: org.acme:http:1.0
 - `acme.http.Client.call` - source: https://example.com/Client.java
 - `Cart.total` - source: README.md
 - `Basket.total` - source: src/Cart.kt
-- `Cart.total` - source: src/Cart.kt";
+- `Cart.total` - source: src/Cart.kt
+- `far.Away` - artifact: net.far:away:1";
 
 const FAULTY_PLAN: &str = "### Task 1:
 ### Task 2: Fields

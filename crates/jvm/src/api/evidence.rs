@@ -86,7 +86,9 @@ fn found(declarations: &[Declaration]) -> Confirmation {
     let line = |it: &Declaration| {
         let written = it.annotations.iter().chain([&it.signature]).join(" ");
         let opt_in = it.opt_in.iter().map(|marker| format!("; needs @OptIn({marker}::class)"));
-        let notes: String = opt_in.chain(it.deprecation.iter().map(|deprecation| format!("; {deprecation}"))).collect();
+        let level = it.api_level.iter().map(|level| format!("; {level}"));
+        let notes: String =
+            opt_in.chain(level).chain(it.deprecation.iter().map(|deprecation| format!("; {deprecation}"))).collect();
         format!("{written} // import {}{notes}", it.import)
     };
     Found { signatures: declarations.iter().take(MAX_SIGNATURES).map(line).collect() }

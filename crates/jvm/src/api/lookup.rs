@@ -1,12 +1,15 @@
 //! Looking a symbol up on a classpath, and telling "not there" from "cannot be known here".
 
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::classpath::scopes::{self, Reach};
 use super::classpath::{ApiCache, Classpath, Entry, Gap, Origin};
 use super::coordinate::compare_versions;
-use super::library::{Declaration, Import, Library};
+use super::library::{Declaration, Import, Library, levels};
+use crate::build::folders_above;
 
 const JDK_PACKAGES: [&str; 8] = ["java", "javax", "jdk", "sun", "com.sun", "org.w3c", "org.xml", "org.ietf"];
 /// What a class inherits from the JDK's most common supertypes, which are in no archive.
@@ -15,6 +18,28 @@ const JDK_MEMBERS: [&str; 7] = ["equals", "hashCode", "toString", "close", "comp
 pub struct Libraries {
     pub classpath: Classpath,
     pub library: Library,
+    pub users: Users,
+}
+
+/// Who can use each archive, as far as a sync has told.
+#[derive(Default)]
+pub struct Users {
+    by_file: HashMap<PathBuf, BTreeMap<String, Reach>>,
+    /// The folder of the module that the look-up is for, if it is for one.
+    pub module: Option<String>,
+}
+
+impl Users {
+    pub fn of(&self, file: &Path) -> Option<&BTreeMap<String, Reach>> {
+        self.by_file.get(file)
+    }
+
+    /// What no module lists is open to all, as `android.jar` is.
+    pub fn reach(&self, file: &Path) -> Reach {
+        let Some(users) = self.of(file) else { return Reach::Main };
+        let is_asked = |module: &String| self.module.as_ref().is_none_or(|asked| asked == module);
+        users.iter().filter(|(module, _)| is_asked(module)).map(|(_, reach)| *reach).min().unwrap_or(Reach::Nothing)
+    }
 }
 
 pub enum Answer {
@@ -57,19 +82,33 @@ pub fn package_of(name: &str) -> &str {
 
 impl Libraries {
     /// Opens the classpath's archives. Where modules use different versions of a library, the highest answers.
-    pub fn open(mut classpath: Classpath, index: &Path) -> Result<Self> {
+    pub fn open(classpath: Classpath, index: &Path) -> Result<Self> {
+        Self::open_for(Users::default(), classpath, index)
+    }
+
+    fn open_for(users: Users, mut classpath: Classpath, index: &Path) -> Result<Self> {
         classpath.entries.sort_by(|a, b| match (&a.artifact, &b.artifact) {
             (Some(a), Some(b)) => {
                 a.module.family().cmp(&b.module.family()).then(compare_versions(&b.version, &a.version))
             }
             (a, b) => a.is_none().cmp(&b.is_none()),
         });
+        classpath.entries.sort_by_cached_key(|entry| users.reach(&entry.file));
         let files: Vec<_> = classpath.entries.iter().map(|entry| entry.file.clone()).collect();
-        Ok(Self { library: Library::open(&files, Some(index))?, classpath })
+        Ok(Self { library: Library::open(&files, Some(index))?, classpath, users })
     }
 
     pub fn of(cache: &ApiCache) -> Result<Self> {
         Self::open(cache.classpath()?, &cache.index)
+    }
+
+    /// As [`Self::of`], but what the module around `path` can use comes first, and in that module's version.
+    pub fn seen_from(cache: &ApiCache, path: &str) -> Result<Self> {
+        let classpath = cache.classpath()?;
+        let scopes = cache.scopes(&classpath)?;
+        let is_module = |folder: &&str| !folder.is_empty() && scopes.iter().any(|scope| scope.module == *folder);
+        let module = [path].into_iter().chain(folders_above(path)).find(is_module).map(String::from);
+        Self::open_for(Users { by_file: scopes::users(&classpath, &scopes), module }, classpath, &cache.index)
     }
 
     pub fn entries(&self, files: &[impl AsRef<Path>]) -> Vec<&Entry> {
@@ -77,8 +116,14 @@ impl Libraries {
     }
 
     pub fn look_up(&self, symbol: &str) -> Result<Answer> {
-        let found = self.library.find(symbol)?;
+        let mut found = self.library.find(symbol)?;
         if !found.is_empty() {
+            found.sort_by_key(|found| self.users.reach(&found.archive));
+            for platform in self.classpath.entries.iter().filter(|entry| entry.is_android_jar()) {
+                if found.iter().any(|found| found.archive == platform.file) {
+                    levels::mark(&mut found, &platform.file, self.classpath.min_sdk);
+                }
+            }
             return Ok(Answer::Found(found));
         }
         Ok(self.doubt_about(symbol.trim())?.map_or(Answer::Missing, Answer::Unknown))

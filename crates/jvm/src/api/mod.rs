@@ -7,4 +7,5 @@ pub mod errors;
 pub mod evidence;
 pub mod library;
 pub mod lookup;
+pub mod resources;
 pub mod sync;

@@ -1,6 +1,7 @@
 //! A project's files, and the Gradle or Maven modules that they belong to.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use anyhow::Result;
 use gatewalk_sys::git::Git;
@@ -43,7 +44,11 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(project: &Project) -> Result<Self> {
-        let list = |flags: &[&str]| Git::at(&project.root).args(["ls-files", "-z"]).args(flags).fields();
+        Self::at(&project.root)
+    }
+
+    pub fn at(root: &Path) -> Result<Self> {
+        let list = |flags: &[&str]| Git::at(root).args(["ls-files", "-z"]).args(flags).fields();
         let mut files: BTreeSet<_> = list(&["--cached", "--others", "--exclude-standard"])?.into_iter().collect();
         let deleted: BTreeSet<_> = list(&["--deleted"])?.into_iter().collect();
         files.retain(|file| !deleted.contains(file) && !glob::matches(DIR, file));

@@ -1,4 +1,4 @@
-//! Telling an Android layout from other XML files. The renderer and the screen gate both ask here.
+//! Android's resource files: which are layouts, and what each defines.
 
 use std::path::Path;
 
@@ -28,4 +28,26 @@ fn describes_views(text: &str) -> bool {
             || SPECIAL_ROOTS.contains(&name)
     };
     text.contains(ANDROID_NAMESPACE) || xml::parse(text).is_ok_and(|it| is_view(it.root_element().tag_name().name()))
+}
+
+/// `type/name`, with dots as underscores, as code has them.
+pub fn name(kind: &str, name: &str) -> String {
+    format!("{kind}/{}", name.replace('.', "_"))
+}
+
+/// A file's folder without its qualifiers, such as `values` or `drawable`.
+pub fn folder_kind(path: &Path) -> Option<&str> {
+    path.parent()?.file_name()?.to_str()?.split('-').next()
+}
+
+/// The names that one element of a values file defines.
+pub fn definitions(element: roxmltree::Node) -> Vec<String> {
+    let kind = match element.tag_name().name() {
+        "item" => element.attribute("type").unwrap_or_default(),
+        "string-array" | "integer-array" => "array",
+        "declare-styleable" => "styleable",
+        kind => kind,
+    };
+    let attributes = xml::children(element, "attr").filter_map(|it| Some(name("attr", it.attribute("name")?)));
+    attributes.chain([name(kind, element.attribute("name").unwrap_or_default())]).collect()
 }

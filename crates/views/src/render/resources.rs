@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
+use gatewalk_jvm::build::resources::{definitions, folder_kind, name};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::{fs, xml};
 use regex::Regex;
@@ -46,10 +47,6 @@ pub struct SelectedResources {
     pub classes: BTreeSet<PathBuf>,
 }
 
-fn name(kind: &str, name: &str) -> Name {
-    format!("{kind}/{}", name.replace('.', "_"))
-}
-
 pub fn parse<'a>(file: &Path, text: &'a str) -> Result<roxmltree::Document<'a>> {
     xml::parse(text).map_err(|why| {
         // The parser skips blank lines at the start, and ends its message with `at LINE:COLUMN`.
@@ -75,15 +72,15 @@ impl Resources {
         let paths =
             folders.iter().flat_map(|res| fingerprint::files(res).filter(move |it| it.ancestors().nth(2) == Some(res)));
         for (at, path) in paths.enumerate() {
-            let stem = |path: &Path, end| path.file_name()?.to_str()?.split(end).next().map(String::from);
-            let kind = path.parent().and_then(|folder| stem(folder, '-')).unwrap_or_default();
+            let stem = path.file_name().and_then(|file| file.to_str()?.split('.').next()).unwrap_or_default();
+            let kind = folder_kind(&path).unwrap_or_default();
             let is_xml = path.extension().is_some_and(|ending| ending == "xml") && kind != "raw";
             let text = if is_xml { fs::read_text(&path)? } else { None };
             all.ids.extend(text.iter().flat_map(|text| NEW_ID.captures_iter(text)).map(|found| found[1].to_owned()));
             let values = text.as_deref().filter(|_| kind == "values").map(|text| all.add_values(at, &path, text));
             let values = values.transpose()?;
             if values.is_none() {
-                all.definitions.entry(name(&kind, &stem(&path, '.').unwrap_or_default())).or_default().push((at, None));
+                all.definitions.entry(name(kind, stem)).or_default().push((at, None));
             }
             all.files.push(ResourceFile { path, text, values });
         }
@@ -95,15 +92,8 @@ impl Resources {
         let mut ranges = Vec::new();
         for element in document.root_element().children().filter(roxmltree::Node::is_element) {
             let range = element.range().start + start..element.range().end + start;
-            let kind = match element.tag_name().name() {
-                "item" => element.attribute("type").unwrap_or_default(),
-                "string-array" | "integer-array" => "array",
-                "declare-styleable" => "styleable",
-                kind => kind,
-            };
-            let own = element.attribute("name").unwrap_or_default();
-            let attributes = xml::children(element, "attr").filter_map(|it| Some(name("attr", it.attribute("name")?)));
-            for name in attributes.chain([name(kind, own)]) {
+            let (kind, own) = (element.tag_name().name(), element.attribute("name").unwrap_or_default());
+            for name in definitions(element) {
                 self.definitions.entry(name).or_default().push((at, Some(range.clone())));
             }
             let parent = element.attribute("parent").or(own.rsplit_once('.').map(|(parent, _)| parent));

@@ -64,6 +64,7 @@ impl<'a> Declarations<'a> {
 
     /// Adds `android.jar`, which no build tool lists among the dependencies.
     pub fn add_platforms(&self, classpath: &mut Classpath, stamps: &mut Vec<Stamp>) {
+        classpath.min_sdk = self.scripts().flat_map(|script| script.min_sdks.clone()).min();
         for level in self.compile_sdks() {
             match level.and_then(|level| sdk::android_jar(self.files, level, stamps)) {
                 Some(jar) => classpath.entries.push(Entry::new(None, Origin::Declared, jar)),

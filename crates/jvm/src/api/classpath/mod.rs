@@ -37,6 +37,8 @@ pub struct Classpath {
     /// Build files that could not be read. With any, the entries may be wrong.
     pub faults: Vec<String>,
     pub sync: SyncState,
+    /// The lowest `minSdk` that a script gives.
+    pub min_sdk: Option<u32>,
     /// Whether the classpath was named by hand, and is not a project's.
     pub is_chosen: bool,
     /// Project-relative folders of convention plugins, which compile against Gradle and not against the entries.
@@ -154,6 +156,10 @@ impl Entry {
     /// The coordinate, or else the file.
     pub fn name(&self) -> String {
         self.artifact.as_ref().map_or_else(|| self.file.display().to_string(), Coordinate::to_string)
+    }
+
+    pub fn is_android_jar(&self) -> bool {
+        self.file.ends_with("android.jar")
     }
 
     /// The sources jar, if this machine has it.

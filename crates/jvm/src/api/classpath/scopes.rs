@@ -1,6 +1,7 @@
 //! Which of a build's libraries each source set compiles against, as Gradle has told it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,10 +30,32 @@ pub struct SourceSet {
     pub is_complete: bool,
 }
 
+/// Which of a module's code can use a library, from the most to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Main,
+    Tests,
+    Nothing,
+}
+
 /// `debugUnitTest` is `debug`, `unit` and `test`.
 fn words(name: &str) -> BTreeSet<String> {
     let spaced: String = name.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain([it])).collect();
     spaced.to_lowercase().split_whitespace().filter(|it| !["main", "common"].contains(it)).map(String::from).collect()
+}
+
+/// The modules that compile against each file, and whether only their tests do.
+pub fn users(whole: &Classpath, scopes: &[Scope]) -> HashMap<PathBuf, BTreeMap<String, Reach>> {
+    let mut users = HashMap::<_, BTreeMap<_, _>>::new();
+    for scope in scopes {
+        let reach = if words(&scope.name).contains("test") { Reach::Tests } else { Reach::Main };
+        for entry in scope.entries.iter().filter_map(|at| whole.entries.get(*at)) {
+            let known = users.entry(entry.file.clone()).or_default().entry(scope.module.clone()).or_insert(reach);
+            *known = reach.min(*known);
+        }
+    }
+    users
 }
 
 /// The module and the source set of a file, if it lies in one of those that `scopes` know.
@@ -58,7 +81,7 @@ pub fn source_set(whole: &Classpath, scopes: &[Scope], (module, set): (&str, &st
     // A variant that was never built lacks files, which shared code cannot depend on alone.
     let is_complete = own.iter().any(|scope| scope.gaps.is_empty());
     let numbers: BTreeSet<_> = own.iter().flat_map(|scope| &scope.entries).copied().collect();
-    let platforms = whole.entries.iter().filter(|entry| entry.file.ends_with("android.jar"));
+    let platforms = whole.entries.iter().filter(|entry| entry.is_android_jar());
     let entries = numbers.iter().filter_map(|at| whole.entries.get(*at)).chain(platforms).cloned().collect();
     let absent = own.iter().filter(|_| !is_complete).flat_map(|scope| &scope.gaps);
     let gaps = absent.chain(whole.gaps.iter().filter(|gap| matches!(gap, Gap::Sdk(_)))).cloned().collect();

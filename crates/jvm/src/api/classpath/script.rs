@@ -17,7 +17,7 @@ struct Patterns {
     kotlin_plugin: Regex,
     declaration: Regex,
     for_tools: Regex,
-    compile_sdk: Regex,
+    sdk_level: Regex,
 }
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
@@ -37,7 +37,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         for_tools: regex(
             r#"^\W*(?:add\W+)?(?:classpath|ksp\w*|kapt\w*|\w*[aA]nnotationProcessor|lint\w*|detekt\w*|ktlint\w*|dokka\w*|coreLibraryDesugaring|\w*[rR]untimeOnly|exclude|artifact|from|substitute)["' (]"#,
         ),
-        compile_sdk: regex(r"\bcompileSdk(?:Version)?\b\s*(?:\{\s*version\s*=\s*release)?[ =(]*([^\n;}]+)"),
+        sdk_level: regex(r"\b(compile|min)Sdk(?:Version)?\b\s*(?:\{\s*version\s*=\s*release)?[\s=(]*([^\n;}]+)"),
     }
 });
 
@@ -54,6 +54,7 @@ pub struct Script {
     pub kotlin: Option<String>,
     /// The `compileSdk` levels that the script sets; `None` for one that is computed.
     pub compile_sdks: Vec<Option<u32>>,
+    pub min_sdks: Vec<u32>,
 }
 
 /// `text` with its comments blanked. A `//` in a string, as in a URL, starts none.
@@ -104,14 +105,18 @@ impl Script {
         }
         let applied = PATTERNS.kotlin_plugin.captures_iter(code).find_map(|found| operand(&found[1]));
         script.kotlin = applied.or(script.kotlin);
-        for found in PATTERNS.compile_sdk.captures_iter(code) {
+        for found in PATTERNS.sdk_level.captures_iter(code) {
             let level = |text: &str| {
                 let digits = text.trim_start_matches(['"', '\'']).trim_start_matches("android-");
                 digits.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
             };
-            let expression = found[1].trim().trim_end_matches(" as Integer");
+            let expression = found[2].trim().trim_end_matches(" as Integer");
             let named = || scope.value(expression).or_else(|| scope.value(expression.trim_end_matches(')')));
-            script.compile_sdks.push(level(expression).or_else(|| level(&named()?)));
+            let level = level(expression).or_else(|| level(&named()?));
+            match &found[1] {
+                "min" => script.min_sdks.extend(level),
+                _ => script.compile_sdks.push(level),
+            }
         }
         script
     }

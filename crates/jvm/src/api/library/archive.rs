@@ -124,3 +124,10 @@ fn unpack(mut reader: impl Read + Seek, span: Span, limit: u64) -> Result<Vec<u8
 pub fn skipped(archive: &Path, entry: &str, error: &anyhow::Error) -> String {
     format!("skipped {entry} in {}: {error:#}", archive.display())
 }
+
+/// One file of an archive; `None` if it is absent or cannot be read.
+pub fn read_entry(archive: &Path, name: &str) -> Option<Vec<u8>> {
+    let mut file = BufReader::new(File::open(archive).ok()?);
+    let (_, span) = directory(&mut file).ok()?.into_iter().find(|(entry, _)| entry == name)?;
+    unpack(file, span, MAX_ENTRY_BYTES).ok()
+}

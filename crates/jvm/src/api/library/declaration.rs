@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::levels::ApiLevel;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Declaration {
     /// The qualified name, with dots. A constructor's ends in `<init>`.
@@ -25,6 +27,8 @@ pub struct Declaration {
     pub opt_in: Vec<String>,
     /// The annotations that bind a caller, such as `@Composable`.
     pub annotations: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api_level: Option<ApiLevel>,
     pub members: Vec<Declaration>,
     #[serde(skip)]
     pub(super) facts: Facts,
@@ -46,6 +50,8 @@ pub(super) struct Facts {
     pub receiver: Option<String>,
     /// The class of a property's value.
     pub holds: Option<String>,
+    /// A Java field's name, or a method's with its descriptor.
+    pub jvm_member: Option<String>,
     /// The parameters' types.
     pub parameters: Vec<String>,
     /// Every annotation's class: any of them may turn out to be an opt-in marker.
@@ -128,6 +134,7 @@ impl Declaration {
             deprecation: None,
             opt_in: Vec::new(),
             annotations: Vec::new(),
+            api_level: None,
             members: Vec::new(),
             facts,
         };
@@ -171,12 +178,13 @@ impl Declaration {
         (self.kind, self.short_name().to_owned(), self.facts.receiver.clone(), parameters)
     }
 
-    /// The lines that show the declaration: its deprecation, its opt-in markers and its signature, without members.
+    /// The lines that show the declaration: its deprecation, opt-in markers, API level and signature, without members.
     pub(super) fn lines(&self) -> Vec<String> {
         let opt_in = self.opt_in.iter().map(|marker| format!("// needs @OptIn({marker}::class)"));
         let deprecation = self.deprecation.iter().map(|deprecation| format!("// {deprecation}"));
         let signature = self.annotations.iter().chain([&self.signature]).join(" ");
-        deprecation.chain(opt_in).chain([signature]).collect()
+        let level = self.api_level.iter().map(|level| format!("// {level}"));
+        deprecation.chain(opt_in).chain(level).chain([signature]).collect()
     }
 
     fn write_indented(&self, f: &mut fmt::Formatter<'_>, depth: usize) -> fmt::Result {

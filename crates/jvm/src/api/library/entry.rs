@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use cafebabe::attributes::AttributeData;
-use cafebabe::{ClassFile, FieldAccessFlags, MethodAccessFlags, ParseOptions};
+use cafebabe::{AccessFlags, ClassFile, FieldAccessFlags, MethodAccessFlags, ParseOptions};
 
 use super::declaration::Declaration;
 use super::{java, kotlin};
@@ -53,6 +53,32 @@ pub fn decode(archive: &Path, entry: &str, bytes: &[u8], sibling: Sibling) -> Re
         declaration.members.iter_mut().for_each(place);
     }
     Ok(decoded)
+}
+
+/// How the index of members spells one. A member extension is listed both ways.
+pub fn member_key(name: &str, is_extension: bool) -> String {
+    if is_extension { format!(".{name}") } else { name.into() }
+}
+
+/// The keys of the members that `class` offers. Building no signatures makes this several times faster than [`decode`].
+pub fn member_keys(entry: &str, class: &str, bytes: &[u8]) -> Result<Vec<String>> {
+    if !entry.ends_with(CLASS) {
+        let all = decode(Path::new(""), entry, bytes, &|_| None)?.declarations;
+        let members = all.iter().filter(|it| it.name == class && it.is_offered()).flat_map(|it| &it.members);
+        return Ok(members.filter(|it| it.is_offered()).map(|it| it.short_name().into()).collect());
+    }
+    let file = parse(bytes)?;
+    if let Some(metadata) = kotlin::metadata(&file) {
+        return kotlin::member_keys(&metadata);
+    }
+    let is_offered = |bits| {
+        let access = AccessFlags::from_bits_truncate(bits);
+        access.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && !access.contains(AccessFlags::SYNTHETIC)
+    };
+    let fields = file.fields.iter().map(|field| (&field.name, field.access_flags.bits()));
+    let members = fields.chain(file.methods.iter().map(|method| (&method.name, method.access_flags.bits())));
+    let members = members.filter(|(_, bits)| is_offered(*bits) && is_offered(file.access_flags.bits()));
+    Ok(members.map(|(name, _)| name.to_string()).collect())
 }
 
 pub fn parse(bytes: &[u8]) -> Result<ClassFile<'_>> {

@@ -10,6 +10,7 @@ mod import;
 mod index;
 mod java;
 mod kotlin;
+pub mod levels;
 mod nearest;
 mod source;
 #[cfg(test)]
@@ -22,12 +23,14 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
+pub use archive::read_entry;
 pub use declaration::Declaration;
 use declaration::{dotted, last_part};
 pub use diff::diff;
 use entry::Decoded;
 pub use import::Import;
 use index::{Index, Role, Row};
+pub use nearest::most_alike;
 pub use source::source;
 
 /// An archive's position, and an entry's name.
@@ -67,6 +70,11 @@ impl Library {
             packages: OnceCell::new(),
             markers: RefCell::default(),
         })
+    }
+
+    /// Indexes the archives' members too, so that no later question has to wait for that.
+    pub fn index_members(&self) {
+        in_parallel(&self.indexes.iter().filter(|it| it.lacks_members()).collect::<Vec<_>>(), |it| it.index_members());
     }
 
     /// What was skipped so far. Classes are read on demand, so ask after the look-ups.

@@ -49,10 +49,18 @@ impl Library {
                 }
             });
         }
-        let mut ranked: Vec<_> = names.into_iter().filter_map(|name| Some((likeness(typed, &name)?, name))).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().take(MAX_CANDIDATES).map(|(_, name)| name).collect()
+        ranked(typed, names).take(MAX_CANDIDATES).collect()
     }
+}
+
+pub fn most_alike(typed: &str, names: BTreeSet<String>) -> Vec<String> {
+    ranked(typed, names).take(SHOWN).collect()
+}
+
+fn ranked(typed: &str, names: BTreeSet<String>) -> impl Iterator<Item = String> {
+    let mut ranked: Vec<_> = names.into_iter().filter_map(|name| Some((likeness(typed, &name)?, name))).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.into_iter().map(|(_, name)| name)
 }
 
 /// How alike two names are; `None` if they are not. A name that holds the other counts, as `bodyAsText` does for

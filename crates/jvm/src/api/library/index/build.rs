@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{Head, Index, Role, Row, name_hash, row};
 use crate::api::library::archive::{Archive, skipped};
@@ -71,23 +72,21 @@ pub fn names(path: &Path) -> Result<(Head, String)> {
 
 /// A line for each name of a usable member, with the classes that declare one. This unpacks every class.
 pub fn members(index: &Index) -> (Head, String) {
+    // An archive of its own, so that an aar's unpacked jar does not stay in memory.
     let archive = Archive::new(index.path());
-    let (mut owners, mut warnings) = (BTreeMap::<String, BTreeSet<String>>::new(), Vec::new());
-    let mut seen = HashSet::new();
-    for row in index.rows().filter(|row| row.role == Role::Class && seen.insert(row.entry)) {
-        match archive.read(row.place).and_then(|bytes| entry::decode(index.path(), row.entry, &bytes, &|_| None)) {
-            Ok(decoded) => {
-                for class in decoded.declarations.iter().filter(|class| class.is_offered()) {
-                    let members = class.members.iter().filter(|member| member.is_offered());
-                    for member in members.filter(|member| !member.name.contains(char::is_control)) {
-                        owners.entry(member.short_name().to_owned()).or_default().insert(class.name.clone());
-                    }
-                }
+    let (mut owners, mut warnings) = (BTreeMap::<String, Vec<&str>>::new(), Vec::new());
+    let unread = index.table.get().is_none().then(|| index.load("names")).flatten();
+    let table = unread.as_ref().map_or_else(|| index.table(), |(_, table)| table);
+    for row in table.lines().filter_map(Row::parse).filter(|row| row.role == Role::Class) {
+        match archive.read(row.place).and_then(|bytes| entry::member_keys(row.entry, row.name, &bytes)) {
+            Ok(keys) => {
+                let keys = keys.into_iter().filter(|key| !key.contains(char::is_control));
+                keys.for_each(|key| owners.entry(key).or_default().push(row.name));
             }
             Err(error) => warnings.push(skipped(index.path(), row.entry, &error)),
         }
     }
-    let lines = owners.into_iter().map(|(member, owners)| format!("{member}\t{}\n", Vec::from_iter(owners).join("\t")));
+    let lines = owners.into_iter().map(|(member, owners)| format!("{member}\t{}\n", owners.iter().dedup().join("\t")));
     (Head { warnings: shortened(warnings, index.path()), ..Head::default() }, lines.collect())
 }
 

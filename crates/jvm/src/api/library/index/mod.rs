@@ -1,7 +1,7 @@
 //! One archive's names, and where each is declared.
 //!
 //! The stored form is a small head, which is always read, and a sorted table of text rows, which is read only when
-//! the head says that a name may be in it. The members' names are a second file, made when first needed.
+//! the head says that a name may be in it. The members' names are a second file, which a check of imports never needs.
 
 mod build;
 mod row;
@@ -23,7 +23,7 @@ use super::entry::{self, Decoded};
 
 /// The format's version. It is part of each file's name, so that builds with different formats never read each other's
 /// files.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Message)]
 struct Head {
@@ -132,13 +132,27 @@ impl Index {
         if is_extension && !self.head.has_kotlin {
             return Default::default();
         }
-        let (head, table) = self.load("members").unwrap_or_else(|| {
-            let (mut head, table) = build::members(self);
-            self.store("members", &mut head, &table);
-            (head, table)
-        });
-        let owners = row::lines_with(&table, &[member]).flat_map(|line| line.split('\t').skip(1));
+        let (head, table) = self.load("members").unwrap_or_else(|| self.rebuild_members());
+        let owners = row::lines_with(&table, &[&entry::member_key(member, is_extension)])
+            .flat_map(|line| line.split('\t').skip(1));
         (owners.map(str::to_owned).collect(), head.warnings)
+    }
+
+    pub fn lacks_members(&self) -> bool {
+        self.stored.as_ref().is_some_and(|stored| !stored.with_extension("members").exists())
+    }
+
+    pub fn index_members(&self) {
+        // Where nothing can be stored, the work would be for nothing.
+        if self.stored.as_ref().is_some_and(|stored| File::create(stored.with_extension("members")).is_ok()) {
+            self.rebuild_members();
+        }
+    }
+
+    fn rebuild_members(&self) -> (Head, String) {
+        let (mut head, table) = build::members(self);
+        self.store("members", &mut head, &table);
+        (head, table)
     }
 
     #[cfg(test)]
@@ -155,6 +169,7 @@ impl Index {
     fn rebuild(&self) -> Result<(Head, String)> {
         let (mut head, table) = build::names(self.path())?;
         self.store("names", &mut head, &table);
+        self.stored.iter().for_each(|stored| drop(std::fs::remove_file(stored.with_extension("members"))));
         Ok((head, table))
     }
 

@@ -145,8 +145,13 @@ impl Class {
             FieldType::Object(class) if field.descriptor.dimensions == 0 => Some(kotlin_name(class)),
             _ => None,
         };
-        let declaration =
-            Declaration::new(name, kind, visibility(access), &signature, Facts { holds, ..self.facts(is_static) });
+        let declaration = Declaration::new(
+            name,
+            kind,
+            visibility(access),
+            &signature,
+            Facts { holds, jvm_member: Some(field.name.to_string()), ..self.facts(is_static) },
+        );
         Ok(Some(annotated(declaration, &field.attributes)))
     }
 
@@ -164,7 +169,8 @@ impl Class {
         }
         let nullness = |parameter| Nullness::of(&method.attributes, parameter, types.len(), self.is_null_marked);
         let names = parameter_names(method, is_static);
-        let mut facts = self.facts(is_static);
+        let mut facts =
+            Facts { jvm_member: Some(format!("{}{}", method.name, method.descriptor)), ..self.facts(is_static) };
         let mut parameters = Vec::new();
         for (number, of) in types.iter().enumerate() {
             let (vararg, of) = match of {

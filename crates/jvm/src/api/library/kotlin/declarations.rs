@@ -54,6 +54,10 @@ impl Flags {
     }
 }
 
+pub fn is_visible(flags: Option<i32>) -> bool {
+    Flags::of(flags).visibility() <= Visibility::Protected
+}
+
 const CLASS_WORDS: [(u8, &str); 4] = [(IS_INNER, "inner"), (10, "data"), (13, "value"), (14, "fun")];
 const FUNCTION_WORDS: [(u8, &str); 4] = [(13, "suspend"), (10, "inline"), (9, "infix"), (8, "operator")];
 const PROPERTY_WORDS: [(u8, &str); 2] = [(11, "const"), (12, "lateinit")];

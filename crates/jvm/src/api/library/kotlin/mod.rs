@@ -18,13 +18,14 @@ use super::declaration::{Declaration, package_of, qualify};
 use super::entry::{self, Decoded, Sibling};
 
 const DAMAGED: &str = "its Kotlin metadata is damaged";
+/// The kind of metadata that describes a class.
+const CLASS: i64 = 1;
 
 pub fn metadata(class: &ClassFile) -> Option<Annotation> {
     Annotation::all(&class.attributes).into_iter().find(|annotation| annotation.class == "kotlin.Metadata")
 }
 
 pub fn decode(class: &ClassFile, metadata: &Annotation, sibling: Sibling) -> Result<Decoded> {
-    const CLASS: i64 = 1;
     const FILE: i64 = 2;
     const FACADE_OF_FILES: i64 = 4;
     const PART_OF_FACADE: i64 = 5;
@@ -56,6 +57,29 @@ pub fn decode(class: &ClassFile, metadata: &Annotation, sibling: Sibling) -> Res
         reader.package(&proto::Package::decode(bytes.as_slice()).context(DAMAGED)?, &package)?
     };
     Ok(Decoded { declarations, ..Decoded::default() })
+}
+
+/// See [`entry::member_keys`].
+pub fn member_keys(metadata: &Annotation) -> Result<Vec<String>> {
+    if metadata.get("k").and_then(Value::number).unwrap_or(CLASS) != CLASS {
+        return Ok(Vec::new());
+    }
+    let (names, bytes) = unpack(metadata)?;
+    let class = proto::Class::decode(bytes.as_slice()).context(DAMAGED)?;
+    let functions =
+        class.functions.iter().map(|it| (it.name(), it.flags, it.receiver.is_some() || it.receiver_id.is_some()));
+    let properties =
+        class.properties.iter().map(|it| (it.name(), it.flags, it.receiver.is_some() || it.receiver_id.is_some()));
+    let mut keys = Vec::new();
+    for (name, flags, is_extension) in
+        functions.chain(properties).chain(class.entries.iter().map(|it| (it.name(), None, false)))
+    {
+        if declarations::is_visible(class.flags) && declarations::is_visible(flags) {
+            let name = names.string(name)?;
+            keys.extend([false].into_iter().chain(is_extension.then_some(true)).map(|it| entry::member_key(name, it)));
+        }
+    }
+    Ok(keys)
 }
 
 /// The string table, and the bytes of the message that follows it.
