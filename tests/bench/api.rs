@@ -31,7 +31,7 @@ const OTHERS: [(&str, i32, &str); 6] = [
     ("toMediaTypeOrNull", 0, "String."),
     ("OkHtpClient", 1, "OkHttpClient"),
     ("Flow.colectLatest", 1, "collectLatest"),
-    ("OkHttpClient.get", 1, "OkHttpClient.get"),
+    ("OkHttpClient.size", 1, "OkHttpClient.size"),
     ("noSuchFunction", 1, "noSuchFunction"),
 ];
 

@@ -19,8 +19,8 @@ use super::{BuildOutput, tools};
 const IDLE_SECONDS: u64 = 600;
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(300);
 const ENDING: Duration = Duration::from_secs(10);
-/// The JDK packages that Robolectric reaches into, which the JVM has to open.
-const OPENED_PACKAGES: [&str; 10] = [
+/// The JDK packages that Robolectric and the probe reach into, which the JVM has to open.
+const OPENED_PACKAGES: [&str; 11] = [
     "java.base/java.io",
     "java.base/java.lang",
     "java.base/java.lang.reflect",
@@ -30,18 +30,33 @@ const OPENED_PACKAGES: [&str; 10] = [
     "java.base/java.text",
     "java.base/java.util",
     "java.base/jdk.internal.access",
+    "java.base/jdk.internal.loader",
     "java.desktop/java.awt.font",
 ];
 
 /// The JVM that runs one module's probe. The caller holds the module's lock.
 pub struct ProbeJvm {
     mailbox: PathBuf,
+    /// Where the app's own classes lie.
+    kept: PathBuf,
     pub log: PathBuf,
 }
 
+/// What a JVM is started with, which is all but the app's own classes.
+struct Launch {
+    java: PathBuf,
+    classpath: OsString,
+}
+
+impl Launch {
+    fn identity(&self) -> String {
+        hash::short([self.java.as_os_str().as_encoded_bytes(), self.classpath.as_encoded_bytes()].concat())
+    }
+}
+
 impl ProbeJvm {
-    pub fn of(module_cache: &Path) -> Self {
-        Self { mailbox: module_cache.join("jvm"), log: module_cache.join("jvm.log") }
+    pub fn of(module_cache: &Path, kept: PathBuf) -> Self {
+        Self { mailbox: module_cache.join("jvm"), kept, log: module_cache.join("jvm.log") }
     }
 
     fn is_alive(&self) -> std::io::Result<bool> {
@@ -66,26 +81,26 @@ impl ProbeJvm {
         request: &str,
         progress: &dyn Fn(&str),
     ) -> Result<(String, bool)> {
-        let mut classpath = vec![runtime.probe(&build.classpath, &self.log.with_file_name("build.log"))?];
-        classpath.extend(runtime.classpath(&build.classpath));
-        let (java, classpath) = (jdk::program("java")?, std::env::join_paths(classpath)?);
-        let identity = hash::short([java.as_os_str().as_encoded_bytes(), classpath.as_encoded_bytes()].concat());
-        let is_same = fs::read_text(&self.mailbox.join("open"))?.as_ref() == Some(&identity);
+        let launch = self.launch(runtime, build)?;
+        let own = std::env::join_paths(build.classpath.iter().filter(|entry| entry.starts_with(&self.kept)))?;
+        let (own, list) = (own.to_string_lossy(), self.mailbox.join("classes.txt"));
+        let loaded = fs::read_text(&list)?;
+        let is_same = fs::read_text(&self.mailbox.join("open"))? == Some(launch.identity())
+            && loaded.as_ref().is_none_or(|loaded| *loaded == own);
         // A request that is still there was given up on, and its answer would be taken for ours.
         let is_free =
             ["request.json", "draft.json", "answer.json"].iter().all(|name| !self.mailbox.join(name).exists());
         // A JVM that has just ended, from idleness or lack of memory, is replaced silently.
-        if is_same
-            && is_free
-            && self.is_alive()?
-            && let Some(answer) = self.exchange(build, request)?
-        {
-            return Ok((answer, true));
+        if is_same && is_free && self.is_alive()? {
+            fs::write_atomic(&list, &*own)?;
+            if let Some(answer) = self.exchange(build, request)? {
+                return Ok((answer, loaded.is_some()));
+            }
         }
         self.stop()?;
         progress("Starting the renderer");
-        fs::write_atomic(&self.mailbox.join("open"), identity)?;
-        self.start(&java, runtime, classpath)?;
+        fs::write_atomic(&list, &*own)?;
+        self.start(launch, runtime)?;
         let answer = self.exchange(build, request)?.ok_or_else(|| {
             let said = tools::error_lines(&fs::decode(&std::fs::read(&self.log).unwrap_or_default()));
             Problem::new(format!("the renderer ended:{said}")).hint(format!("all output is in {}", self.log.display()))
@@ -93,7 +108,26 @@ impl ProbeJvm {
         Ok((answer, false))
     }
 
-    fn start(&self, java: &Path, runtime: &Runtime, classpath: OsString) -> Result<()> {
+    /// Starts a JVM with the libraries of the `last` build, so that it is ready when the next build's classes are.
+    pub fn start_early(&self, runtime: &Runtime, last: &BuildOutput) -> Result<()> {
+        // After a build that failed, such a JVM is waiting already.
+        if self.is_alive()? && !self.mailbox.join("classes.txt").exists() {
+            return Ok(());
+        }
+        self.stop()?;
+        self.start(self.launch(runtime, last)?, runtime)
+    }
+
+    fn launch(&self, runtime: &Runtime, build: &BuildOutput) -> Result<Launch> {
+        let libraries = Vec::from_iter(build.classpath.iter().filter(|it| !it.starts_with(&self.kept)).cloned());
+        let mut classpath = vec![runtime.probe(&build.classpath, &self.log.with_file_name("build.log"))?];
+        classpath.extend(runtime.classpath(&libraries));
+        Ok(Launch { java: jdk::program("java")?, classpath: std::env::join_paths(classpath)? })
+    }
+
+    fn start(&self, launch: Launch, runtime: &Runtime) -> Result<()> {
+        fs::write_atomic(&self.mailbox.join("open"), launch.identity())?;
+        let Launch { java, classpath } = launch;
         // Robolectric unpacks its fonts and its native library there.
         let temp = self.mailbox.join("tmp");
         fs_err::create_dir(&temp)?;

@@ -53,17 +53,22 @@ impl ModuleCache {
     }
 
     pub fn jvm(&self) -> ProbeJvm {
-        ProbeJvm::of(&self.folder)
+        ProbeJvm::of(&self.folder, self.path("kept"))
     }
 
-    /// The last build if it has this `key`, or else a new one, and whether it is new.
-    pub fn build(&self, key: &str, make: impl FnOnce() -> Result<BuildOutput>) -> Result<(BuildOutput, bool)> {
+    /// The last build if it has this `key`, or else a new one, and whether it is new. `make` is given the last one.
+    pub fn build(
+        &self,
+        key: &str,
+        make: impl FnOnce(Option<BuildOutput>) -> Result<BuildOutput>,
+    ) -> Result<(BuildOutput, bool)> {
         let (file, key) = (self.path("build.json"), format!("{} {key}", env!("CARGO_PKG_VERSION")));
         let stored = fs::read_text(&file)?.and_then(|text| serde_json::from_str::<CachedBuild>(&text).ok());
-        if let Some(stored) = stored.filter(|stored| stored.key == key && stored.build.holds()) {
-            return Ok((stored.build, false));
-        }
-        let stored = CachedBuild { key, build: make()? };
+        let last = match stored.filter(|stored| stored.build.holds()) {
+            Some(stored) if stored.key == key => return Ok((stored.build, false)),
+            other => other.map(|stored| stored.build),
+        };
+        let stored = CachedBuild { key, build: make(last)? };
         fs::write_atomic(&file, serde_json::to_vec(&stored)?)?;
         for kept in
             entries(&self.path("kept"))?.iter().filter(|kept| !stored.build.files().any(|it| it.starts_with(kept)))

@@ -137,12 +137,16 @@ impl<'a> Rendering<'a> {
             let direct = Direct::plan(layout, roots, self.request.matrix.themes.is_empty())?;
             let runtime = fetch(None)?;
             let key = format!("direct {fingerprint} {}", direct.key());
-            let (build, is_new) = self.module_cache.build(&key, || direct.build(&runtime, &self.module_cache))?;
+            let (build, is_new) = self.module_cache.build(&key, |_| direct.build(&runtime, &self.module_cache))?;
             return Ok(CurrentBuild { runtime, build, is_new, fingerprint, note: direct.note });
         }
         let (gradle, source_set) = (self.gradle.as_ref().context("a preview has no build")?, self.subject.source_set());
         let key = format!("gradle {fingerprint} {:?} {}", gradle.variant, source_set.display());
-        let (build, is_new) = self.module_cache.build(&key, || {
+        let (build, is_new) = self.module_cache.build(&key, |last| {
+            // An edit that concerns a preview is nearly always one of code, which needs a new JVM.
+            if let (Subject::Preview(_), Some(last)) = (self.subject, last) {
+                self.module_cache.jvm().start_early(&fetch(Some(&gradle.program))?, &last)?;
+            }
             (self.progress)("Building with Gradle");
             gradle.build(source_set, &self.module_cache)
         })?;

@@ -1,9 +1,11 @@
 package gatewalk.probe;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.io.StringWriter;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -18,10 +20,12 @@ import org.robolectric.RobolectricTestRunner;
  * Answers requests that appear in a folder, until it has been idle for too long or the folder is taken away.
  *
  * <p>Each request is one Robolectric test. So it gets a new application and the resources that it names, while the
- * sandbox, which is what takes long to start, stays.
+ * sandbox, which is what takes long to start, stays. The app's own classes come with the first request, so the sandbox can
+ * start while they are being built.
  */
 public final class Probe {
     static final String MAILBOX = "gatewalk.mailbox";
+    static final String HAS_APP = "gatewalk.hasApp";
     private static final long POLL_MILLIS = 10;
     private static final long WATCH_MILLIS = 100;
 
@@ -33,8 +37,18 @@ public final class Probe {
         Thread watcher = new Thread(() -> haltWithout(mailbox.resolve("open")));
         watcher.setDaemon(true);
         watcher.start();
+        if (!Files.exists(mailbox.resolve("classes.txt"))) {
+            new JUnitCore().run(new Runner(null));
+        }
         while (appears(mailbox.resolve("request.json"), patience)) {
-            Result result = new JUnitCore().run(new Runner(mailbox));
+            if (System.setProperty(HAS_APP, "true") == null) {
+                addClasses(mailbox.resolve("classes.txt"));
+            }
+            Properties resources = new Properties();
+            try (Reader reader = Files.newBufferedReader(mailbox.resolve("resources.properties"))) {
+                resources.load(reader);
+            }
+            Result result = new JUnitCore().run(new Runner(resources));
             Files.delete(mailbox.resolve("request.json"));
             if (!result.wasSuccessful()) {
                 StringWriter trace = new StringWriter();
@@ -45,6 +59,18 @@ public final class Probe {
             Files.move(mailbox.resolve("draft.json"), mailbox.resolve("answer.json"), StandardCopyOption.ATOMIC_MOVE);
         }
         System.exit(0);
+    }
+
+    /** This is the method that `java.lang.instrument` specifies for a system class loader. */
+    private static void addClasses(Path list) throws IOException, ReflectiveOperationException {
+        ClassLoader loader = ClassLoader.getSystemClassLoader();
+        Method append = loader.getClass().getDeclaredMethod("appendToClassPathForInstrumentation", String.class);
+        append.setAccessible(true);
+        for (String entry : Files.readString(list).split(File.pathSeparator)) {
+            if (!entry.isEmpty()) {
+                append.invoke(loader, entry);
+            }
+        }
     }
 
     private static boolean appears(Path file, Duration patience) throws InterruptedException {
@@ -70,15 +96,13 @@ public final class Probe {
         Runtime.getRuntime().halt(0);
     }
 
-    /** Takes the resources from the mailbox, where Robolectric would take them from the classpath. */
+    /** Is given the resources, which Robolectric would take from the classpath. With null it has only Android's. */
     private static final class Runner extends RobolectricTestRunner {
-        private final Properties resources = new Properties();
+        private final Properties resources;
 
-        Runner(Path mailbox) throws InitializationError, IOException {
+        Runner(Properties resources) throws InitializationError {
             super(Session.class);
-            try (Reader reader = Files.newBufferedReader(mailbox.resolve("resources.properties"))) {
-                resources.load(reader);
-            }
+            this.resources = resources;
         }
 
         @Override

@@ -3,6 +3,7 @@ package gatewalk.probe;
 import android.app.Activity;
 import android.app.Application;
 import android.view.View;
+import android.widget.TextView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,8 @@ import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
 import org.junit.Test;
+import org.robolectric.Robolectric;
+import org.robolectric.android.controller.ActivityController;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.ConscryptMode;
 import org.robolectric.annotation.GraphicsMode;
@@ -24,6 +27,10 @@ import org.robolectric.annotation.LooperMode;
 public final class Session {
     @Test
     public void answer() throws IOException, JSONException {
+        if (!Boolean.getBoolean(Probe.HAS_APP)) {
+            warmUp();
+            return;
+        }
         Path mailbox = Path.of(System.getProperty(Probe.MAILBOX));
         JSONObject request = new JSONObject(Files.readString(mailbox.resolve("request.json")));
         JSONObject answer = new JSONObject();
@@ -35,6 +42,16 @@ public final class Session {
         }
         // Unlike `writeString`, this lets half a surrogate pair pass.
         Files.write(mailbox.resolve("draft.json"), answer.toString().getBytes("UTF-8"));
+    }
+
+    /** Loads the classes, the fonts and the native library that every picture needs. */
+    private static void warmUp() {
+        try (ActivityController<Activity> controller = Robolectric.buildActivity(Activity.class)) {
+            TextView text = new TextView(controller.create().get());
+            text.setText("a");
+            controller.get().setContentView(text);
+            controller.start().resume().visible();
+        }
     }
 
     private static JSONArray draw(JSONObject request) throws IOException, JSONException {
