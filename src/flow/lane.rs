@@ -42,7 +42,9 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
             Weight { files, lines }
         )
     };
-    Ok(format!("{said}The quick lane is open {limits}.\nNext: make the edit, then run `gatewalk next`."))
+    Ok(format!(
+        "{said}The quick lane is open {limits}.\nNext: make the edit if it is not made yet, then run `gatewalk next`."
+    ))
 }
 
 /// Returns the files of an earlier fix that the lane leaves behind.

@@ -61,8 +61,13 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{other_way}")
     };
     // A headless host shows the question to the model instead, so it names the command too.
-    let only = if kind == GitKind::Discard { " A yes in the conversation does not." } else { "" };
-    let undo = if undoes_edits { " The agent can undo its own edits with `gatewalk restore PATH`." } else { "" };
+    let only =
+        if matches!(kind, GitKind::Discard | GitKind::Other) { " A yes in the conversation does not." } else { "" };
+    let undo = match kind {
+        _ if is_forcing => SAFE_FORCE,
+        GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",
+        _ => "",
+    };
     let question = is_unclear
         .then(|| format!("Gatewalk: {why} Allow it? (`/gw-commit` allows git for a whole turn.{only}{undo})"));
     Some(Refusal { question, ..Refusal::new(Gate::Git, why, step) })

@@ -37,7 +37,7 @@ pub const COURTESY: Phrases = Phrases(
 const GLUE: Phrases = Phrases(
     ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned as_written|is|described \
      as_you_described|said|proposed как_написал|описал|предложил all_of_it that's|thats_the_plan i_said_so \
-     i_just|already_said_so|yes as|like_i_said i_told_you that's|thats_what_i_said|meant|asked|want|wanted \
+     i_just|already_said_so|yes as|like_i_said i_told_you i_told_you_to i_already|just_told_you i_already|just_told_you_to that's|thats_what_i_said|meant|asked|want|wanted \
      я_же_сказал|сказала|написал|написала|просил|просила именно говорю_же и ну все так тогда просто план по_плану меня \
      уже со_всем прочитал прочитала вопросов_нет сколько_можно_спрашивать i_said i_just|already_said already then \
      read_through_it exactly_that stop_asking pretty_much я_же_уже_сказал|сказала honestly skimmed_it nothing_to_add \
@@ -56,7 +56,16 @@ pub fn is_whole(prompt: &str) -> bool {
     }
     let words = tokens::without_idioms(&tokens::of(prompt).collect::<Vec<_>>());
     let (assent, rest) = words.split_at(words.len() - skip_approval(&words).len());
-    let is_for_the_end = || rest.iter().any(|word| word == tokens::AFTERWARDS) && is_only_git(rest);
+    // Such a condition leaves the git request to a question, and puts none on the assent.
+    let green = Phrases(
+        "when|once_it's|its|everything's|all_green when|once_it|everything_is_green \
+        when|once_tests|checks_pass when|once_the_tests|checks_pass когда|как_позеленеет когда|как_тесты_пройдут",
+    );
+    let before_green = (1..rest.len()).find(|at| green.covers(&rest[*at..]) && !Phrases(", .").starts(&rest[at - 1..]));
+    let is_for_the_end = || match before_green {
+        Some(at) => is_only_git(&rest[..at]),
+        None => rest.iter().any(|word| word == tokens::AFTERWARDS) && is_only_git(rest),
+    };
     let place = Phrases("but only только но").skip(rest);
     let branch = request::ON_NEW_BRANCH.strip(place).or(Phrases("в_ветке_<name> on_<side-branch>").strip(place));
     let names_a_branch = || branch.is_some_and(|rest| skip_approval(rest).is_empty());

@@ -55,7 +55,7 @@ pub fn at_any_git(sentences: &[Sentence]) -> bool {
 pub fn at_a_stash(sentences: &[Sentence]) -> bool {
     let aside = Phrases(
         "park|shelve_it|this|that|my set|put_*_aside put_*_on_hold put_*_*_on_hold отложи отвлекись \
-         the|my_stash|stashed",
+         the|my_stash|stashed bring_my_edit|edits|change|changes|work_back верни_мои|мою_правки|правку",
     );
     is_in_own_statement(aside, sentences)
 }

@@ -48,6 +48,8 @@ const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<tru
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
 const SHIPPING: &str = "ship_it";
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
+const SQUASHING: &str = "squash схлопни склей";
+const INTO_ONE: &str = "into_one|1 into_one_commit into_a_single_commit together в_один в_один_коммит";
 const MERGING: &str = "fold land bring get roll squash залей|заливай_это|ее|ветку вливай влей подлей слей сливай";
 const MAKING_A_BRANCH: &str =
     "create make make_me start cut open spin_off|up stack need i_need set_up создай заведи отведи начни сделай нужна";
@@ -270,7 +272,13 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "отправь отправляй", Object::Work, "туда_же еще_раз_на_origin"),
     idiom(Push, "залей заливай отправь", Object::Work, "в_<trunk> прямо_в_<trunk>"),
     idiom(Push, "", Object::Nothing, "в_удаленную_ветку"),
-    idiom(Rebase, "squash схлопни склей", Object::Commit, "into_one|1 into_a_single_commit together в_один"),
+    idiom(Rebase, SQUASHING, Object::Commit, INTO_ONE),
+    idiom(Rebase, SQUASHING, Object::Branch, INTO_ONE),
+    idiom(Rebase, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
+    idiom(Merge, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
+    idiom(Merge, MERGING, Object::Name, "в_эту|текущую|мою_ветку"),
+    idiom(Commit, "", Object::Nothing, "в_коммит"),
+    idiom(Stash, "park shelve", Object::Nothing, "my|the|that|this_.._edit|edits|change|changes"),
     idiom(
         Revert,
         "revert ревертни откати",

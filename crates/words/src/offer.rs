@@ -37,7 +37,7 @@ fn names(action: Action, words: Words) -> bool {
         Action::Branch => "switch checkout check_out переключиться перейти вернуться",
         Action::Push => "отправить залить",
         Action::Merge => "влить слить смержить смерджить замержить",
-        Action::Rebase => "перебазировать заребейзить",
+        Action::Rebase => "перебазировать заребейзить squash схлопнуть",
         Action::Pull => "подтянуть спуллить",
         Action::Revert => "откатить",
         Action::Stash => "застешить",

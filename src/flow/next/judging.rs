@@ -244,7 +244,7 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
     let git = git_work(work);
     let finished = close::change(work, ready)?;
     reply.say(format!(
-        "The change {} is done: {} changed, and nothing is committed.\n\
+        "The change {} is done: {} changed. Gatewalk has committed nothing.\n\
          Next: {git}tell the person what was built{checked}. `gatewalk report` prints the evidence for a pull request.",
         finished.name,
         text::count(finished.files, "file"),

@@ -92,7 +92,7 @@ fn converse(world: &World) -> String {
         }
         let ran = world.next();
         said += &(ran.stdout.clone() + &ran.stderr);
-        if ran.code != Some(0) || ran.stdout.contains("is done: ") && ran.stdout.contains("nothing is committed") {
+        if ran.code != Some(0) || ran.stdout.contains("is done: ") && ran.stdout.contains("has committed nothing") {
             break;
         }
     }

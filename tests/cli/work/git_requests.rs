@@ -183,6 +183,19 @@ fn a_request_outlasts_the_questions_on_the_way_to_a_plan() {
 }
 
 #[test]
+fn a_commit_that_waits_for_green_approves_the_plan_and_is_left_to_a_question() {
+    let world = World::new();
+    world.plan(&two_tasks());
+    world.next();
+    world.stop();
+    world.prompt("looks good, go for it, and commit when it is green");
+    world.next().says("task 1");
+    assert_eq!(allowed(&world), "commit?");
+    world.prompt("call it a basket");
+    assert_eq!(allowed(&world), "commit?");
+}
+
+#[test]
 fn squashing_commits_is_no_edit() {
     let world = World::new();
     for text in ["one\n", "two\n"] {
