@@ -18,6 +18,7 @@ const ENVIRONMENT_SIGNS: &[&str] = &[
     "JAVA_HOME is set to an invalid directory",
     "SDK location not found",
     "Could not create parent directory for lock file",
+    "Timeout waiting to lock ",
     "Could not determine a usable wildcard IP",
     "JAVA_HOME environment variable is not defined correctly",
     // The `java` that every Mac has, with no JDK behind it.

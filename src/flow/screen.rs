@@ -21,7 +21,7 @@ pub struct Shot {
 
 /// Records a device's screen. `capture` gets a fresh folder, and whether this very tree has been captured before.
 pub fn record(project: &Project, capture: impl FnOnce(&Path, bool) -> Result<Shot>) -> Result<Shot> {
-    record_all(project, capture, |work, shot| log(work, &shot.image, None))
+    record_all(project, capture, |work, shot| log(work, &shot.image, None, Vec::new()))
 }
 
 /// Draws a layout or a preview. In a project, its pictures count for the `screen` gate.
@@ -82,14 +82,14 @@ pub fn log_render(work: &mut Workspace, dir: &Path, rendered: &Rendered) -> Resu
         let others =
             shot.layouts().into_iter().filter_map(|file| key(file, None)).filter(|it| Some(it) != own.as_ref());
         let shows = own.iter().cloned().chain(others).collect();
-        log(work, &shot.image, Some(shows))?;
+        log(work, &shot.image, Some(shows), shot.ran.clone())?;
     }
     Ok(())
 }
 
-fn log(work: &mut Workspace, image: &Path, shows: Option<Vec<String>>) -> Result<()> {
+fn log(work: &mut Workspace, image: &Path, shows: Option<Vec<String>>, ran: Vec<String>) -> Result<()> {
     let (tree, image) = (work.now.tree.clone(), work.project.relative(image).unwrap_or_default());
-    work.store.log(WorktreeEvent::Captured { tree, image, shows })
+    work.store.log(WorktreeEvent::Captured { tree, image, shows, ran })
 }
 
 /// Notes that the agent is handed these pictures themselves, not their paths.

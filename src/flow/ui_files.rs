@@ -1,7 +1,7 @@
 //! Which files draw an Android screen.
 
-use gatewalk_jvm::build::is_in_test_source_set;
 use gatewalk_jvm::build::resources::is_layout;
+use gatewalk_jvm::build::{file_name, is_in_test_source_set};
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 
@@ -12,6 +12,27 @@ pub fn ui_files(project: &Project, paths: &[String]) -> Vec<String> {
         false => is_layout(&project.path(path)),
     };
     paths.iter().filter(|path| !is_in_test_source_set(path) && draws(path)).cloned().collect()
+}
+
+/// Those of `paths` that give composables their look: resources, and Kotlin that uses Compose's colours, fonts or shapes.
+pub fn style_files(project: &Project, paths: &[String]) -> Vec<String> {
+    let uses_compose = |text: String| {
+        !has_composable(&text)
+            && ["ui.", "material", "foundation."]
+                .iter()
+                .any(|it| text.contains(&format!("import androidx.compose.{it}")))
+    };
+    let styles = |path: &str| match path.ends_with(".kt") {
+        true => fs::read_text(&project.path(path)).ok().flatten().is_some_and(uses_compose),
+        false => path.contains("/res/") && !is_layout(&project.path(path)),
+    };
+    paths.iter().filter(|path| !is_in_test_source_set(path) && styles(path)).cloned().collect()
+}
+
+/// Whether a resource is wording, or is for a configuration that a preview is unlikely to have.
+pub fn is_text_or_variant(path: &str) -> bool {
+    let (folder, file) = path.rsplit_once('/').unwrap_or_default();
+    !file.ends_with(".kt") && (file.starts_with("strings") || file_name(folder).contains('-'))
 }
 
 /// Whether Kotlin text uses the `@Composable` annotation outside comments and strings.

@@ -96,6 +96,8 @@ fn of_change(change: &Change, trees: &Trees, needs: &mut Needs) -> Result<()> {
         }
         let jobs = change.steps.iter().filter_map(|step| step.attempts.job_work.as_ref());
         needs.trees.extend(jobs.flat_map(|job| [&job.from, &job.to]).chain(&change.parked).cloned());
+        let failures = change.steps.iter().filter(|step| !step.done).flat_map(|step| &step.attempts.failures);
+        needs.trees.extend(failures.filter_map(|failure| failure.partly_done.clone()));
     }
     Ok(())
 }

@@ -6,26 +6,53 @@ use gatewalk_views::render;
 use itertools::Itertools;
 
 use super::Workspace;
-use super::ui_files::ui_files;
+use super::ui_files::{is_text_or_variant, style_files, ui_files};
 use crate::config::{Gate, Mode, Platform};
 use crate::plans::plan::{Kind, Task};
 use crate::work::baseline::Edits;
 use crate::work::worktree::Picture;
+
+const MAX_FAILED_PREVIEWS: usize = 2;
 
 /// A layout or a declaration that has changed.
 pub struct Visible {
     pub name: String,
     /// What shows it, the nearest first.
     pub shown_by: Vec<Drawable>,
-    /// Whether only the running app can show it.
-    pub needs_the_app: bool,
+    pub need: Need,
+    /// Whether a preview counts only if it really ran this composable.
+    is_traced: bool,
+}
+
+/// Whether a change has to have a picture. Without one it is reported as not seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Picture,
+    /// Only the running app can show it.
+    RunningApp,
+    /// Only a resource has changed, for which no picture is worth demanding.
+    Nothing,
 }
 
 impl Visible {
     /// The pictures of the present tree that show it.
     pub fn pictures<'a>(&self, work: &'a Workspace) -> Vec<&'a Picture> {
         let is_shown = |shows: &Vec<String>| self.shown_by.iter().any(|it| shows.contains(&it.key));
-        work.pictures().filter(|picture| picture.shows.as_ref().is_none_or(is_shown)).collect()
+        work.pictures().filter(|it| it.shows.as_ref().is_none_or(is_shown) && !self.is_missing_from(it)).collect()
+    }
+
+    fn is_missing_from(&self, picture: &Picture) -> bool {
+        self.is_traced && !picture.ran.is_empty() && !picture.ran.contains(&self.name)
+    }
+
+    /// Takes out the previews that were drawn and did not run it, as where it stands behind an `if`. Few more are worth
+    /// trying before one is written for it.
+    fn drop_failed_previews(&mut self, work: &Workspace) {
+        let (missing, showing): (Vec<_>, Vec<_>) = work.pictures().partition(|it| self.is_missing_from(it));
+        let is_among =
+            |it: &Drawable, all: &[&Picture]| all.iter().flat_map(|it| it.shows.iter().flatten()).contains(&it.key);
+        let failed = self.shown_by.iter().filter(|it| is_among(it, &missing)).count();
+        self.shown_by.retain(|it| is_among(it, &showing) || (failed < MAX_FAILED_PREVIEWS && !is_among(it, &missing)));
     }
 }
 
@@ -44,7 +71,8 @@ pub fn key(file: &str, function: Option<&str>) -> String {
     [Some(file), function].into_iter().flatten().join(":")
 }
 
-fn affected(work: &Workspace, edits: &Edits, paths: &[String]) -> Result<Vec<Affected>> {
+/// `code` is read only if a file has changed.
+fn affected(work: &Workspace, edits: &Edits, code: &mut Option<Code>, paths: &[String]) -> Result<Vec<Affected>> {
     if paths.is_empty() {
         return Ok(Vec::new());
     }
@@ -52,35 +80,51 @@ fn affected(work: &Workspace, edits: &Edits, paths: &[String]) -> Result<Vec<Aff
         let old = work.trees.at(&edits.base, path)?.map(|_| work.trees.text(&edits.base, path)).transpose()?;
         Ok((work.project.path(path), old.unwrap_or_default()))
     };
-    Ok(Code::read(&work.project.root)?.affected(&paths.iter().map(with_old_text).collect::<Result<Vec<_>>>()?))
+    let code = code.take().map_or_else(|| Code::read(&work.project.root), Ok).map(|read| code.insert(read))?;
+    Ok(code.affected(&paths.iter().map(with_old_text).collect::<Result<Vec<_>>>()?))
 }
 
-/// The changes in layouts and in files that hold composables.
+/// The changes in layouts, in files that hold composables, and in what styles those.
 pub fn of(work: &Workspace, edits: &Edits) -> Result<Vec<Visible>> {
-    let (code, layouts): (Vec<_>, _) =
+    let (composables, layouts): (Vec<_>, _) =
         ui_files(&work.project, &edits.paths).into_iter().partition(|it| it.ends_with(".kt"));
+    let (texts, styles): (Vec<_>, Vec<_>) =
+        style_files(&work.project, &edits.paths).into_iter().partition(|it| is_text_or_variant(it));
     let layout = |file: String| {
         let itself = Drawable { name: file.clone(), key: key(&file, None), file: file.clone() };
-        Visible { name: file, shown_by: vec![itself], needs_the_app: false }
+        Visible { name: file, shown_by: vec![itself], need: Need::Picture, is_traced: false }
     };
     let drawable = |preview: Preview| {
         let file = work.project.relative(&preview.file).unwrap_or_default();
         Drawable { key: key(&file, Some(&preview.function)), name: preview.name, file }
     };
-    let declarations = affected(work, edits, &code)?.into_iter().filter(|it| it.draws || !it.previews.is_empty());
-    let declaration = |Affected { name, needs_the_app, previews, .. }| Visible {
-        name,
-        shown_by: previews.into_iter().map(drawable).collect(),
-        needs_the_app,
-    };
-    Ok(layouts.into_iter().map(layout).chain(declarations.map(declaration)).collect())
+    let (mut changes, mut code) = (layouts.into_iter().map(layout).collect_vec(), None);
+    for (paths, with_preview, without) in [
+        (composables, Need::Picture, Need::Picture),
+        (styles, Need::Picture, Need::Nothing),
+        (texts, Need::Nothing, Need::Nothing),
+    ] {
+        for Affected { name, draws, is_traced, needs_the_app, previews, .. } in
+            affected(work, edits, &mut code, &paths)?
+        {
+            let shown_by = previews.into_iter().map(drawable).collect();
+            let mut change = Visible { name, shown_by, need: without, is_traced };
+            change.drop_failed_previews(work);
+            change.need = match if change.shown_by.is_empty() { without } else { with_preview } {
+                Need::Picture if needs_the_app => Need::RunningApp,
+                need => need,
+            };
+            changes.extend((draws || !change.shown_by.is_empty()).then_some(change));
+        }
+    }
+    Ok(changes)
 }
 
 /// A few previews and layouts that together show all of `changes` that any can.
 pub fn to_draw<'a>(changes: impl IntoIterator<Item = &'a Visible>) -> Vec<&'a Drawable> {
     let mut chosen: Vec<&Drawable> = Vec::new();
     for change in
-        changes.into_iter().filter(|change| !change.needs_the_app).sorted_by_key(|change| change.shown_by.len())
+        changes.into_iter().filter(|change| change.need == Need::Picture).sorted_by_key(|change| change.shown_by.len())
     {
         if !change.shown_by.iter().any(|it| chosen.contains(&it)) {
             chosen.extend(change.shown_by.first());
@@ -93,7 +137,11 @@ pub fn to_draw<'a>(changes: impl IntoIterator<Item = &'a Visible>) -> Vec<&'a Dr
 pub fn previews_reached(work: &Workspace) -> Result<Vec<Preview>> {
     let edits = work.measure(&work.start_of_work()?)?;
     let paths = edits.paths.iter().filter(|path| path.ends_with(".kt") || path.contains("res/")).cloned().collect_vec();
-    Ok(affected(work, &edits, &paths)?.into_iter().flat_map(|it| it.previews).unique_by(|it| it.name.clone()).collect())
+    Ok(affected(work, &edits, &mut None, &paths)?
+        .into_iter()
+        .flat_map(|it| it.previews)
+        .unique_by(|it| it.name.clone())
+        .collect())
 }
 
 /// What the person should know before approving `tasks`, if those change a screen that cannot be drawn here.

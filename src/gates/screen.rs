@@ -25,7 +25,7 @@ pub fn unopened(images: &[&str]) -> Refusal {
 pub fn undrawn(changed: &[String], subjects: &[String]) -> Refusal {
     let command = |name: &String| format!("`gatewalk ui render {}`", text::arguments(std::slice::from_ref(name)));
     let step = format!(
-        "Run {}, and open each image. Where nothing should look different, run `ui diff` in place of `ui render`: \
+        "Run {}, and open an image of each. Where nothing should look different, run `ui diff` in place of `ui render`: \
          pictures that are the same as before need no look. With a device, you can instead {ON_A_DEVICE}.",
         subjects.iter().take(MAX_NAMED).map(command).join(" and ")
     );
@@ -34,7 +34,7 @@ pub fn undrawn(changed: &[String], subjects: &[String]) -> Refusal {
 
 pub fn without_preview(composables: &[String]) -> Refusal {
     let step = format!(
-        "Add a `@Preview` that calls it, run `gatewalk ui render PREVIEW` and open the image. With a device, you can \
+        "Add a `@Preview` in which it is on the screen, run `gatewalk ui render PREVIEW` and open the image. With a device, you can \
          instead {ON_A_DEVICE}."
     );
     refuse(format!("no preview shows {}, so its change has not been seen.", text::short_list(composables)), &step)

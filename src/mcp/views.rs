@@ -57,6 +57,9 @@ struct Drawing {
 struct RenderLayout {
     /// A Compose preview's name, or a layout's name or path.
     layout: String,
+    /// Put it beside how it was before the work, and say what moved. A picture that is the same needs no look.
+    #[serde(default)]
+    compare: bool,
     #[serde(flatten)]
     drawing: Drawing,
 }
@@ -141,9 +144,10 @@ impl Server {
     #[tool(annotations(title = "Render a layout"))]
     async fn render_layout(&self, Parameters(asked): Parameters<RenderLayout>) -> CallToolResult {
         let (flags, fixture) = asked.drawing.into_call();
-        let arguments = [words(["ui", "render", "--json"]), flags, words(["--", &asked.layout])].concat();
+        let (command, key) = if asked.compare { ("diff", "pictures") } else { ("render", "renders") };
+        let arguments = [words(["ui", command, "--json"]), flags, words(["--", &asked.layout])].concat();
         self.answer_with_images(arguments, fixture, |result| {
-            let images = paths(result["renders"].as_array().into_iter().flatten().map(|render| &render["image"]));
+            let images = paths(result[key].as_array().into_iter().flatten().map(|render| &render["image"]));
             screen::shown(&images).map(|()| images)
         })
         .await

@@ -71,6 +71,11 @@ impl fmt::Display for Reproduce {
     }
 }
 
+/// Whether `command` is the check of a lint task that may leave findings.
+pub fn passes_partly(command: &str) -> bool {
+    command.starts_with(GOAL_CHECK) && command.contains(&format!(" {PARTLY} "))
+}
+
 impl Task {
     pub fn reproduction(&self) -> Option<&String> {
         if let Some(Reproduce::Command(command)) = &self.reproduce { Some(command) } else { None }

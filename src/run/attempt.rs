@@ -12,6 +12,7 @@ use crate::agents::prompts;
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{Ready, Target};
 use crate::flow::{bounds, close, take_out};
+use crate::plans::plan::PARTLY;
 use crate::work::attempts::{Cause, Failure};
 use crate::work::change::ChangeEvent;
 use crate::work::taken_out::TakenOut;
@@ -68,7 +69,10 @@ impl Runner<'_> {
         let step = self.work.step()?;
         let (task, attempt) = (step.task.id, step.attempts.failures.len() + 1);
         let essence: String = text.chars().filter(|c| !c.is_ascii_digit()).collect();
-        let failure = Failure { cause, fingerprint: hash::short(format!("{}{essence}", self.work.now.tree)), text };
+        // The check names that option only where it would pass with it.
+        let is_partly_done = cause == Cause::Check && step.was_red() && text.contains(&text::code(PARTLY));
+        let (tree, fingerprint) = (&self.work.now.tree, hash::short(format!("{}{essence}", self.work.now.tree)));
+        let failure = Failure { cause, fingerprint, text, partly_done: is_partly_done.then(|| tree.clone()) };
         self.tell(Event::AttemptFailed { task, attempt, why: failure.headline().into() });
         self.work.store.log_change(ChangeEvent::AttemptFailed { failure })
     }

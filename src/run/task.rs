@@ -13,11 +13,11 @@ use crate::flow::calling::{Called, Consulted, Delay};
 use crate::flow::evaluate::Target;
 use crate::flow::{next, take_out};
 use crate::hosts::headless::Reply;
-use crate::plans::plan::PARTLY;
 use crate::work::attempts::{AttemptState, Cause, Failure, LESSONS};
 use crate::work::change::{ChangeEvent, Step};
 use crate::work::progress;
 use crate::work::review::Reason;
+use crate::work::trees::Tree;
 
 /// So many identical failures in a row end a task's attempts, and so many tasks blocked alike end the run.
 const REPEATS: usize = 3;
@@ -36,14 +36,16 @@ impl Runner<'_> {
         let is_stuck = failures.len() >= REPEATS
             && failures[failures.len() - REPEATS..].windows(2).all(|pair| pair[0].fingerprint == pair[1].fingerprint);
         let allowed = self.options.attempts.unwrap_or(self.work.config.run.attempts) as usize;
-        // The check names that option only where it would pass with it. The third attempt was the large model's.
-        let is_partly_done =
-            failures.last().is_some_and(|last| last.cause == Cause::Check && last.text.contains(&text::code(PARTLY)));
-        let step = self.work.step()?;
-        if is_partly_done && failures.len() >= allowed.min(REPEATS) && step.was_red() && !step.record.leaves_findings {
-            return self.work.store.log_change(ChangeEvent::FindingsGivenUp);
+        let is_over = is_stuck || failures.len() >= allowed;
+        // The third attempt was the large model's.
+        let is_settled = failures.len() >= REPEATS && failures.last().is_some_and(|last| last.partly_done.is_some());
+        if let Some(tree) = failures.iter().rev().find_map(|failure| failure.partly_done.as_ref())
+            && (is_over || is_settled)
+            && !self.work.step()?.record.leaves_findings
+        {
+            return self.give_up_findings(tree);
         }
-        if is_stuck || failures.len() >= allowed {
+        if is_over {
             return self.set_aside(is_stuck);
         }
         if self.may_be_fixed_already()?
@@ -145,6 +147,16 @@ impl Runner<'_> {
             Some(fault) => Err(Problem::new(format!("the supervisor finds the environment at fault: {fault}")).into()),
             None => Ok(text::clip(&advice, 4000).into()),
         }
+    }
+
+    /// Goes back to `tree`, which had fixed some of the task's lint findings and added none, and lets that be judged.
+    fn give_up_findings(&mut self, tree: &Tree) -> Result<()> {
+        let change = self.work.change()?;
+        let (shared, writable) = (self.work.measure(&change.task_base)?.shared, change.writable());
+        let mut deltas = self.work.trees.deltas(tree, &self.work.now.tree)?;
+        deltas.retain(|delta| glob::covers_any(&writable, &delta.path) && !shared.contains(&delta.path));
+        take_out::edits(self.work, deltas, "later-attempts")?;
+        self.work.store.log_change(ChangeEvent::FindingsGivenUp)
     }
 
     /// Gives the task up, and takes its edits out of the tree so that other tasks can go on.

@@ -13,6 +13,7 @@ use super::plan::{BranchAction, ShipPlan};
 use super::report::{Branch, BranchState, CheckResult, ShipReport};
 use super::shipments::{self, Shipment};
 use super::{body, commit};
+use crate::plans::plan::passes_partly;
 
 /// A title stays below the limit of every forge, and of Jira's summaries.
 const MAX_TITLE_BYTES: usize = 250;
@@ -88,8 +89,12 @@ impl ShipPlan<'_> {
             state: BranchState::Created,
             pull: None,
         };
-        let tasks: String =
-            batch.diffs.iter().map(|diff| format!("- Task {}: {}\n", diff.id, text::one_line(&diff.title))).collect();
+        let left = |verify: &[String]| if verify.iter().any(|it| passes_partly(it)) { " (some are left)" } else { "" };
+        let tasks = batch
+            .diffs
+            .iter()
+            .map(|it| format!("- Task {}: {}{}\n", it.id, text::one_line(&it.title), left(&it.verify)));
+        let tasks: String = tasks.collect();
         let (top, message) = (&self.project.checkout.top, format!("{message}\n\n{tasks}\n{}", shipment.trailers()));
         shipment.commit = commit::write(top, self.trees, &self.base.commit, &batch.files, &message)?;
         commit::branch(top, &shipment.branch, &shipment.commit)?;

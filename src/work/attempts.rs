@@ -46,6 +46,9 @@ pub struct Failure {
     pub text: String,
     /// A hash that two failures share if they differ only in numbers, such as times, and leave the same tree.
     pub fingerprint: String,
+    /// The attempt's tree, if it lacked only the fixes of some lint findings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partly_done: Option<Tree>,
 }
 
 impl Failure {

@@ -143,7 +143,12 @@ fn android_layout(text: &str) -> Result<Screen, String> {
     }
     listed.retain(|it| it.content.as_ref().is_none_or(|content| !content.is_empty()));
     let views = listed.into_iter().map(DumpedView::into_view).collect::<Result<_, _>>()?;
-    Ok(dumped(if is_flat { Origin::AndroidLayoutFlat } else { Origin::AndroidLayout }, views))
+    let screen = dumped(if is_flat { Origin::AndroidLayoutFlat } else { Origin::AndroidLayout }, views);
+    let nodes = screen.nodes();
+    if !nodes.is_empty() && nodes.iter().all(|node| node.view.bounds.is_none() && node.view.center.is_none()) {
+        return Err("no entry has `bounds` or a `center`".into());
+    }
+    Ok(screen)
 }
 
 impl DumpedView {

@@ -30,7 +30,7 @@ pub struct Args {
     /// Print the declaration's source, from the sources jar
     #[arg(long)]
     source: bool,
-    /// List first what this module can use; a folder or a file in it [default: the current folder]
+    /// List first what this module can use; its folder, a file in it, or `:feature:cart` [default: the current folder]
     #[arg(long, value_name = "PATH", conflicts_with_all = ["artifact", "jar"])]
     module: Option<PathBuf>,
     /// Look in this artifact, and not in the project's libraries
@@ -76,8 +76,12 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         None => {
             let symbol = args.symbol.unwrap_or_default();
             let symbol = match Resource::parse(&symbol) {
-                Some(resource) if resource.is_frameworks => resource.field(),
-                Some(resource) if !is_chosen => return resource::run(cx, &site(cx)?, &symbol, &resource),
+                Some(resource) if resource.is_frameworks() => resource.field(),
+                Some(resource) if !is_chosen => {
+                    let unheeded = "a resource is sought in every module, so see whose `R` has it";
+                    warn(cx, &Vec::from_iter(args.module.map(|_| unheeded.into())));
+                    return resource::run(cx, &site(cx)?, &symbol, &resource);
+                }
                 _ => symbol,
             };
             let libraries =
@@ -98,6 +102,9 @@ fn site(cx: &Cx) -> Result<ApiCache> {
 }
 
 fn of_project(cx: &Cx, module: Option<PathBuf>) -> Result<Libraries> {
+    let gradle_path = module.as_ref().and_then(|module| module.to_str()?.strip_prefix(':'));
+    let module =
+        gradle_path.map(|path| site(cx).map(|site| site.root.join(path.replace(':', "/")))).transpose()?.or(module);
     let (site, place) = (site(cx)?, fs::resolve(&cx.dir.join(module.as_deref().unwrap_or(".".as_ref()))));
     let libraries = Libraries::seen_from(&site, &fs::relative(&site.root, &place).unwrap_or_default())?;
     if let Some(module) = module.filter(|_| libraries.users.module.is_none() && place != site.root) {

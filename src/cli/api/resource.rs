@@ -17,19 +17,33 @@ pub fn run(cx: &Cx, site: &ApiCache, symbol: &str, resource: &Resource) -> Resul
     let classpath = site.classpath()?;
     let Search { found, nearest } = resource.search(&site.root, &Layout::at(&site.root)?.files, &classpath.entries);
     if !found.is_empty() {
-        let line = |definition: &Definition| match definition {
-            Definition::Own { place, text } => [place].into_iter().chain(text).join(": "),
-            Definition::Library { artifact, class } => {
-                format!("{class}.{}.{} // {artifact}", resource.kind, resource.name)
-            }
+        let line = |definition: &Definition| {
+            let place = match definition {
+                Definition::Own { place, text, .. } => [place].into_iter().chain(text).join(": "),
+                Definition::Library { artifact, .. } => artifact.clone(),
+            };
+            format!("{} // {place}", definition.package().into_iter().chain([&*resource.field()]).join("."))
         };
         let own = found.iter().filter(|it| matches!(it, Definition::Own { .. })).count();
         let mut lines = found.iter().take(own + SHOWN_LIBRARIES).map(line).collect_vec();
         lines.extend((found.len() > lines.len()).then(|| format!("and {} more", found.len() - lines.len())));
-        let value = json!({"status": "found", "symbol": symbol, "resources": found});
-        return cx.ui.result(&value, lines.join("\n")).map(|()| Exit::Done);
+        let lacks_it = |package: &&String| found.iter().all(|it| it.package().is_some_and(|own| own != *package));
+        let (mut status, mut exit) = ("found", Exit::Done);
+        if let Some(package) = resource.package.as_ref().filter(lacks_it) {
+            lines.insert(
+                0,
+                format!("`{package}.R` has it only if the build makes R classes transitive. These define it:"),
+            );
+            (status, exit) = ("unknown", Exit::Refused);
+        }
+        let value = json!({"status": status, "symbol": symbol, "resources": found});
+        return cx.ui.result(&value, lines.join("\n")).map(|()| exit);
     }
-    let absent = classpath.gaps.iter().find(|gap| !matches!(gap, Gap::Sdk(_)) && !classpath.unused.contains(gap));
+    let scopes = site.scopes(&classpath)?;
+    let is_for_tests =
+        |gap: &Gap| !scopes.is_empty() && scopes.iter().all(|it| it.is_for_tests() || !it.gaps.contains(gap));
+    let counts = |gap: &&Gap| !matches!(gap, Gap::Sdk(_)) && !classpath.unused.contains(gap) && !is_for_tests(gap);
+    let absent = classpath.gaps.iter().find(counts);
     let why = absent.map(Gap::to_string);
     let mut text = format!("there is no `{}` in the project's `res` folders or its libraries", resource.field());
     text.extend(why.iter().map(|why| format!(", but {why}")));

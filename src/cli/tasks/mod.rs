@@ -144,8 +144,10 @@ fn judge(cx: &Cx, campaign: &str, task: usize, command: Option<&str>, partly: bo
     if objections.is_empty() {
         return cx.ui.result(&judgement, format!("Task {task} has reached its goal.")).map(|()| Exit::Done);
     }
-    let mut lines: Vec<_> = objections.iter().take(OBJECTIONS_SHOWN).map(|line| text::one_line(line)).collect();
-    lines.extend(objections.get(OBJECTIONS_SHOWN).map(|_| format!("and {} more", objections.len() - OBJECTIONS_SHOWN)));
+    // The record of what a task leaves is made from this output.
+    let shown = if judgement.passes(partly) { objections.len() } else { OBJECTIONS_SHOWN };
+    let mut lines: Vec<_> = objections.iter().take(shown).map(|line| text::one_line(line)).collect();
+    lines.extend(objections.get(shown).map(|_| format!("and {} more", objections.len() - shown)));
     lines.extend(judgement.is_partly_done.then(|| match partly {
         true => format!("Task {task} has fixed its other findings."),
         false => format!(

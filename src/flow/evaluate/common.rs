@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::Result;
+use gatewalk_jvm::api::classpath::ApiCache;
 use gatewalk_jvm::api::errors;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::process::Ending;
@@ -178,7 +179,11 @@ pub fn failure(pass: &Pass, run: CheckRun, module: Option<String>) -> Result<Sta
     let excerpt = checks::excerpt(&pass.work.project.path(&run.log))?;
     let before = run.comparison().map(|sentence| sentence + "\n").unwrap_or_default();
     // This is only help, so a library that cannot be read must not hide the failure.
-    let real = errors::explain(&pass.work.project, &excerpt).ok().flatten().unwrap_or_default();
+    let real = ApiCache::of(&pass.work.project)
+        .and_then(|cache| errors::explain(&cache, &excerpt))
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     let report = format!("{}\n{before}{excerpt}{real}All of its output: {}", run.describe(), run.log);
     Ok(Standing::Red(vec![RedCheck { run, report, module }]))
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Pass, Standing, Target};
 use crate::config::Platform;
-use crate::flow::visible::{self, Visible};
+use crate::flow::visible::{self, Need, Visible};
 use crate::gates::{Refusal, screen};
 use crate::plans::plan::Kind;
 use crate::work::worktree::Picture;
@@ -26,7 +26,7 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     }
     let names = |changes: &[&Visible]| changes.iter().map(|change| change.name.clone()).unique().collect_vec();
     let mut refusal = None;
-    match cause.filter(|_| changes.is_empty()) {
+    match cause.filter(|_| changes.iter().all(|change| change.need == Need::Nothing)) {
         Some(_) if !pictures.is_empty() => shown.push(pictures.clone()),
         Some(cause) if work.config.platform == Platform::Android => refusal = Some(screen::without_picture(&cause)),
         Some(cause) => pass.facts.unconfirmed.push(format!("{cause}, and pictures are taken only of Android apps")),
@@ -69,7 +69,7 @@ fn is_required(pass: &Pass, change: &Visible) -> bool {
     let can_be_drawn =
         || change.shown_by.first().is_some_and(|it| render::obstacle(&pass.work.project.path(&it.file)).is_none());
     pass.work.config.platform == Platform::Android
-        && !change.needs_the_app
+        && change.need == Need::Picture
         && (pass.target != Target::Lane || can_be_drawn())
 }
 

@@ -6,7 +6,7 @@ use gatewalk_sys::{fs, text};
 use super::{Excuse, Pass, Stage, Standing, common, reproduction, weakening};
 use crate::config::{Gate, Mode, Tier};
 use crate::gates::review;
-use crate::plans::plan::{GOAL_CHECK, Kind, PARTLY, STILL_THERE};
+use crate::plans::plan::{Kind, STILL_THERE, passes_partly};
 use crate::work::change::{Change, FixCause};
 use crate::work::review::ReviewRequest;
 use crate::work::weight::Weight;
@@ -33,7 +33,7 @@ fn blocked(pass: &mut Pass) -> Result<Option<Standing>> {
 /// A lint task that passes only in part says which findings it leaves.
 fn findings_left(pass: &mut Pass) -> Result<Option<Standing>> {
     let runs = pass.facts.runs.iter().flatten();
-    for run in runs.filter(|run| run.command.starts_with(GOAL_CHECK) && run.command.contains(PARTLY)) {
+    for run in runs.filter(|run| passes_partly(&run.command)) {
         let output = fs::read_text(&pass.work.project.path(&run.log))?.unwrap_or_default();
         let left = output.lines().filter_map(|line| line.strip_prefix(STILL_THERE));
         pass.facts.flags.extend(left.map(|finding| format!("it leaves a finding unfixed: {finding}")));

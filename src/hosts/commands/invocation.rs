@@ -8,10 +8,10 @@ pub const VALUE_OPTIONS: &[&str] = &[
     "-C", "--activity", "--agent", "--agent-command", "--apk", "--artifact", "--attempts", "--base", "--batch",
     "--branch", "--budget", "--density", "--device", "--draft", "--fixture", "--font-scale", "--forbid", "--forge",
     "--format", "--from", "--glob", "--host", "--idle", "--ignore", "--image", "--instructions", "--jar", "--jobs",
-    "--kind", "--launcher", "--limit", "--locale", "--max-branches", "--message", "--min-target", "--name", "--night",
-    "--out", "--patch-out", "--path", "--platform", "--ref", "--remote", "--repository", "--rule", "--shard", "--since",
-    "--size", "--skip", "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged", "--until",
-    "--variant", "--verify", "--wait", "--weakens", "--why",
+    "--kind", "--launcher", "--limit", "--locale", "--max-branches", "--message", "--min-target", "--module", "--name",
+    "--night", "--out", "--patch-out", "--path", "--platform", "--ref", "--remote", "--repository", "--rule", "--shard",
+    "--since", "--size", "--skip", "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged",
+    "--until", "--variant", "--verify", "--wait", "--weakens", "--why",
 ];
 
 /// These commands take every word after their first argument as text, even `--help`.

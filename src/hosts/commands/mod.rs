@@ -135,7 +135,7 @@ pub static TABLE: &[Row] = &[
     asked("ui tree", Builds).with_tool("get_view_tree"),
     asked("ui inspect", Builds).with_tool("inspect_view"),
     asked("ui measure", Builds).with_tool("inspect_view"),
-    asked("ui diff", Builds),
+    asked("ui diff", Builds).with_tool("render_layout"),
     asked("ui check", Builds).with_tool("check_layout"),
     asked("ui stop", Builds),
     asked("tasks lint", Works),

@@ -144,6 +144,9 @@ pub enum WorktreeEvent {
         /// The layouts or the preview in it. A device's screen has none, and is taken to show anything.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         shows: Option<Vec<String>>,
+        /// The composables that ran for a preview; empty if that is not known.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        ran: Vec<String>,
     },
     Viewed {
         image: String,

@@ -206,9 +206,9 @@ impl WorktreeState {
                     self.reset_loose(here);
                 }
             }
-            WorktreeEvent::Captured { tree, image, shows } => {
+            WorktreeEvent::Captured { tree, image, shows, ran } => {
                 self.pictures.retain(|picture| picture.tree == tree || picture.shows.is_none());
-                let picture = Picture { tree, image, shows, opened: false, is_as_before: false };
+                let picture = Picture { tree, image, shows, ran, opened: false, is_as_before: false };
                 push_recent(&mut self.pictures, picture, PICTURES)
             }
             WorktreeEvent::LooksAsBefore { image } => {

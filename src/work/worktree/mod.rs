@@ -75,6 +75,8 @@ pub struct Picture {
     pub tree: Tree,
     pub image: String,
     pub shows: Option<Vec<String>>,
+    #[serde(default)]
+    pub ran: Vec<String>,
     pub opened: bool,
     /// Whether it is the same as before the work, which counts as opened.
     pub is_as_before: bool,

@@ -84,6 +84,29 @@ fn a_change_to_a_composable_ends_with_a_look_whatever_its_tasks_kind() {
 }
 
 #[test]
+fn a_style_needs_a_picture_and_a_text_is_said_to_be_unseen() {
+    let (theme, strings) = ("app/src/main/kotlin/Color.kt", "app/src/main/res/values/strings.xml");
+    let colour = |value| format!("import androidx.compose.ui.graphics.Color\nval Brand = Color({value}) // ok\n");
+    let text = |value| format!("<resources><string name='pay'>{value}</string></resources>\n");
+    let world = World::uncommitted("", "android");
+    world.put(
+        SCREEN,
+        "@Composable fun Cart() { Text(R.string.pay, Brand) }\n@Preview @Composable fun Shown() { Cart() }\n",
+    );
+    world.put(theme, &colour(1));
+    world.put(strings, &text("Pay"));
+    world.sandbox.commit_all("Start");
+    world.open_lane();
+    world.generate(strings, &text("Buy"));
+    world.next().exits(0).says("no picture shows the change of `Cart`");
+    world.stop();
+    world.sandbox.commit_all("Reword");
+    world.begin(&task(1, theme).replace("Done when", "Kind: ui\nDone when"));
+    world.generate(theme, &colour(2));
+    world.next().exits(1).says("shows `Brand`").says("`gatewalk ui render Shown`");
+}
+
+#[test]
 fn a_grep_for_a_symbol_is_refused_only_while_the_index_is_current() {
     const GREP: &str = "grep -rn CartStore app";
     for host in ["claude", "codex"] {

@@ -52,6 +52,19 @@ fn a_finding_that_cannot_be_fixed_is_left_on_the_record_and_the_rest_is_shipped(
     sandbox.gatewalk(&["report"]).says("it leaves a finding unfixed");
     sandbox.gatewalk(&["ship", "--yes", "--branch", "lint"]).exits(0);
     assert_eq!(sandbox.git(&["grep", "-hE", "TODO|FIXME", "lint", "--", "*.kt"]).trim(), "FIXME");
+    assert!(sandbox.git(&["log", "-1", "lint"]).contains("(some are left)"));
+}
+
+#[test]
+fn the_fixes_outlast_later_attempts_that_do_harm_and_every_finding_left_is_named() {
+    let sandbox = linted();
+    sandbox.write("app/A.kt", "TODO\n".repeat(15));
+    Ran::of(sandbox.command("sh").args(["-c", LINT])).exits(1);
+    plan(&sandbox, &["lint", "build/lint.xml", "--verify", LINT], 2, 17);
+    let run =
+        agent(&sandbox, "1.1) echo ok > app/B.kt;;\n1.*) echo FIXME >> app/A.kt;;\n2.*) echo ok > core/io/C.kt;;");
+    sandbox.gatewalk(&run).exits(0).says("unfixed: app/A.kt:15").says("later-attempts");
+    assert_eq!([sandbox.read("app/A.kt"), sandbox.read("app/B.kt")], ["TODO\n".repeat(15), "ok\n".into()]);
 }
 
 #[test]

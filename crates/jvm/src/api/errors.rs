@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use gatewalk_sys::fs;
-use gatewalk_sys::project::Project;
 use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
@@ -30,12 +29,12 @@ struct Complaint {
 }
 
 /// What the libraries really declare for the names that `output` complains of; `None` if they have nothing to say.
-pub fn explain(project: &Project, output: &str) -> Result<Option<String>> {
-    let complaints = complaints(&project.root, output);
+pub fn explain(cache: &ApiCache, output: &str) -> Result<Option<String>> {
+    let complaints = complaints(&cache.root, output);
     if complaints.is_empty() {
         return Ok(None);
     }
-    let libraries = Libraries::of(&ApiCache::of(project)?)?;
+    let libraries = Libraries::of(cache)?;
     let lines: Vec<_> = complaints.iter().filter_map(|complaint| answer(&libraries, complaint)).collect();
     Ok((!lines.is_empty()).then(|| format!("The project's libraries declare:\n{}\n", lines.join("\n"))))
 }
@@ -66,7 +65,7 @@ fn answer(libraries: &Libraries, Complaint { name, source, is_about_call }: &Com
 
 fn complaints(root: &Path, output: &str) -> Vec<Complaint> {
     static KOTLIN: LazyLock<Regex> = LazyLock::new(|| {
-        let place = r"(?m)^(?:e: (?:file://)?|\[ERROR\] )(.+\.kt):\s?\(?(\d+)[:,] ?(\d+)\)?:? ";
+        let place = r"(?m)^ *(?:e: (?:file://)?|\[ERROR\] )(.+\.kt):\s?\(?(\d+)[:,] ?(\d+)\)?:? ";
         let name = r"Unresolved reference:? '?(\w+)";
         let call = "No parameter with name|Cannot find a parameter|No value passed|Too many arguments";
         Regex::new(&format!("{place}(?:{name}|({call})|None of the following)")).expect("a valid regex")

@@ -27,6 +27,8 @@ pub struct Users {
     by_file: HashMap<PathBuf, BTreeMap<String, Reach>>,
     /// The folder of the module that the look-up is for, if it is for one.
     pub module: Option<String>,
+    /// The file or folder that it is for.
+    path: String,
 }
 
 impl Users {
@@ -108,7 +110,11 @@ impl Libraries {
         let scopes = cache.scopes(&classpath)?;
         let is_module = |folder: &&str| !folder.is_empty() && scopes.iter().any(|scope| scope.module == *folder);
         let module = [path].into_iter().chain(folders_above(path)).find(is_module).map(String::from);
-        Self::open_for(Users { by_file: scopes::users(&classpath, &scopes), module }, classpath, &cache.index)
+        Self::open_for(
+            Users { by_file: scopes::users(&classpath, &scopes), module, path: path.into() },
+            classpath,
+            &cache.index,
+        )
     }
 
     pub fn entries(&self, files: &[impl AsRef<Path>]) -> Vec<&Entry> {
@@ -118,10 +124,14 @@ impl Libraries {
     pub fn look_up(&self, symbol: &str) -> Result<Answer> {
         let mut found = self.library.find(symbol)?;
         if !found.is_empty() {
-            found.sort_by_key(|found| self.users.reach(&found.archive));
+            // The platform has an old namesake of many a library's class.
+            found.sort_by_key(|found| (self.users.reach(&found.archive), found.archive.ends_with("android.jar")));
             for platform in self.classpath.entries.iter().filter(|entry| entry.is_android_jar()) {
-                if found.iter().any(|found| found.archive == platform.file) {
-                    levels::mark(&mut found, &platform.file, self.classpath.min_sdk);
+                if found.iter().any(|found| found.archive == platform.file)
+                    && let Err(error) =
+                        levels::mark(&mut found, &platform.file, self.classpath.min_sdk(&self.users.path))
+                {
+                    self.library.warn(format!("API levels are not known: {error}"));
                 }
             }
             return Ok(Answer::Found(found));

@@ -11,6 +11,8 @@ use serde::Serialize;
 
 use super::classpath::Entry;
 use super::library::{most_alike, read_entry};
+use crate::build::folders_above;
+use crate::build::gradle::SCRIPTS;
 use crate::build::resources::{definitions, folder_kind, name};
 
 const MAX_VALUE_BYTES: usize = 200;
@@ -20,16 +22,40 @@ const MAX_VALUE_BYTES: usize = 200;
 pub struct Resource {
     pub kind: String,
     pub name: String,
-    pub is_frameworks: bool,
+    /// The package of its `R` class, if that was given.
+    pub package: Option<String>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Definition {
     /// `place` is a file of the project, with its line if the file holds more than this.
-    Own { place: String, text: Option<String> },
-    /// `class` is the library's `R`.
-    Library { artifact: String, class: String },
+    Own {
+        place: String,
+        text: Option<String>,
+        package: Option<String>,
+    },
+    Library {
+        artifact: String,
+        package: Option<String>,
+    },
+}
+
+impl Definition {
+    /// The package of the `R` class that has it, if that could be read.
+    pub fn package(&self) -> Option<&str> {
+        let (Self::Own { package, .. } | Self::Library { package, .. }) = self;
+        package.as_deref()
+    }
+}
+
+/// The namespace in the script of the module that holds `file`.
+fn namespace(root: &Path, file: &str) -> Option<String> {
+    static NAMESPACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?m)^[^/\n]*\bnamespace[\s=(]*["']([\w.]+)["']"#).expect("a valid regex"));
+    let mut scripts = folders_above(file).flat_map(|folder| SCRIPTS.map(|name| root.join(folder).join(name)));
+    let script = scripts.find_map(|script| fs::read_text(&script).ok()?)?;
+    Some(NAMESPACE.captures(&script)?[1].into())
 }
 
 pub struct Search {
@@ -50,13 +76,17 @@ impl Resource {
         Some(Self {
             kind: first(&[2, 4]).unwrap_or("attr").into(),
             name: found[6].replace('.', "_"),
-            is_frameworks: first(&[1, 3, 5]) == Some("android"),
+            package: first(&[1, 3, 5]).map(String::from),
         })
+    }
+
+    pub fn is_frameworks(&self) -> bool {
+        self.package.as_deref() == Some("android")
     }
 
     /// The field of `android.jar` or of an `R` class.
     pub fn field(&self) -> String {
-        format!("{}R.{}.{}", if self.is_frameworks { "android." } else { "" }, self.kind, self.name)
+        format!("{}R.{}.{}", if self.is_frameworks() { "android." } else { "" }, self.kind, self.name)
     }
 
     /// `files` are the project's, from its root.
@@ -64,7 +94,11 @@ impl Resource {
         let (mut found, mut others) = (Vec::new(), BTreeSet::new());
         for file in files {
             for (name, place, text) in self.of_its_kind(root, file).unwrap_or_default() {
-                found.extend((name == self.name).then_some(Definition::Own { place, text }));
+                found.extend((name == self.name).then(|| Definition::Own {
+                    place,
+                    text,
+                    package: namespace(root, file),
+                }));
                 others.insert(name);
             }
         }
@@ -78,8 +112,7 @@ impl Resource {
                 let manifest = read("AndroidManifest.xml");
                 let package = xml::parse(&manifest).ok();
                 let package = package.as_ref().and_then(|it| it.root_element().attribute("package"));
-                let class = package.into_iter().chain(["R"]).join(".");
-                found.push(Definition::Library { artifact: entry.name(), class: text::one_line(&class) });
+                found.push(Definition::Library { artifact: entry.name(), package: package.map(text::one_line) });
             }
             others.extend(names.into_iter().map(String::from));
         }

@@ -19,6 +19,8 @@ pub struct Affected {
     pub file: PathBuf,
     /// Whether it is a composable that puts something on the screen.
     pub draws: bool,
+    /// Whether a render can tell that it ran, which it cannot of an inline function.
+    pub is_traced: bool,
     /// Whether it needs what only the running app has, such as a view model, so that no preview can be written for it.
     pub needs_the_app: bool,
     /// The previews that lead to it, the nearest first.
@@ -72,6 +74,7 @@ impl Code {
                 name: it.name.clone(),
                 file: self.files[id.0].path.clone(),
                 draws: draws(it) || holds_a_screen,
+                is_traced: draws(it) && !code.split("fun ").next().is_some_and(|head| head.contains("inline")),
                 needs_the_app: INJECTORS.into_iter().any(is_called) || (holds_a_screen && previews.is_empty()),
                 previews,
             }

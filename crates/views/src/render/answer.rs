@@ -31,6 +31,8 @@ pub struct Drawn {
     pub theme: Option<String>,
     /// Whether the layout was mirrored although the manifest does not ask for that.
     pub mirrors_unasked: bool,
+    #[serde(default)]
+    pub ran: Vec<String>,
     pub views: Box<RawValue>,
 }
 

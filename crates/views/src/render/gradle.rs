@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use gatewalk_jvm::api::classpath::ApiCache;
+use gatewalk_jvm::api::errors;
 use gatewalk_jvm::build::gradle::init_script_args;
 use gatewalk_jvm::build::properties;
 use gatewalk_sys::error::Problem;
@@ -68,7 +70,12 @@ impl Gradle<'_> {
         command.args([with_path("-PgatewalkModule=", &self.module), with_path("-PgatewalkReport=", &report)]);
         command.arg(with_path("-PgatewalkSourceSet=", source_set.file_name().unwrap_or_default().as_ref()));
         command.args(self.variant.map(|variant| format!("-PgatewalkVariant={variant}"))).arg("gatewalkRenderInputs");
-        tools::run("Gradle", command, &module_cache.path("build.log"), |said| self.rewrite_paths(said))?;
+        let explained = |said: &str| {
+            let cache = ApiCache::around(&self.root).ok().flatten();
+            let real = cache.and_then(|cache| errors::explain(&cache, said).ok()?);
+            self.rewrite_paths(said) + &real.map(|real| format!("\n{}", real.trim_end())).unwrap_or_default()
+        };
+        tools::run("Gradle", command, &module_cache.path("build.log"), explained)?;
         serde_json::from_slice(&fs_err::read(report)?).context("Gradle's answer is damaged")
     }
 

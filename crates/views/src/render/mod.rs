@@ -85,6 +85,9 @@ pub struct Shot {
     pub image: PathBuf,
     pub tree: PathBuf,
     pub notes: Vec<String>,
+    /// The composables that ran for a preview; empty if that is not known.
+    #[serde(skip)]
+    pub ran: Vec<String>,
     #[serde(skip)]
     pub screen: Screen,
 }

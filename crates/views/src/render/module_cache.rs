@@ -79,6 +79,13 @@ impl ModuleCache {
         Ok((stored.build, true))
     }
 
+    pub fn is_older_than_code_in(&self, root: &Path) -> bool {
+        let time = |file: &Path| file.metadata().and_then(|file| file.modified()).ok();
+        let built = time(&self.path("build.json"));
+        let is_code = |file: &PathBuf| file.extension().is_some_and(|ending| ending == "kt" || ending == "java");
+        fingerprint::files(root).filter(is_code).any(|file| time(&file) > built)
+    }
+
     /// A copy of a build's output, named by its content. The user's own builds may overwrite the original under the
     /// JVM, and the name tells whether the JVM's classes and Robolectric's cached resources are still right.
     pub fn keep(&self, output: &Path) -> Result<PathBuf> {

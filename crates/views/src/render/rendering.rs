@@ -143,8 +143,8 @@ impl<'a> Rendering<'a> {
         let (gradle, source_set) = (self.gradle.as_ref().context("a preview has no build")?, self.subject.source_set());
         let key = format!("gradle {fingerprint} {:?} {}", gradle.variant, source_set.display());
         let (build, is_new) = self.module_cache.build(&key, |last| {
-            // An edit that concerns a preview is nearly always one of code, which needs a new JVM.
-            if let (Subject::Preview(_), Some(last)) = (self.subject, last) {
+            // Edited code needs a new JVM. A wrong guess from the files' times costs only time.
+            if let Some(last) = last.filter(|_| self.module_cache.is_older_than_code_in(&self.root)) {
                 self.module_cache.jvm().start_early(&fetch(Some(&gradle.program))?, &last)?;
             }
             (self.progress)("Building with Gradle");
@@ -193,7 +193,7 @@ impl<'a> Rendering<'a> {
         ];
         let notes = picture.notes.iter().cloned().chain(notes.into_iter().flatten()).collect();
         let theme = drawn.theme.filter(|_| matches!(self.subject, Subject::Layout(_)));
-        Ok(Shot { configuration, theme, image: drawn.image, tree, notes, screen })
+        Ok(Shot { configuration, theme, image: drawn.image, tree, notes, ran: drawn.ran, screen })
     }
 }
 

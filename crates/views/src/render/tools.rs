@@ -37,8 +37,8 @@ pub fn javac(sources: &[PathBuf], classpath: &[PathBuf], into: &Path, more: &[Os
     Ok(command)
 }
 
-/// Runs `command` to its end. A failure quotes the lines of `log` that tell of it, each passed through `rewrite_paths`.
-pub fn run(what: &str, mut command: Command, log: &Path, rewrite_paths: impl Fn(&str) -> String) -> Result<()> {
+/// Runs `command` to its end. A failure quotes the lines of `log` that tell of it, passed through `rewrite`.
+pub fn run(what: &str, mut command: Command, log: &Path, rewrite: impl Fn(&str) -> String) -> Result<()> {
     jdk::provide(&mut command);
     let program = command.get_program().display().to_string();
     let how = match Process::from(command).time_limit(TIME_LIMIT).log_to(log)? {
@@ -50,7 +50,7 @@ pub fn run(what: &str, mut command: Command, log: &Path, rewrite_paths: impl Fn(
         Ending::Signalled => "crashed".into(),
         _ => "failed".into(),
     };
-    let said = rewrite_paths(&error_lines(&fs::decode(&fs_err::read(log)?)));
+    let said = rewrite(&error_lines(&fs::decode(&fs_err::read(log)?)));
     let hint = if said.contains("release version 17 not supported") || said.contains("invalid flag: --release") {
         "set JAVA_HOME to a JDK 17 or later".into()
     } else {

@@ -73,6 +73,7 @@ fn previews_are_drawn_and_take_a_change_to_its_end_with_no_device() {
     assert_eq!(app.0.sandbox.git(&["status", "--porcelain"]), "");
     a_renamed_local_needs_no_look(&app);
     a_change_needs_a_picture_of_what_it_changed(&app);
+    a_composable_that_never_ran_was_not_seen(&app);
     a_run_draws_for_its_reviewer(&app);
     a_build_tells_each_modules_classpath(&app);
     lint_campaign::fixes_resources_and_is_shipped(&app);
@@ -109,7 +110,10 @@ fn faults_are_found(app: &App) {
     let report = app.ui(&["check", "FaultsPreview", "--json"]).exits(1).json();
     assert_eq!(findings(&report), ["cut-text title", "small-target close", "unlabelled close", "low-contrast faint"]);
     assert_eq!(report["findings"][3]["message"], "is #BBBBBB on #FFFFFF, which is 1.9:1, and needs 4.5:1");
+    // A square that is turned about its middle stays where it was.
+    app.ui(&["measure", "FaultsPreview", "fine", "Add"]).exits(0).says("24 px (8 dp)");
     app.ui(&["render", "CartRoutePreview"]).exits(1).says(&format!("in CartRoute ({CART}:25)")).says("no view model");
+    app.ui(&["render", "EffectPreview"]).exits(1).says("no cart").says("Faults.kt:");
     // The renderer outlives a preview that throws.
     app.ui(&["tree", "GermanCartPreview"]).exits(0).says("\"Bezahlen\"");
 }
@@ -145,6 +149,19 @@ fn a_change_needs_a_picture_of_what_it_changed(app: &App) {
     world.sandbox.commit_all("Enlarge");
 }
 
+fn a_composable_that_never_ran_was_not_seen(app: &App) {
+    app.0.open_lane();
+    app.edit(
+        BADGE,
+        "    Badge(modifier)\n}",
+        "    Badge(modifier)\n    if (\"\" > \"a\") Dot()\n}\n@Composable fun Dot() {}",
+    );
+    app.open(&app.render(&["BadgePreview"])[0]["image"]);
+    app.0.next().exits(0).says("no picture shows the change of `Dot`");
+    app.0.stop();
+    app.0.sandbox.git(&["checkout", "-q", BADGE]);
+}
+
 fn a_run_draws_for_its_reviewer(app: &App) {
     app.0.plan(&task(1, BADGE).replace("grep -q ok", "grep -q 40.dp"));
     script(&app.0, &format!("sed -i s/32.dp/40.dp/ {BADGE}"), "");
@@ -157,6 +174,7 @@ fn a_build_tells_each_modules_classpath(app: &App) {
     app.0.gatewalk(&["init", "--yes", "--verify", "gradle :app:compileDebugKotlin"]).exits(0);
     app.0.put(CART, &app.0.read(CART).replace("Text(item.name,", "Text(item.name, colour = 1, modifier ="));
     app.run(GATEWALK, &["verify", "--wait", "600"]).exits(1).says("- fun Text(text: String, modifier: Modifier");
+    app.ui(&["render", "CartPreview"]).exits(1).says("- fun Text(text: String, modifier: Modifier");
     app.run(GATEWALK, &["api", "check", "--all"]).exits(0);
     let imports = "import androidx.room.Room\nimport androidx.compose.ui.node.LayoutNode\nimport coil3.Image\n";
     app.0.put("design/src/main/kotlin/shop/design/New.kt", imports);

@@ -64,7 +64,9 @@ impl<'a> Declarations<'a> {
 
     /// Adds `android.jar`, which no build tool lists among the dependencies.
     pub fn add_platforms(&self, classpath: &mut Classpath, stamps: &mut Vec<Stamp>) {
-        classpath.min_sdk = self.scripts().flat_map(|script| script.min_sdks.clone()).min();
+        let lowest =
+            |(path, _, script): &(&str, _, Script)| Some((folder_of(path).into(), *script.min_sdks.iter().min()?));
+        classpath.min_sdks = self.scripts.iter().filter_map(lowest).collect();
         for level in self.compile_sdks() {
             match level.and_then(|level| sdk::android_jar(self.files, level, stamps)) {
                 Some(jar) => classpath.entries.push(Entry::new(None, Origin::Declared, jar)),

@@ -37,8 +37,8 @@ pub struct Classpath {
     /// Build files that could not be read. With any, the entries may be wrong.
     pub faults: Vec<String>,
     pub sync: SyncState,
-    /// The lowest `minSdk` that a script gives.
-    pub min_sdk: Option<u32>,
+    /// Each script's folder, with its last slash, and the lowest `minSdk` that it gives.
+    pub min_sdks: Vec<(String, u32)>,
     /// Whether the classpath was named by hand, and is not a project's.
     pub is_chosen: bool,
     /// Project-relative folders of convention plugins, which compile against Gradle and not against the entries.
@@ -176,6 +176,14 @@ impl Classpath {
         let mut classpath = Self { is_chosen: true, ..graph::chosen(caches, artifacts) };
         classpath.entries.extend(jars.iter().map(|jar| Entry::new(None, Origin::Chosen, jar.clone())));
         classpath
+    }
+
+    /// The `minSdk` of the module around `path`, or else the lowest of all.
+    pub fn min_sdk(&self, path: &str) -> Option<u32> {
+        let around =
+            self.min_sdks.iter().filter(|(folder, _)| !folder.is_empty() && format!("{path}/").starts_with(folder));
+        let own = around.max_by_key(|(folder, _)| folder.len());
+        own.or(self.min_sdks.iter().min_by_key(|(_, level)| level)).map(|(_, level)| *level)
     }
 
     pub fn entry(&self, file: &Path) -> Option<&Entry> {

@@ -21,6 +21,12 @@ pub struct Scope {
     pub has_foreign_code: bool,
 }
 
+impl Scope {
+    pub fn is_for_tests(&self) -> bool {
+        words(&self.name).contains("test")
+    }
+}
+
 /// What one source set compiles against.
 pub struct SourceSet {
     /// Like `the main code of app`.
@@ -49,7 +55,7 @@ fn words(name: &str) -> BTreeSet<String> {
 pub fn users(whole: &Classpath, scopes: &[Scope]) -> HashMap<PathBuf, BTreeMap<String, Reach>> {
     let mut users = HashMap::<_, BTreeMap<_, _>>::new();
     for scope in scopes {
-        let reach = if words(&scope.name).contains("test") { Reach::Tests } else { Reach::Main };
+        let reach = if scope.is_for_tests() { Reach::Tests } else { Reach::Main };
         for entry in scope.entries.iter().filter_map(|at| whole.entries.get(*at)) {
             let known = users.entry(entry.file.clone()).or_default().entry(scope.module.clone()).or_insert(reach);
             *known = reach.min(*known);

@@ -82,7 +82,7 @@ impl Library {
         self.warnings.borrow().clone()
     }
 
-    fn warn(&self, warning: String) {
+    pub(super) fn warn(&self, warning: String) {
         if !self.warnings.borrow().contains(&warning) {
             self.warnings.borrow_mut().push(warning);
         }

@@ -48,8 +48,9 @@ final class Semantics {
         }
         long position = Reflect.call(node, "getPositionInRoot");
         long size = Reflect.call(node, "getSize");
-        RectF bounds = new RectF(0, 0, (int) (size >> 32), (int) size);
-        bounds.offset(Float.intBitsToFloat((int) (position >> 32)), Float.intBitsToFloat((int) position));
+        RectF plain = new RectF(0, 0, (int) (size >> 32), (int) size);
+        plain.offset(Float.intBitsToFloat((int) (position >> 32)), Float.intBitsToFloat((int) position));
+        RectF bounds = transformed(node, plain);
         boolean isEditable = facts.containsKey("EditableText");
         Map<String, Boolean> state = state(facts);
         JSONObject described = new JSONObject().put("id", facts.get("TestTag"))
@@ -71,9 +72,20 @@ final class Semantics {
             List<Object> results = new ArrayList<>();
             Reflect.call(Reflect.call(facts.get("GetTextLayoutResult"), "getAction"), "invoke", results);
             described.put("text_layout",
-                results.isEmpty() ? null : ComposeText.describe(results.get(0), bounds, toScreen));
+                results.isEmpty() ? null : ComposeText.describe(results.get(0), plain, toScreen));
         }
         return described;
+    }
+
+    /** The box around a node after it has been rotated or scaled, which moves its corner and not its size. */
+    private static RectF transformed(Object node, RectF plain) {
+        Object place = Reflect.call(node, "findCoordinatorToGetBounds");
+        if (place == null || !Reflect.<Boolean>call(place, "isAttached")) {
+            return plain;
+        }
+        Object root = Reflect.call(Reflect.type("androidx.compose.ui.layout.LayoutCoordinatesKt"),
+            "findRootCoordinates", place);
+        return box(Reflect.call(root, "localBoundingBoxOf", place, false));
     }
 
     private static Map<String, Boolean> state(Map<String, Object> facts) {

@@ -7,6 +7,8 @@ import android.widget.TextView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.json.JSONArray;
 import org.json.JSONException;
@@ -84,13 +86,21 @@ public final class Session {
 
     private static JSONObject preview(Preview preview, int value, JSONObject shot) throws IOException, JSONException {
         Class<?> activity = Reflect.type("androidx.activity.ComponentActivity");
+        Set<String> ran = Tracer.start();
+        // A coroutine hands its failure to its thread, where it would end a real app.
+        AtomicReference<Throwable> thrown = new AtomicReference<>();
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> thrown.compareAndSet(null, failure));
         try (Host host = new Host(shot, activity.asSubclass(Activity.class))) {
             Stage stage = new Stage(host.activity(), shot);
             stage.addView(preview.view(host.activity(), preview.values().get(value)));
             host.show(stage);
+            if (thrown.get() != null) {
+                throw Refusal.of(thrown.get(), null);
+            }
             String suffix = preview.values().size() > 1 ? "-" + (value + 1) : "";
             return capture(host, stage, view -> null, shot.getString("image") + suffix)
-                .put("value", suffix.isEmpty() ? null : value + 1).put("has_more_values", preview.hasMoreValues());
+                .put("value", suffix.isEmpty() ? null : value + 1).put("has_more_values", preview.hasMoreValues())
+                .put("ran", new JSONArray(ran));
         }
     }
 
