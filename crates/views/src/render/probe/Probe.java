@@ -20,8 +20,8 @@ import org.robolectric.RobolectricTestRunner;
  * Answers requests that appear in a folder, until it has been idle for too long or the folder is taken away.
  *
  * <p>Each request is one Robolectric test. So it gets a new application and the resources that it names, while the
- * sandbox, which is what takes long to start, stays. The app's own classes come with the first request, so the sandbox can
- * start while they are being built.
+ * sandbox, which is what takes long to start, stays. The app's own classes come with the first request, so the
+ * sandbox can start while they are being built.
  */
 public final class Probe {
     static final String MAILBOX = "gatewalk.mailbox";
