@@ -70,12 +70,25 @@ pub fn document(file: &str, text: &str) -> Result<Document, Fault> {
         return Err(fault(index + 2, "YAML does not take a no-break space for a space", "type a plain space instead"));
     }
     // The blank line stands for the opening `---`, so that the parser counts lines as the file does.
-    let front = serde_yaml::from_str(&format!("\n{yaml}")).map_err(|error| {
+    let parse = |yaml: String| serde_yaml::from_str(&format!("\n{yaml}")).map(|front| (yaml, front));
+    let parsed = parse(yaml.clone()).or_else(|error| parse(with_quoted_description(&yaml)).map_err(|_| error));
+    let (yaml, front) = parsed.map_err(|error| {
         let message = format!("the frontmatter is not a YAML mapping: {error}");
         let fix = "write one `key: value` a line, and put a value that holds `: ` in double quotes";
         fault(error.location().map_or(2, |at| at.line()), &message, fix)
     })?;
     Ok(Document { yaml, front, body: lines.skip(1).collect(), files: BTreeMap::new() })
+}
+
+/// Some hosts read `description: Use when: x`, which is no YAML, so people write it.
+fn with_quoted_description(yaml: &str) -> String {
+    let quote = |line: &str| match line.strip_prefix("description:").map(str::trim) {
+        Some(text) if text.contains(": ") && !text.starts_with(['"', '\'']) => {
+            format!("description: {}\n", serde_json::Value::from(text))
+        }
+        _ => line.into(),
+    };
+    yaml.split_inclusive('\n').map(quote).collect()
 }
 
 /// The name of the `SKILL.md` among a folder's files, in whatever letter case.
@@ -104,8 +117,14 @@ impl Findings {
             return None;
         };
         let file = format!("{dir}/{path}");
-        let read = markdown(&file, &bytes).and_then(|text| document(&file, &text));
-        let skill = Document { files, ..read.map_err(|fault| self.faults.push(fault)).ok()? };
+        let read = markdown(&file, &bytes).and_then(|text| Ok((document(&file, &text)?, text)));
+        let (skill, text) = read.map_err(|fault| self.faults.push(fault)).ok()?;
+        let skill = Document { files, ..skill };
+        if !text.contains(&skill.yaml) {
+            let message = "the description holds `: ` and has no quotes, which strict readers refuse";
+            let fix = "put it in double quotes; Gatewalk does so for the skills it installs";
+            self.warnings.push(Fault::new(&file, line_of(&skill, "description"), message, fix));
+        }
         if path != SKILL_FILE {
             self.warnings.push(Fault::new(
                 &file,
@@ -206,14 +225,8 @@ fn value_fault(key: &str, value: &Value, folder: &str) -> Option<(String, String
         "description" => text_within(1024),
         "compatibility" => text_within(500),
         "license" | "allowed-tools" => text_within(usize::MAX),
-        "metadata" => {
-            let is_flat =
-                |map: &serde_yaml::Mapping| map.values().all(|item| !item.is_mapping() && !item.is_sequence());
-            match value.as_mapping().is_some_and(is_flat) {
-                true => None,
-                false => fault("is not a flat mapping", "write indented `key: value` lines with plain values"),
-            }
-        }
+        "metadata" if value.is_mapping() => None,
+        "metadata" => fault("is not a mapping", "write indented `key: value` lines below it"),
         "disable-model-invocation" | "user-invocable" if !value.is_bool() => {
             fault("is neither true nor false", "write `true` or `false`, without quotes")
         }

@@ -207,7 +207,7 @@ fn each_fault_has_its_place_and_its_fix() {
         ("ship/SKILL.md", "# Ship", "SKILL.md:1: the file does not start with frontmatter"),
         ("ship/SKILL.md", "---\nname: ship\n", "never closed"),
         ("ship/SKILL.md", &skill("license: MIT"), "`description` is missing"),
-        ("ship/SKILL.md", &skill("description: Use when: x"), "SKILL.md:3: the frontmatter is not a YAML mapping"),
+        ("ship/SKILL.md", &skill("description: [Use when"), "the frontmatter is not a YAML mapping"),
         ("ship/SKILL.md", &skill("description: a --- b"), "SKILL.md:3: `---` ends the frontmatter"),
         ("ship/SKILL.md", &skill(&format!("description: {}", "я".repeat(1025))), "has 1025 characters"),
         ("ship/SKILL.md", &skill("description: a\nLicence: MIT"), "SKILL.md:4: `Licence` is not a known key"),
@@ -225,4 +225,15 @@ fn each_fault_has_its_place_and_its_fix() {
         let error = with_pack(&Config::default(), Host::Claude, &[(path, text)]).expect_err(expected).to_string();
         assert!(error.contains(expected), "expected {expected:?} in {error}");
     }
+}
+
+#[test]
+fn a_list_in_metadata_is_accepted_and_an_unquoted_colon_only_warns() {
+    let text = "---\nname: ship\ndescription: Ship it: \"test\" first\nmetadata:\n  keywords:\n  - one\n---\nBody\n";
+    let mut findings = check::Findings::default();
+    let skill =
+        findings.skill("ship", "ship", [("SKILL.md".into(), text.into())].into(), check::Audience::AnyHost).unwrap();
+    assert_eq!(skill.description(), "Ship it: \"test\" first");
+    assert_eq!(serde_yaml::from_str::<serde_yaml::Mapping>(&skill.yaml).unwrap(), skill.front);
+    assert_eq!(Vec::from_iter(findings.warnings.iter().map(|warning| warning.line)), [Some(3)]);
 }
