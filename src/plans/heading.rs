@@ -19,7 +19,8 @@ impl<'a> TaskHeading<'a> {
         // A ticked box may stand before the word.
         let words = from_first_letter(markdown::after_word(words, "x]").unwrap_or(words));
         let iteration = markdown::after_word(words, "iteration");
-        let numbered = iteration.or(markdown::after_word(words, "task"))?.trim_start().trim_start_matches('#');
+        let numbered =
+            iteration.or_else(|| after_task_word(words))?.trim_start().trim_start_matches(['#', '№']).trim_start();
         let (label, rest) = numbered.split_at(label_length(numbered)?);
         Some(Self { level, label, title: markdown::after_separator(rest), is_iteration: iteration.is_some() })
     }
@@ -33,6 +34,13 @@ impl<'a> TaskHeading<'a> {
 /// The id of the task that `line` opens in a plan of ours.
 pub fn task_id(line: &Line) -> Option<u32> {
     TaskHeading::of(line)?.id()
+}
+
+fn after_task_word(text: &str) -> Option<&str> {
+    const WORDS: &str =
+        "task задача завдання tarea tarefa tâche aufgabe compito zadanie taak görev 任务 任務 タスク 작업 태스크";
+    let (word, rest) = text.split_at(text.find(|letter: char| !letter.is_alphabetic())?);
+    WORDS.split(' ').any(|known| known == word.to_lowercase()).then_some(rest)
 }
 
 fn from_first_letter(text: &str) -> &str {
@@ -68,6 +76,8 @@ mod tests {
             ("#### Task 1.2. Add it", Some(("1.2", Some(1), "Add it"))),
             ("### Task 1.2FA login", Some(("1", Some(1), "2FA login"))),
             ("### Iteration 4: Add it", Some(("4", None, "Add it"))),
+            ("### Задача № 2. Add it", Some(("2", Some(2), "Add it"))),
+            ("### 任务1：Add it", Some(("1", Some(1), "Add it"))),
             ("### Tasks", None),
             ("### Task list", None),
             ("Task 1: prose", None),

@@ -9,6 +9,7 @@ pub mod spec;
 #[cfg(test)]
 mod tests;
 pub mod verify_line;
+pub mod verifying;
 
 use std::path::Path;
 

@@ -18,6 +18,7 @@ use crate::config::run::{Agent, Role, Slot};
 use crate::flow::calling::Limits;
 use crate::flow::{SnapshotCause, Workspace, remember};
 use crate::hosts::headless;
+use crate::plans::verifying::only_verifies;
 use crate::run;
 use crate::run::event::{Event, RunEnd};
 use crate::run::source::{self, Proposal};
@@ -62,6 +63,9 @@ pub struct Args {
     /// Waive the judge and the final review; the report says so
     #[arg(long)]
     no_review: bool,
+    /// Show the tasks as they are read, and start nothing
+    #[arg(long, conflicts_with_all = ["draft", "shard", "patch_out"])]
+    dry_run: bool,
     #[command(flatten)]
     sharding: Sharding,
 }
@@ -76,6 +80,9 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
+    if args.dry_run {
+        return show_tasks(cx, &args);
+    }
     let Args {
         plan,
         verify,
@@ -138,13 +145,32 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
     sharding.write(cx, &project, exit)
 }
 
+fn show_tasks(cx: &Cx, args: &Args) -> Result<Exit> {
+    let mut work = Workspace::read_only(&cx.project()?, SnapshotCause::Terminal)?;
+    let file = args.plan.as_ref().map(|plan| cx.dir.join(plan));
+    let proposal = source::propose(&mut work, file.as_deref(), &args.verify)?;
+    let mut lines = vec![heading(&proposal)];
+    for task in &proposal.open {
+        let remark = if only_verifies(&task.title) { " (needs no edit)" } else { "" };
+        lines.push(format!("\nTask {}: {}{remark}", task.id, text::one_line(&task.title)));
+        lines.push(format!("  Files: {}", if task.files == ["**"] { "any".into() } else { text::codes(&task.files) }));
+        lines.extend((!task.after.is_empty()).then(|| format!("  After: {}", task.after.iter().join(", "))));
+        lines.extend(task.checks().map(|command| format!("  Verify: {}", text::code(&command))));
+    }
+    lines.extend(proposal.warnings.iter().map(|warning| format!("warning: {warning}")));
+    let tasks = proposal.open.iter().map(|it| json!({"id": it.id, "title": it.title, "files": it.files, "after": it.after, "verify": it.checks().collect_vec()}));
+    let value =
+        json!({"event": "tasks", "title": proposal.title, "tasks": tasks.collect_vec(), "done": proposal.finished});
+    cx.ui.print(if cx.ui.json { value.to_string() } else { lines.join("\n") }).map(|()| Exit::Done)
+}
+
+fn heading(proposal: &Proposal) -> String {
+    let open = text::count(proposal.open.len(), "task");
+    format!("{}: {open} to do, {} done.", text::one_line(&proposal.title), proposal.finished)
+}
+
 fn summary(proposal: &Proposal, runner: &mut Runner, options: &Options) -> Result<String> {
-    let mut lines = vec![format!(
-        "{}: {} to do, {} done.",
-        text::one_line(&proposal.title),
-        text::count(proposal.open.len(), "task"),
-        proposal.finished
-    )];
+    let mut lines = vec![heading(proposal)];
     lines.extend(proposal.open.iter().take(TASKS_SHOWN).map(|task| {
         let anywhere = if task.files == ["**"] { " (may write anywhere)" } else { "" };
         format!("  {:>3}  {}{anywhere}", task.id, text::clip(&text::one_line(&task.title), 100))

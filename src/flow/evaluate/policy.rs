@@ -9,8 +9,8 @@ pub struct Policy {
     /// Whether a `Kind: ui` task needs its picture at once. Otherwise the pictures are drawn at the end of the
     /// change, for its reviewer.
     pub pictures_each_task: bool,
-    /// Whether a task that was seen to fail its check may close with no edit of its own, once that check passes. In a
-    /// conversation the agent gives a reason instead, with `gatewalk next --unchanged`.
+    /// Whether a task that was seen to fail its check, or that only verifies, may close with no edit of its own once that
+    /// check passes. In a conversation the agent gives a reason instead, with `gatewalk next --unchanged`.
     pub green_excuses_no_edit: bool,
 }
 

@@ -7,6 +7,7 @@ use super::{Excuse, Pass, Stage, Standing, common, reproduction, weakening};
 use crate::config::{Gate, Mode, Tier};
 use crate::gates::review;
 use crate::plans::plan::{Kind, STILL_THERE, passes_partly};
+use crate::plans::verifying::only_verifies;
 use crate::work::change::{Change, FixCause};
 use crate::work::review::ReviewRequest;
 use crate::work::weight::Weight;
@@ -58,7 +59,7 @@ fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
     let is_waived = step.record.waivers.iter().any(|waiver| waiver.tree == pass.work.now.tree);
     let is_excused = is_waived
         || pass.work.change()?.was_done_along()
-        || (pass.evaluator.policy.green_excuses_no_edit && step.was_red())
+        || (pass.evaluator.policy.green_excuses_no_edit && (step.was_red() || only_verifies(&step.task.title)))
         || reason_for_no_edit(pass)?.is_some();
     Ok((pass.latest()?.edits.paths.is_empty() && !is_excused).then_some(Standing::Untouched))
 }

@@ -5,8 +5,6 @@ use std::process::Command;
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
-use jiff::civil::{DateTime, Time};
-use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
 use crate::hosts::headless::protocol::{Reported, count, option, provider_error, string};
@@ -57,7 +55,7 @@ pub fn read(reported: &mut Reported, event: &Value) {
         }
         "turn.failed" => {
             let message = string(&event["error"]["message"]);
-            reported.end = Some(provider_error(status(message), message, retry_time(message, &ZonedDateTime::now())));
+            reported.end = Some(provider_error(status(message), message, None));
         }
         _ => {}
     }
@@ -80,19 +78,6 @@ fn status(message: &str) -> Option<u64> {
     known.into_iter().find(|(start, _)| message.starts_with(start)).map(|(_, status)| status)
 }
 
-/// Reads `Try again at Dec 26th, 2026 3:46 PM.`, in local time and with no date if it is today.
-fn retry_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    let when = message.rsplit_once(" again at ")?.1.trim_end_matches('.');
-    let when = match when.split_once(", ") {
-        Some((day, rest)) => {
-            DateTime::strptime("%b %d %Y %I:%M %p", format!("{} {rest}", day.trim_end_matches(char::is_alphabetic)))
-        }
-        None => Time::strptime("%I:%M %p", when).map(|time| now.date().to_datetime(time)),
-    };
-    // The seconds were cut off.
-    now.time_zone().to_timestamp(when.ok()?).ok()?.checked_add(jiff::SignedDuration::from_mins(1)).ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,19 +92,6 @@ mod tests {
             ("[windows", false),
         ] {
             assert_eq!(sets_up_sandbox(config), expected, "{config}");
-        }
-    }
-
-    #[test]
-    fn the_time_to_retry_is_local() {
-        let now = "2026-12-25T10:00:00+02:00[+02:00]".parse().unwrap();
-        for (message, time) in [
-            ("Try again at Dec 26th, 2026 3:46 PM.", Some("2026-12-26T13:47:00Z")),
-            ("Upgrade, or try again at Jan 1st, 2027 12:05 AM.", Some("2026-12-31T22:06:00Z")),
-            ("Try again at 3:46 PM.", Some("2026-12-25T13:47:00Z")),
-            ("Try again later.", None),
-        ] {
-            assert_eq!(retry_time(message, &now), time.map(|time| time.parse().unwrap()), "{message}");
         }
     }
 }

@@ -78,6 +78,7 @@ pub static TABLE: &[Row] = &[
     asked("off", PersonOnly),
     asked("on", PersonOnly),
     asked("run", PersonOnly),
+    dry_run("run"),
     asked("ship", PersonOnly),
     dry_run("ship"),
     asked("setup", PersonOnly),

@@ -9,7 +9,7 @@ use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{DIR, Project};
 use serde_json::Value;
 
-use crate::hosts::headless::protocol::{Reported, count, option, provider_error, string};
+use crate::hosts::headless::protocol::{Reported, count, limited, option, provider_error, string};
 use crate::hosts::headless::{Call, End};
 use crate::work::usage::Tokens;
 
@@ -54,7 +54,7 @@ pub fn read(reported: &mut Reported, event: &Value) {
                 || why.starts_with("Failed to start hook in the sandbox");
             reported.end = Some(match provider_error(data["statusCode"].as_u64(), why, None) {
                 End::Failed(why) if reported.refused => End::Unusable(why),
-                End::Failed(why) if kind == "rate_limit" => End::Limited { why, retry_at: None },
+                End::Failed(why) if kind == "rate_limit" => limited(why.clone(), &why, None),
                 end => end,
             });
         }

@@ -1,5 +1,6 @@
 //! One headless call of an agent: a prompt goes in, and its last message, its cost and how it ended come out.
 
+mod limit;
 mod opencode;
 mod pi;
 pub(super) mod protocol;
@@ -118,7 +119,8 @@ pub fn call(call: &Call, cancelled: &dyn Fn() -> bool) -> Result<Reply> {
         (Some(status), _) => command_end(status, &outcome),
         (None, Ending::NotStarted(why)) => End::Unusable(format!("`{program}` could not start: {why}")),
         (None, Ending::Cancelled) => End::Failed("it was ended".into()),
-        (None, _) if outcome.fell_silent => End::Idle,
+        // A server that the agent started can keep a host alive after it has given its result.
+        (None, _) if outcome.fell_silent => reported.end.clone().unwrap_or(End::Idle),
         (None, _) => End::TimedOut,
     };
     let message = if protocol.is_some() { reported.message } else { outcome.stdout };
@@ -159,7 +161,7 @@ fn agent_end(reported: &Reported, status: ExitStatus, outcome: &Supervised) -> E
 fn command_end(status: ExitStatus, outcome: &Supervised) -> End {
     match status.code() {
         Some(0) => End::Finished,
-        Some(TRY_LATER) => End::Limited { why: exit_reason(status, outcome), retry_at: None },
+        Some(TRY_LATER) => protocol::limited(exit_reason(status, outcome), &outcome.stderr, None),
         // The shell's codes for a program that cannot be run, or found.
         Some(126 | 127) => End::Unusable(exit_reason(status, outcome)),
         _ => End::Failed(exit_reason(status, outcome)),

@@ -4,9 +4,10 @@ use std::process::Command;
 
 use anyhow::Result;
 use gatewalk_sys::text;
-use jiff::Timestamp;
+use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
+use super::limit::stated_time;
 use super::{Call, End};
 use crate::work::usage::{Tokens, Usage};
 
@@ -55,10 +56,15 @@ impl Reported {
 pub fn provider_error(status: Option<u64>, message: &str, retry_at: Option<Timestamp>) -> End {
     let why = text::clip(&text::one_line(message), WHY_BYTES).into_owned();
     match status {
-        Some(429 | 529) => End::Limited { why, retry_at },
+        Some(429 | 529) => limited(why, message, retry_at),
         Some(401..=404) => End::Unusable(why),
         _ => End::Failed(why),
     }
+}
+
+/// A usage limit, which lifts at `retry_at` or else when `message` says.
+pub fn limited(why: String, message: &str, retry_at: Option<Timestamp>) -> End {
+    End::Limited { why, retry_at: retry_at.or_else(|| stated_time(message, &ZonedDateTime::now())) }
 }
 
 pub fn string(value: &Value) -> &str {

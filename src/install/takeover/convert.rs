@@ -7,7 +7,7 @@ use gatewalk_sys::text;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::plans::heading::task_id;
+use crate::plans::heading::{TaskHeading, task_id};
 use crate::plans::markdown::{self, Region};
 
 fn pattern(source: &str) -> Regex {
@@ -18,23 +18,29 @@ static RUN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s*-]*Run\**:\**\
 static EXPECTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s*-]*Expected\**:\**\s*(.+)"));
 static FAILS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*(build |compilation |tests? )?fail"));
 static BOX: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*[-*] \[([ xX])\]"));
-static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*\|[\s*]*(?:Task\s*|T)?(\d+)\b[^|]*\|(.*)"));
+static ROW: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^\s*\|[\s*]*(?:Task\s*|T)?(\d+(?:\.\d+)*[a-z]?)\b[^|]*\|(.*)"));
 static DONE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^[\s*`]*(✅|✓|\[x\]|(done|done_with_concerns|completed?)[*`]*\s*($|[^\w\s]))"));
-static LOGGED_DONE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s*-]*Task (\d+)\**:\**\s*(done|complete)\b"));
+static LOGGED_DONE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^[\s*-]*Task (\d+(?:\.\d+)*[a-z]?)\**:\**\s*(done|complete)\b"));
 
 pub struct ConvertedPlan {
     pub text: String,
-    /// Each task's number, and whether all of its boxes are ticked.
-    tasks: Vec<(u32, bool)>,
+    /// Each task's id, its number as gor-mobile wrote it, and whether all of its boxes are ticked.
+    tasks: Vec<(u32, String, bool)>,
 }
 
 /// The plan, with `Done when` and `Verify` added to each task from its `Run` and `Expected` lines, or from `checks`.
 pub fn plan(text: &str, checks: &[String]) -> ConvertedPlan {
     let (mut converted, mut tasks) = (Vec::<String>::new(), Vec::new());
-    for section in markdown::lines_of(text).chunk_by(|_, next| task_id(next).is_none()) {
+    let lines = markdown::lines_of(text);
+    let headings = lines.iter().filter_map(TaskHeading::of).filter(|it| it.id().is_some()).collect_vec();
+    // Our plans know only whole numbers, so tasks like 1.1 and 2a are numbered by their place, as in a run.
+    let is_renumbered = headings.iter().any(|heading| heading.label.parse::<u32>().is_err());
+    for section in lines.chunk_by(|_, next| task_id(next).is_none()) {
         let mut rest = section.iter().map(|line| line.raw.to_owned());
-        let Some(id) = task_id(&section[0]) else {
+        let Some((id, heading)) = task_id(&section[0]).zip(TaskHeading::of(&section[0])) else {
             // The quotation on top sends the agent to gor-mobile's skills.
             converted.extend(rest.filter(|line| !(line.starts_with('>') && line.contains(super::TOOL))));
             continue;
@@ -42,8 +48,16 @@ pub fn plan(text: &str, checks: &[String]) -> ConvertedPlan {
         let prose: Vec<_> =
             section.iter().filter(|line| line.region == Region::Prose).map(|line| &*line.text).collect();
         let boxes: Vec<_> = prose.iter().filter_map(|line| Some(&BOX.captures(line)?[1] != " ")).collect();
-        tasks.push((id, !boxes.is_empty() && !boxes.contains(&false)));
-        converted.extend(rest.next().into_iter().chain(fields(&prose, checks)).chain(rest));
+        let (TaskHeading { label, title, .. }, marks) = (&heading, "#".repeat(heading.level.min(6)));
+        if boxes.is_empty() && headings.iter().any(|part| part.label.starts_with(&format!("{label}."))) {
+            converted.extend([format!("{marks} Part {label}: {title}")].into_iter().chain(rest.skip(1)));
+            continue;
+        }
+        let id = if is_renumbered { tasks.len() as u32 + 1 } else { id };
+        let first =
+            rest.next().map(|own| if is_renumbered { format!("{marks} Task {id}: {title} ({label})") } else { own });
+        tasks.push((id, label.trim_start_matches('0').to_lowercase(), !boxes.is_empty() && !boxes.contains(&false)));
+        converted.extend(first.into_iter().chain(fields(&prose, checks)).chain(rest));
     }
     ConvertedPlan { text: converted.join("\n") + "\n", tasks }
 }
@@ -79,9 +93,9 @@ pub fn names_spec(checkpoint: &str, stem: &str) -> bool {
 pub fn finished_tasks(plan: &ConvertedPlan, checkpoint: &str) -> Option<Vec<u32>> {
     let in_table = |line| ROW.captures(line).filter(|row| row[2].split('|').any(|cell| DONE.is_match(cell)));
     let recorded = checkpoint.lines().filter_map(|line| in_table(line).or_else(|| LOGGED_DONE.captures(line)));
-    let recorded: BTreeSet<u32> = recorded.filter_map(|found| found[1].parse().ok()).collect();
+    let recorded: BTreeSet<_> = recorded.map(|found| found[1].trim_start_matches('0').to_lowercase()).collect();
     let finished: Vec<_> =
-        plan.tasks.iter().filter(|(id, ticked)| *ticked || recorded.contains(id)).map(|task| task.0).collect();
+        plan.tasks.iter().filter(|(_, label, ticked)| *ticked || recorded.contains(label)).map(|task| task.0).collect();
     let has_end_mark = checkpoint.to_lowercase().contains("all tasks complete, final review clean");
     // With a checkpoint but no end mark, the final review is still to come.
     let all_ticked = checkpoint.is_empty() && finished.len() == plan.tasks.len();
@@ -104,6 +118,14 @@ mod tests {
         let first = "Done when: the steps below are done, and the last check shows: PASS, no failures";
         assert_eq!(added, [first, "Verify: `t two`", "Done when: the steps below are done", "Verify: `make`"]);
         assert!(!text.contains("gor-mobile"));
+    }
+
+    #[test]
+    fn dotted_tasks_are_numbered_by_their_place_and_keep_their_progress() {
+        let plan = plan("## Task 1: Cart\n### Task 1.1: A\n- [ ] a\n### Task 1.2: B\n- [ ] b\n## Task 2: C\n", &[]);
+        let headings: Vec<_> = plan.text.lines().filter(|line| line.starts_with('#')).collect();
+        assert_eq!(headings, ["## Part 1: Cart", "### Task 1: A (1.1)", "### Task 2: B (1.2)", "## Task 3: C (2)"]);
+        assert_eq!(finished_tasks(&plan, "| 1.2 | done |\nTask 2: complete"), Some(vec![2, 3]));
     }
 
     #[test]

@@ -55,3 +55,19 @@ pub fn format(text: &str, file: &str) -> Option<Format> {
         _ => return None,
     })
 }
+
+/// The line and the word of headings like `### Tehtävä 1: ...` that are tasks by all other signs. As a checklist, each of
+/// their steps would be taken for a task.
+pub fn unknown_task_word(text: &str, file: &str, format: Option<Format>) -> Option<(usize, String)> {
+    const GROUPS: [&str; 8] = ["phase", "stage", "part", "milestone", "этап", "фаза", "часть", "阶段"];
+    let page = format.is_none_or(|it| it == Format::Ralph).then(|| Page::read(text, file))?;
+    let lists_files =
+        page.lines.iter().any(|line| ["files", "create", "modify"].iter().any(|it| line.field(it).is_some()));
+    let numbered = |line: &Line| {
+        let (_, words) = line.heading()?;
+        let (word, rest) = words.split_at(words.find(|letter: char| !letter.is_alphabetic())?);
+        let is_numbered = !word.is_empty() && rest.trim_start().starts_with(|it: char| it.is_ascii_digit());
+        (is_numbered && !GROUPS.contains(&&*word.to_lowercase())).then(|| (line.number, word.to_owned()))
+    };
+    page.lines.iter().find_map(numbered).filter(|_| format.is_none() || (lists_files && text.contains("superpowers:")))
+}

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gatewalk_sys::error::Fault;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
+use super::shortened::KnownPaths;
 use super::{Edit, Format, List, render};
 use crate::plans::Surroundings;
 use crate::plans::plan::{MAX_TASKS, Plan, Task};
@@ -33,6 +35,8 @@ pub struct Entry {
     pub rank: i64,
     /// The task's files, each with its line number. They have not been validated yet.
     pub files: Vec<(usize, String)>,
+    /// Those of them that it is to create.
+    pub created: Vec<String>,
     /// Commands that its steps expect to pass. One that cannot be a check stays a step.
     pub passes: Vec<String>,
     pub needs: Vec<Need>,
@@ -67,7 +71,7 @@ impl Draft {
         }
         let ids = self.ids();
         self.describe(format);
-        self.scope(file, around);
+        self.scope(format, file, around);
         self.verify(file, around);
         let waits = self.waits(format, file);
         let order = self.order(&waits, file);
@@ -112,12 +116,18 @@ impl Draft {
         }
     }
 
-    fn scope(&mut self, file: &str, around: &Surroundings) {
+    fn scope(&mut self, format: Format, file: &str, around: &Surroundings) {
+        let known = KnownPaths::new(around.root, self.entries.iter().flat_map(|entry| entry.created.clone()));
         for entry in &mut self.entries {
             for (line, path) in &entry.files {
-                match render::writable(path, around) {
-                    Ok(path) if entry.task.files.contains(&path) => {}
-                    Ok(path) => entry.task.files.push(path),
+                let resolve = |written: String| match format {
+                    Format::Gatewalk => Ok(vec![written]),
+                    _ => known.resolve(&written, entry.created.contains(path)),
+                };
+                match render::writable(path, around).and_then(resolve) {
+                    Ok(paths) => {
+                        entry.task.files.extend(paths.iter().filter_map(|it| render::writable(it, around).ok()))
+                    }
                     Err(_) if entry.done => {}
                     Err(why) => self.faults.push(Fault::new(
                         file,
@@ -127,6 +137,7 @@ impl Draft {
                     )),
                 }
             }
+            entry.task.files = entry.task.files.drain(..).unique().collect();
             if entry.task.files.is_empty() {
                 entry.task.files.push("**".into());
             }

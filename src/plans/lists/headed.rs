@@ -63,13 +63,16 @@ fn entry(head: &TaskHeading, lines: &[Line]) -> Entry {
     let prose = markdown::join(body.iter().copied().filter(|line| line.region == Region::Prose));
     let title = boxes::without_bold(head.title);
     let done_when = format!("Every step is carried out: {title}");
+    let files = files(&body);
+    let is_created = |number: &usize| body.iter().any(|line| line.number == *number && line.field("create").is_some());
     Entry {
+        created: files.iter().filter(|(number, _)| is_created(number)).map(|(_, path)| path.clone()).collect(),
         line: lines[0].number,
         label: head.label.into(),
         key: format!("Task {}", head.label),
         task: Task { title, done_when, steps: boxes::unticked(body.iter().copied()), ..Task::default() },
         done: boxes::all_ticked(body.iter().copied().chain(&lines[..1])),
-        files: files(&body),
+        files,
         passes: expectation::passes(&body),
         needs: boxes::needs(&prose),
         edits: boxes::ticks(lines, "[x]"),

@@ -9,6 +9,7 @@ mod headed;
 mod own;
 mod prd;
 mod render;
+mod shortened;
 #[cfg(test)]
 mod tests;
 
@@ -61,7 +62,13 @@ pub struct List {
 /// Reads a task list of any format. A task with no files gets `**`, and one with no check an empty `verify`.
 pub fn read(text: &str, file: &str, around: &Surroundings) -> Result<List> {
     let text = fs::decode(text.as_bytes());
-    let Some(format) = detect::format(&text, file) else {
+    let format = detect::format(&text, file);
+    if let Some((line, word)) = detect::unknown_task_word(&text, file, format) {
+        let message =
+            format!("{file}:{line}: no heading opens a task, and {} is not a known word for one", text::code(&word));
+        return Err(Problem::new(message).hint("start each task's heading like `### Task 1:`").into());
+    }
+    let Some(format) = format else {
         let hint = "write each as `- [ ] what to do`, or under a heading like `### Task 1: Add the repository`";
         let cause = text::invisible_cause(&text, file).map(|cause| format!("\n{cause}")).unwrap_or_default();
         return Err(Problem::new(format!("{file} holds no task{cause}")).hint(hint).into());

@@ -110,3 +110,57 @@ fn a_list_that_cannot_be_ticked_keeps_its_bytes_and_is_not_done_twice() {
     run(&world, &args).exits(0).says("done already");
     assert_eq!(std::fs::read(world.root.join("tasks.md")).unwrap(), bytes);
 }
+
+#[test]
+fn only_a_task_that_verifies_closes_with_no_edit() {
+    let list = "- [ ] T001 Add the cart\n- [ ] T002 Run the full test suite\n- [ ] T003 Verify the address\n";
+    let world = listed("tasks.md", list, "[ $GATEWALK_TASK != 1 ] || echo ok > src/a.txt");
+    run(&world, &["tasks.md", "--verify", CHECK, "--attempts", "1"]).exits(1).says("it changed no file");
+    assert_eq!(states(&world), ["done", "done", "blocked"]);
+}
+
+#[test]
+fn a_dry_run_shows_shortened_paths_resolved_and_changes_nothing() {
+    let world = World::new();
+    for file in ["app/src/shop/domain/Cart.kt", "app/src/a/Util.kt", "app/src/b/Util.kt", "docs/NOTES.md"] {
+        world.put(file, "");
+    }
+    let read = |line: &str| {
+        world.put("plan.md", &format!("### Задача 1: Save\n**Files:**\n- {line}\n\n- [ ] Add save\n"));
+        run(&world, &["plan.md", "--verify", CHECK, "--dry-run"])
+    };
+    for (line, files) in [
+        ("Modify: `Cart.kt`", "`Cart.kt`, `app/src/shop/domain/Cart.kt`"),
+        ("Modify: `.../domain/Cart.kt:3-9`", "`app/src/shop/domain/Cart.kt`"),
+        ("Modify: `app/…/Cart.kt`", "`app/src/shop/domain/Cart.kt`"),
+        ("Create: `.../domain/New.kt`", "`app/src/shop/domain/New.kt`"),
+        ("Create: `app/.../fresh/New.kt`", "`app/**/fresh/New.kt`"),
+        ("Create: `NOTES.md`", "`NOTES.md`"),
+        ("Create: `lib/new/Util.kt`", "`lib/new/Util.kt`"),
+    ] {
+        read(line).exits(0).says(&format!("Task 1: Save\n  Files: {files}\n  Verify: `{CHECK}`"));
+    }
+    read("Modify: `Util.kt`").exits(1).says("plan.md:3").says("may be any of `app/src/a/Util.kt`, `app/src/b/Util.kt`");
+    assert_eq!(world.status()["change"], Value::Null);
+}
+
+#[test]
+fn an_unknown_word_for_a_task_is_refused_by_name() {
+    let plan = "> Use superpowers:executing-plans\n### Tehtävä 1: Kori\n**Files:**\n- Create: `a.txt`\n\n- [ ] Yksi\n";
+    run(&listed("plan.md", plan, HONEST), &["plan.md", "--verify", CHECK])
+        .exits(1)
+        .says("plan.md:2: no heading opens a task, and `Tehtävä`");
+}
+
+#[test]
+fn a_result_is_kept_when_the_host_lingers() {
+    let world = listed("todo.md", "- [ ] One\n", "");
+    let result = r#"{"type":"result","subtype":"success","is_error":false,"result":"ok"}"#;
+    let host = format!(
+        "case $1 in --version) echo 2.1.358; exit;; doctor) echo 'No issues.'; exit;; esac\n\
+         echo '{result}'; cat > /dev/null; echo ok > src/a.txt; sleep 60"
+    );
+    crate::install::program(&world.sandbox, "claude", &host);
+    let limits = ["--agent", "claude", "--no-review", "--idle", "3s", "--attempts", "1"];
+    world.gatewalk(&[&["run", "todo.md", "--verify", CHECK], &limits[..]].concat()).exits(0);
+}
