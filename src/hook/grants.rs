@@ -170,9 +170,6 @@ pub fn still_asked(
         _ => return keep_dialog(worktree.turn(session).filter(|_| says_yes)),
     };
     let Some(turn) = asked_in.and_then(|session| worktree.turn(session)) else { return Vec::new() };
-    // A request with a condition, such as "commit when it is green", is still worth a question at the change's end.
-    let doubts = turn.grants.iter().copied().filter(|grant| *grant == Grant::Perhaps(GitKind::Commit));
-    let doubts = doubts.filter(|_| work.store.open_change().is_some() && !request.holds_git_back);
     // A yes settles a doubt about the person's own words, and takes up a plain offer. What was only named stays in doubt.
     let offered = turn.offered_git.iter().filter(|_| says_yes && answering != Answering::Nothing);
     let answer = |kind: &GitKind| if turn.may_have_asked(*kind) { Grant::Asked(*kind) } else { Grant::Perhaps(*kind) };
@@ -181,14 +178,7 @@ pub fn still_asked(
     let is_asked =
         |kind: &GitKind| says_yes && answering == Answering::GitOffer && turn.grants.contains(&Grant::Asked(*kind));
     let again = [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase].into_iter().filter(is_asked);
-    turn.unmet_requests()
-        .into_iter()
-        .chain(again)
-        .map(grant)
-        .chain(offered.map(answer))
-        .chain(other)
-        .chain(doubts)
-        .collect()
+    turn.unmet_requests().into_iter().chain(again).map(grant).chain(offered.map(answer)).chain(other).collect()
 }
 
 /// A yes cannot allow a discard, and must not take the dialog for it away.

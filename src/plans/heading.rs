@@ -9,6 +9,7 @@ pub struct TaskHeading<'a> {
     pub title: &'a str,
     /// ralphex may write "Iteration" for "Task".
     is_iteration: bool,
+    pub is_english: bool,
 }
 
 impl<'a> TaskHeading<'a> {
@@ -22,7 +23,13 @@ impl<'a> TaskHeading<'a> {
         let numbered =
             iteration.or_else(|| after_task_word(words))?.trim_start().trim_start_matches(['#', '№']).trim_start();
         let (label, rest) = numbered.split_at(label_length(numbered)?);
-        Some(Self { level, label, title: markdown::after_separator(rest), is_iteration: iteration.is_some() })
+        Some(Self {
+            level,
+            label,
+            title: markdown::after_separator(rest),
+            is_iteration: iteration.is_some(),
+            is_english: iteration.or(markdown::after_word(words, "task")).is_some(),
+        })
     }
 
     /// The task's id in a plan of ours, which knows only whole numbers and no iterations.
@@ -37,8 +44,7 @@ pub fn task_id(line: &Line) -> Option<u32> {
 }
 
 fn after_task_word(text: &str) -> Option<&str> {
-    const WORDS: &str =
-        "task задача завдання tarea tarefa tâche aufgabe compito zadanie taak görev 任务 任務 タスク 작업 태스크";
+    const WORDS: &str = "task задача задание завдання tarea tarefa tâche aufgabe compito zadanie taak görev 任务 任務 タスク 작업 태스크";
     let (word, rest) = text.split_at(text.find(|letter: char| !letter.is_alphabetic())?);
     WORDS.split(' ').any(|known| known == word.to_lowercase()).then_some(rest)
 }

@@ -83,7 +83,7 @@ pub fn document(file: &str, text: &str) -> Result<Document, Fault> {
 /// Some hosts read `description: Use when: x`, which is no YAML, so people write it.
 fn with_quoted_description(yaml: &str) -> String {
     let quote = |line: &str| match line.strip_prefix("description:").map(str::trim) {
-        Some(text) if text.contains(": ") && !text.starts_with(['"', '\'']) => {
+        Some(text) if (text.contains(": ") || text.ends_with(':')) && !text.starts_with(['"', '\'']) => {
             format!("description: {}\n", serde_json::Value::from(text))
         }
         _ => line.into(),

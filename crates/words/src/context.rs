@@ -65,6 +65,11 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
             {
                 asked = asked.min(Perhaps);
             }
+            // "See if the tests pass, then push" makes the push wait for the answer, and so does a "first" after it.
+            if is_own && Phrases("see|check|verify_if|whether").starts(clause.body()) && publishes(action) {
+                (ceiling, only_a_program_limits) = (Perhaps, false);
+                asked = asked.min(if Phrases("first").is_in(&clause.words) { Perhaps } else { Yes });
+            }
             if clause.role == Role::Retraction {
                 asked = asked.min(if is_own { No } else { Perhaps });
             } else if clause.denies(action) {
@@ -117,6 +122,10 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
         after_question = reach::is_asking(sentence) && !Phrases("why can_i почему зачем чего").is_in(&sentence.words);
     }
     asked
+}
+
+fn publishes(action: Action) -> bool {
+    matches!(action, Action::Commit | Action::Push | Action::PullRequest | Action::Merge | Action::Tag)
 }
 
 /// Two git requests in a row vouch for each other, unless both are vague.

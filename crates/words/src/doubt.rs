@@ -39,10 +39,8 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
         || (clause.role == Role::Order
             && Phrases("if_there|needed|necessary|any если_есть|надо|нужно").is_in(&words[1..]))
         || Phrases("пока_не_сломали|забыли|забыл|потеряли пусть").starts(words)
-        || Phrases(
-            "tell|ask_me_if|whether see|check_if|whether let_me_know_if разрули_конфликты resolve|fix_conflicts_if",
-        )
-        .starts(clause.body())
+        || Phrases("tell|ask_me_if|whether let_me_know_if разрули_конфликты resolve|fix_conflicts_if")
+            .starts(clause.body())
         || (is_own_topic(clause) && Phrases("crashes freezes hangs panics виснет зависает крашится").is_in(words));
     let is_conditional = if has_own_condition {
         false

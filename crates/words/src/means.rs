@@ -49,9 +49,12 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
     let is_one_commit = *action == Action::Merge && Phrases("that|this|the_commit that_one_commit").is_in(words);
     let is_from_a_branch =
         *action == Action::Pull && Phrases("with_this|my|our|the_branch with_<side-branch>").is_in(words);
+    let is_with_something_else =
+        Phrases("up_to_date_with_it up_with_it").is_in(words) && !Phrases("<trunk>").is_in(earlier);
     (0..=rest.len().min(MAX_OBJECT_WORDS)).any(fits_at)
         && !is_one_commit
         && !is_from_a_branch
+        && !is_with_something_else
         && !action.other_senses().is_in(words)
 }
 

@@ -151,7 +151,7 @@ fn show_tasks(cx: &Cx, args: &Args) -> Result<Exit> {
     let proposal = source::propose(&mut work, file.as_deref(), &args.verify)?;
     let mut lines = vec![heading(&proposal)];
     for task in &proposal.open {
-        let remark = if only_verifies(&task.title) { " (needs no edit)" } else { "" };
+        let remark = if only_verifies(task) { " (needs no edit)" } else { "" };
         lines.push(format!("\nTask {}: {}{remark}", task.id, text::one_line(&task.title)));
         lines.push(format!("  Files: {}", if task.files == ["**"] { "any".into() } else { text::codes(&task.files) }));
         lines.extend((!task.after.is_empty()).then(|| format!("  After: {}", task.after.iter().join(", "))));

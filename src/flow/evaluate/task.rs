@@ -59,7 +59,7 @@ fn untouched(pass: &mut Pass) -> Result<Option<Standing>> {
     let is_waived = step.record.waivers.iter().any(|waiver| waiver.tree == pass.work.now.tree);
     let is_excused = is_waived
         || pass.work.change()?.was_done_along()
-        || (pass.evaluator.policy.green_excuses_no_edit && (step.was_red() || only_verifies(&step.task.title)))
+        || (pass.evaluator.policy.green_excuses_no_edit && (step.was_red() || only_verifies(&step.task)))
         || reason_for_no_edit(pass)?.is_some();
     Ok((pass.latest()?.edits.paths.is_empty() && !is_excused).then_some(Standing::Untouched))
 }
@@ -71,6 +71,8 @@ fn review(pass: &mut Pass) -> Result<Option<Standing>> {
     let is_disputed = review.standing_findings().is_some() || (is_empty && step.disputes_findings());
     if is_empty && !is_disputed {
         let reason = reason_for_no_edit(pass)?;
+        let only_checked = reason.is_none() && only_verifies(&step.task);
+        pass.facts.flags.extend(only_checked.then(|| "it only verifies, and closed on its check with no edit".into()));
         pass.facts.flags.extend(reason.map(|why| format!("the agent says that it needed no edit: {why}")));
         return Ok(None);
     }

@@ -44,6 +44,7 @@ fn no_sandbox(call: &Call) -> Problem {
 }
 
 pub fn read(reported: &mut Reported, event: &Value) {
+    reported.is_at_work = (reported.is_at_work || event["type"] == "assistant") && event["type"] != "result";
     match string(&event["type"]) {
         "system" if event["subtype"] == "init" => {
             (reported.began, reported.model) = (true, event["model"].as_str().map(Into::into))

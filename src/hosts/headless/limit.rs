@@ -9,10 +9,14 @@ use regex::Regex;
 
 /// The messages leave the seconds out.
 const MARGIN: SignedDuration = SignedDuration::from_mins(1);
+/// No limit lasts longer than a week, so a later time was misread.
+const LONGEST: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// Reads `try again at Dec 26th, 2026 3:46 PM`, `resets 3pm (Europe/Berlin)` and `try again in 2 hours 5 minutes`.
 pub fn stated_time(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    after_a_wait(message, now).or_else(|| on_the_clock(message, now))?.checked_add(MARGIN).ok()
+    // A command may have printed much else before its limit.
+    let time = message.lines().rev().find_map(|line| after_a_wait(line, now).or_else(|| on_the_clock(line, now)))?;
+    time.checked_add(MARGIN).ok().filter(|_| time.duration_since(now.timestamp()) <= LONGEST)
 }
 
 fn after_a_wait(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
@@ -67,7 +71,8 @@ mod tests {
             ("You've hit your limit · resets 3pm (UTC)", Some("2026-12-25T15:01:00Z")),
             ("You've hit your limit · resets 2:30am", Some("2026-12-26T00:31:00Z")),
             ("Your limit will reset at 9:59am.", Some("2026-12-25T08:00:00Z")),
-            ("Weekly limit reached · resets Jan 2 at 9am (UTC)", Some("2027-01-02T09:01:00Z")),
+            ("Weekly limit reached · resets Jan 1 at 6am (UTC)", Some("2027-01-01T06:01:00Z")),
+            ("resets Dec 24 at 9am", None),
             ("Please try again in 2 hours 5 minutes.", Some("2026-12-25T10:06:00Z")),
             ("Please try again in 20ms.", None),
             ("resets 3pm (No/Where)", None),

@@ -120,7 +120,8 @@ pub fn call(call: &Call, cancelled: &dyn Fn() -> bool) -> Result<Reply> {
         (None, Ending::NotStarted(why)) => End::Unusable(format!("`{program}` could not start: {why}")),
         (None, Ending::Cancelled) => End::Failed("it was ended".into()),
         // A server that the agent started can keep a host alive after it has given its result.
-        (None, _) if outcome.fell_silent => reported.end.clone().unwrap_or(End::Idle),
+        (None, _) if let Some(end) = reported.end.clone().filter(|_| !reported.is_at_work) => end,
+        (None, _) if outcome.fell_silent => End::Idle,
         (None, _) => End::TimedOut,
     };
     let message = if protocol.is_some() { reported.message } else { outcome.stdout };

@@ -36,6 +36,7 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
 
 pub fn read(reported: &mut Reported, event: &Value) {
     let part = &event["part"];
+    reported.is_at_work = !matches!(string(&event["type"]), "step_finish" | "error");
     match string(&event["type"]) {
         "step_start" => reported.began = true,
         "text" => reported.message = string(&part["text"]).into(),

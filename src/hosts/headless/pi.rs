@@ -26,6 +26,7 @@ pub fn prepare(command: &mut Command, call: &Call) -> Result<()> {
 
 pub fn read(reported: &mut Reported, event: &Value) {
     reported.began |= event["type"] == "agent_start";
+    reported.is_at_work = (reported.is_at_work || event["type"] == "message_start") && event["type"] != "message_end";
     let message = &event["message"];
     if event["type"] != "message_end" || message["role"] != "assistant" {
         return;

@@ -28,6 +28,8 @@ pub struct Reported {
     /// Whether the agent got as far as its work.
     pub began: bool,
     pub end: Option<End>,
+    /// Whether it has gone on working since it reported `end`.
+    pub is_at_work: bool,
     pub message: String,
     pub usage: Usage,
     pub model: Option<String>,

@@ -38,6 +38,7 @@ pub fn plan(text: &str, checks: &[String]) -> ConvertedPlan {
     let headings = lines.iter().filter_map(TaskHeading::of).filter(|it| it.id().is_some()).collect_vec();
     // Our plans know only whole numbers, so tasks like 1.1 and 2a are numbered by their place, as in a run.
     let is_renumbered = headings.iter().any(|heading| heading.label.parse::<u32>().is_err());
+    let mut seen = 0;
     for section in lines.chunk_by(|_, next| task_id(next).is_none()) {
         let mut rest = section.iter().map(|line| line.raw.to_owned());
         let Some((id, heading)) = task_id(&section[0]).zip(TaskHeading::of(&section[0])) else {
@@ -49,7 +50,9 @@ pub fn plan(text: &str, checks: &[String]) -> ConvertedPlan {
             section.iter().filter(|line| line.region == Region::Prose).map(|line| &*line.text).collect();
         let boxes: Vec<_> = prose.iter().filter_map(|line| Some(&BOX.captures(line)?[1] != " ")).collect();
         let (TaskHeading { label, title, .. }, marks) = (&heading, "#".repeat(heading.level.min(6)));
-        if boxes.is_empty() && headings.iter().any(|part| part.label.starts_with(&format!("{label}."))) {
+        let is_part = |part: &TaskHeading| part.level > heading.level && part.label.starts_with(&format!("{label}."));
+        seen += 1;
+        if boxes.is_empty() && headings.get(seen).is_some_and(is_part) {
             converted.extend([format!("{marks} Part {label}: {title}")].into_iter().chain(rest.skip(1)));
             continue;
         }
@@ -122,9 +125,15 @@ mod tests {
 
     #[test]
     fn dotted_tasks_are_numbered_by_their_place_and_keep_their_progress() {
-        let plan = plan("## Task 1: Cart\n### Task 1.1: A\n- [ ] a\n### Task 1.2: B\n- [ ] b\n## Task 2: C\n", &[]);
+        let plan = plan(
+            "## Task 1: Cart\n### Task 1.1: A\n- [ ] a\n### Task 1.2: B\n- [ ] b\n## Task 2: C\n## Task 2.5: D\n",
+            &[],
+        );
         let headings: Vec<_> = plan.text.lines().filter(|line| line.starts_with('#')).collect();
-        assert_eq!(headings, ["## Part 1: Cart", "### Task 1: A (1.1)", "### Task 2: B (1.2)", "## Task 3: C (2)"]);
+        assert_eq!(
+            headings,
+            ["## Part 1: Cart", "### Task 1: A (1.1)", "### Task 2: B (1.2)", "## Task 3: C (2)", "## Task 4: D (2.5)"]
+        );
         assert_eq!(finished_tasks(&plan, "| 1.2 | done |\nTask 2: complete"), Some(vec![2, 3]));
     }
 

@@ -2,7 +2,7 @@
 
 use super::boxes::{Page, check_box};
 use super::{Format, checklist, headed};
-use crate::plans::heading::task_id;
+use crate::plans::heading::{TaskHeading, task_id};
 use crate::plans::markdown::Line;
 
 /// The format of `text`; `None` if it holds no task of any format.
@@ -35,6 +35,10 @@ pub fn format(text: &str, file: &str) -> Option<Format> {
         || any(&is_check)
         || any(&|line| line.field("after").is_some_and(|value| value.starts_with(|c: char| c.is_ascii_digit())));
     let is_ralph = path.ends_with("ralph-tasks.md") || page.title().eq_ignore_ascii_case("ralph tasks");
+    // A plain checklist in another language may be grouped under such headings, and each of its boxes is a task.
+    let is_plan = is_superpowers || is_ralphex || has_our_lines || has("files") || boxes.is_empty();
+    let counts = is_plan || any(&|line| TaskHeading::of(line).is_some_and(|heading| heading.is_english));
+    let (is_ours, is_headed) = (is_ours && counts, is_headed && counts);
     Some(match () {
         _ if is_ralph && !boxes.is_empty() => Format::Ralph,
         _ if is_ours && has("done when") && has("verify") => Format::Gatewalk,
@@ -56,18 +60,16 @@ pub fn format(text: &str, file: &str) -> Option<Format> {
     })
 }
 
-/// The line and the word of headings like `### Tehtävä 1: ...` that are tasks by all other signs. As a checklist, each of
-/// their steps would be taken for a task.
-pub fn unknown_task_word(text: &str, file: &str, format: Option<Format>) -> Option<(usize, String)> {
-    const GROUPS: [&str; 8] = ["phase", "stage", "part", "milestone", "этап", "фаза", "часть", "阶段"];
-    let page = format.is_none_or(|it| it == Format::Ralph).then(|| Page::read(text, file))?;
-    let lists_files =
-        page.lines.iter().any(|line| ["files", "create", "modify"].iter().any(|it| line.field(it).is_some()));
+/// The first numbered heading, like `### Tehtävä 1: ...`, of a plan in which none is known as a task. As a checklist, each
+/// of their steps would be taken for a task.
+pub fn unknown_task_heading(text: &str, file: &str, format: Option<Format>) -> Option<(usize, String)> {
+    let is_plan = format.is_none() || (format == Some(Format::Ralph) && text.contains("superpowers:"));
+    let page = is_plan.then(|| Page::read(text, file))?;
     let numbered = |line: &Line| {
-        let (_, words) = line.heading()?;
-        let (word, rest) = words.split_at(words.find(|letter: char| !letter.is_alphabetic())?);
-        let is_numbered = !word.is_empty() && rest.trim_start().starts_with(|it: char| it.is_ascii_digit());
-        (is_numbered && !GROUPS.contains(&&*word.to_lowercase())).then(|| (line.number, word.to_owned()))
+        let (level, words) = line.heading()?;
+        let start = words.split([':', '：']).next()?;
+        let is_numbered = start.contains(|it: char| it.is_numeric() || "一二三".contains(it));
+        (is_numbered && (2..=6).contains(&level)).then(|| (line.number, start.to_owned()))
     };
-    page.lines.iter().find_map(numbered).filter(|_| format.is_none() || (lists_files && text.contains("superpowers:")))
+    page.lines.iter().find_map(numbered)
 }

@@ -6,7 +6,7 @@ use gatewalk_sys::error::Fault;
 use gatewalk_sys::text;
 use itertools::Itertools;
 
-use super::shortened::KnownPaths;
+use super::shortened::{Intent, KnownPaths};
 use super::{Edit, Format, List, render};
 use crate::plans::Surroundings;
 use crate::plans::plan::{MAX_TASKS, Plan, Task};
@@ -35,8 +35,8 @@ pub struct Entry {
     pub rank: i64,
     /// The task's files, each with its line number. They have not been validated yet.
     pub files: Vec<(usize, String)>,
-    /// Those of them that it is to create.
-    pub created: Vec<String>,
+    /// What it is to do to them, by line.
+    pub intents: HashMap<usize, Intent>,
     /// Commands that its steps expect to pass. One that cannot be a check stays a step.
     pub passes: Vec<String>,
     pub needs: Vec<Need>,
@@ -117,12 +117,16 @@ impl Draft {
     }
 
     fn scope(&mut self, format: Format, file: &str, around: &Surroundings) {
-        let known = KnownPaths::new(around.root, self.entries.iter().flat_map(|entry| entry.created.clone()));
+        let created = self
+            .entries
+            .iter()
+            .flat_map(|entry| entry.files.iter().filter(|(line, _)| entry.intents.get(line) == Some(&Intent::Create)));
+        let known = KnownPaths::new(around.root, created.map(|(_, path)| path.clone()));
         for entry in &mut self.entries {
             for (line, path) in &entry.files {
                 let resolve = |written: String| match format {
                     Format::Gatewalk => Ok(vec![written]),
-                    _ => known.resolve(&written, entry.created.contains(path)),
+                    _ => known.resolve(&written, entry.intents.get(line).copied().unwrap_or(Intent::Unsaid)),
                 };
                 match render::writable(path, around).and_then(resolve) {
                     Ok(paths) => {

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::boxes::{self, Page, check_box, heading, regex};
 use super::entry::{Draft, Entry};
 use super::expectation;
+use super::shortened::Intent;
 use crate::plans::heading::TaskHeading;
 use crate::plans::markdown::{self, Line, Region};
 use crate::plans::plan::Task;
@@ -63,16 +64,18 @@ fn entry(head: &TaskHeading, lines: &[Line]) -> Entry {
     let prose = markdown::join(body.iter().copied().filter(|line| line.region == Region::Prose));
     let title = boxes::without_bold(head.title);
     let done_when = format!("Every step is carried out: {title}");
-    let files = files(&body);
-    let is_created = |number: &usize| body.iter().any(|line| line.number == *number && line.field("create").is_some());
+    let intent = |line: &&Line| {
+        let mut verbs = [("create", Intent::Create), ("modify", Intent::Modify)].into_iter();
+        verbs.find(|(verb, _)| line.field(verb).is_some()).map(|(_, intent)| (line.number, intent))
+    };
     Entry {
-        created: files.iter().filter(|(number, _)| is_created(number)).map(|(_, path)| path.clone()).collect(),
+        intents: body.iter().filter_map(intent).collect(),
         line: lines[0].number,
         label: head.label.into(),
         key: format!("Task {}", head.label),
         task: Task { title, done_when, steps: boxes::unticked(body.iter().copied()), ..Task::default() },
         done: boxes::all_ticked(body.iter().copied().chain(&lines[..1])),
-        files,
+        files: files(&body),
         passes: expectation::passes(&body),
         needs: boxes::needs(&prose),
         edits: boxes::ticks(lines, "[x]"),

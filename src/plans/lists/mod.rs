@@ -63,9 +63,11 @@ pub struct List {
 pub fn read(text: &str, file: &str, around: &Surroundings) -> Result<List> {
     let text = fs::decode(text.as_bytes());
     let format = detect::format(&text, file);
-    if let Some((line, word)) = detect::unknown_task_word(&text, file, format) {
-        let message =
-            format!("{file}:{line}: no heading opens a task, and {} is not a known word for one", text::code(&word));
+    if let Some((line, heading)) = detect::unknown_task_heading(&text, file, format) {
+        let message = format!(
+            "{file}:{line}: no heading opens a task, and {} is not known as one",
+            text::code(&text::one_line(&heading))
+        );
         return Err(Problem::new(message).hint("start each task's heading like `### Task 1:`").into());
     }
     let Some(format) = format else {

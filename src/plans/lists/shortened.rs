@@ -3,10 +3,22 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use gatewalk_jvm::build::{Layout, file_name, folders_above};
 use gatewalk_sys::text;
 use itertools::Itertools;
+use regex::Regex;
+
+use super::boxes::regex;
+
+/// What a plan says that it does to a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    Create,
+    Modify,
+    Unsaid,
+}
 
 /// The project's files and those that the list creates, with their folders, each by its last part.
 pub struct KnownPaths<'a> {
@@ -50,25 +62,26 @@ impl<'a> KnownPaths<'a> {
 
     /// What a task that names `path` may write, or why that cannot be told. A path with no gap may also be meant as
     /// it stands, so it stays.
-    pub fn resolve(&self, path: &str, is_new: bool) -> Result<Vec<String>, String> {
+    pub fn resolve(&self, path: &str, intent: Intent) -> Result<Vec<String>, String> {
+        static GAP: LazyLock<Regex> = LazyLock::new(|| regex(r"(^|/)(?:\.\.\.|…)(\w)"));
+        let path = &*if self.root.join(path).exists() { path.into() } else { GAP.replace_all(path, "$1.../$2") };
         let has_gap = path.split('/').any(is_gap);
-        let folder = path.rsplit_once('/').map(|(folder, _)| folder);
-        let is_placed = is_new && folder.is_none_or(|folder| self.root.join(folder).is_dir());
+        let folder = path.rsplit_once('/').map(|(folder, _)| folder).filter(|it| !self.root.join(it).is_dir());
+        let is_placed = intent == Intent::Create && folder.is_none();
         if !has_gap && (is_placed || path.contains('*') || self.root.join(path).exists()) {
             return Ok(vec![path.into()]);
         }
-        let mut found: Vec<String> = self.ending_as(path).into_iter().filter(|_| !is_new).cloned().collect();
-        if let Some(folder) = folder.filter(|folder| found.is_empty() && !self.root.join(folder).is_dir()) {
+        let mut found = Vec::from_iter(self.ending_as(path).into_iter().filter(|_| intent != Intent::Create).cloned());
+        if found.len() > 1 && intent == Intent::Modify && !has_gap && !self.created.contains(path) {
+            return Err(format!("may be any of {}", text::short_list(&found)));
+        }
+        if let Some(folder) = folder.filter(|_| found.is_empty()) {
             found.extend(self.ending_as(folder).into_iter().map(|full| format!("{full}/{}", file_name(path))));
         }
-        match found.len() {
-            1 if has_gap => Ok(found),
-            _ if has_gap => Ok(vec![path.split('/').map(|part| if is_gap(part) { "**" } else { part }).join("/")]),
-            // The same package in main code and in tests is no reason to refuse a new file.
-            2.. if !is_new && !self.created.contains(path) => {
-                Err(format!("may be any of {}", text::short_list(&found)))
-            }
-            _ => Ok([path.into()].into_iter().chain(found).collect()),
-        }
+        Ok(match (has_gap, found.len() == 1) {
+            (true, true) => found,
+            (true, false) => vec![path.split('/').map(|part| if is_gap(part) { "**" } else { part }).join("/")],
+            (false, is_one) => [path.into()].into_iter().chain(found.pop().filter(|_| is_one)).collect(),
+        })
     }
 }

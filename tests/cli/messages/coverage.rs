@@ -49,6 +49,7 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
         "; needs @OptIn",
         "it needs a compiled Kotlin library, and the tests have no compiler",
     ),
+    ("src/flow/evaluate/task.rs", "it only verifies", ONLY_IN_A_RUN),
     ("src/flow/evaluate/task.rs", "it leaves a finding", "it needs a campaign, and `campaigns::lint` asserts it"),
     ("src/cli/work/next.rs", "Waiting for", ON_A_TERMINAL),
     ("src/cli/work/person.rs", "Approve this plan", ON_A_TERMINAL),

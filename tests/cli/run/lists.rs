@@ -115,7 +115,10 @@ fn a_list_that_cannot_be_ticked_keeps_its_bytes_and_is_not_done_twice() {
 fn only_a_task_that_verifies_closes_with_no_edit() {
     let list = "- [ ] T001 Add the cart\n- [ ] T002 Run the full test suite\n- [ ] T003 Verify the address\n";
     let world = listed("tasks.md", list, "[ $GATEWALK_TASK != 1 ] || echo ok > src/a.txt");
-    run(&world, &["tasks.md", "--verify", CHECK, "--attempts", "1"]).exits(1).says("it changed no file");
+    run(&world, &["tasks.md", "--verify", CHECK, "--attempts", "1"])
+        .exits(1)
+        .says("it changed no file")
+        .says("task 2: it only verifies");
     assert_eq!(states(&world), ["done", "done", "blocked"]);
 }
 
@@ -135,6 +138,9 @@ fn a_dry_run_shows_shortened_paths_resolved_and_changes_nothing() {
         ("Modify: `app/…/Cart.kt`", "`app/src/shop/domain/Cart.kt`"),
         ("Create: `.../domain/New.kt`", "`app/src/shop/domain/New.kt`"),
         ("Create: `app/.../fresh/New.kt`", "`app/**/fresh/New.kt`"),
+        ("Modify: `app/...Cart.kt`", "`app/src/shop/domain/Cart.kt`"),
+        ("Test: `Util.kt`", "`Util.kt`"),
+        ("Create: `pages/[...slug].tsx`", "`pages/[...slug].tsx`"),
         ("Create: `NOTES.md`", "`NOTES.md`"),
         ("Create: `lib/new/Util.kt`", "`lib/new/Util.kt`"),
     ] {
@@ -149,7 +155,7 @@ fn an_unknown_word_for_a_task_is_refused_by_name() {
     let plan = "> Use superpowers:executing-plans\n### Tehtävä 1: Kori\n**Files:**\n- Create: `a.txt`\n\n- [ ] Yksi\n";
     run(&listed("plan.md", plan, HONEST), &["plan.md", "--verify", CHECK])
         .exits(1)
-        .says("plan.md:2: no heading opens a task, and `Tehtävä`");
+        .says("plan.md:2: no heading opens a task, and `Tehtävä 1`");
 }
 
 #[test]

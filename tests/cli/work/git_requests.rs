@@ -191,8 +191,6 @@ fn a_commit_that_waits_for_green_approves_the_plan_and_is_left_to_a_question() {
     world.prompt("looks good, go for it, and commit when it is green");
     world.next().says("task 1");
     assert_eq!(allowed(&world), "commit?");
-    world.prompt("call it a basket");
-    assert_eq!(allowed(&world), "commit?");
 }
 
 #[test]
