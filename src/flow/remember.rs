@@ -11,7 +11,7 @@ use gatewalk_sys::{fs, hash, text};
 
 use super::Workspace;
 use crate::config::Config;
-use crate::memory::entry::Entry;
+use crate::memory::entry::{self, Entry};
 use crate::memory::rank::{self, Purpose, Query};
 use crate::memory::{Freshness, Memory, Note, capture, recall};
 use crate::plans::plan::Kind;
@@ -30,10 +30,14 @@ pub fn query(text: &str) -> Query {
     Query::new(text, Purpose::Recall, recall::MAX_NOTES)
 }
 
+fn recall_key(entry: &Entry) -> String {
+    hash::short(&entry.id)[..8].to_owned()
+}
+
 /// Those of `notes` that the conversation has not had yet; from now on it has.
 pub fn news(work: &mut Workspace, session: Option<&str>, notes: &[Note]) -> Result<Vec<Note>> {
     let Some(session) = session.map(String::from).or_else(|| work.conversation()) else { return Ok(notes.into()) };
-    let key = |note: &Note| hash::short(&note.entry.id)[..8].to_owned();
+    let key = |note: &Note| recall_key(&note.entry);
     let news: Vec<_> =
         notes.iter().filter(|note| !work.store.worktree.has_recalled(&session, &key(note))).cloned().collect();
     if !news.is_empty() {
@@ -115,7 +119,7 @@ pub fn capture(work: &mut Workspace) -> Result<Option<String>> {
         return Ok(None);
     }
     let memory = Memory::open_anyway(&work.project, &work.config, Freshness::Exact);
-    let told = work.store.unlocked(|| store(memory, drafts))?;
+    let (told, entries) = work.store.unlocked(|| store(memory, drafts))?;
     files.iter().try_for_each(|(_, path)| fs::absent_is_none(fs_err::remove_file(path)).map(drop))?;
     if told.is_empty() {
         return Ok(None);
@@ -123,21 +127,27 @@ pub fn capture(work: &mut Workspace) -> Result<Option<String>> {
     let lines: String = told.iter().map(|line| format!("\n- {line}")).collect();
     let text = format!("The project now remembers (`gatewalk memory forget ID` undoes one):{lines}");
     if let Some(session) = work.conversation() {
+        // The conversation that made a decision needs no reminder of it.
+        work.store.log(WorktreeEvent::Recalled { session: session.clone(), entries })?;
         work.store.log(WorktreeEvent::Announced { session, text: text.clone() })?;
     }
     Ok(Some(text))
 }
 
-fn store(mut memory: Memory, drafts: Vec<Entry>) -> Vec<String> {
-    let mut told = Vec::new();
+/// Returns the lines to tell, and the keys of the new decisions.
+fn store(mut memory: Memory, drafts: Vec<Entry>) -> (Vec<String>, Vec<String>) {
+    let (mut told, mut keys) = (Vec::new(), Vec::new());
     for draft in drafts {
         let kind = draft.kind;
         match memory.add(draft) {
-            Ok(added) if added.new => told.push(format!("{kind}: {} ({})", added.entry.title, added.entry.id)),
+            Ok(added) if added.new => {
+                told.push(format!("{kind}: {} ({})", added.entry.title, added.entry.id));
+                keys.extend((kind == entry::Kind::Decision).then(|| recall_key(&added.entry)));
+            }
             Ok(_) => {}
             Err(error) => told.push(format!("warning: one {kind} entry is left out: {error:#}")),
         }
     }
     told.extend(memory.troubles.iter().map(|trouble| format!("warning: {}", text::one_line(trouble))));
-    told
+    (told, keys)
 }

@@ -23,7 +23,7 @@ fn requests_for(kind: &GitKind) -> &[GitKind] {
 
 pub fn is_allowed(kind: GitKind, turn: Option<&Turn>) -> bool {
     let has = |grant| turn.is_some_and(|turn| turn.grants.contains(&grant));
-    has(Grant::Git) || requests_for(&kind).iter().any(|kind| has(Grant::Asked(*kind)))
+    has(Grant::Git) || requests_for(&kind).iter().any(|kind| has(Grant::Asked(*kind)) || has(Grant::Step(*kind)))
 }
 
 /// A branch that was rebased or amended cannot be pushed in the plain way.

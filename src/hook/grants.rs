@@ -4,6 +4,7 @@ use anyhow::Result;
 use gatewalk_shell::GitKind;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
+use itertools::Itertools;
 
 use super::Actor;
 use crate::flow::{Workspace, claim, lane, next, person, probes};
@@ -196,7 +197,7 @@ pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
 
 /// Allows the git work that the words plainly ask for, and lets the host's dialog decide what they may ask for.
 pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: &[Grant]) -> Result<Option<Granted>> {
-    let (mut allowed, mut needed) = (Vec::new(), Vec::new());
+    let (mut allowed, mut needed, mut open) = (Vec::new(), Vec::new(), Vec::new());
     for (kind, name) in NAMES {
         if still_asked.contains(&Grant::Postponed(kind)) && !request.holds_git_back {
             grant(work, actor, Grant::Postponed(kind))?;
@@ -206,6 +207,11 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
                 grant(work, actor, Grant::Asked(kind))?;
                 let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
                 if is_named { &mut allowed } else { &mut needed }.push(name);
+            }
+            _ if request.leaves_open.contains(&kind) => {
+                grant(work, actor, Grant::Step(kind))?;
+                grant(work, actor, Grant::Perhaps(kind))?;
+                open.push(name);
             }
             Asked::No if !still_asked.contains(&Grant::Perhaps(kind)) => {}
             _ => grant(work, actor, Grant::Perhaps(kind))?,
@@ -217,15 +223,20 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     if request.hints_at_other_git || still_asked.contains(&Grant::PerhapsOtherGit) {
         grant(work, actor, Grant::PerhapsOtherGit)?;
     }
-    let steps = if needed.is_empty() { String::new() } else { format!(", and on the way {}", listed(&needed)) };
-    let done = format!("as asked, this turn allows {}{steps}.", listed(&allowed));
+    let steps = if needed.is_empty() { String::new() } else { format!(", and on the way {}", listed(&needed, "and")) };
+    let asked =
+        (!allowed.is_empty()).then(|| format!("as asked, this turn allows {}{steps}.", listed(&allowed, "and")));
+    let lead = if asked.is_some() { "It also" } else { "this turn" };
+    let left =
+        (!open.is_empty()).then(|| format!("{lead} allows {}, where the request needs one.", listed(&open, "or")));
+    let done = asked.into_iter().chain(left).join(" ");
     let step = if git::may_push_rewritten(work.store.worktree.turn(&actor.session)) { git::SAFE_FORCE } else { "" };
-    Ok((!allowed.is_empty()).then_some(Granted { done, step: step.into() }))
+    Ok((!done.is_empty()).then_some(Granted { done, step: step.into() }))
 }
 
-fn listed(names: &[&str]) -> String {
+fn listed(names: &[&str], joint: &str) -> String {
     match names {
-        [all @ .., last] if !all.is_empty() => format!("{} and {last}", all.join(", ")),
+        [all @ .., last] if !all.is_empty() => format!("{} {joint} {last}", all.join(", ")),
         one => one.concat(),
     }
 }

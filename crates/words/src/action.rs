@@ -94,7 +94,7 @@ impl Action {
                  файл*"
             }
             Self::Pull | Self::Tag => "image images docker registry metric* span образ образа докер*",
-            Self::Rebase => "index indices indexes address* offset*",
+            Self::Rebase => "index indices indexes address* offset* url urls",
             Self::Amend | Self::CherryPick | Self::Revert | Self::Stash | Self::ForcePush => "",
             Self::SkipPlanning => "subscription* paywall billing pricing tier rspec flaky подписк* тариф*",
         })

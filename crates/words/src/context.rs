@@ -187,7 +187,7 @@ fn by_author(author: Author) -> Asked {
 }
 
 /// Whether the orders that follow may be for something other than the agent, or for some other time.
-fn sets_a_scene(clause: &Clause) -> bool {
+pub fn sets_a_scene(clause: &Clause) -> bool {
     let is_persons_move = match clause.role {
         Role::Myself => !clause.denies_git() && !Phrases("want need").is_in(&clause.words),
         role => role == Role::FollowUp && HESITATION.is_in(&clause.words),

@@ -127,10 +127,9 @@ fn by_unknown_object(action: Action, is_own_verb: bool, object: Words) -> Option
         && Phrases("those|them_in whatever what's his|her|their_latest|changes|fix|fixes").starts(object);
     let is_all_work = Phrases("it_for all_this what whatever whatever's everything").starts(object);
     match () {
+        _ if Phrases("the_*_worst|best|top the_worst|best").starts(object) => None,
         _ if is_own_verb
-            && (OBJECT.starts(object) && !Phrases("the_*_worst|best|top").starts(object)
-                || Phrases("named from onto_it").starts(object)
-                || !object[0].is_ascii()) =>
+            && (OBJECT.starts(object) || Phrases("named from onto_it").starts(object) || !object[0].is_ascii()) =>
         {
             Some(Fit::Strong)
         }

@@ -29,8 +29,9 @@ mod shape;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unread;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use action::Action;
 use gatewalk_shell::GitKind;
@@ -44,6 +45,8 @@ pub struct Request {
     /// The git work that the words forbid, so that nothing else implies it.
     forbidden: Vec<GitKind>,
     forces_push: Asked,
+    /// The local work that an order in unknown words may need, and that the agent may choose from.
+    pub leaves_open: BTreeSet<GitKind>,
     /// The prompt also gives the agent a job that changes files.
     gives_job: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
@@ -73,7 +76,8 @@ pub struct Request {
 impl Request {
     /// Whether these words can approve or allow anything.
     pub fn grants(&self) -> bool {
-        self.assents || self.skips_planning || self.claims_edits || self.git.values().any(|asked| *asked == Asked::Yes)
+        let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes) || !self.leaves_open.is_empty();
+        self.assents || self.skips_planning || self.claims_edits || asks_for_git
     }
 
     pub fn asks_for(&self, kind: GitKind) -> Asked {
@@ -125,6 +129,7 @@ pub fn read(prompt: &str) -> Request {
         .into_iter()
         .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
     let git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
+    let plain = Action::KINDS.into_iter().filter(|(_, kind)| git.get(kind) == Some(&Asked::Yes));
     let speaks_of_git = hints::at_a_branch(&sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git
@@ -134,6 +139,7 @@ pub fn read(prompt: &str) -> Request {
     let deletes_a_branch = git.contains_key(&GitKind::DeleteBranch);
     Request {
         speaks_of_git,
+        leaves_open: unread::leave_open(&sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
         forces_push: asked(Action::ForcePush),
         confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(&sentences),

@@ -32,18 +32,24 @@ pub fn is_asking(sentence: &Sentence) -> bool {
     sentence.is_question && !POLITE.is_in(&sentence.words)
 }
 
+/// Whether it starts as a question does, whatever mark it ends with.
+pub fn opens_a_question(sentence: &Sentence) -> bool {
+    sentence.clauses.iter().enumerate().take(1).any(is_question)
+}
+
+fn is_question((number, clause): (usize, &Clause)) -> bool {
+    let start = assent::skip_with(LEAD, &clause.words);
+    // "Next is the search bar" asks nothing.
+    let is_inside = number > 0 || start.len() < clause.words.len();
+    QUESTION.starts(start) && !CONDITION.starts(&clause.words) && !(is_inside && RELATIVE.starts(start))
+}
+
 /// The most that the request in clause `at` can be.
 pub fn most(action: Action, fit: Fit, sentence: &Sentence, at: usize) -> Asked {
     if at > MAX_CLAUSES {
         return Perhaps;
     }
     let (before, rest) = sentence.clauses.split_at(at);
-    let is_question = |(number, clause): (usize, &Clause)| {
-        let start = assent::skip_with(LEAD, &clause.words);
-        // "Next is the search bar" asks nothing.
-        let is_inside = number > 0 || start.len() < clause.words.len();
-        QUESTION.starts(start) && !CONDITION.starts(&clause.words) && !(is_inside && RELATIVE.starts(start))
-    };
     let by_mood = match () {
         _ if sentence.clauses[..=at].iter().enumerate().any(is_question) => {
             if rest[0].is_addressed() {

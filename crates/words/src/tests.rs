@@ -76,6 +76,32 @@ fn nothing_is_granted_that_was_not_plainly_asked_for() {
 }
 
 #[test]
+fn local_work_is_left_to_the_agent_only_by_a_prompt_that_asks_for_git_work() {
+    let asks_for_none =
+        |labels: &str| labels.split(' ').all(|it| it.ends_with('?') || ["-", "assent", "skip"].contains(&it));
+    let opened: Vec<_> =
+        rows().filter(|(labels, prompt)| asks_for_none(labels) && !read(prompt).leaves_open.is_empty()).collect();
+    assert!(opened.is_empty(), "{opened:#?}");
+}
+
+#[test]
+fn an_order_in_unknown_words_opens_the_local_work_that_its_noun_points_to() {
+    use GitKind::*;
+    for (prompt, open, closed) in [
+        ("replay my commits on top of the new api-v2 branch", Rebase, Tag),
+        ("undo commit 3f9c2aa the safe way", Revert, Branch),
+        ("check out Maya's PR branch locally and run the storybook", Branch, Amend),
+        ("Актуализируй ветку, она отстала", Pull, Amend),
+        ("freshen my branch, but don't merge", Rebase, Merge),
+        ("Freshen my branch. If it builds, merge it.", Rebase, Merge),
+    ] {
+        let left = read(prompt).leaves_open;
+        assert!(left.contains(&open) && !left.contains(&closed), "{prompt}: {left:?}");
+        assert!([Commit, Push, PullRequest].iter().all(|kind| !left.contains(kind)), "{prompt}");
+    }
+}
+
+#[test]
 fn clear_refusals_and_other_senses_seldom_bring_a_dialog() {
     let doubted = those(|labelled, answered| labelled == Asked::No && answered == Asked::Perhaps);
     assert!(doubted.len() <= MAX_NEEDLESS_DIALOGS, "{doubted:#?}");

@@ -46,6 +46,8 @@ impl Steps {
             _ if allows(kind) => kind,
             // A commit is the usual way to finish a merge.
             (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
+            // Work on a branch starts from its latest commit.
+            (GitKind::Pull, Some(BranchWork::FastForward)) if allows(GitKind::Branch) => GitKind::Branch,
             (GitKind::Discard, Some(BranchWork::Delete(refs)))
                 if allows(GitKind::DeleteBranch) && refs.iter().all(|name| self.has_landed(checkout, name)) =>
             {

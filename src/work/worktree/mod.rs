@@ -29,6 +29,9 @@ pub enum Grant {
     /// They asked for it with a change that is still open. It allows nothing until they approve the plan, or it is done.
     #[value(skip)]
     Postponed(GitKind),
+    /// They gave an order about git in unknown words, which may need this local work.
+    #[value(skip)]
+    Step(GitKind),
     /// Their words may have asked for it, so the host's dialog decides.
     #[value(skip)]
     Perhaps(GitKind),

@@ -45,6 +45,11 @@ fn a_rejected_option_comes_back_once_in_each_conversation() {
     let shown = world.memory(&["show", "a-server"], "").exits(0).says("guests have no account");
     shown.says("paths: src/a.txt").says("-cart\n");
 
+    assert!(!world.prompt("Does the cart in Room really work offline?").0.to_string().contains("[decision"));
+    world.start("clear");
+    world.prompt("Does the cart in Room really work offline?").tells_model("[decision");
+    world.start("clear");
+
     let proposal = "What if the backend held each shopper's basket?";
     let told = world.prompt(proposal).tells_model("not orders").tells_model("a server-side cart: because guests");
     assert!(!told.context().contains("Realm"));

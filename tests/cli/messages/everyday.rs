@@ -65,6 +65,7 @@ fn lanes() {
     world.next().exits(0);
     world.stop();
     said.hook("The person wants the fix undone", world.prompt("Throw that away"));
+    said.hook("The agent undoes it by hand", world.asks_to_run("rm src/main.txt"));
     said.command("The fix is undone", &world, "restore src/main.txt");
     world.gatewalk(&["quick", "two files"]).exits(0);
     ["src/main.txt", "src/more.txt"].iter().for_each(|file| world.edit(file, "good evening\n"));
@@ -165,6 +166,7 @@ fn plain_words() {
     said.hook("The request was unclear", world.asks_to_run("git commit -am done"));
     let prompt = "Amend it, merge it into main and delete the branch";
     said.hook("A prompt asks for several kinds of git work", world.prompt(prompt));
+    said.hook("An order about git is in unknown words", world.prompt("Freshen my branch"));
     world.prompt("Squash the last two commits");
     said.hook("Words alone do not allow this kind", world.asks_to_run("git reset --soft HEAD~2"));
     world.prompt("Throw away my changes");

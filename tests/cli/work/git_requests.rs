@@ -73,6 +73,9 @@ fn a_request_allows_the_steps_that_it_cannot_do_without_and_never_a_loss() {
         ("add a test, same commit", "git commit -a --amend --no-edit", "git reset --soft HEAD^"),
         ("tag it v1.2.0 and push with tags", "git tag v1.2.0 && git push --tags", "git tag -f v1.2.0"),
         ("stash my changes", "git stash -u", "git stash drop"),
+        ("switch to main", "git switch main && git pull --ff-only", "git pull"),
+        ("replay my commits on top of the api-v2 branch", "git rebase api-v2", "git commit -am Typo"),
+        ("freshen my branch, but don't merge", "git stash && git pull --rebase && git stash pop", "git merge main"),
     ] {
         world.prompt(prompt);
         world.asks_to_run(allowed).silent();
@@ -88,6 +91,7 @@ fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conv
         .tells_model("allows a commit and a push.")
         .tells_person("allows a commit and a push.");
     world.prompt("open a PR").tells_person("allows a pull request, and on the way a branch, a commit and a push.");
+    world.prompt("undo commit 3f9c2aa the safe way").tells_person("or a revert, where the request needs one.");
     world.session = "two";
     assert_eq!(allowed(&world), "");
     world.session = "one";

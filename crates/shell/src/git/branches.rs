@@ -11,6 +11,8 @@ pub enum BranchWork {
     Merge { source: String, squashes: bool },
     /// It leaves HEAD on this branch.
     Switch(String),
+    /// It pulls, and only if that needs no merge.
+    FastForward,
     /// It deletes these refs, and does nothing else.
     Delete(Vec<String>),
     /// It pushes over this branch, or with `None` over the current one, and only over commits that the branch once had.
@@ -36,6 +38,9 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
     match (command, options.operands.as_slice()) {
         (_, operands) if !operands.iter().all(is_name) => None,
         ("merge", [source]) => Some(BranchWork::Merge { source: source.to_string(), squashes: options.has("squash") }),
+        ("pull", [] | [_] | [_, _]) if options.has("ff-only") && has_only("ff-only prune") => {
+            Some(BranchWork::FastForward)
+        }
         ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
         ("switch" | "checkout", [branch]) if has_only("") && !branch.starts_with(['-', '@']) => {
             Some(BranchWork::Switch(branch.to_string()))
