@@ -2,6 +2,7 @@
 
 use gatewalk_jvm::build::resources::is_layout;
 use gatewalk_jvm::build::{file_name, is_in_test_source_set};
+use gatewalk_jvm::code::without_comments_and_strings;
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 
@@ -29,20 +30,18 @@ pub fn style_files(project: &Project, paths: &[String]) -> Vec<String> {
     paths.iter().filter(|path| !is_in_test_source_set(path) && styles(path)).cloned().collect()
 }
 
-/// Whether a resource is wording, or is for a configuration that a preview is unlikely to have.
-pub fn is_text_or_variant(path: &str) -> bool {
+/// Whether a resource is for a configuration that a preview is unlikely to have.
+pub fn is_variant(path: &str) -> bool {
     let (folder, file) = path.rsplit_once('/').unwrap_or_default();
-    !file.ends_with(".kt") && (file.starts_with("strings") || file_name(folder).contains('-'))
+    !file.ends_with(".kt") && file_name(folder).contains('-')
 }
 
 /// Whether Kotlin text uses the `@Composable` annotation outside comments and strings.
 fn has_composable(kotlin: &str) -> bool {
-    kotlin.lines().map(str::trim_start).filter(|line| !line.starts_with('*') && !line.starts_with("/*")).any(|line| {
-        let code: String = line.split('"').step_by(2).collect();
-        let annotations = code.split("//").next().unwrap_or_default().split('@').skip(1);
-        let mut names = annotations.filter_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '.').next());
-        names.any(|name| matches!(name, "Composable" | "androidx.compose.runtime.Composable"))
-    })
+    let code = without_comments_and_strings(kotlin, true);
+    let mut names =
+        code.split('@').skip(1).filter_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '.').next());
+    names.any(|name| matches!(name, "Composable" | "androidx.compose.runtime.Composable"))
 }
 
 #[cfg(test)]

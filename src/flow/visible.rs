@@ -6,7 +6,7 @@ use gatewalk_views::render;
 use itertools::Itertools;
 
 use super::Workspace;
-use super::ui_files::{is_text_or_variant, style_files, ui_files};
+use super::ui_files::{is_variant, style_files, ui_files};
 use crate::config::{Gate, Mode, Platform};
 use crate::plans::plan::{Kind, Task};
 use crate::work::baseline::Edits;
@@ -88,8 +88,8 @@ fn affected(work: &Workspace, edits: &Edits, code: &mut Option<Code>, paths: &[S
 pub fn of(work: &Workspace, edits: &Edits) -> Result<Vec<Visible>> {
     let (composables, layouts): (Vec<_>, _) =
         ui_files(&work.project, &edits.paths).into_iter().partition(|it| it.ends_with(".kt"));
-    let (texts, styles): (Vec<_>, Vec<_>) =
-        style_files(&work.project, &edits.paths).into_iter().partition(|it| is_text_or_variant(it));
+    let (variants, styles): (Vec<_>, Vec<_>) =
+        style_files(&work.project, &edits.paths).into_iter().partition(|it| is_variant(it));
     let layout = |file: String| {
         let itself = Drawable { name: file.clone(), key: key(&file, None), file: file.clone() };
         Visible { name: file, shown_by: vec![itself], need: Need::Picture, is_traced: false }
@@ -102,7 +102,7 @@ pub fn of(work: &Workspace, edits: &Edits) -> Result<Vec<Visible>> {
     for (paths, with_preview, without) in [
         (composables, Need::Picture, Need::Picture),
         (styles, Need::Picture, Need::Nothing),
-        (texts, Need::Nothing, Need::Nothing),
+        (variants, Need::Nothing, Need::Nothing),
     ] {
         for Affected { name, draws, is_traced, needs_the_app, previews, .. } in
             affected(work, edits, &mut code, &paths)?

@@ -65,7 +65,7 @@ pub(super) fn spec_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
     let strays = if form.is_bug() { None } else { bounds::strays(work, None)? };
     let Examined { refusal, doubts } = evidence::examine(work, &spec.apis)?;
     for what in doubts {
-        reply.say(format!("Gatewalk could not confirm {what}. It does not stop the work, and the report will say so."));
+        reply.say(format!("Gatewalk could not confirm {what}. That alone is no obstacle, and the report will say so."));
     }
     let objections = [strays, refusal];
     let in_bounds = reply.passes(work, objections.into_iter().flatten())?;

@@ -84,7 +84,7 @@ fn a_change_to_a_composable_ends_with_a_look_whatever_its_tasks_kind() {
 }
 
 #[test]
-fn a_style_needs_a_picture_and_a_text_is_said_to_be_unseen() {
+fn a_style_or_a_text_needs_a_picture_and_a_translation_is_said_to_be_unseen() {
     let (theme, strings) = ("app/src/main/kotlin/Color.kt", "app/src/main/res/values/strings.xml");
     let colour = |value| format!("import androidx.compose.ui.graphics.Color\nval Brand = Color({value}) // ok\n");
     let text = |value| format!("<resources><string name='pay'>{value}</string></resources>\n");
@@ -97,11 +97,14 @@ fn a_style_needs_a_picture_and_a_text_is_said_to_be_unseen() {
     world.put(strings, &text("Pay"));
     world.sandbox.commit_all("Start");
     world.open_lane();
-    world.generate(strings, &text("Buy"));
+    world.generate(&strings.replace("values", "values-de"), &text("Zahlen"));
     world.next().exits(0).says("no picture shows the change of `Cart`");
     world.stop();
     world.sandbox.commit_all("Reword");
-    world.begin(&task(1, theme).replace("Done when", "Kind: ui\nDone when"));
+    world.begin(&task(1, theme).replace(&format!("`{theme}`"), "`app/**`"));
+    world.generate(strings, &text("Buy"));
+    world.next().exits(1).says("shows `Cart`").says("`gatewalk ui render Shown`");
+    world.generate(strings, &text("Pay"));
     world.generate(theme, &colour(2));
     world.next().exits(1).says("shows `Brand`").says("`gatewalk ui render Shown`");
 }

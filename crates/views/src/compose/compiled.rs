@@ -2,13 +2,13 @@
 //! their constants.
 
 use std::collections::HashSet;
-use std::io::{BufReader, Read};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use cafebabe::MethodInfo;
 use cafebabe::attributes::{Annotation, AnnotationElementValue as Value, AttributeData, AttributeInfo};
 use cafebabe::descriptors::FieldType;
-use cafebabe::{ClassFile, MethodInfo, ParseOptions};
+use gatewalk_jvm::api::library::{parse_class, read_entry};
 use gatewalk_sys::error::Problem;
 use serde::Serialize;
 
@@ -54,7 +54,7 @@ impl Compiled {
                 .strip_prefix(&preview.function)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '$']))
         };
-        for method in parse(&bytes)?.methods.iter().filter(is_named) {
+        for method in parse_class(&bytes)?.methods.iter().filter(is_named) {
             let mut settings = Vec::new();
             collect(annotations(&method.attributes), classpath, &mut HashSet::new(), &mut settings)?;
             if settings.is_empty() {
@@ -83,24 +83,12 @@ impl Compiled {
 /// The bytes of the first class on `classpath` that is called like `shop/app/CartKt`.
 pub fn class_bytes(classpath: &[PathBuf], class: &str) -> Option<Vec<u8>> {
     let name = format!("{class}.class");
-    classpath.iter().find_map(|entry| {
-        if entry.is_dir() {
-            return std::fs::read(entry.join(&name)).ok();
-        }
-        let mut jar = zip::ZipArchive::new(BufReader::new(std::fs::File::open(entry).ok()?)).ok()?;
-        let mut bytes = Vec::new();
-        jar.by_name(&name).ok()?.read_to_end(&mut bytes).ok().map(|_| bytes)
-    })
-}
-
-fn parse(bytes: &[u8]) -> Result<ClassFile<'_>> {
-    cafebabe::parse_class_with_options(bytes, ParseOptions::default().parse_bytecode(false))
-        .map_err(|error| anyhow!("a class of the build cannot be read: {error}"))
+    classpath.iter().find_map(|entry| read_entry(entry, &name))
 }
 
 /// The line of the class's own file that called the inlined code which a stack trace gives as `line`.
 pub fn calling_line(bytes: &[u8], line: usize) -> Option<usize> {
-    let class = parse(bytes).ok()?;
+    let class = parse_class(bytes).ok()?;
     let map = class.attributes.iter().find_map(|attribute| match &attribute.data {
         AttributeData::SourceDebugExtension(map) => map.split_once("*S KotlinDebug"),
         _ => None,
@@ -148,7 +136,7 @@ fn collect(
             && seen.insert(class.into())
             && let Some(bytes) = class_bytes(classpath, class)
         {
-            collect(annotations(&parse(&bytes)?.attributes), classpath, seen, into)?;
+            collect(annotations(&parse_class(&bytes)?.attributes), classpath, seen, into)?;
         }
     }
     Ok(())

@@ -1,13 +1,13 @@
 //! The launcher for real projects: Gradle builds what the module's unit tests would run on.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use gatewalk_jvm::api::classpath::ApiCache;
 use gatewalk_jvm::api::errors;
+use gatewalk_jvm::api::library::read_entry;
 use gatewalk_jvm::build::gradle::init_script_args;
 use gatewalk_jvm::build::properties;
 use gatewalk_sys::error::Problem;
@@ -99,15 +99,5 @@ fn is_replaced(entry: &Path) -> bool {
 }
 
 fn test_config(entry: &Path) -> Option<String> {
-    if entry.is_dir() {
-        return fs::read_text(&entry.join(TEST_CONFIG)).ok()?;
-    }
-    let mut text = String::new();
-    zip::ZipArchive::new(std::fs::File::open(entry).ok()?)
-        .ok()?
-        .by_name(TEST_CONFIG)
-        .ok()?
-        .read_to_string(&mut text)
-        .ok()?;
-    Some(text)
+    String::from_utf8(read_entry(entry, TEST_CONFIG)?).ok()
 }

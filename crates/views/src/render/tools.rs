@@ -73,12 +73,24 @@ pub fn error_lines(log: &str) -> String {
     let lines: Vec<_> = log.lines().filter(|line| !is_noise(line)).collect();
     let mut shown: Vec<_> = lines.iter().copied().filter(|line| PLACED.is_match(line)).collect();
     if shown.is_empty() {
-        let starts = ["* What went wrong", "[ERROR]", "Exception in", "java.", "org.", "Error"];
-        let summary = lines.iter().position(|line| starts.iter().any(|start| line.starts_with(start)));
+        let first = |starts: &[&str]| lines.iter().position(|line| starts.iter().any(|start| line.starts_with(start)));
+        // Gradle may log exceptions that it has got over before it says what stopped it.
+        let summary =
+            first(&["* What went wrong"]).or_else(|| first(&["[ERROR]", "Exception in", "java.", "org.", "Error"]));
         let rest = &lines[summary.unwrap_or(lines.len().saturating_sub(SHOWN_LINES))..];
         shown = rest.iter().copied().take_while(|line| !line.starts_with("* Try")).collect();
     }
     // Gradle says everything twice.
     let shown = shown.iter().map(|line| line.trim()).unique();
     shown.take(SHOWN_LINES).flat_map(|line| ["\n  ", line]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn gradles_own_summary_wins_over_an_exception_that_it_got_over() {
+        let log =
+            "java.io.IOException: no manifest\n\tat a.B.c(B.java:1)\n* What went wrong:\nTask failed.\n* Try:\nMore.";
+        assert_eq!(super::error_lines(log), "\n  * What went wrong:\n  Task failed.");
+    }
 }

@@ -54,5 +54,19 @@ fn a_render_of_this_tree_that_was_opened_passes_the_screen_gate() {
     assert_eq!(content[2], json!({"type": "image", "mimeType": "image/png", "data": BASE64_STANDARD.encode(image)}));
     world.gatewalk(&["ui", "tree", result["renders"][0]["tree"].as_str().unwrap()]).says("hello \"Hi\" [0,0][300,90]");
     world.next().exits(0).says("`gw-reviewer");
-    world.gatewalk(&["ui", "stop"]).exits(0).says("Renderers ended: 1.");
+
+    // With `compare`, it hands over both pictures in one, and says what has changed.
+    world.sandbox.git(&["add", "app"]);
+    world.sandbox.git(&["commit", "-qm", "Hello"]);
+    world.gatewalk(&["switch"]).exits(0);
+    world.generate(LAYOUT, &layout("Goodbye"));
+    let arguments = json!({"layout": "hello", "size": "100x50", "compare": true});
+    let reply = Client::of(&world).ask("tools/call", json!({"name": "render_layout", "arguments": arguments}));
+    let content = &reply["result"]["content"];
+    let compared = content[0]["text"].as_str().unwrap().parse::<Value>().expect("an answer")["pictures"][0].take();
+    assert_eq!(compared["outcome"], "changed");
+    assert!(compared["changes"].to_string().contains("Goodbye"), "{compared}");
+    assert!(Picture::open(&compared["image"]).width >= 600);
+    assert_eq!(content[1]["data"], BASE64_STANDARD.encode(fs_err::read(compared["image"].as_str().unwrap()).unwrap()));
+    world.gatewalk(&["ui", "stop"]).exits(0).says("Renderers ended: 2.");
 }

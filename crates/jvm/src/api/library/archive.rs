@@ -125,8 +125,11 @@ pub fn skipped(archive: &Path, entry: &str, error: &anyhow::Error) -> String {
     format!("skipped {entry} in {}: {error:#}", archive.display())
 }
 
-/// One file of an archive; `None` if it is absent or cannot be read.
+/// One file of an archive, or of a folder that stands for one; `None` if it is absent or cannot be read.
 pub fn read_entry(archive: &Path, name: &str) -> Option<Vec<u8>> {
+    if archive.is_dir() {
+        return std::fs::read(archive.join(name)).ok();
+    }
     let mut file = BufReader::new(File::open(archive).ok()?);
     let (_, span) = directory(&mut file).ok()?.into_iter().find(|(entry, _)| entry == name)?;
     unpack(file, span, MAX_ENTRY_BYTES).ok()

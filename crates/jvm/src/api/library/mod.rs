@@ -28,6 +28,7 @@ pub use declaration::Declaration;
 use declaration::{dotted, last_part};
 pub use diff::diff;
 use entry::Decoded;
+pub use entry::parse as parse_class;
 pub use import::Import;
 use index::{Index, Role, Row};
 pub use nearest::most_alike;
