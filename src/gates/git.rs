@@ -66,6 +66,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undo = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",
+        GitKind::Stash => " The agent can try its new tests without its fix with `gatewalk verify --proof`.",
         _ => "",
     };
     let question = is_unclear

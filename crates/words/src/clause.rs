@@ -191,7 +191,7 @@ impl Clause {
             (1..self.words.len()).filter(is_verb).any(|at| request::fit(action, &self.words[at..]) >= Some(least));
         let other_words = Phrases(match action {
             Action::Commit => {
-                "ship_it get_it|this|that_committed check_it|this_in зафиксируй one_commit checkpoint commit/* \
+                "ship_it get_it|this|that_committed check_it|this|that|them_in зафиксируй one_commit checkpoint commit/* \
                  коммитишь на_*_коммита"
             }
             Action::Push => "ship_it force-push force_push commit/push* залей форспушни пушишь",

@@ -277,7 +277,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Rebase, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
     idiom(Merge, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
     idiom(Merge, MERGING, Object::Name, "в_эту|текущую|мою_ветку"),
-    idiom(Commit, "", Object::Nothing, "в_коммит"),
+    idiom(Commit, "", Object::Nothing, "в_коммит отдельными|разными_коммитами двумя|тремя_.._коммитами"),
     idiom(Stash, "park", Object::Nothing, "my_.._edit|edits"),
     idiom(
         Revert,

@@ -2,6 +2,7 @@
 
 use gatewalk_shell::{BranchWork, GitKind, is_trunk};
 use gatewalk_sys::git::{Checkout, Git};
+use itertools::Itertools;
 
 use crate::gates::git;
 use crate::work::worktree::Turn;
@@ -9,7 +10,7 @@ use crate::work::worktree::Turn;
 /// What the earlier git steps of one call will have done.
 #[derive(Default)]
 pub(super) struct Steps {
-    /// Whether each step runs only if all before it have worked.
+    /// Whether each git step runs only if all before it have worked.
     is_chain: bool,
     head: Head,
     /// The commits whose changes they bring into a trunk.
@@ -29,7 +30,15 @@ enum Head {
 
 impl Steps {
     pub fn of_line(line: &str) -> Self {
-        let is_chain = !line.trim().replace("&&", "").replace("2>&1", "").contains([';', '|', '&', '!', '\n']);
+        // A `git status` after the chain, or a pipe on its tests, hides no step's failure.
+        let has_step = |text: &&str| {
+            let looks = |rest: &str| [" status", " log", " diff", " show"].iter().any(|look| rest.starts_with(look));
+            !text.split("git").skip(1).all(looks)
+        };
+        let line = line.replace("2>&1", "");
+        let is_chain = line.split([';', '\n']).filter(has_step).exactly_one().is_ok_and(|chain| {
+            !chain.contains("||") && chain.split("&&").filter(has_step).all(|step| !step.contains(['|', '&', '!']))
+        });
         Self { is_chain, ..Self::default() }
     }
 

@@ -101,7 +101,7 @@ fn a_style_or_a_text_needs_a_picture_and_a_translation_is_said_to_be_unseen() {
     world.next().exits(0).says("no picture shows the change of `Cart`");
     world.stop();
     world.sandbox.commit_all("Reword");
-    world.begin(&task(1, theme).replace(&format!("`{theme}`"), "`app/**`"));
+    world.begin(&task(1, theme).replace(&format!("`{theme}`"), "`app/**`").replace("Done when", "Kind: ui\nDone when"));
     world.generate(strings, &text("Buy"));
     world.next().exits(1).says("shows `Cart`").says("`gatewalk ui render Shown`");
     world.generate(strings, &text("Pay"));
