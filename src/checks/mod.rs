@@ -102,6 +102,11 @@ pub fn shell(command: &str, dir: &std::path::Path) -> Command {
     let path = std::env::var_os("PATH").unwrap_or_default();
     shell.env("PATH", std::env::join_paths(std::env::split_paths(&path).chain(own)).unwrap_or(path.clone()));
     jdk::provide(&mut shell);
+    // Some test runners of JavaScript watch for changes unless they take themselves for CI. Builds that do so may sign
+    // or publish, so no other command is told that.
+    if std::env::var_os("CI").is_none() && regex!(r"\b(npm|pnpm|yarn|bun|npx)\b[^;&|]*test").is_match(command) {
+        shell.env("CI", "true");
+    }
     shell.stdin(Stdio::null()).env_remove(crate::config::run::TELEGRAM_TOKEN);
     shell
 }

@@ -5,6 +5,7 @@ mod host;
 pub mod memory;
 pub mod run;
 pub mod ship;
+mod verify;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,9 +16,9 @@ use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::project::{CONFIG, Project};
 use gatewalk_sys::{fs, glob, text};
 pub use host::Host;
-use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
+pub use verify::Verify;
 
 pub const FORMAT: u32 = 1;
 
@@ -78,25 +79,6 @@ macro_rules! read_in_any_case {
     )*};
 }
 read_in_any_case!(Platform, Gate, Mode, Host, memory::Provider, run::Role);
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Verify {
-    pub commands: Vec<String>,
-    /// Changes only to these need no build.
-    pub skip: Vec<String>,
-    pub timeout: SignedDuration,
-}
-
-impl Default for Verify {
-    fn default() -> Self {
-        Self {
-            commands: Vec::new(),
-            skip: vec!["**/*.md".into(), "**/*.markdown".into()],
-            timeout: SignedDuration::from_mins(30),
-        }
-    }
-}
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -206,6 +188,13 @@ impl Config {
         }
         if config.verify.commands.iter().any(|command| command.trim().is_empty()) {
             return Err(fix("verify.commands holds an empty command".into()).hint("take it out").into());
+        }
+        let is_plain = |part: &str| !part.is_empty() && part != ".." && part != "." && !part.contains(['\\', '*']);
+        let is_outside =
+            |folder: &&String| !folder.trim_start_matches("./").trim_end_matches('/').split('/').all(is_plain);
+        if let Some(folder) = config.verify.folders.iter().find(is_outside) {
+            let problem = fix(format!("`{folder}` in verify.folders is no folder of the project"));
+            return Err(problem.hint("write it like \"apps/web\"").into());
         }
         for pattern in config.verify.skip.iter().chain(&config.review.sensitive) {
             if let Some(why) = glob::fault(pattern) {

@@ -102,11 +102,13 @@ impl Workspace {
     }
 
     /// Whether the agent, as it was asked to, has put the work in hand on a branch that starts where the work did.
+    /// Before a plan is approved there is only its text, and that goes along with the person's own switch too.
     fn has_taken_work_along(&self, before: &Snapshot) -> Result<bool> {
         let worktree = &self.store.worktree;
         let holds_a_change = self.now.branch.as_ref().is_some_and(|branch| worktree.parked_on.contains_key(branch));
         let Some((from, to)) = before.head.as_ref().zip(self.now.head.as_ref()) else { return Ok(false) };
-        Ok(worktree.has_run_git()
+        let is_only_planned = self.store.open_change().is_some_and(|change| change.approved.is_none());
+        Ok((worktree.has_run_git() || is_only_planned)
             && !holds_a_change
             && (from == to || self.trees.incoming(from, to)?.iter().all(|(start, end)| start == end)))
     }

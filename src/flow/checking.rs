@@ -21,7 +21,7 @@ use crate::work::change::{Change, ChangeEvent, FixCause, Step};
 use crate::work::check_run;
 use crate::work::check_run::{Before, CheckRun, WithoutWork};
 use crate::work::job::{Job, JobKind, State};
-use crate::work::trees::Tree;
+use crate::work::trees::{Tree, outside};
 use crate::work::weight;
 use crate::work::worktree::WorktreeEvent;
 
@@ -44,7 +44,7 @@ pub struct Due {
 
 /// The commands that have to pass for `target`. They come from the config and the approved plan, and nowhere else.
 pub fn due(work: &Workspace, target: Target) -> Due {
-    let own = work.config.verify.commands.iter().cloned();
+    let own = configured(work, work.base_of_work()).into_iter();
     let change = work.store.change.as_ref().filter(|_| target != Target::Lane);
     let step = change.and_then(Change::step);
     let all = || {
@@ -72,6 +72,13 @@ pub fn due(work: &Workspace, target: Target) -> Due {
         base,
         without_work: None,
     }
+}
+
+/// The config's checks for the work since `base`. If it cannot be told what that has touched, they all count.
+pub fn configured(work: &Workspace, base: Option<&Baseline>) -> Vec<String> {
+    let verify = &work.config.verify;
+    let edits = base.filter(|_| !verify.folders.is_empty()).and_then(|base| work.measure(base).ok());
+    verify.commands_for(&edits.map(|edits| outside(&edits.paths, &verify.skip)).unwrap_or_default())
 }
 
 /// Why passing `commands` would verify nothing, if that is so.

@@ -37,14 +37,12 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
         }
         let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
         format!(
-            "for {} in this turn, none of it sensitive code. Docs, lock files, added tests, moves, spacing and a renaming \
+            "for {} in this turn, outside sensitive code. Docs, lock files, added tests, moves, spacing and a renaming \
              count for nothing",
             Weight { files, lines }
         )
     };
-    Ok(format!(
-        "{said}The quick lane is open {limits}.\nNext: make the edit if it is not made yet, then run `gatewalk next`."
-    ))
+    Ok(format!("{said}The quick lane is open {limits}.\nNext: `gatewalk next`, once the edit is made."))
 }
 
 /// Returns the files of an earlier fix that the lane leaves behind.

@@ -128,10 +128,16 @@ impl Workspace {
         self.store.worktree.pictures.iter().filter(|picture| picture.tree == self.now.tree)
     }
 
+    /// Where the open work began, or else the quick fix that has finished in this turn.
+    pub fn base_of_work(&self) -> Option<&Baseline> {
+        let [lane, spent] =
+            [&self.store.worktree.lane, &self.store.worktree.spent_lane].map(|it| Some(&it.as_ref()?.base));
+        lane.or(self.store.open_change().map(|change| &change.base)).or(spent)
+    }
+
     /// Where the quick fix or the change began, or with neither the last commit.
     pub fn start_of_work(&self) -> Result<Baseline> {
-        let of_lane = self.store.worktree.lane.as_ref().map(|lane| &lane.base);
-        match of_lane.or(self.store.change.as_ref().map(|change| &change.base)) {
+        match self.base_of_work().or(self.store.change.as_ref().map(|change| &change.base)) {
             Some(base) => Ok(base.clone()),
             None => Ok(Baseline::at(&self.head_tree()?.unwrap_or(self.now.tree.clone()))),
         }

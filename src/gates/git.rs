@@ -44,15 +44,20 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     };
     let undoes_edits =
         ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|start| action.starts_with(start));
-    let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. If that is older than your latest fix, edit the file back, after `gatewalk quick WHY` if nothing is open.";
+    let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For one from before your latest fix, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => edit_back,
-        GitKind::Stash => " To see whether new tests fail without your fix, run `gatewalk verify --proof`.",
+        GitKind::Stash if !is_unclear => {
+            " To see whether new tests fail without your fix, run `gatewalk verify --proof`."
+        }
         _ => "",
     };
-    let step = if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
+    let step = if kind == GitKind::Discard && !other_way.is_empty() {
+        other_way.trim().to_owned()
+            + " Failing that, ask the person to type `/gw-commit`, which allows git for one turn."
+    } else if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
         format!(
             "End with a question that names all the git work, which the person's yes then allows. \
              If any of it forces a push or discards work, ask them to type `/gw-commit` instead.{other_way}"

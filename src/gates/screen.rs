@@ -25,7 +25,8 @@ pub fn unopened(images: &[&str]) -> Refusal {
 pub fn undrawn(changed: &[String], subjects: &[String]) -> Refusal {
     let command = |name: &String| format!("`gatewalk ui render {}`", text::arguments(std::slice::from_ref(name)));
     let step = format!(
-        "Run {}, and open an image of each. Where nothing should look different, run `ui diff` in place of `ui render`: \
+        "Run {}, and open a picture from each run. If what you changed is not in it, as behind an `if`, add a preview that \
+         shows it. Where nothing should look different, run `ui diff` in place of `ui render`: \
          pictures that are the same as before need no look. With a device, you can instead {ON_A_DEVICE}.",
         subjects.iter().take(MAX_NAMED).map(command).join(" and ")
     );

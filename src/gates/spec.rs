@@ -99,13 +99,12 @@ fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal>
         Phase::Idle | Phase::Done if !state.worktree.parked_on.is_empty() => {
             ("cannot be written, because no change is open on this branch", state.next_step())
         }
-        Phase::Idle | Phase::Done => {
-            let open = "For a light job, run `gatewalk quick WHY` and write again. Otherwise run `gatewalk new TITLE`: \
-                        with `--short` for one or two plain tasks, or with `--bug` to seek a cause with temporary edits.";
-            let undo = " To undo your latest quick fix, its new files included, run `gatewalk restore PATH`.";
-            let undo = if state.worktree.last_fix.is_some() { undo } else { "" };
-            ("cannot be written, because no change is open", format!("{open}{undo}"))
-        }
+        Phase::Idle | Phase::Done => (
+            "cannot be written, because no change is open",
+            "For a light job, run `gatewalk quick WHY` and write again. Otherwise run `gatewalk new TITLE`: \
+             with `--short` for one or two plain tasks, or with `--bug` to seek a cause with temporary edits."
+                .into(),
+        ),
         Phase::Brainstorm if !state.is_probing() => ("cannot be written until the spec has passed", state.next_step()),
         _ => return None,
     };

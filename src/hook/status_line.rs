@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gatewalk_sys::text;
 
-use crate::flow::{Workspace, bounds, leftovers, weakenings};
+use crate::flow::{Workspace, bounds, checking, leftovers, weakenings};
 use crate::plans::verify_line::CANNOT_FAIL;
 use crate::work::change::{Change, Phase};
 use crate::work::check_run;
@@ -29,7 +29,8 @@ pub fn of(work: &Workspace, turn: &Turn, checks: &str) -> Result<String> {
 
 /// For a tree that is verified. Until the end of a change, that is only by its tasks' own checks.
 pub fn what_passed(work: &Workspace) -> String {
-    let (worktree, commands) = (&work.store.worktree, &work.config.verify.commands);
+    let base = work.base_of_work().or(work.store.change.as_ref().map(|change| &change.base));
+    let (worktree, commands) = (&work.store.worktree, checking::configured(work, base));
     let (useless, real): (Vec<_>, Vec<_>) = commands.iter().partition(|command| gatewalk_shell::cannot_fail(command));
     let has_passed = |command: &&String| worktree.is_green(&work.now.tree, &check_run::key(command));
     let passed = match real.iter().all(has_passed) {

@@ -87,6 +87,11 @@ pub trait Adapter {
     /// Whether its files let the agent's commands run unasked.
     fn has_allow_list(&self, places: &Places) -> bool;
 
+    /// The competing plugins that are switched off in this content of the hooks' file.
+    fn plugins_off(&self, _settings: &[u8]) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// What only the person can do before the hooks run.
     fn first_start(&self) -> Option<&'static str>;
 

@@ -1,6 +1,6 @@
 //! Skills and agents in the form that each host reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -24,11 +24,12 @@ pub struct File {
     /// Relative, with `/` between its parts.
     pub path: String,
     pub bytes: Vec<u8>,
+    pub is_executable: bool,
 }
 
 impl File {
     pub(super) fn new(path: String, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { path, bytes: bytes.into() }
+        Self { path, bytes: bytes.into(), is_executable: false }
     }
 }
 
@@ -41,9 +42,16 @@ pub struct Document {
     pub body: String,
     /// What lies beside a skill's `SKILL.md`, by path from its folder.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// Those of `files` that were marked as executable at their source.
+    pub executable: BTreeSet<String>,
 }
 
 impl Document {
+    /// Packs and Windows keep no such mark, so a first line with `#!` counts as one.
+    pub fn is_executable(&self, path: &str) -> bool {
+        self.executable.contains(path) || self.files.get(path).is_some_and(|bytes| bytes.starts_with(b"#!"))
+    }
+
     pub fn name(&self) -> &str {
         self.text("name")
     }
@@ -72,7 +80,10 @@ impl Document {
     /// The skill's folder below `dir`, with `yaml` for its frontmatter.
     pub(super) fn folder(&self, dir: &str, yaml: &str) -> Vec<File> {
         let file = |path: &str, bytes: Vec<u8>| File::new(format!("{dir}{}/{path}", self.name()), bytes);
-        let others = self.files.iter().map(|(path, bytes)| file(path, bytes.clone()));
+        let others = self
+            .files
+            .iter()
+            .map(|(path, bytes)| File { is_executable: self.is_executable(path), ..file(path, bytes.clone()) });
         [file(SKILL_FILE, with_frontmatter(yaml, &self.body).into())].into_iter().chain(others).collect()
     }
 }

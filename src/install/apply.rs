@@ -14,14 +14,14 @@ use super::step::{self, Step};
 pub enum Operation<'a> {
     Record(&'a Record),
     File(&'a Step),
-    /// Clears away drafts and emptied folders, then stores the final record.
+    /// Marks the scripts, clears away drafts and emptied folders, then stores the final record.
     Finish,
 }
 
 impl InstallPlan {
     /// Whether the disk and the record are as wanted already.
     pub fn is_settled(&self) -> Result<bool> {
-        Ok(self.steps.is_empty() && self.done.bytes()? == self.stored)
+        Ok(self.steps.is_empty() && self.scripts.is_empty() && self.done.bytes()? == self.stored)
     }
 
     /// Whether nothing that the plan rests on has changed since it was made.
@@ -52,6 +52,7 @@ impl InstallPlan {
     }
 
     fn finish(&self) -> Result<()> {
+        self.scripts.iter().filter(|script| script.exists()).try_for_each(|script| fs::make_executable(script))?;
         let installs = self.ahead.installs.values();
         let keys = installs.flat_map(|install| install.files.keys().chain(install.edits.keys()));
         let files = keys.map(|key| self.store.path(key)).chain(self.steps.iter().map(|step| step.path.clone()));

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, Item, Value};
 
+use super::detect::Checks;
 use super::settings;
 use crate::config::{Config, Platform};
 use crate::hosts::Host;
@@ -14,7 +15,7 @@ pub const TEMPLATE: &str = include_str!("../../templates/config.toml");
 pub struct Settings {
     pub platform: Option<Platform>,
     pub hosts: Option<Vec<Host>>,
-    pub verify: Option<Vec<String>>,
+    pub verify: Option<Checks>,
     pub shared: Option<bool>,
 }
 
@@ -32,8 +33,12 @@ impl Settings {
         if let Some(shared) = self.shared.filter(|shared| *shared != config.shared) {
             changes.push((&["shared"], shared.into()));
         }
-        if let Some(commands) = self.verify.as_ref().filter(|commands| **commands != config.verify.commands) {
-            changes.push((&["verify", "commands"], list(commands.clone())));
+        if let Some(checks) = self.verify.as_ref().filter(|checks| checks.commands != config.verify.commands) {
+            changes.push((&["verify", "commands"], list(checks.commands.clone())));
+        }
+        // Only a first proposal has folders. The flag names `commands`, and leaves them alone.
+        if let Some(checks) = self.verify.as_ref().filter(|checks| !checks.folders.is_empty()) {
+            changes.push((&["verify", "folders"], list(checks.folders.clone())));
         }
         if changes.is_empty() {
             return Ok(text.into());

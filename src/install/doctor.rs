@@ -153,11 +153,13 @@ fn examine_install(subject: &Subject, project: &Project) -> Diagnosis {
         diagnosis
     }));
     let Planned { plan, .. } = planned;
-    examine_rules(&mut diagnosis, target, plan.steps.is_empty() && plan.findings.withheld.is_empty());
+    let mut changing = plan.steps.iter().map(|step| &step.path).chain(&plan.findings.withheld);
+    let of_rules = [RULES, rules::LOCK].map(|path| target.root().join(path));
+    examine_rules(&mut diagnosis, target, !changing.any(|path| of_rules.iter().any(|it| path.starts_with(it))));
     diagnosis
 }
 
-/// A plan with no step has compared every file of the pack, so only a fault needs a second look.
+/// A plan has compared every file of the pack, so only a fault needs a second look.
 fn examine_rules(diagnosis: &mut Diagnosis, target: &InstallTarget, is_as_planned: bool) {
     // A config or lock that cannot be read is reported with the install.
     if let Ok(drift) = if is_as_planned { Ok(None) } else { rules::drift(target.root()) } {
@@ -190,7 +192,10 @@ fn examine_contents(target: &InstallTarget, project: &Project, probes: bool, wor
             Fault::new(CONFIG, None, format!("a check runs {}, which is not found", text::code(&program)), fix)
         })
         .collect();
-    diagnosis.check("the checks' programs", target.root(), Ok(missing));
+    let gone = config.verify.folders.iter().filter(|folder| !target.root().join(folder).is_dir()).map(|folder| {
+        Fault::new(CONFIG, None, format!("`{folder}` in verify.folders does not exist"), "correct it, or take it out")
+    });
+    diagnosis.check("the checks' programs", target.root(), Ok(missing.into_iter().chain(gone).collect()));
     let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
     diagnosis.check("the memory", target.root(), faults);
     diagnosis
@@ -227,7 +232,7 @@ fn machine_faults(home: &Home, notes: &mut Vec<String>) -> Result<Vec<Fault>> {
     Ok(binary.into_iter().chain(step_faults(machine.plan.steps.iter().collect())).collect())
 }
 
-fn file_faults(target: &InstallTarget, Planned { plan, has_lost_record, .. }: &Planned) -> Vec<Fault> {
+fn file_faults(target: &InstallTarget, Planned { plan, has_lost_record, left_out, .. }: &Planned) -> Vec<Fault> {
     let worktrees = target.in_linked_worktrees();
     let worktree_of = |step: &Step| worktrees.iter().find(|worktree| step.path.starts_with(worktree.root()));
     // The copy of the pack is judged against the lock, in a check of its own.
@@ -242,6 +247,8 @@ fn file_faults(target: &InstallTarget, Planned { plan, has_lost_record, .. }: &P
         .then(|| fault(&target.store().file, "has no record of this install, so skills get no updates", REPAIR));
     step_faults(plan.steps.iter().filter(own).collect())
         .into_iter()
+        .chain(plan.scripts.iter().filter(|it| it.exists()).map(|script| fault(script, "is not executable", REPAIR)))
+        .chain(left_out.iter().cloned())
         .chain(lost)
         .chain(withheld)
         .chain(behind.map(|worktree| {

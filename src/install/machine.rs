@@ -194,8 +194,7 @@ impl<'a> Machine<'a> {
         let (binary, script) = (home.binary(), path_script(home));
         let quote = |path: &Path| anyhow::Ok(shlex::try_quote(as_text(path)?)?.into_owned());
         let bin = binary.parent().context("the binary has no folder")?;
-        let file =
-            |path: &str, text: String| Owned { path: path.into(), bytes: text.into(), if_edited: IfEdited::Keep };
+        let file = |path: &str, text: String| Owned::new(path.into(), text.into(), IfEdited::Keep);
         let files = vec![
             file(PATH_SCRIPT, include_str!("../../templates/path.sh").replace("@BIN@", &quote(bin)?)),
             file("shell/.zshenv", include_str!("../../templates/zshenv").replace("@SCRIPT@", &quote(&script)?)),

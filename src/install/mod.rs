@@ -7,7 +7,7 @@ mod apply;
 mod config_file;
 mod detect;
 pub mod doctor;
-mod gradle_tasks;
+mod formatters;
 pub mod machine;
 mod plan;
 mod programs;
@@ -28,6 +28,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 pub use config_file::Settings;
+pub use detect::{Checks, unreadable};
+use gatewalk_sys::error::Fault;
+use gatewalk_sys::fs;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{DIR, Project};
 use machine::{Binary, Machine};
@@ -64,6 +67,8 @@ pub struct Changes {
     pub left: Vec<PathBuf>,
     /// New files that could not be hidden from git.
     pub visible: Vec<PathBuf>,
+    /// Why skills were not installed.
+    pub left_out: Vec<Fault>,
 }
 
 impl Changes {
@@ -81,6 +86,7 @@ impl Changes {
         self.removed.extend(other.removed);
         self.left.extend(other.left);
         self.visible.extend(other.visible);
+        self.left_out.extend(other.left_out);
     }
 
     fn with(mut self, InstallPlan { steps, findings, .. }: InstallPlan) -> Self {
@@ -132,12 +138,30 @@ pub fn sync(
         let for_hosts: Vec<_> = new.filter(|path| path.starts_with(top) && !path.starts_with(&own)).collect();
         visible = tracked::visible(top, &for_hosts)?;
     }
-    Ok((project.summary, Changes { visible, ..Changes::default() }.with_machine(machine).with(project.plan)))
+    let changes = Changes { visible, left_out: project.left_out, ..Changes::default() };
+    Ok((project.summary, changes.with_machine(machine).with(project.plan)))
 }
 
 /// Makes the project match its config and its lock.
 pub fn refresh(project: &Project, home: &Home) -> Result<Changes> {
     Ok(sync(&InstallTarget::of(project), home, &Request::default(), WriteMode::Apply)?.1)
+}
+
+/// Writes the lock at `path`, or with no `text` removes it, and follows it. If that fails, the old one comes back.
+pub fn replace_lock(project: &Project, home: &Home, path: &str, text: Option<&str>) -> Result<Changes> {
+    let path = project.installed_root.join(path);
+    let put = |bytes: Option<&[u8]>| match bytes {
+        Some(bytes) => fs::write_atomic(&path, bytes),
+        None => Ok(fs::absent_is_none(fs_err::remove_file(&path)).map(drop)?),
+    };
+    let old = record::read(&path)?;
+    put(text.map(str::as_bytes))?;
+    refresh(project, home).or_else(|error| {
+        put(old.as_deref())?;
+        // Whatever stopped the first run may stop this one too, and then its error is the one to tell.
+        let _ = refresh(project, home);
+        Err(error)
+    })
 }
 
 /// Moves away the records that cannot be read, so that a plan can start afresh, and says so. A newer one stays.

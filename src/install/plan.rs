@@ -1,5 +1,6 @@
 //! From what is wanted and what is there to the steps between them. Planning writes nothing.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,7 @@ use super::step::{self, Landings, Step};
 use super::tracked::Tracked;
 use super::wanted::{IfEdited, InGit, Owned, Wanted};
 use crate::hosts::files::{Edit, FileEdits, Format};
+use crate::rules::hash_without_layout;
 
 pub(super) const EXCLUDE_HEADER: &str = "# Gatewalk's files; `gatewalk uninstall` takes these lines out";
 
@@ -21,6 +23,8 @@ pub(super) const EXCLUDE_HEADER: &str = "# Gatewalk's files; `gatewalk uninstall
 pub struct InstallPlan {
     /// In a safe order: files are hidden before they appear, and no hook runs without the rest in place.
     pub steps: Vec<Step>,
+    /// The scripts to mark as executable once they are written.
+    pub scripts: Vec<PathBuf>,
     pub findings: Findings,
     pub(super) store: RecordStore,
     pub(super) stored: Option<Vec<u8>>,
@@ -49,6 +53,7 @@ struct Planner<'a> {
     landings: Landings,
     recovering: bool,
     steps: Vec<Step>,
+    scripts: Vec<PathBuf>,
     findings: Findings,
 }
 
@@ -75,6 +80,7 @@ impl InstallPlan {
             landings: Landings::default(),
             recovering: wanted.iter().any(|wanted| wanted.recovering),
             steps: Vec::new(),
+            scripts: Vec::new(),
             findings: Findings::default(),
         };
         wanted.iter().try_for_each(|wanted| planner.install(wanted))?;
@@ -88,14 +94,14 @@ impl InstallPlan {
             let leaving = planner.new.edits(&key).is_empty();
             if (format == Format::Lines) != leaving { first.push(step) } else { last.push(step) }
         }
-        let Planner { new: mut done, originals, steps, findings, .. } = planner;
+        let Planner { new: mut done, originals, steps, scripts, findings, .. } = planner;
         let steps: Vec<_> = first.into_iter().chain(steps).chain(last).collect();
 
         steps.iter().filter(|step| step.before.is_none()).try_for_each(|step| check_way(&step.path))?;
         let made = steps.iter().filter(|step| step.before.is_none()).flat_map(|step| missing_folders(&step.path));
         done.folders.extend(made.map(|folder| store.key(folder)));
         let ahead = Record { originals, ..done.ahead_of(&old) };
-        Ok(Self { steps, findings, store: store.clone(), stored, ahead, done })
+        Ok(Self { steps, scripts, findings, store: store.clone(), stored, ahead, done })
     }
 }
 
@@ -116,9 +122,12 @@ fn fingerprint(bytes: Option<&[u8]>) -> String {
     bytes.map_or_else(|| "absent".into(), hash::short)
 }
 
-/// Other line ends are git's doing, and an empty file is what a crash or a full disk leaves.
-fn is_unedited(bytes: &[u8], written: &BTreeSet<String>) -> bool {
-    bytes.is_empty() || written.contains(&hash::short(bytes)) || written.contains(&hash::short(fs::decode(bytes)))
+/// Other line ends are git's doing, a new layout is a formatter's, and an empty file is what a crash or a full disk leaves.
+pub(super) fn is_unedited(path: &Path, bytes: &[u8], written: &BTreeSet<String>) -> bool {
+    bytes.is_empty()
+        || written.contains(&hash::short(bytes))
+        || written.contains(&hash::short(fs::decode(bytes)))
+        || hash_without_layout(path, bytes).is_some_and(|hash| written.contains(&hash))
 }
 
 /// One folder's share of the plan, while it is being made.
@@ -156,7 +165,7 @@ impl Planner<'_> {
                 self.findings.committed.push(path);
                 continue;
             }
-            match is_unedited(&bytes, hashes) {
+            match is_unedited(&path, &bytes, hashes) {
                 true => self.steps.push(Step { path, before: Some(bytes), after: None }),
                 false => self.findings.kept.push(Step { path, before: None, after: Some(bytes) }),
             }
@@ -182,13 +191,23 @@ impl Planner<'_> {
     fn own(&mut self, draft: &mut Draft, file: &Owned, path: PathBuf) -> Result<()> {
         let key = self.store.key(&path);
         let known = draft.was.files.get(&key).cloned();
-        let step = Step { before: record::read(&path)?, after: Some(file.bytes.clone()), path };
+        let step = Step { before: record::read(&path)?, after: Some(file.bytes.clone()), path: path.clone() };
         let folder = self.landings.of(&draft.wanted.root.join(unit(&file.path)))?;
-        let mut hashes = BTreeSet::from([hash::short(&file.bytes)]);
-        // Git may have checked out a committed copy with other line ends.
-        let same = |bytes: &Vec<u8>| *bytes == file.bytes || fs::decode(bytes).as_bytes() == file.bytes;
+        let (exact, laid_out) = (hash::short(&file.bytes), LazyCell::new(|| hash_without_layout(&path, &file.bytes)));
+        // The second hash takes a parse, so it is made only for a new version. After a kill, `known` may cover two.
+        let is_on_record = |known: &&BTreeSet<_>| !self.old.pending && known.contains(&exact);
+        let both = || [exact.clone()].into_iter().chain(laid_out.clone()).collect();
+        let mut hashes = known.as_ref().filter(is_on_record).cloned().unwrap_or_else(both);
+        // Git may have checked out a committed copy with other line ends, and a formatter may have passed over it.
+        let same = |bytes: &Vec<u8>| {
+            *bytes == file.bytes
+                || fs::decode(bytes).as_bytes() == file.bytes
+                || (known.as_ref().is_none_or(|known| !known.contains(&hash::short(bytes)))
+                    && laid_out.is_some()
+                    && hash_without_layout(&path, bytes) == *laid_out)
+        };
         if !step.before.as_ref().is_some_and(same) {
-            let is_ours = |bytes: &&Vec<u8>| known.as_ref().is_some_and(|known| is_unedited(bytes, known));
+            let is_ours = |bytes: &&Vec<u8>| known.as_ref().is_some_and(|known| is_unedited(&path, bytes, known));
             let theirs = step.before.as_ref().filter(|bytes| !is_ours(bytes));
             if theirs.is_some() && file.if_edited == IfEdited::Keep {
                 self.findings.kept.push(Step { path: step.path, before: step.after, after: step.before });
@@ -201,6 +220,10 @@ impl Planner<'_> {
             } else {
                 hashes = known.unwrap_or_default();
             }
+        }
+        let is_marked = || !cfg!(unix) || path.metadata().is_ok_and(|about| fs::is_executable(&about));
+        if file.is_executable && hashes.contains(&exact) && !is_marked() {
+            self.scripts.push(path.clone());
         }
         if !hashes.is_empty() {
             draft.now.files.insert(key, hashes);

@@ -3,24 +3,27 @@
 use std::path::Path;
 
 use anyhow::Result;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Fault, Problem};
 use gatewalk_sys::git::Git;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, DIR, RULES, SAVED, STATE};
 use gatewalk_sys::{fs, hash};
+use itertools::Itertools;
 
 use super::config_file::{Settings, TEMPLATE};
-use super::plan::{InstallPlan, saved_copy};
+use super::formatters::MARKER;
+use super::plan::{InstallPlan, is_unedited, saved_copy};
 use super::record::{self, Choices, Record, Seen};
 use super::step::{self, Step, landing};
 use super::target::InstallTarget;
 use super::wanted::{IfEdited, Owned, Wanted};
-use super::{detect, machine, rendering, takeover};
+use super::{detect, formatters, machine, rendering, takeover};
 use crate::config::Config;
 use crate::hosts::Host;
 use crate::hosts::files::{DOCS_SERVER, Wiring};
 use crate::rules;
 use crate::rules::LOCK;
+use crate::skills::added::{self, Lock, Pinned};
 use crate::skills::{File, Sources};
 
 pub const OVERLAYS: &str = ".gatewalk/overlays";
@@ -42,6 +45,8 @@ pub struct Planned {
     pub plan: InstallPlan,
     pub summary: InstallSummary,
     pub has_lost_record: bool,
+    /// Why skills are missing from it.
+    pub left_out: Vec<Fault>,
 }
 
 /// What a project is once its plan has been applied.
@@ -81,23 +86,41 @@ pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Pl
     let earlier_lock = choices.last_seen.as_ref().map(|seen| seen.lock.as_str());
     let pack = request.pack.clone().map_or_else(|| rules::resolve(home, root, config.platform, earlier_lock), Ok)?;
 
-    let sources = Sources { pack: &pack.files, project_overlays: &root.join(OVERLAYS) };
+    let skills_lock = skills_lock(root, &choices)?;
+    let lock = Lock::parse(skills_lock.as_deref(), &root.join(added::LOCK))?;
+    let pinned = Pinned::new(home, root, &pack.files, lock)?;
+    let sources = Sources { pack: &pack.files, pinned: &pinned, project_overlays: &root.join(OVERLAYS) };
     let last = choices.last_seen.as_ref().and_then(|seen| seen.skills.as_ref());
-    let (rendered, rendering) = rendering::files(root, (&config, &config_text), &hosts, &sources, last)?;
-    choices.last_seen = Some(Seen { config: config_text, lock: pack.lock.clone(), skills: Some(rendering) });
-    let mut files: Vec<_> = rendered.into_iter().map(editable).collect();
+    let rendered = rendering::files(root, (&config, &config_text), &hosts, &sources, last)?;
+    let restored = skills_lock.clone().filter(|_| !root.join(added::LOCK).exists());
+    choices.last_seen =
+        Some(Seen { config: config_text, lock: pack.lock.clone(), skills: rendered.record, skills_lock });
+    let mut files: Vec<_> = rendered.files.into_iter().map(editable).collect();
     let skill_name = |file: &Owned| {
         let below = hosts.iter().find_map(|host| file.path.strip_prefix(host.skills_dir()))?;
         below.split('/').next().map(String::from)
     };
     let skills = files.iter().filter_map(skill_name).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-    let copy = |(path, bytes)| Owned { path: format!("{RULES}/{path}"), bytes, if_edited: IfEdited::SetAside };
+    let copy = |(path, bytes)| Owned::new(format!("{RULES}/{path}"), bytes, IfEdited::SetAside);
     files.extend(pack.files.into_iter().map(copy));
+
+    let (key, known) = (|path: &str| store.key(&root.join(path)), record.installs.get(&store.key(root)));
+    let has_marker = |folder: &str| known.is_some_and(|it| it.files.contains_key(&key(&format!("{folder}/{MARKER}"))));
+    // An earlier release left no marker, so there the record's list of folders has to do.
+    let is_ours = |folder: &str| {
+        !root.join(folder).exists() || has_marker(folder) || (!has_marker(DIR) && record.folders.contains(&key(folder)))
+    };
+    let hooks = hosts.iter().filter_map(|host| fs::relative(root, &host.hooks_file(&target.places))).collect_vec();
+    let paths = files.iter().map(|file| &file.path).chain(&hooks).map(String::as_str);
+    files.extend(formatters::opt_outs(root, paths, is_ours));
 
     let common = CommonFiles { home, hosts: &hosts, shared: config.shared, files };
     let mut own = common.at(target, choices.clone(), request.may_change_tracked)?;
     let strays = strays(target, &record, &own)?;
     own.steps.extend(strays);
+    if let Some(text) = restored {
+        own.steps.extend(Step::to(landing(&root.join(added::LOCK))?, Some(text.into()))?);
+    }
     // The config comes last: it is what makes the folder a project.
     own.steps.extend(Step::to(landing(&root.join(LOCK))?, Some(pack.lock.into()))?.into_iter().chain(config_step));
 
@@ -116,6 +139,7 @@ pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Pl
         plan,
         summary: InstallSummary { config, hosts, choices, rules: pack.summary, skills },
         has_lost_record: recovering,
+        left_out: rendered.left_out,
     })
 }
 
@@ -133,7 +157,13 @@ pub fn vanished(target: &InstallTarget, record: &Record) -> Vec<Wanted> {
 }
 
 fn editable(file: File) -> Owned {
-    Owned { path: file.path, bytes: file.bytes, if_edited: IfEdited::Keep }
+    Owned { path: file.path, bytes: file.bytes, if_edited: IfEdited::Keep, is_executable: file.is_executable }
+}
+
+/// A lock that is gone by itself means that the last skill was removed. One that went with the config comes back with it.
+fn skills_lock(root: &Path, choices: &Choices) -> Result<Option<String>> {
+    let earlier = || choices.last_seen.as_ref().filter(|_| !root.join(CONFIG).exists())?.skills_lock.clone();
+    Ok(fs::read_text(&root.join(added::LOCK))?.or_else(earlier))
 }
 
 fn config(root: &Path, asked: &Settings, choices: &mut Choices) -> Result<(Config, String, Option<Step>)> {
@@ -176,7 +206,7 @@ pub fn propose(root: &Path, asked: &Settings) -> Settings {
     Settings {
         platform: asked.platform.or_else(|| takeover::platform(root)).or_else(|| Some(detect::platform(root))),
         hosts: asked.hosts.clone().or_else(|| Some(detect::hosts())),
-        verify: asked.verify.clone().or_else(|| Some(detect::verify_commands(root))),
+        verify: asked.verify.clone().or_else(|| Some(detect::checks(root))),
         shared: asked.shared,
     }
 }
@@ -192,7 +222,7 @@ fn strays(target: &InstallTarget, record: &Record, wanted: &Wanted) -> Result<Ve
         let name = fs::relative(root, &path).unwrap_or_default();
         let Some(bytes) = record::read(&path)?.filter(|_| !name[1..].contains("/.")) else { continue };
         let hashes = owned.and_then(|files| files.get(&store.key(&path)));
-        if !hashes.is_some_and(|hashes| hashes.contains(&hash::short(&bytes))) {
+        if !hashes.is_some_and(|hashes| is_unedited(&path, &bytes, hashes)) {
             steps.extend([saved_copy(root, &name, &bytes)?, Step { path, before: Some(bytes), after: None }]);
         }
     }

@@ -57,13 +57,15 @@ pub struct Choices {
     pub last_seen: Option<Seen>,
 }
 
-/// The config and the lock as the last run left them. Git ignores both by default, so `git clean -x` deletes them.
+/// The config and the locks as the last run left them. Git ignores them by default, so `git clean -x` deletes them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Seen {
     pub config: String,
     pub lock: String,
     #[serde(default)]
     pub skills: Option<Rendering>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skills_lock: Option<String>,
 }
 
 /// The files of the skills and agents, with hashes of what they were made from and of what they hold.

@@ -14,6 +14,7 @@ use super::target::InstallTarget;
 use super::wanted::Wanted;
 use super::{Changes, WriteMode, machine, project, step, tracked, trust};
 use crate::rules::LOCK;
+use crate::skills::added;
 
 /// Removes the install from `target` and its worktrees. `purge` takes the person's untracked documents too.
 pub fn uninstall(target: &InstallTarget, home: &Home, purge: bool, mode: WriteMode) -> Result<Changes> {
@@ -86,7 +87,9 @@ fn sort_out(
     let state_goes = !files.iter().any(|file| file.starts_with(&state) && is_work(file));
     let unused = |file: &PathBuf| match file.starts_with(&state) {
         true => state_goes,
-        false => config_goes && (*file == config || *file == root.join(LOCK)) || step::is_draft(file),
+        false => {
+            config_goes && [CONFIG, LOCK, added::LOCK].iter().any(|it| *file == root.join(it)) || step::is_draft(file)
+        }
     };
     Ok(files.into_iter().partition(|file| !tracked.contains(file) && (purge || unused(file))))
 }

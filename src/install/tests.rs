@@ -66,7 +66,7 @@ impl Folder {
                 server: None,
                 replaces: None,
             };
-            let file = |path: String| Owned { path, bytes: vec![b'0' + version], if_edited: IfEdited::Keep };
+            let file = |path: String| Owned::new(path, vec![b'0' + version], IfEdited::Keep);
             wanted.installed = true;
             wanted.files =
                 vec![file(".claude/skills/a/SKILL.md".into()), file(format!(".claude/skills/v{version}/SKILL.md"))];

@@ -29,6 +29,13 @@ pub struct Owned {
     pub path: String,
     pub bytes: Vec<u8>,
     pub if_edited: IfEdited,
+    pub is_executable: bool,
+}
+
+impl Owned {
+    pub fn new(path: String, bytes: Vec<u8>, if_edited: IfEdited) -> Self {
+        Self { path, bytes, if_edited, is_executable: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -38,8 +38,9 @@ fn provision(project: &Project, is_scratch: bool) -> Result<()> {
 
     let mut files = Vec::new();
     for path in main.files.keys().map(|key| store.path(key)) {
+        let is_executable = path.metadata().is_ok_and(|about| fs::is_executable(&about));
         if let Some((path, bytes)) = fs::relative(source, &path).zip(record::read(&path)?) {
-            files.push(Owned { path, bytes, if_edited: IfEdited::Keep });
+            files.push(Owned { path, bytes, if_edited: IfEdited::Keep, is_executable });
         }
     }
     files.sort_by_key(|file| file.path == marker);

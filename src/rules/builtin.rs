@@ -66,7 +66,12 @@ pub fn files_for(platform: Platform, root: Option<&Path>) -> Result<Files> {
 
 /// Puts the built-in packs where people can read and copy them.
 pub fn seed_home(home: &Home) -> Result<()> {
-    [Platform::Android, Platform::Generic]
-        .into_iter()
-        .try_for_each(|platform| files::write_copy(&Cache::Builtin.path(home).join(name(platform)), &files(platform)))
+    [Platform::Android, Platform::Generic].into_iter().try_for_each(|platform| {
+        files::write_copy(
+            &Cache::Builtin.path(home).join(name(platform)),
+            &files(platform),
+            &Default::default(),
+            files::Bundle::Pack,
+        )
+    })
 }

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use gatewalk_sys::home::Home;
 use strum::IntoEnumIterator;
 
+use super::lock::Pin;
+
 #[derive(Clone, Copy, strum::AsRefStr, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
 pub(super) enum Cache {
     /// The built-in packs, for people to read.
     Builtin,
-    /// Each pinned pack, by its hash.
+    /// Each pinned pack or skill, by its hash.
     Pinned,
-    /// Bare copies of packs' repositories.
+    /// Bare copies of their repositories.
     Git,
     /// The lock that is held while the machine's default pack changes.
     #[strum(serialize = ".lock")]
@@ -28,4 +30,9 @@ impl Cache {
 /// The path of every cache, whether or not it exists yet.
 pub fn caches(home: &Home) -> impl Iterator<Item = PathBuf> {
     Cache::iter().map(|cache| cache.path(home))
+}
+
+/// Where this machine keeps the files with the hash of `pin`.
+pub fn snapshot(home: &Home, pin: &Pin) -> PathBuf {
+    Cache::Pinned.path(home).join(pin.hash.as_deref().unwrap_or("none").replace(':', "-"))
 }

@@ -22,12 +22,12 @@ pub struct Pin {
     /// The branch, tag or commit that updates follow; the default branch if none.
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
-    /// The pack's folder inside the source.
+    /// The folder inside the source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
-    /// The hash of the pack's content. A built-in pack has none: it is whatever this version of Gatewalk holds.
+    /// The hash of the content. A built-in pack has none: it is whatever this version of Gatewalk holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
 }
@@ -71,7 +71,7 @@ impl Pin {
     }
 
     /// The commit and the hash reach git's arguments and a folder's name, so they must be plain hex.
-    pub(super) fn verify(&self, file: &Path, fix: &str) -> Result<()> {
+    pub fn verify(&self, file: &Path, fix: &str) -> Result<()> {
         let digest = self.hash.as_deref().and_then(|hash| hash.strip_prefix("sha256:"));
         let why = if self.commit.as_ref().is_some_and(|commit| !is_full_id(commit)) {
             "`commit` is not a full commit id"
@@ -83,13 +83,21 @@ impl Pin {
         Err(Problem::new(format!("{}: {why}", file.display())).hint(fix).into())
     }
 
+    /// `path` in its plain form, and `None` for the source's top.
+    pub fn folder(&self) -> Result<Option<String>> {
+        let Some(path) = self.path.as_deref().filter(|path| !matches!(*path, "" | "." | "./")) else { return Ok(None) };
+        let outside =
+            || Problem::new(format!("`{path}` is no folder inside the source")).hint("write it like packs/android");
+        Ok(Some(super::files::inside(&path.replace('\\', "/")).ok_or_else(outside)?))
+    }
+
     pub fn is_builtin(&self) -> bool {
         self.source.split(':').next() == Some(BUILTIN)
     }
 
-    /// The warning for a source that a teammate's clone cannot find.
-    pub fn out_of_reach(&self) -> Option<String> {
-        let fix = "`gatewalk rules use GIT_URL` reaches everyone";
+    /// The warning for a source that a teammate's clone cannot find. `command` is the one that pinned it.
+    pub fn out_of_reach(&self, command: &str) -> Option<String> {
+        let fix = format!("`gatewalk {command} GIT_URL` reaches everyone");
         Path::new(&self.source).is_absolute().then(|| format!("Your teammates need {} too; {fix}", self.source))
     }
 

@@ -1,5 +1,7 @@
 //! The two JSON files of a pack: `manifest.json` and the index of examples.
 
+use std::path::Path;
+
 use gatewalk_sys::glob;
 use jsonc_parser::ast::Value;
 
@@ -7,14 +9,17 @@ use super::checks::Check;
 use super::files;
 use super::json::{Findings, JsonReader, Placed};
 use super::layer::Layer;
+use super::lock::{Pin, is_full_id};
+use super::source::Source;
 
 pub const MANIFEST: &str = "manifest.json";
 pub const DEFAULT_INDEX: &str = "examples/index.json";
 const FORMAT: u32 = 1;
 const MAX_CHECKS: usize = 200;
 const MAX_LAYERS: usize = 100;
+const MAX_SKILLS: usize = 100;
 
-const MANIFEST_KEYS: [&str; 10] = [
+const MANIFEST_KEYS: [&str; 11] = [
     "format",
     "name",
     "version",
@@ -25,6 +30,7 @@ const MANIFEST_KEYS: [&str; 10] = [
     "examples_index",
     "overlays",
     "checks",
+    "skills",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -38,6 +44,8 @@ pub struct Manifest {
     pub examples_index: Option<Placed>,
     pub overlays: Option<Placed>,
     pub checks: Vec<Check>,
+    /// Other people's skills by name, each at a commit.
+    pub skills: Vec<(String, Pin)>,
 }
 
 /// As much of the manifest as can be read; the rest goes into `findings`.
@@ -75,7 +83,32 @@ pub fn parse(text: &str, findings: &mut Findings) -> Option<Manifest> {
         examples_index: path(&mut json, top.get("examples_index"), "`examples_index`"),
         overlays: path(&mut json, top.get("overlays"), "`overlays`"),
         checks: checks(&mut json, top.get("checks")),
+        skills: skills(&mut json, top.get("skills")),
     })
+}
+
+fn skills<'v>(json: &mut JsonReader, list: Option<&'v Value<'v>>) -> Vec<(String, Pin)> {
+    let items = json.items(list, "`skills`");
+    if let Some(extra) = items.get(MAX_SKILLS) {
+        json.fault(json.line(extra), format!("a pack lists at most {MAX_SKILLS} skills"), "list fewer");
+        return Vec::new();
+    }
+    let mut skills = Vec::new();
+    for item in items {
+        let line = json.line(item);
+        let Some(skill) = json.record(item, "a skill", &["name", "source", "commit", "path"]) else { continue };
+        let [name, source, commit] = [("name", "pdf"), ("source", "GIT_URL"), ("commit", "FULL_ID")]
+            .map(|(key, sample)| text_of(json.required(&skill, key, line, sample)));
+        let path = path(json, skill.get("path"), "`path`").map(|path| path.text);
+        if !source.is_empty() && !matches!(Source::parse(&source, Path::new("")), Ok(Source::Remote(_))) {
+            json.fault(line, format!("`{source}` is no git URL"), "write it with its scheme, like https://");
+        } else if !commit.is_empty() && !is_full_id(&commit) {
+            json.fault(line, format!("`{commit}` is not a full commit id"), "copy it from `git ls-remote URL`");
+        } else {
+            skills.push((name, Pin { path, commit: Some(commit), ..Pin::of(&source) }));
+        }
+    }
+    skills
 }
 
 fn checks<'v>(json: &mut JsonReader, list: Option<&'v Value<'v>>) -> Vec<Check> {

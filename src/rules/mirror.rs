@@ -1,17 +1,19 @@
-//! A bare copy of a pack's repository, which gives exact bytes at any commit and works offline.
+//! A bare copy of a repository with a pack or skills, which gives exact bytes at any commit and works offline.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
 use gatewalk_sys::git::Git;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::{fs, hash};
+use git2::{ObjectFormat, Repository, RepositoryInitOptions};
 
 use super::cache::Cache;
-use super::files::{self, RawFiles, SizeCounter};
-use super::lock::is_hex;
+use super::commit::CommitFiles;
+use super::files::{Bundle, RawFiles};
+use super::lock::{Pin, is_full_id, is_hex};
 use super::manifest::MANIFEST;
 use super::source;
 
@@ -42,28 +44,48 @@ impl Mirror {
         let dir = parent.join(hash::short(&name));
         let lock = fs::lock(&dir.with_extension("lock"))?;
         let mirror = Self { dir, url: url.to_owned(), name, _lock: lock };
-        if !mirror.dir.join("HEAD").is_file() || !mirror.dir.join("objects").is_dir() {
-            mirror.start_over("sha1")?;
+        if mirror.repository().is_err() {
+            mirror.start_over(ObjectFormat::Sha1)?;
         }
         Ok(mirror)
     }
 
-    fn start_over(&self, object_format: &str) -> Result<()> {
+    /// It is opened for each question, since a fetch may have changed it.
+    fn repository(&self) -> Result<Repository> {
+        Ok(Repository::open_bare(&self.dir)?)
+    }
+
+    fn start_over(&self, format: ObjectFormat) -> Result<()> {
         fs::absent_is_none(fs_err::remove_dir_all(&self.dir))?;
-        fs_err::create_dir(&self.dir)?;
-        let init = ["init", "--quiet", "--bare", "--template=", "--object-format", object_format];
-        Git::at(&self.dir).args(init).bytes().map(drop)
+        let mut options = RepositoryInitOptions::new();
+        Ok(Repository::init_opts(&self.dir, options.bare(true).external_template(false).object_format(format))
+            .map(drop)?)
     }
 
     fn git(&self) -> Git {
         Git::at(&self.dir).args(["--git-dir=."]).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]))
     }
 
+    /// The commit that the ref of `wanted` names now. Offline, the last fetch does, unless it is older than `wanted`.
+    pub fn latest(&self, wanted: &Pin, notes: &mut Vec<String>) -> Result<String> {
+        let reference = wanted.reference.as_deref();
+        if let Err(error) = self.fetch() {
+            let behind = wanted.commit.as_deref().is_some_and(|commit| !matches!(self.find(commit), Ok(Some(_))));
+            if behind || self.commit_of(reference).is_err() {
+                return Err(error);
+            }
+            notes.push(format!("{error:#}; using what was fetched earlier"));
+        } else if let Some(commit) = reference.filter(|id| is_full_id(id)) {
+            self.obtain(commit)?;
+        }
+        self.commit_of(reference)
+    }
+
     /// Brings in every branch and tag.
-    pub fn fetch(&self) -> Result<()> {
+    fn fetch(&self) -> Result<()> {
         match self.fetch_refs(&REFSPECS) {
             Err(error) if error.to_string().contains("client sha1; server sha256") => {
-                self.start_over("sha256")?;
+                self.start_over(ObjectFormat::Sha256)?;
                 self.fetch_refs(&REFSPECS)
             }
             other => other,
@@ -85,10 +107,10 @@ impl Mirror {
     }
 
     /// The commit that a branch, tag or commit id names here; with no `reference`, the default branch's.
-    pub fn commit_of(&self, reference: Option<&str>) -> Result<String> {
+    fn commit_of(&self, reference: Option<&str>) -> Result<String> {
         // A ref is only ever looked up in this listing, so it cannot be taken for an option or a revision.
-        let listing = self.git().args(["for-each-ref", "--format=%(refname) %(objectname)"]).text()?;
-        let refs: BTreeMap<&str, &str> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+        let target = |it: git2::Reference| Some((it.name().ok()?.to_owned(), it.target()?.to_string()));
+        let refs: BTreeMap<String, String> = self.repository()?.references()?.flatten().filter_map(target).collect();
         let below = |prefix| refs.keys().filter_map(move |name| name.strip_prefix(prefix));
         let branches: Vec<&str> = below("refs/heads/").collect();
         let names = match (reference, branches.as_slice()) {
@@ -96,14 +118,14 @@ impl Mirror {
             (None | Some("HEAD"), _) => vec![DEFAULT_BRANCH.to_owned()],
             (Some(name), _) => ["", "refs/tags/", "refs/heads/"].map(|prefix| format!("{prefix}{name}")).into(),
         };
-        let id = names.iter().find_map(|name| refs.get(name.as_str()).copied());
+        let id = names.iter().find_map(|name| refs.get(name).map(String::as_str));
         if let Some(commit) = id.or(reference).map(|id| self.find(id)).transpose()?.flatten() {
             return Ok(commit);
         }
         let listed =
             format!("name one with --ref; its branches include {}", branches[..branches.len().min(8)].join(", "));
         let (what, fix) = match reference {
-            _ if refs.is_empty() => ("has no commits".to_owned(), "commit and push the pack first".to_owned()),
+            _ if refs.is_empty() => ("has no commits".to_owned(), "commit and push to it first".to_owned()),
             None => ("has no default branch".to_owned(), listed),
             Some(name) => (
                 format!("has no branch, tag or commit `{name}`"),
@@ -115,11 +137,10 @@ impl Mirror {
     }
 
     /// The full id of a commit that is already here.
-    pub fn find(&self, id: &str) -> Result<Option<String>> {
-        match is_hex(id) {
-            true => self.git().args(["rev-parse", "--quiet", "--verify", &format!("{id}^{{commit}}")]).answer(),
-            false => Ok(None),
-        }
+    fn find(&self, id: &str) -> Result<Option<String>> {
+        let repository = self.repository()?;
+        let object = is_hex(id).then(|| repository.find_object_by_prefix(id, None).ok()).flatten();
+        Ok(object.and_then(|object| Some(object.peel_to_commit().ok()?.id().to_string())))
     }
 
     /// Makes sure that a commit, given by its full id, is here. It may be on no branch any more.
@@ -129,62 +150,26 @@ impl Mirror {
         }
         if self.find(commit)?.is_none() && self.fetch_refs(&[&format!("{commit}:refs/pinned/{commit}")]).is_err() {
             return Err(Problem::new(format!("{} does not have commit {commit}", self.name))
-                .hint("push that commit, or move to the current one with `gatewalk rules update`")
+                .hint("push that commit, or move to the current one with `gatewalk rules update` or `gatewalk skills update`")
                 .into());
         }
         Ok(())
     }
 
-    /// The files below `folder` at `commit`, as stored: no filter or line-end setting applies.
-    pub fn tree(&self, commit: &str, folder: Option<&str>) -> Result<RawFiles> {
-        let prefix = folder.map(|folder| format!("{folder}/")).unwrap_or_default();
-        let listing = self.git().args(["ls-tree", "-r", "-l", "-z", commit]).fields()?;
-        let all: Vec<TreeEntry> = listing.iter().filter_map(|entry| TreeEntry::parse(entry)).collect();
-        if !all.iter().any(|blob| blob.path.strip_prefix(&prefix) == Some(MANIFEST)) {
-            let elsewhere = all.iter().find_map(|blob| blob.path.strip_suffix(MANIFEST)?.strip_suffix('/'));
-            let fix = match elsewhere {
+    pub fn files(&self, commit: &str) -> Result<CommitFiles> {
+        CommitFiles::of(self.repository()?, commit)
+    }
+
+    /// The pack in `folder` at `commit`.
+    pub fn pack(&self, commit: &str, folder: Option<&str>) -> Result<RawFiles> {
+        let (files, prefix) = (self.files(commit)?, folder.map(|folder| format!("{folder}/")).unwrap_or_default());
+        if !files.paths().any(|path| path.strip_prefix(&prefix) == Some(MANIFEST)) {
+            let fix = match files.paths().find_map(|path| path.strip_suffix(MANIFEST)?.strip_suffix('/')) {
                 Some(folder) => format!("there is one in {folder}: try `--path {folder}`"),
                 None => "check --path and --ref; `gatewalk rules new DIR` starts a pack".to_owned(),
             };
             return Err(Problem::new(format!("{} has no {prefix}{MANIFEST}", self.name)).hint(fix).into());
         }
-        let blobs: Vec<TreeEntry> = all
-            .into_iter()
-            .filter_map(|blob| Some(TreeEntry { path: blob.path.strip_prefix(&prefix)?, ..blob }))
-            .filter(|blob| !files::is_hidden(blob.path))
-            .collect();
-        let mut counter = SizeCounter::default();
-        blobs.iter().try_for_each(|blob| counter.admit(blob.path, blob.size as u64))?;
-
-        let ids: String = blobs.iter().map(|blob| format!("{}\n", blob.id)).collect();
-        let batch = self.git().args(["cat-file", "--batch=%(objectname)"]).input(ids).bytes()?;
-        let (mut tree, mut at) = (RawFiles::default(), 0);
-        for blob in blobs {
-            let start = at + blob.id.len() + 1;
-            let bytes =
-                batch.get(start..start + blob.size).with_context(|| format!("git cannot read {}", blob.path))?;
-            at = start + blob.size + 1;
-            match blob.is_link {
-                true => drop(tree.links.insert(blob.path.into(), String::from_utf8_lossy(bytes).into())),
-                false => drop(tree.files.insert(blob.path.into(), bytes.into())),
-            }
-        }
-        Ok(tree)
-    }
-}
-
-struct TreeEntry<'a> {
-    path: &'a str,
-    id: &'a str,
-    size: usize,
-    is_link: bool,
-}
-
-impl<'a> TreeEntry<'a> {
-    /// Parses one entry of `ls-tree -l`; `None` for a submodule.
-    fn parse(entry: &'a str) -> Option<Self> {
-        let (about, path) = entry.split_once('\t')?;
-        let [mode, "blob", id, size] = about.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-        Some(Self { path, id, size: size.parse().ok()?, is_link: mode == "120000" })
+        files.read(folder, Bundle::Pack)
     }
 }

@@ -51,6 +51,11 @@ impl Pack {
         Self::load(Storage::Memory(files))
     }
 
+    /// Only what the manifest among `files` says.
+    pub fn of_manifest(files: &Files) -> Result<Self> {
+        Self::from_files(files.get(MANIFEST).map(|bytes| (MANIFEST.into(), bytes.clone())).into_iter().collect())
+    }
+
     fn load(storage: Storage) -> Result<Self> {
         let mut findings = Findings::default();
         let manifest =

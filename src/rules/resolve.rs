@@ -1,17 +1,16 @@
 //! From a source or a pin to a pack's files. Nothing here writes in a project.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
-use gatewalk_sys::git::Checkout;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{CONFIG, RULES};
 
-use super::cache::Cache;
-use super::files::{self, Files, RawFiles};
-use super::lock::{LOCK, Pin, is_full_id};
+use super::cache::snapshot;
+use super::files::{self, Bundle, Files, RawFiles};
+use super::lock::{LOCK, Pin};
 use super::manifest::MANIFEST;
 use super::mirror::Mirror;
 use super::pack::Pack;
@@ -100,16 +99,16 @@ impl Resolver<'_> {
         let source = Source::parse(&pin.source, self.base())?;
         let is_pinned = |files: &Files| pin.hash == Some(files::hash(files));
         if !pin.is_builtin() {
-            let copies = self.root.map(|root| root.join(RULES)).into_iter().chain([self.snapshot(pin)]);
+            let copies = self.root.map(|root| root.join(RULES)).into_iter().chain([snapshot(self.home, pin)]);
             if let Some(files) = copies.filter_map(|dir| files::read_copy(&dir).ok()).find(is_pinned) {
                 return Resolved::new(pin.clone(), files);
             }
         }
-        let folder = folder_in(pin)?;
+        let folder = pin.folder()?;
         let from_git = |url: &str, commit| {
             let mirror = Mirror::open(self.home, url)?;
             mirror.obtain(commit)?;
-            mirror.tree(commit, folder.as_deref())
+            mirror.pack(commit, folder.as_deref())
         };
         let tree = match (source, &pin.commit) {
             (Source::Builtin(named), _) => {
@@ -132,7 +131,7 @@ impl Resolver<'_> {
 
     /// What the source of `wanted` holds now. A relative folder starts at `base`.
     pub fn latest(&self, wanted: &Pin, base: &Path) -> Result<Resolved> {
-        let mut pin = Pin { path: folder_in(wanted)?, commit: None, hash: None, ..wanted.clone() };
+        let mut pin = Pin { path: wanted.folder()?, commit: None, hash: None, ..wanted.clone() };
         let mut notes = Vec::new();
         let tree = match Source::parse(wanted.source.trim(), base)? {
             Source::Builtin(_) if pin.reference.is_some() || pin.path.is_some() => {
@@ -140,11 +139,7 @@ impl Resolver<'_> {
             }
             Source::Builtin(_) => return self.pinned(&pin),
             Source::Remote(url) => {
-                pin.source = source::without_credentials(url.trim());
-                if pin.source != url {
-                    notes
-                        .push("the credentials in the URL are not stored; updates need a git credential helper".into());
-                }
+                pin.source = source::stored(&url, &mut notes);
                 self.latest_commit(&url, wanted, &mut pin, &mut notes)?
             }
             Source::Local(dir) => self.latest_local(&dir, wanted, &mut pin, &mut notes)?,
@@ -169,34 +164,22 @@ impl Resolver<'_> {
 
     fn latest_commit(&self, url: &str, wanted: &Pin, pin: &mut Pin, notes: &mut Vec<String>) -> Result<RawFiles> {
         let mirror = Mirror::open(self.home, url)?;
-        let reference = pin.reference.as_deref();
-        if let Err(error) = mirror.fetch() {
-            // A copy that lacks the pinned commit is older than the pin, and would move it backwards.
-            let behind = wanted.commit.as_deref().is_some_and(|commit| !matches!(mirror.find(commit), Ok(Some(_))));
-            if behind || mirror.commit_of(reference).is_err() {
-                return Err(error);
-            }
-            notes.push(format!("{error:#}; using what was fetched earlier"));
-        } else if let Some(commit) = reference.filter(|id| is_full_id(id)) {
-            mirror.obtain(commit)?;
-        }
-        let commit = pin.commit.insert(mirror.commit_of(reference)?);
-        mirror.tree(commit, pin.path.as_deref())
+        let commit = pin.commit.insert(mirror.latest(wanted, notes)?);
+        mirror.pack(commit, pin.path.as_deref())
     }
 
     /// A folder is read as it is. If it is a repository and that is what HEAD holds, the commit is pinned too.
     fn latest_local(&self, dir: &Path, wanted: &Pin, pin: &mut Pin, notes: &mut Vec<String>) -> Result<RawFiles> {
         let url = dir.to_string_lossy();
-        let in_project = self.root.and_then(|root| relative_in_checkout(root, dir));
+        let in_project = self.root.and_then(|root| source::relative_in_checkout(root, dir));
         pin.source = in_project.clone().unwrap_or_else(|| url.to_string());
         if self.root.is_some_and(|root| dir.join(pin.path.as_deref().unwrap_or("")).starts_with(root.join(RULES))) {
             return Err(Problem::new(format!("{RULES} is Gatewalk's copy of a pack, and cannot be its source"))
                 .hint("copy it to a folder of your own, and use that")
                 .into());
         }
-        let (is_bare, is_checkout) =
-            (dir.join("HEAD").is_file() && dir.join("objects").is_dir(), dir.join(".git").exists());
-        if is_bare || is_checkout && pin.reference.is_some() {
+        let is_checkout = dir.join(".git").exists();
+        if source::is_bare_repository(dir) || is_checkout && pin.reference.is_some() {
             return self.latest_commit(&url, wanted, pin, notes);
         }
         let tree = local_tree(dir, pin.path.as_deref())?;
@@ -220,43 +203,13 @@ impl Resolver<'_> {
 
     /// Keeps a copy by its hash, so that the pin outlives the network and the folder.
     fn keep(&self, pin: Pin, files: Files) -> Result<Resolved> {
-        files::write_copy(&self.snapshot(&pin), &files)?;
+        files::write_copy(&snapshot(self.home, &pin), &files, &Default::default(), Bundle::Pack)?;
         Resolved::new(pin, files)
     }
-
-    fn snapshot(&self, pin: &Pin) -> PathBuf {
-        Cache::Pinned.path(self.home).join(pin.hash.as_deref().unwrap_or_default().replace(':', "-"))
-    }
-}
-
-fn folder_in(pin: &Pin) -> Result<Option<String>> {
-    let Some(path) = pin.path.as_deref().filter(|path| !matches!(*path, "" | "." | "./")) else { return Ok(None) };
-    let outside =
-        || Problem::new(format!("`{path}` is no folder inside the source")).hint("write it like packs/android");
-    Ok(Some(files::inside(&path.replace('\\', "/")).ok_or_else(outside)?))
 }
 
 fn local_tree(source: &Path, folder: Option<&str>) -> Result<RawFiles> {
-    let dir = folder.map_or_else(|| source.to_owned(), |folder| fs::resolve(&source.join(folder)));
-    if !dir.starts_with(source) {
-        return Err(Problem::new(format!("--path leads out of {}", source.display()))
-            .hint("name that folder itself")
-            .into());
-    }
-    if !dir.is_dir() {
-        return Err(Problem::new(format!("there is no folder {}", dir.display()))
-            .hint("name the folder that holds manifest.json, a git URL with its scheme, or `builtin`")
-            .into());
-    }
-    RawFiles::of_folder(&dir)
-}
-
-/// `dir` as seen from `root`, if both are in one checkout; that reads the same in every clone.
-fn relative_in_checkout(root: &Path, dir: &Path) -> Option<String> {
-    let top = Checkout::around(root)?.top;
-    let mut ancestors = root.ancestors().take_while(|above| above.starts_with(&top)).enumerate();
-    let (ups, below) = ancestors.find_map(|(ups, above)| Some((ups, fs::relative(above, dir)?)))?;
-    Some(if ups == 0 { format!("./{below}") } else { "../".repeat(ups) + &below })
+    RawFiles::of_folder(&files::folder_within(source, folder, Bundle::Pack)?)
 }
 
 fn refuse_faults(pin: &Pin, findings: &validate::Findings) -> Result<()> {
@@ -286,7 +239,7 @@ mod tests {
             for (path, text, drifts) in
                 [("core.md", crlf.as_str(), false), ("core.md", "x", true), ("new.md", "x", true)]
             {
-                files::write_copy(&copy, &pack).unwrap();
+                files::write_copy(&copy, &pack, &Default::default(), Bundle::Pack).unwrap();
                 fs::write_atomic(&copy.join("rules").join(path), text).unwrap();
                 assert_eq!(drift(root).unwrap().is_some(), drifts, "{pin}: {path}");
             }

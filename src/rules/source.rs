@@ -1,9 +1,10 @@
-//! Where a pack comes from.
+//! Where a pack or a skill comes from.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Checkout;
 use gatewalk_sys::{fs, home};
 
 use crate::config::Platform;
@@ -57,6 +58,27 @@ fn secret(url: &str) -> Option<&str> {
 /// A source as it may be stored and shown.
 pub fn without_credentials(url: &str) -> String {
     secret(url).map_or_else(|| url.to_owned(), |secret| url.replacen(secret, "", 1))
+}
+
+/// `url` for a lock, with a note if that leaves something out.
+pub(super) fn stored(url: &str, notes: &mut Vec<String>) -> String {
+    let stored = without_credentials(url);
+    if stored != url {
+        notes.push("the credentials in the URL are not stored; updates need a git credential helper".into());
+    }
+    stored
+}
+
+pub(super) fn is_bare_repository(dir: &Path) -> bool {
+    dir.join("HEAD").is_file() && dir.join("objects").is_dir()
+}
+
+/// `dir` as seen from `root`, if both are in one checkout; that reads the same in every clone.
+pub(super) fn relative_in_checkout(root: &Path, dir: &Path) -> Option<String> {
+    let top = Checkout::around(root)?.top;
+    let mut ancestors = root.ancestors().take_while(|above| above.starts_with(&top)).enumerate();
+    let (ups, below) = ancestors.find_map(|(ups, above)| Some((ups, fs::relative(above, dir)?)))?;
+    Some(if ups == 0 { format!("./{below}") } else { "../".repeat(ups) + &below })
 }
 
 /// What git said about `url`, without the credentials in it.

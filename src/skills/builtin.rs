@@ -40,12 +40,12 @@ pub fn neutral(host: Host, start: StartedBy) -> Result<(Layer, BTreeMap<String, 
     let mut files = rendered::<Templates>("", host, start)?;
     let agents = files.extract_if(.., |path, _| path.starts_with("agents/"));
     let agents = agents.map(|(path, text)| (path["agents/".len()..].trim_end_matches(".md").into(), text)).collect();
-    Ok((Layer { origin: Origin::BuiltIn, dir: "skills".into(), files }, agents))
+    Ok((Layer::new(Origin::BuiltIn, "skills".into(), files), agents))
 }
 
 pub fn platform(platform: Platform, host: Host, start: StartedBy) -> Result<Layer> {
     let files = rendered::<PlatformOverlays>(&format!("{platform}/"), host, start)?;
-    Ok(Layer { origin: Origin::Platform(platform), dir: format!("overlays/{platform}"), files })
+    Ok(Layer::new(Origin::Platform(platform), format!("overlays/{platform}"), files))
 }
 
 /// The templates below `dir`, rendered. Those in `parts/` exist only to be included.

@@ -15,6 +15,7 @@ use crate::hosts::skills::{Document, PERSON_ONLY_KEY, SKILL_FILE, STANDARD_KEYS,
 const MAX_MARKDOWN_BYTES: usize = 512 << 10;
 const MAX_FRONTMATTER_BYTES: usize = 16 << 10;
 const MAX_NAME_CHARS: usize = 64;
+const UNKNOWN_KEY: &str = "is not a known key";
 const ADVISED_LINES: usize = 500;
 /// The specification advises 5,000 tokens, which is about this much English.
 const ADVISED_BYTES: usize = 20_000;
@@ -35,6 +36,8 @@ pub enum Audience {
     AnyHost,
     /// A host's own frontmatter reaches only that host.
     OwnHost,
+    /// The same for a skill whose text the person cannot change, so that a key which no host reads is let through.
+    OtherPeoples,
 }
 
 /// A `SKILL.md` or an overlay as text, unless it is too large to be one.
@@ -77,7 +80,7 @@ pub fn document(file: &str, text: &str) -> Result<Document, Fault> {
         let fix = "write one `key: value` a line, and put a value that holds `: ` in double quotes";
         fault(error.location().map_or(2, |at| at.line()), &message, fix)
     })?;
-    Ok(Document { yaml, front, body: lines.skip(1).collect(), files: BTreeMap::new() })
+    Ok(Document { yaml, front, body: lines.skip(1).collect(), ..Document::default() })
 }
 
 /// Some hosts read `description: Use when: x`, which is no YAML, so people write it.
@@ -149,7 +152,10 @@ impl Findings {
         for (key, value) in &skill.front {
             let key = key.as_str().map_or_else(|| format!("{key:?}"), String::from);
             if let Some((message, fix)) = value_fault(&key, value, folder) {
-                self.faults.push(at(&key, format!("`{key}` {message}"), fix));
+                // `<<` merges keys in, and could hide one that runs commands.
+                let is_harmless = audience == Audience::OtherPeoples && message == UNKNOWN_KEY && key != "<<";
+                let list = if is_harmless { &mut self.warnings } else { &mut self.faults };
+                list.push(at(&key, format!("`{key}` {message}"), fix));
             } else if audience == Audience::AnyHost && key != PERSON_ONLY_KEY && extra_keys().any(|extra| extra == key)
             {
                 let fix = "keep it to the copy for the host that reads it; Gatewalk does so for the skills it installs";
@@ -224,6 +230,7 @@ fn value_fault(key: &str, value: &Value, folder: &str) -> Option<(String, String
         }),
         "description" => text_within(1024),
         "compatibility" => text_within(500),
+        "allowed-tools" if value.as_sequence().is_some_and(|tools| tools.iter().all(Value::is_string)) => None,
         "license" | "allowed-tools" => text_within(usize::MAX),
         "metadata" if value.is_mapping() => None,
         "metadata" => fault("is not a mapping", "write indented `key: value` lines below it"),
@@ -232,8 +239,8 @@ fn value_fault(key: &str, value: &Value, folder: &str) -> Option<(String, String
         }
         _ if extra_keys().any(|extra| extra == key) => None,
         _ => match nearest(&key.to_lowercase(), STANDARD_KEYS.into_iter().chain(extra_keys())) {
-            Some(meant) => fault("is not a known key", &format!("did you mean `{meant}`?")),
-            None => fault("is not a known key", "move it under `metadata:`"),
+            Some(meant) => fault(UNKNOWN_KEY, &format!("did you mean `{meant}`?")),
+            None => fault(UNKNOWN_KEY, "move it under `metadata:`"),
         },
     }
 }

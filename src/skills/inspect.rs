@@ -1,21 +1,24 @@
 //! What `skills list` and `skills check` find.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
+use gatewalk_sys::home::Home;
 use serde::Serialize;
 use strum::Display;
 use walkdir::WalkDir;
 
-use super::Setting;
+use super::added::{Lock, Pinned};
 use super::builtin::StartedBy;
 use super::check::{Audience, Findings};
-use super::layer::{Layer, MANIFEST, Origin, is_litter};
+use super::layer::{Layer, MANIFEST, Origin, PROJECT_OVERLAYS, is_litter};
 use super::set::{Entry, RESERVED_PREFIX, Role, Set};
+use super::{Setting, Sources};
 use crate::hosts::Host;
-use crate::hosts::skills::{SKILL_FILE, STANDARD_HOST};
+use crate::hosts::skills::{Document, SKILL_FILE, STANDARD_HOST};
 
 /// How far below a named folder skills are looked for; a marketplace keeps them five deep.
 const MAX_SEARCH_DEPTH: usize = 6;
@@ -43,26 +46,45 @@ pub struct Listed {
 }
 
 pub fn list(setting: &Setting, host: Host) -> Result<Vec<Listed>> {
-    let mut listed: Vec<_> = setting.set(host)?.sound()?.entries.values().map(describe).collect();
+    let mut listed: Vec<_> = setting.set(host)?.usable()?.entries.values().map(describe).collect();
     listed.sort_by_key(|entry| entry.kind);
     Ok(listed)
 }
 
 fn describe(Entry { role, document, origins, body }: &Entry) -> Listed {
-    let (name, description) = (document.name(), document.description());
     let kind = match role {
         Role::Skill if document.person_only() => Kind::PersonOnly,
         Role::Skill => Kind::Skill,
         Role::Agent(..) => Kind::Agent,
     };
     Listed {
-        name: name.into(),
+        name: document.name().into(),
         kind,
         origins: origins.iter().map(Origin::to_string).collect(),
-        always_on_bytes: if kind == Kind::PersonOnly { 0 } else { format!("- {name}: {description}\n").len() },
+        always_on_bytes: always_on_bytes(document),
         loaded_bytes: document.body.len(),
         blocks: body.names().map(String::from).collect(),
     }
+}
+
+/// The size of its line in the list that the model always carries.
+pub fn always_on_bytes(skill: &Document) -> usize {
+    if skill.person_only() { 0 } else { format!("- {}: {}\n", skill.name(), skill.description()).len() }
+}
+
+/// The names that a skill of the person's own has taken, each with its folder.
+pub fn names_in_use(setting: &Setting, lock: &Lock) -> Result<BTreeMap<String, String>> {
+    let (set, mut taken) = (setting.set(setting.host())?, BTreeMap::new());
+    for dir in Host::ALL.map(|host| host.skills_dir()) {
+        let folders = setting.root.iter().flat_map(|root| root.join(dir).read_dir()).flatten().flatten();
+        let names =
+            folders.filter(|it| it.path().join(SKILL_FILE).exists()).flat_map(|it| it.file_name().into_string());
+        let names = names.filter(|name| !set.entries.contains_key(name) && !lock.skills.contains_key(name));
+        taken.extend(names.map(|name| (name.clone(), format!("{dir}{name}"))));
+    }
+    let own = set.entries.iter().filter(|(_, entry)| entry.origins.first() == Some(&Origin::Project));
+    taken.extend(own.map(|(name, _)| (name.clone(), format!("{PROJECT_OVERLAYS}/{name}"))));
+    Ok(taken)
 }
 
 /// The project's pack and overlays, and every skill in its hosts' folders, Gatewalk's or not.
@@ -71,10 +93,13 @@ pub fn check_project(setting: &Setting) -> Result<Findings> {
         let hint = "name a skill, a folder of skills or overlays, or a pack: `gatewalk skills check DIR`";
         return Err(Problem::usage("Gatewalk is not installed here, so there is nothing to check").hint(hint).into());
     };
-    let mut findings = setting.set(setting.host())?.findings;
+    let Set { mut findings, entries, .. } = setting.set(setting.host())?;
+    let is_others = |entry: &Entry| matches!(entry.origins.first(), Some(Origin::Listed | Origin::Added));
     for host in Host::ALL {
         let shown = host.skills_dir().trim_end_matches('/');
         let audience = if host == STANDARD_HOST { Audience::AnyHost } else { Audience::OwnHost };
+        let audience =
+            |name: &str| if entries.get(name).is_some_and(is_others) { Audience::OtherPeoples } else { audience };
         check_skills(&mut findings, &root.join(shown), shown, audience)?;
     }
     Ok(findings)
@@ -93,13 +118,16 @@ pub fn check_folder(setting: &Setting, dir: &Path, shown: &str) -> Result<Findin
     let holds_overlay = names.iter().any(|name| name.starts_with(RESERVED_PREFIX) && name.ends_with(".md"));
     let mut findings = Findings::default();
     if holds(MANIFEST) && !holds(SKILL_FILE) {
-        findings = Set::with_pack(platform, host, &Layer::read(dir, shown.into())?.files, StartedBy::Host)?.findings;
+        let pack = Layer::read(dir, shown.into())?.files;
+        let listed = Pinned::new(&Home::locate()?, dir, &pack, Lock::default())?;
+        findings = Set::with_pack(platform, host, &pack, &listed, StartedBy::Host)?.findings;
     } else if (holds_overlay || dir.ends_with("overlays")) && !holds(SKILL_FILE) {
-        let mut set = Set { findings, ..Set::with_pack(platform, host, &setting.pack, StartedBy::Host)? };
+        let sources = Sources { pack: &setting.pack, pinned: &setting.pinned, project_overlays: Path::new("") };
+        let mut set = Set { findings, ..Set::assemble(platform, host, &sources, StartedBy::Host)? };
         set.apply(&Layer::read(dir, shown.into())?);
         findings = set.findings;
     } else {
-        check_skills(&mut findings, dir, shown, Audience::AnyHost)?;
+        check_skills(&mut findings, dir, shown, |_| Audience::AnyHost)?;
     }
     if findings.skills + findings.overlays + findings.faults.len() == 0 {
         let hint =
@@ -109,12 +137,12 @@ pub fn check_folder(setting: &Setting, dir: &Path, shown: &str) -> Result<Findin
     Ok(findings)
 }
 
-fn check_skills(findings: &mut Findings, dir: &Path, shown: &str, audience: Audience) -> Result<()> {
+fn check_skills(findings: &mut Findings, dir: &Path, shown: &str, audience: impl Fn(&str) -> Audience) -> Result<()> {
     for folder in skill_folders(dir) {
         let below = fs::relative(dir, &folder).filter(|below| !below.is_empty());
         let shown = below.map_or(shown.into(), |below| format!("{shown}/{below}"));
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        findings.skill(&shown, &name, Layer::read(&folder, shown.clone())?.files, audience);
+        findings.skill(&shown, &name, Layer::read(&folder, shown.clone())?.files, audience(&name));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! One folder of overlays and skills, from the binary, a pack or a project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
@@ -22,8 +22,19 @@ const MAX_BYTES: u64 = 32 << 20;
 pub enum Origin {
     BuiltIn,
     Platform(Platform),
+    /// Another's skill that the pack lists.
+    Listed,
     Pack,
+    /// Another's skill that the project has added.
+    Added,
     Project,
+}
+
+impl Origin {
+    /// A pack arrives from elsewhere and is only data, so its text may not make a host run anything.
+    pub fn is_only_data(self) -> bool {
+        matches!(self, Self::Listed | Self::Pack)
+    }
 }
 
 impl fmt::Display for Origin {
@@ -31,7 +42,8 @@ impl fmt::Display for Origin {
         match self {
             Self::BuiltIn => f.write_str("built-in"),
             Self::Platform(platform) => platform.fmt(f),
-            Self::Pack => f.write_str("pack"),
+            Self::Listed | Self::Pack => f.write_str("pack"),
+            Self::Added => f.write_str("added"),
             Self::Project => f.write_str("project"),
         }
     }
@@ -42,20 +54,24 @@ pub struct Layer {
     /// The folder as messages name it.
     pub dir: String,
     pub files: BTreeMap<String, Vec<u8>>,
+    pub executable: BTreeSet<String>,
 }
 
 impl Layer {
+    pub fn new(origin: Origin, dir: String, files: BTreeMap<String, Vec<u8>>) -> Self {
+        Self { origin, dir, files, executable: BTreeSet::new() }
+    }
+
     /// The folder that the pack's manifest names, if it names one.
     pub fn of_pack(pack: &BTreeMap<String, Vec<u8>>) -> Result<Option<Self>> {
-        let manifest = pack.get_key_value(MANIFEST).map(|(path, bytes)| (path.clone(), bytes.clone()));
-        let opened = Pack::from_files(manifest.into_iter().collect())?;
+        let opened = Pack::of_manifest(pack)?;
         let Some(dir) = opened.overlays() else { return Ok(None) };
         let prefix = format!("{dir}/");
         let files = pack
             .iter()
             .filter_map(|(path, bytes)| Some((path.strip_prefix(&prefix)?.to_owned(), bytes.clone())))
             .filter(|(path, _)| !path.split('/').any(is_litter));
-        Ok(Some(Self { origin: Origin::Pack, dir: format!("pack:{dir}"), files: files.collect() }))
+        Ok(Some(Self::new(Origin::Pack, format!("pack:{dir}"), files.collect())))
     }
 
     pub fn of_project(dir: &Path) -> Result<Self> {
@@ -64,7 +80,7 @@ impl Layer {
 
     /// A folder on disk, which may be absent.
     pub fn read(dir: &Path, shown: String) -> Result<Self> {
-        let mut layer = Self { origin: Origin::Project, dir: shown, files: BTreeMap::new() };
+        let mut layer = Self::new(Origin::Project, shown, BTreeMap::new());
         if !dir.exists() {
             return Ok(layer);
         }
@@ -78,6 +94,7 @@ impl Layer {
                 let message = format!("{} holds more than {MAX_FILES} files or {} MiB", layer.dir, MAX_BYTES >> 20);
                 return Err(Problem::new(message).hint("keep only skills and overlays in it").into());
             }
+            layer.executable.extend(fs::is_executable(&fs_err::metadata(entry.path())?).then(|| path.clone()));
             layer.files.insert(path, fs_err::read(entry.path())?);
         }
         Ok(layer)
@@ -86,6 +103,11 @@ impl Layer {
     /// A file of this layer as messages name it.
     pub fn place(&self, path: &str) -> String {
         format!("{}/{path}", self.dir)
+    }
+
+    /// The files in `folder` that are marked as executable, by path from it.
+    pub fn executable_in(&self, folder: &str) -> BTreeSet<String> {
+        self.executable.iter().filter_map(|path| Some(path.strip_prefix(folder)?.strip_prefix('/')?.into())).collect()
     }
 
     /// The files at the top of the layer, with `gw-reviewer.md` before `gw-reviewer-deep.md`.

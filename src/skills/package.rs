@@ -62,5 +62,8 @@ pub fn changes(dir: &Path, files: Vec<File>) -> Result<Vec<Change>> {
 }
 
 pub fn write(dir: &Path, changes: &[Change]) -> Result<()> {
-    changes.iter().try_for_each(|change| fs::write_atomic(&dir.join(&change.file.path), &change.file.bytes))
+    changes.iter().try_for_each(|Change { file, .. }| {
+        fs::write_atomic(&dir.join(&file.path), &file.bytes)?;
+        if file.is_executable { fs::make_executable(&dir.join(&file.path)) } else { Ok(()) }
+    })
 }

@@ -14,7 +14,7 @@ pub struct Instructions(Set);
 impl Instructions {
     pub fn of(project: &Project) -> Result<Self> {
         let setting = Setting::around(&project.root)?;
-        Ok(Self(setting.set_for(setting.host(), StartedBy::Gatewalk)?.sound()?))
+        Ok(Self(setting.set_for(setting.host(), StartedBy::Gatewalk)?.usable()?))
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {

@@ -15,7 +15,8 @@ fn with_pack(config: &Config, host: Host, files: &[(&str, &str)]) -> Result<BTre
     let manifest = r#"{"version": "1.0.0", "stack": "any", "overlays": "./overlays/"}"#;
     let mut pack = BTreeMap::from([("manifest.json".to_owned(), manifest.into())]);
     pack.extend(files.iter().map(|&(path, text)| (format!("overlays/{path}"), text.into())));
-    let files = render(config, host, &Sources { pack: &pack, project_overlays: Path::new("") })?;
+    let sources = Sources { pack: &pack, pinned: &Pinned::default(), project_overlays: Path::new("") };
+    let files = Set::assemble(config.platform, host, &sources, StartedBy::Host)?.sound()?.project_files(config)?;
     Ok(files.into_iter().map(|file| (file.path, String::from_utf8(file.bytes).unwrap())).collect())
 }
 

@@ -35,6 +35,7 @@ macro_rules! in_both_hosts {
     )+};
 }
 
+mod added_skills;
 mod budgets;
 mod commands;
 mod gates;

@@ -83,6 +83,17 @@ pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Lets whoever may read a file run it too. Windows has no such mark.
+pub fn make_executable(path: &Path) -> Result<()> {
+    let permissions = fs_err::metadata(path)?.permissions();
+    #[cfg(unix)]
+    let permissions = {
+        use std::os::unix::fs::PermissionsExt;
+        std::fs::Permissions::from_mode(permissions.mode() | (permissions.mode() & 0o444) >> 2)
+    };
+    Ok(fs_err::set_permissions(path, permissions)?)
+}
+
 /// As [`write_atomic`], for a file that other users may not read.
 pub fn write_private(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));

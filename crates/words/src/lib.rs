@@ -95,6 +95,8 @@ impl Request {
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
             Push => any(&[PullRequest]).max(any(&[Rebase, Amend]).min(self.forces_push)),
             Pull => any(&[Merge, Rebase]),
+            // Git rebases no tree with uncommitted edits.
+            GitKind::Stash => any(&[Rebase]),
             _ => Asked::No,
         };
         // Nothing is lost by a switch or a stash, so beside a plain request a sign of one is enough.

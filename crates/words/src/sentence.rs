@@ -6,7 +6,8 @@ use super::clause::{self, Clause};
 use super::object::after_files;
 use super::pasted::{BLOCK, OPEN_ENDED};
 use super::phrases::{Phrases, Words};
-use super::role::NEGATION;
+use super::request::LEAD;
+use super::role::{self, NEGATION};
 use super::{assent, describing, tokens};
 
 /// A longer prompt is mostly pasted. Only its two ends are read, and neither for certain.
@@ -172,7 +173,9 @@ impl Splitter {
         } else {
             let may_announce = self.words.len() == 1
                 || POSSIBLE_SOURCE.starts(&self.words)
-                || (POINTING.is_in(heading) && !Phrases("let's|lets time_to давай").starts(heading))
+                || (POINTING.is_in(heading)
+                    && !is_own_order(heading)
+                    && !Phrases("let's|lets time_to давай").starts(heading))
                 || (NEGATION.starts(heading) && heading.len() > 2)
                 || describing::names_actor(heading);
             let author = match () {
@@ -218,6 +221,11 @@ impl Splitter {
         self.is_attributed |= announces(&words);
         self.sentences.push(Sentence { author: self.author, is_question, clauses, words });
     }
+}
+
+/// In "bring it up to date: rebase it" the colon leads to how, and in "change it to: push" to a text.
+fn is_own_order(heading: Words) -> bool {
+    role::is_order(LEAD.skip(heading)) && Phrases("up_to_date").is_in(heading)
 }
 
 fn announces(words: Words) -> bool {

@@ -70,6 +70,8 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
         Phrases("ship_it|that|this_to_main|master ship_it|that|this_straight|directly_to_main|master"),
         &["commit", "it", "and", "push", "to", "main"],
     ),
+    (Phrases("ship_it|that|this_to_origin|github|gitlab"), &["commit", "it", "and", "push", "to", "origin"]),
+    (Phrases("перезалей"), &["запушь"]),
     (Phrases("ammend"), &["amend"]),
     (Phrases("seperate"), &["separate"]),
     (Phrases("seperately"), &["separately"]),

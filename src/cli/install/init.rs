@@ -10,13 +10,15 @@ use gatewalk_sys::text::{self, count};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::DryRun;
 use super::report::{Report, paragraphs};
+use super::{DryRun, trial};
 use crate::cli::Cx;
 use crate::config::Platform;
 use crate::hosts::Host;
 use crate::install::takeover::{self, Imported, TOOL};
-use crate::install::{self, Changes, InstallSummary, InstallTarget, Request, Settings, WriteMode, trust};
+use crate::install::{
+    self, Action, Changes, Checks, InstallSummary, InstallTarget, Request, Settings, WriteMode, trust,
+};
 use crate::plans::verify_line::{CANNOT_FAIL, MAKE_IT_FAIL};
 use crate::rules::Pin;
 
@@ -66,7 +68,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         settings: Settings {
             platform: args.platform,
             hosts: Some(hosts).filter(|hosts| !hosts.is_empty()),
-            verify: Some(args.verify).filter(|commands| !commands.is_empty()),
+            verify: (!args.verify.is_empty()).then(|| Checks { commands: args.verify, folders: Vec::new() }),
             shared: args.shared.then_some(true),
         },
         allow: if args.no_allow { Some(false) } else { cx.ui.yes.then_some(true) },
@@ -74,6 +76,12 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         may_change_tracked: cx.ui.yes,
         pack: None,
     };
+    let is_first = !target.is_configured()?;
+    if is_first && request.settings.verify.is_none() {
+        for why in install::unreadable(target.root()) {
+            cx.ui.progress(format_args!("warning: no check is proposed from {why}"));
+        }
+    }
     if cx.ui.asks() && mode == WriteMode::Apply {
         interview(cx, &target, &home, &mut request)?;
     }
@@ -99,6 +107,7 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         "rules": summary.rules,
         "allowed": summary.choices.allow == Some(true),
         "mcp": summary.choices.mcp,
+        "plugins_turned_off": plugins_turned_off(&target, &summary, &outcome),
         "imported": imported,
         "next": next,
     });
@@ -115,6 +124,10 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         &report.json(value),
         paragraphs([report.text(describe(&target, &summary, &report)), taken_over, next]),
     )?;
+    if is_first && cx.ui.asks() && !cx.ui.json && mode == WriteMode::Apply && !summary.config.verify.commands.is_empty()
+    {
+        trial::offer(cx, target.root(), &summary.config.verify)?;
+    }
     Ok(Exit::Done)
 }
 
@@ -173,11 +186,11 @@ pub fn ask_about_tracked(cx: &Cx, target: &InstallTarget, home: &Home, request: 
 fn confirm_settings(cx: &Cx, target: &InstallTarget, asked: &Settings) -> Result<Settings> {
     let found = install::propose(target.root(), asked);
     let (mut hosts, platform) = (found.hosts.clone().unwrap_or_default(), found.platform.unwrap_or_default());
-    let proposed = found.verify.clone().unwrap_or_default();
+    let Checks { commands: proposed, folders } = found.verify.clone().unwrap_or_default();
     cx.ui.progress(format_args!("Found in {}:\n{}", target.root().display(), table(&hosts, platform, &proposed)));
     if cx.ui.confirm("Install with these?", true)? {
-        let verify = if proposed.is_empty() { ask_commands(&[])? } else { proposed };
-        return Ok(Settings { verify: Some(verify), ..found });
+        let commands = if proposed.is_empty() { ask_commands(&[])? } else { proposed };
+        return Ok(Settings { verify: Some(Checks { commands, folders }), ..found });
     }
     let items = Host::ALL.map(|host| (host.title(), hosts.contains(&host)));
     hosts.clear();
@@ -189,7 +202,8 @@ fn confirm_settings(cx: &Cx, target: &InstallTarget, asked: &Settings) -> Result
     let platforms = Platform::value_variants();
     let current = platforms.iter().position(|known| *known == platform).unwrap_or_default();
     let platform = platforms[Select::new().with_prompt("Platform").items(platforms).default(current).interact()?];
-    Ok(Settings { hosts: Some(hosts), platform: Some(platform), verify: Some(ask_commands(&proposed)?), ..found })
+    let verify = Some(Checks { commands: ask_commands(&proposed)?, folders });
+    Ok(Settings { hosts: Some(hosts), platform: Some(platform), verify, ..found })
 }
 
 fn ask_commands(proposed: &[String]) -> Result<Vec<String>> {
@@ -221,17 +235,38 @@ fn table(hosts: &[Host], platform: Platform, commands: &[String]) -> String {
 fn describe(target: &InstallTarget, summary: &InstallSummary, report: &Report) -> String {
     let table = table(&summary.hosts, summary.config.platform, &summary.config.verify.commands);
     let mcp = if summary.choices.mcp { "\n  MCP       on" } else { "" };
+    let row = |label: &str, items: Vec<String>| match items.is_empty() {
+        true => String::new(),
+        false => format!("\n  {label:10}{}", text::short_list(&items).replace('`', "")),
+    };
+    let steps = &report.outcome.steps;
+    let edited = steps.iter().filter(|step| step.action() == Action::Change).map(|step| report.name(&step.path));
+    let plugins = plugins_turned_off(target, summary, report.outcome)
+        .into_iter()
+        .map(|name| format!("the {name} plugin, here only"));
+    let changed = row("changed", edited.collect()) + &row("off", plugins.collect());
     let mut others = trust::commands(&summary.config);
     others.retain(|command| command.key != "verify.commands");
     let others =
         (!others.is_empty()).then(|| format!("\nThe config lets it run these too:\n{}", trust::listed(&others)));
     format!(
-        "Gatewalk is installed in {} ({}).\n{table}\n  rules     {}{mcp}{}",
+        "Gatewalk is installed in {} ({}).\n{table}\n  rules     {}{mcp}{changed}{}",
         target.root().display(),
         report.tally(),
         summary.rules,
         others.unwrap_or_default()
     )
+}
+
+/// The plugins whose skills compete with Gatewalk's, and that this run has switched off for the repository.
+fn plugins_turned_off(target: &InstallTarget, summary: &InstallSummary, outcome: &Changes) -> Vec<&'static str> {
+    let of_host = |host: &Host| {
+        let step = outcome.steps.iter().find(|step| step.path == host.hooks_file(&target.places))?;
+        let [before, after] = [&step.before, &step.after].map(|it| host.plugins_off(it.as_deref().unwrap_or_default()));
+        Some(after.into_iter().filter(move |plugin| !before.contains(plugin)))
+    };
+    let names = summary.hosts.iter().filter_map(of_host).flatten().filter_map(|plugin| plugin.split('@').next());
+    names.unique().collect()
 }
 
 fn describe_import(imported: &Imported, summary: &InstallSummary) -> String {
@@ -266,7 +301,9 @@ fn next_steps(target: &InstallTarget, summary: &InstallSummary, outcome: &Change
         steps.push(format!("Run `gatewalk init --yes` to take over from {TOOL}. Until then both steer the agent."));
     }
     if summary.config.shared {
-        steps.extend(Pin::load(target.root()).ok().flatten().and_then(|pin| pin.out_of_reach()).map(|why| why + "."));
+        steps.extend(
+            Pin::load(target.root()).ok().flatten().and_then(|pin| pin.out_of_reach("rules use")).map(|why| why + "."),
+        );
     }
     if summary.config.shared && changed(target.root().join(CONFIG)) {
         steps.push(format!("Commit {DIR}/. A teammate's `gatewalk init` then makes the same install."));

@@ -4,6 +4,7 @@ mod doctor;
 mod init;
 mod report;
 mod setup;
+mod trial;
 mod uninstall;
 mod update;
 
@@ -11,7 +12,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::home::Home;
-pub(super) use report::Report;
+pub(super) use report::{Report, paragraphs};
 
 use super::{Cli, Cx};
 use crate::install::{InstallTarget, WriteMode, machine};

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use gatewalk_sys::{fs, text};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
+use crate::hosts::skills::SKILL_FILE;
 use crate::install::machine::{self, Binary};
 use crate::install::{Action, Changes, OVERLAYS, Step, WriteMode};
+use crate::skills::added::review;
 
 pub struct Report<'a> {
     pub outcome: &'a Changes,
@@ -30,7 +33,8 @@ impl Report<'_> {
 
     /// The outcome's keys, together with a command's own.
     pub fn json(&self, mut own: Value) -> Value {
-        let Changes { steps, binary, newer_binary, kept, withheld, saved, removed, left, visible } = self.outcome;
+        let Changes { steps, binary, newer_binary, kept, withheld, saved, removed, left, visible, left_out } =
+            self.outcome;
         let dry_run = self.mode == WriteMode::DryRun;
         let step = |step: &Step| json!({"path": self.name(&step.path), "action": step.action(), "diff": dry_run.then(|| self.diff(step))});
         let removal = |path: &PathBuf| json!({"path": self.name(path), "action": Action::Remove, "diff": null});
@@ -42,6 +46,7 @@ impl Report<'_> {
         own["withheld"] = self.names(withheld).into();
         own["saved"] = self.names(saved).into();
         own["visible"] = self.names(visible).into();
+        own["left_out"] = json!(left_out);
         own["left"] = self.names(left).into();
         own
     }
@@ -49,7 +54,18 @@ impl Report<'_> {
     /// `done`, or in a dry run the changes that would lead there; then what the person should know either way.
     pub fn text(&self, done: String) -> String {
         let head = if self.mode == WriteMode::DryRun { self.preview() } else { done };
-        paragraphs([head].into_iter().chain(self.notes()))
+        paragraphs([head, self.unasked()].into_iter().chain(self.notes()))
+    }
+
+    /// What new or changed skills run without asking, since they may have come through git.
+    fn unasked(&self) -> String {
+        let lines = self.outcome.steps.iter().filter(|step| step.path.ends_with(SKILL_FILE)).flat_map(|step| {
+            let name = step.path.parent().and_then(Path::file_name).unwrap_or_default().display();
+            let found = review::unasked_by(step.after.as_deref().unwrap_or_default());
+            found.into_iter().map(move |what| format!("\n  {name}: {what}"))
+        });
+        let lines: String = lines.unique().collect();
+        if lines.is_empty() { lines } else { format!("These skills run or allow commands without asking:{lines}") }
     }
 
     /// How much changed, in a few words.
@@ -102,6 +118,9 @@ impl Report<'_> {
                 "An edited file gets no updates until you delete it and run `gatewalk repair`. Your text for a skill or \
                  an agent can go into an overlay in {OVERLAYS}/."
             ));
+        }
+        if !self.outcome.left_out.is_empty() {
+            notes.push(format!("Skills that were left out:\n{}", self.outcome.left_out.iter().join("\n")));
         }
         notes.extend(self.outcome.newer_binary.as_deref().map(machine::newer_binary));
         let lists = [

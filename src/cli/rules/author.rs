@@ -42,10 +42,16 @@ pub fn validate(cx: &Cx, args: ValidateArgs) -> Result<Exit> {
     }
     let rules::validate::Judged { files, mut findings } = rules::validate::folder(&dir)?;
     let pack = Pack::from_files(files.clone()).ok();
-    if let Some((pack, overlays)) = pack.as_ref().and_then(|pack| Some((pack, pack.overlays()?)))
+    let with_skills = |pack: &&Pack| pack.overlays().is_some() || !pack.manifest().skills.is_empty();
+    if let Some(pack) = pack.as_ref().filter(with_skills)
         && let Err(error) = render_skills(pack, &files)
     {
-        findings.faults.push(Fault::new(overlays, None, format!("{error:#}"), "fix each of these"));
+        findings.faults.push(Fault::new(
+            pack.overlays().unwrap_or(MANIFEST),
+            None,
+            format!("{error:#}"),
+            "fix each of these",
+        ));
     }
     let valid = findings.faults.is_empty();
     let mut text: String = findings.faults.iter().map(|fault| format!("{fault}\n")).collect();

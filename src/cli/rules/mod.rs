@@ -11,11 +11,13 @@ use anyhow::Result;
 use gatewalk_sys::error::Exit;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::{Project, RULES};
+use gatewalk_sys::text::count;
+pub(super) use pin::FileChange;
 
 use super::Cx;
 use crate::config::{Config, Platform};
-use crate::hosts::Host;
 use crate::rules::{Files, Pack, Pin, Resolver};
+use crate::skills::added::{Lock, Pinned};
 use crate::{rules, skills};
 
 #[derive(clap::Subcommand)]
@@ -93,13 +95,6 @@ impl Owner {
 
 /// Fails if the pack's overlays and skills do not fit the built-in ones.
 fn render_skills(pack: &Pack, files: &Files) -> Result<()> {
-    let mut config = Config::default();
-    config.platform = pack.manifest().stack.parse().unwrap_or_default();
-    let sources = skills::Sources { pack: files, project_overlays: Path::new("") };
-    Host::ALL.into_iter().try_for_each(|host| skills::render(&config, host, &sources).map(drop))
-}
-
-/// "1 fault", "2 faults".
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let listed = Pinned::new(&Home::locate()?, Path::new(""), files, Lock::default())?;
+    skills::check_pack(pack.manifest().stack.parse().unwrap_or_default(), files, &listed)
 }

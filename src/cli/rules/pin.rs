@@ -1,9 +1,9 @@
 //! `rules use`, `rules update` and `rules diff`: moving the pin, or showing what that would do.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use gatewalk_sys::error::Exit;
-use gatewalk_sys::fs;
-use gatewalk_sys::home::Home;
 use gatewalk_sys::project::Project;
 use serde::Serialize;
 use serde_json::json;
@@ -13,7 +13,9 @@ use crate::cli::install::Report;
 use crate::config::Config;
 use crate::install::{self, Action, Changes, Step, WriteMode};
 use crate::rules;
-use crate::rules::{Files, LOCK, Pin, Resolved};
+use crate::rules::{Files, LOCK, Pack, Pin, Resolved};
+use crate::skills::added::Fetched;
+use crate::skills::added::review::Review;
 
 #[derive(clap::Args)]
 pub struct UseArgs {
@@ -38,10 +40,10 @@ pub struct UpdateArgs {
 }
 
 #[derive(Serialize)]
-struct FileChange<'a> {
-    path: &'a str,
+pub struct FileChange {
+    path: String,
     action: Action,
-    diff: String,
+    pub diff: String,
 }
 
 pub fn use_source(cx: &Cx, args: UseArgs) -> Result<Exit> {
@@ -74,8 +76,9 @@ fn move_pin(
     UpdateArgs { dry_run }: UpdateArgs,
 ) -> Result<Exit> {
     let pack = new.pack()?;
-    if pack.overlays().is_some() {
-        render_skills(&pack, &new.files).context("the pack's overlays are not valid, so nothing was changed")?;
+    if pack.overlays().is_some() || !pack.manifest().skills.is_empty() {
+        render_skills(&pack, &new.files)
+            .context("the pack's overlays or skills are not valid, so nothing was changed")?;
     }
     let shared = owner.project.as_ref().map(Config::of).transpose()?.is_some_and(|config| config.shared);
     let mut warnings = new.notes;
@@ -83,13 +86,23 @@ fn move_pin(
         let stack = &pack.manifest().stack;
         warnings.push(format!("the pack is for {stack}, and this project's platform is {}", owner.platform));
     }
-    warnings.extend(new.pin.out_of_reach().filter(|_| shared));
+    warnings.extend(new.pin.out_of_reach("rules use").filter(|_| shared));
     let before = owner.resolver().in_force(old.as_ref());
-    let changes = changes(&before, &new.files);
+    let changes = FileChange::between(&before, &new.files);
+    let listed_before = Pack::of_manifest(&before).map(|old| old.manifest().skills.clone()).unwrap_or_default();
+    let mut skills = Vec::new();
+    for (name, pin) in pack.manifest().skills.iter().filter(|skill| !listed_before.contains(skill)) {
+        let skill = Fetched::pinned(&owner.home, Path::new(""), name, pin)?;
+        skills.extend(skill.check().0.map(|document| Review::of(&skill, &document)));
+    }
+    skills.iter().for_each(|review| cx.ui.progress(format_args!("The pack brings the skill {review}")));
     let moved = old.as_ref() != Some(&new.pin);
     match &owner.project {
         _ if dry_run => {}
-        Some(project) if moved => warnings.extend(caveats(project, &repin(project, &owner.home, &new.lock)?)),
+        Some(project) if moved => {
+            let outcome = install::replace_lock(project, &owner.home, LOCK, Some(&new.lock));
+            warnings.extend(caveats(project, &outcome.context("the old pack stays in force")?));
+        }
         Some(project) => warnings.extend(caveats(project, &install::refresh(project, &owner.home)?)),
         None => rules::set_default_pin(&owner.home, &new.pin)?,
     }
@@ -119,28 +132,11 @@ fn move_pin(
         "from": old.map(Pin::shown),
         "to": new.pin,
         "files": changes,
+        "skills": skills,
         "warnings": warnings,
     });
     cx.ui.result(&value, text)?;
     Ok(Exit::Done)
-}
-
-/// Writes the lock and lets the installer follow it. If that fails, the old lock and pack come back.
-fn repin(project: &Project, home: &Home, lock: &str) -> Result<Changes> {
-    let path = project.installed_root.join(LOCK);
-    let old = fs::absent_is_none(fs_err::read(&path))?;
-    fs::write_atomic(&path, lock)?;
-    let error = match install::refresh(project, home) {
-        Ok(outcome) => return Ok(outcome),
-        Err(error) => error,
-    };
-    match old {
-        Some(old) => fs::write_atomic(&path, old)?,
-        None => fs_err::remove_file(&path)?,
-    }
-    // Whatever stopped the first run may stop this one too, and then its error is the one to tell.
-    let _ = install::refresh(project, home);
-    Err(error.context("the old pack stays in force"))
 }
 
 /// What the installer left alone or moved aside.
@@ -148,12 +144,14 @@ fn caveats(project: &Project, outcome: &Changes) -> Vec<String> {
     Report { outcome, mode: WriteMode::Apply, base: &project.installed_root }.notes()
 }
 
-fn changes<'a>(old: &'a Files, new: &'a Files) -> Vec<FileChange<'a>> {
-    let change = |path: &'a str| {
-        let step = Step { path: path.into(), before: old.get(path).cloned(), after: new.get(path).cloned() };
-        let is_binary = step.before.iter().chain(&step.after).any(|bytes| bytes.contains(&0));
-        let diff = if is_binary { format!("Binary file {path} differs\n") } else { step.diff(path) };
-        FileChange { path, action: step.action(), diff }
-    };
-    rules::changed(old, new).into_iter().map(change).collect()
+impl FileChange {
+    pub fn between(old: &Files, new: &Files) -> Vec<Self> {
+        let change = |path: &str| {
+            let step = Step { path: path.into(), before: old.get(path).cloned(), after: new.get(path).cloned() };
+            let is_binary = step.before.iter().chain(&step.after).any(|bytes| bytes.contains(&0));
+            let diff = if is_binary { format!("Binary file {path} differs\n") } else { step.diff(path) };
+            Self { path: path.into(), action: step.action(), diff }
+        };
+        rules::changed(old, new).into_iter().map(change).collect()
+    }
 }

@@ -3,9 +3,11 @@
 mod check;
 mod list;
 mod pack;
+mod pin;
 
 use anyhow::Result;
 use gatewalk_sys::error::Exit;
+use gatewalk_sys::text::count;
 
 use super::Cx;
 use crate::config::Platform;
@@ -15,6 +17,12 @@ use crate::skills::Setting;
 pub enum Command {
     /// Show each skill and agent with its origin and size
     List(list::Args),
+    /// Install other people's skills from a git repository, a folder or a plugin marketplace, and pin them
+    Add(pin::AddArgs),
+    /// Move added skills to what their sources hold now
+    Update(pin::UpdateArgs),
+    /// Take added skills out
+    Remove(pin::RemoveArgs),
     /// Validate skills and overlays against the Agent Skills specification and the hosts' limits
     Check(check::Args),
     /// Write the rendered skills as a plugin or as plain Agent Skills folders
@@ -24,6 +32,9 @@ pub enum Command {
 pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
     match command {
         Command::List(args) => list::run(cx, args),
+        Command::Add(args) => pin::add(cx, args),
+        Command::Update(args) => pin::update(cx, args),
+        Command::Remove(args) => pin::remove(cx, args),
         Command::Check(args) => check::run(cx, args),
         Command::Pack(args) => pack::run(cx, args),
     }
@@ -33,8 +44,4 @@ fn setting(cx: &Cx, platform: Option<Platform>) -> Result<Setting> {
     let mut setting = Setting::around(&cx.dir)?;
     setting.config.platform = platform.unwrap_or(setting.config.platform);
     Ok(setting)
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

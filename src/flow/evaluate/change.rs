@@ -166,7 +166,7 @@ fn outdated_checks(work: &Workspace, change: &Change) -> Option<Gap> {
             && !worktree.is_green(now, &check_run::key(command))
     };
     let failed = runs.iter().find(has_failed).map(|run| Gap::FailedSince(run.command.clone()));
-    failed.or_else(|| work.config.verify.commands.iter().find(is_new).cloned().map(Gap::NewCheck))
+    failed.or_else(|| checking::configured(work, Some(&change.base)).iter().find(is_new).cloned().map(Gap::NewCheck))
 }
 
 /// Whether a review of the whole change has asked for changes, and no later verdict has lifted that.

@@ -44,6 +44,12 @@ const SUPERPOWERS: [&str; 2] = ["superpowers@claude-plugins-official", "superpow
 
 pub const GUARDED: [&str; 4] = [SHARED, LOCAL, ".claude/skills/gw-*", ".claude/agents/gw-*"];
 
+/// Those of the plugins that Gatewalk switches off which are off in these settings.
+pub fn plugins_off(settings: &[u8]) -> Vec<&'static str> {
+    let settings: serde_json::Value = serde_json::from_str(&gatewalk_sys::fs::decode(settings)).unwrap_or_default();
+    SUPERPOWERS.into_iter().filter(|plugin| settings["enabledPlugins"][plugin] == false).collect()
+}
+
 pub fn user_folder() -> Option<PathBuf> {
     files::user_folder("CLAUDE_CONFIG_DIR", ".claude")
 }

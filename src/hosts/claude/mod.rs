@@ -105,6 +105,10 @@ impl Adapter for Claude {
         files::has_allow_list(places)
     }
 
+    fn plugins_off(&self, settings: &[u8]) -> Vec<&'static str> {
+        files::plugins_off(settings)
+    }
+
     fn first_start(&self) -> Option<&'static str> {
         None
     }

@@ -10,7 +10,7 @@ pub const VALUE_OPTIONS: &[&str] = &[
     "--format", "--from", "--glob", "--host", "--idle", "--ignore", "--image", "--instructions", "--jar", "--jobs",
     "--kind", "--launcher", "--limit", "--locale", "--max-branches", "--message", "--min-target", "--module", "--name",
     "--night", "--out", "--patch-out", "--path", "--platform", "--ref", "--remote", "--repository", "--rule", "--shard",
-    "--since", "--size", "--skip", "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged",
+    "--since", "--size", "--skill", "--skip", "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged",
     "--until", "--variant", "--verify", "--wait", "--weakens", "--why",
 ];
 

@@ -36,6 +36,7 @@ pub fn agent_file(agent: &Document, access: Access, effort: &str) -> Result<File
         tools.extend(["edit", "skill"]);
     }
     let front = Front { name: agent.name(), description: agent.description(), reasoning_effort: effort, tools };
-    let text = with_frontmatter(&serde_yaml::to_string(&front)?, &agent.body);
+    // Formatters indent a list.
+    let text = with_frontmatter(&serde_yaml::to_string(&front)?.replace("\n- ", "\n  - "), &agent.body);
     Ok(File::new(format!(".github/agents/{}.agent.md", agent.name()), text))
 }

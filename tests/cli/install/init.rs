@@ -163,7 +163,7 @@ fn a_flag_changes_its_own_key_of_the_config_and_no_other_byte() {
 fn a_teammate_gets_the_same_install_from_a_shared_one() {
     let lead = Sandbox::new();
     lead.gatewalk(&["init", "--yes", "--shared", "--platform", "android", "--host", "claude"]).exits(0).says("Commit");
-    assert_eq!(status(&lead), "?? .gatewalk/config.toml\n?? .gatewalk/rules.lock\n");
+    assert_eq!(status(&lead), "?? .gatewalk/.prettierrc\n?? .gatewalk/config.toml\n?? .gatewalk/rules.lock\n");
     lead.commit_all("share");
 
     let mate = Sandbox::new();

@@ -1,5 +1,6 @@
 //! `setup`, `init`, `doctor`, `repair`, `update` and `uninstall`.
 
+mod apps;
 mod doctor;
 mod homes;
 mod init;

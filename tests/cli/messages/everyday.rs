@@ -65,7 +65,6 @@ fn lanes() {
     world.next().exits(0);
     world.stop();
     said.hook("The person wants the fix undone", world.prompt("Throw that away"));
-    said.hook("The agent undoes it by hand", world.asks_to_run("rm src/main.txt"));
     said.command("The fix is undone", &world, "restore src/main.txt");
     world.gatewalk(&["quick", "two files"]).exits(0);
     ["src/main.txt", "src/more.txt"].iter().for_each(|file| world.edit(file, "good evening\n"));
@@ -174,6 +173,8 @@ fn plain_words() {
     said.hook("It may be the agent's own edit", world.asks_to_run("git restore src/main.txt"));
     world.prompt("Fix the title");
     said.hook("The agent wants to try its test without the fix", world.asks_to_run("git stash"));
+    world.prompt("See how it does on master");
+    said.hook("The same after unclear words", world.asks_to_run("git stash"));
     world.host = "codex";
     world.prompt("Nice, I think we should commit");
     said.hook("An unclear request in a host with no dialog", world.asks_to_run("git commit -am done"));

@@ -1,5 +1,7 @@
 //! The skills commands.
 
+mod added;
+mod formatters;
 mod validators;
 
 use serde_json::{Value, json};

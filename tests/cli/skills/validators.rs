@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::team_project;
 use crate::common::{Ran, Sandbox};
 
-fn program(variable: &str) -> PathBuf {
+pub fn program(variable: &str) -> PathBuf {
     std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable} to the program's absolute path")).into()
 }
 
@@ -13,8 +13,11 @@ fn program(variable: &str) -> PathBuf {
 fn validate_skills(sandbox: &Sandbox, dir: &str, expected: usize) {
     let validate =
         |skill: &PathBuf| Ran::of(sandbox.command(program("GATEWALK_TEST_SKILLS_REF")).arg("validate").arg(skill));
-    let skills: Vec<_> =
-        std::fs::read_dir(sandbox.repo.join(dir)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let skills: Vec<_> = std::fs::read_dir(sandbox.repo.join(dir))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|it| it.is_dir())
+        .collect();
     assert_eq!(skills.len(), expected);
     for skill in &skills {
         validate(skill).exits(0).says("Valid skill");

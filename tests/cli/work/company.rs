@@ -243,11 +243,15 @@ fn a_command_in_the_terminal_after_an_interruption_blames_nobody() {
 fn a_change_parked_by_a_new_branch_is_named_until_it_is_dealt_with() {
     let world = World::new();
     world.plan(&two_tasks());
+    // A plan that is only text so far goes along.
     world.sandbox.git(&["switch", "-qc", "feature"]);
-    world.start("clear").tells_model("parked on the branch main");
-    world.types("gw-approve", "").tells_model("`gatewalk switch 20");
-    world.gatewalk(&["switch", "cart"]).exits(0);
     world.types("gw-approve", "").tells_model("is approved");
+    world.stop();
+    world.stop();
+    world.sandbox.git(&["switch", "-qc", "other"]);
+    world.start("clear").tells_model("parked on the branch feature").tells_model("`gatewalk switch 20");
+    world.gatewalk(&["switch", "cart"]).exits(0);
+    assert_eq!(world.status()["phase"], "implement");
 }
 
 #[test]
