@@ -139,7 +139,8 @@ fn snapshot_messages() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/messages/snapshots");
     let said = |entry: &str| {
         let lines = entry.lines().filter_map(|line| line.strip_prefix(INDENT).or(line.is_empty().then_some("")));
-        lines.collect::<Vec<_>>().join("\n")
+        // Codex is shown as `$gw-commit` what the source spells `/gw-commit`.
+        lines.collect::<Vec<_>>().join("\n").replace("`$gw-", "`/gw-")
     };
     files(&folder, "snap").flat_map(|(_, text)| text.split("\n## ").map(said).collect::<Vec<_>>()).collect()
 }
