@@ -19,6 +19,7 @@ mod campaign;
 mod checks;
 mod cli;
 mod config;
+mod crash;
 mod demo;
 mod flow;
 mod gates;
@@ -33,6 +34,7 @@ mod run;
 mod ship;
 mod skills;
 mod stats;
+mod tickets;
 mod work;
 
 pub use cli::main;

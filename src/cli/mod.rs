@@ -2,6 +2,7 @@
 
 mod android;
 mod api;
+mod crash;
 mod diagnostics;
 mod guard;
 mod install;
@@ -11,10 +12,12 @@ mod ship;
 mod skills;
 mod stats;
 mod tasks;
+mod ticket;
 mod ui;
 mod views;
 mod work;
 
+use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -72,6 +75,11 @@ enum Command {
     Ui(views::Command),
     /// Turn lint reports, failing tests, a pattern or review comments into a plan
     Tasks(tasks::Args),
+    /// Read and write tickets in Yandex Tracker, Jira, GitHub or GitLab
+    #[command(subcommand)]
+    Ticket(ticket::Command),
+    /// Retrace a crash or an ANR, and place it in the source
+    Crash(crash::Args),
     /// Search and edit what the project remembers
     #[command(subcommand)]
     Memory(memory::Command),
@@ -91,6 +99,23 @@ struct Cx {
 impl Cx {
     fn project(&self) -> Result<Project> {
         Project::require(&self.dir)
+    }
+
+    /// The bytes of a file that the command names, or of stdin for `-`.
+    fn read(&self, file: &Path, limit: u64) -> Result<Vec<u8>> {
+        if file == "-" && std::io::stdin().is_terminal() {
+            self.ui.progress("Paste the text, and end it with Ctrl-D.");
+        }
+        let source: Box<dyn Read> =
+            if file == "-" { Box::new(std::io::stdin()) } else { Box::new(fs_err::File::open(self.dir.join(file))?) };
+        let mut bytes = Vec::new();
+        if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            let name = if file == "-" { "the input".into() } else { file.display().to_string() };
+            return Err(Problem::new(format!("{name} is larger than {} MiB", limit >> 20))
+                .hint("give only the part that matters")
+                .into());
+        }
+        Ok(bytes)
     }
 
     fn spell(&self, text: &str) -> String {
@@ -150,6 +175,8 @@ fn run(cli: Cli, dir: &Path, ui: Ui) -> Result<Exit> {
         Command::Ui(command) => views::run(&cx, command),
         Command::Tasks(args) => tasks::run(&cx, args),
         Command::Memory(command) => memory::run(&cx, command),
+        Command::Ticket(command) => ticket::run(&cx, command),
+        Command::Crash(args) => crash::run(&cx, &args),
         Command::Stats(args) => stats::run(&cx, &args),
         Command::Mcp => crate::mcp::serve(cx.dir).map(|()| Exit::Done),
         Command::Skills(command) => skills::run(&cx, command),

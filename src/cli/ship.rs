@@ -61,10 +61,10 @@ pub struct Args {
     /// The commits' messages, which may also have {title} and {tasks} [default: "{title} ({tasks})"]
     #[arg(long, value_name = "TEMPLATE")]
     message: Option<String>,
-    /// The ticket's key, such as APP-123
+    /// The ticket's key, such as APP-123 [default: the one that the change began with]
     #[arg(long, value_name = "KEY", value_parser = key)]
     ticket: Option<String>,
-    /// Make the ticket in the Jira that the config names
+    /// Make the ticket in the tracker that the config names
     #[arg(long, conflicts_with = "ticket")]
     new_ticket: bool,
     /// Show what would be done, and stop
@@ -105,7 +105,11 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         (false, true) => PublishLevel::Push,
         (false, false) => PublishLevel::Branch,
     };
-    let ticket = if args.new_ticket { Ticket::New } else { args.ticket.map_or(Ticket::None, Ticket::Given) };
+    let ticket = if args.new_ticket {
+        Ticket::New
+    } else {
+        args.ticket.or(finished.ticket.clone()).map_or(Ticket::None, Ticket::Given)
+    };
     let options = Options {
         config,
         worktree: work.store.worktree,
@@ -154,10 +158,11 @@ fn proposal(plan: &ShipPlan, options: &Options) -> String {
             .filter(|_| options.level == PublishLevel::Pull)
             .map(|base| format!("Pull requests go into {base}.")),
     );
-    lines.extend(match (&report.ticket, &options.ticket, &ship.jira) {
+    lines.extend(match (&report.ticket, &options.ticket, options.config.tracker_of_ship()) {
         (Some(key), ..) => Some(format!("The ticket is {key}.")),
-        (None, Ticket::New, Some(jira)) => {
-            Some(format!("A ticket is made in Jira's project {}, unless this plan has one there.", jira.project))
+        (None, Ticket::New, Some(tracker)) => {
+            let place = tracker.project.map_or("the tracker".into(), |project| format!("the project {project}"));
+            Some(format!("A ticket is made in {place}, unless this plan has one there."))
         }
         _ => None,
     });

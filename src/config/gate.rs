@@ -34,6 +34,7 @@ pub enum Gate {
     Screen,
     Search,
     Hygiene,
+    Tracker,
     #[serde(rename = "self")]
     #[strum(serialize = "self")]
     #[value(name = "self")]

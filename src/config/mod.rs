@@ -12,6 +12,7 @@ use std::path::Path;
 
 use anyhow::Result;
 pub use gate::{Gate, Mode};
+use gatewalk_forge::tracker;
 use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::project::{CONFIG, Project};
 use gatewalk_sys::{fs, glob, text};
@@ -40,6 +41,7 @@ pub struct Config {
     pub memory: memory::Memory,
     pub run: run::Run,
     pub ship: ship::Ship,
+    pub tracker: Option<tracker::Settings>,
 }
 
 #[derive(

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use gatewalk_forge as forge;
+use gatewalk_forge::tracker::{Kind, Settings};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -54,4 +55,17 @@ pub struct Jira {
 
 fn task() -> String {
     "Task".into()
+}
+
+impl super::Config {
+    /// Where `ship` makes its tickets. `[ship.jira]` names a place for those alone.
+    pub fn tracker_of_ship(&self) -> Option<Settings> {
+        let own = self.ship.jira.clone().map(|Jira { url, project, kind }| Settings {
+            kind: Kind::Jira,
+            url: Some(url),
+            project: Some(project),
+            issue_type: Some(kind),
+        });
+        own.or_else(|| self.tracker.clone())
+    }
 }

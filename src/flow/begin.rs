@@ -6,16 +6,21 @@ use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{fs, text};
 
 use super::Workspace;
-use crate::plans::spec::{self, Form};
+use crate::plans::spec::{self, Form, Seed};
 use crate::plans::{plan, plan_path, spec_file, spec_path};
 use crate::work::baseline::Baseline;
-use crate::work::change::{Change, ChangeEvent};
+use crate::work::change::{Change, ChangeEvent, Origin};
 use crate::work::worktree::WorktreeEvent;
 
 const MAX_TITLE_BYTES: usize = 200;
 
 pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
+    seeded(work, title, form, &Seed::default(), Origin::default())
+}
+
+pub fn seeded(work: &mut Workspace, title: &str, form: Form, seed: &Seed, origin: Origin) -> Result<String> {
     let title = text::clip(&text::one_line(title), MAX_TITLE_BYTES).replace("<!--", "<! --");
+    let title = if plan::is_like_a_task(&title) { format!("Work on \"{title}\"") } else { title };
     if let Some(change) = work.store.open_change() {
         let hint = "go on with `gatewalk next`, park it with `gatewalk switch`, or close it with `gatewalk drop`";
         return Err(Problem::new(format!("the change {} is still open", change.name)).hint(hint).into());
@@ -33,12 +38,15 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
         }
     };
     let name = free_name(&work.project, &format!("{}-{}", jiff::ZonedDateTime::now().date(), text::slug(&title)));
-    let (file, skeleton) = (spec_file(&name, form), skeleton(work, &title, form));
+    let (file, skeleton) = (spec_file(&name, form), skeleton(work, &title, form, seed));
     fs::write_atomic(&work.project.path(&file), &skeleton)?;
     work.store.activate(
         Change::named(&name),
         ChangeEvent::Created { title, form, base, tree: work.now.tree.clone(), carried },
     )?;
+    if !origin.is_empty() {
+        work.store.log_change(ChangeEvent::Originated { origin })?;
+    }
     if work.store.worktree.lane.is_some() {
         work.store.log(WorktreeEvent::LaneDropped)?;
     }
@@ -54,9 +62,9 @@ pub fn new(work: &mut Workspace, title: &str, form: Form) -> Result<String> {
 }
 
 /// The first document of a change, as it is before anyone has written in it.
-pub(super) fn skeleton(work: &Workspace, title: &str, form: Form) -> String {
+pub(super) fn skeleton(work: &Workspace, title: &str, form: Form, seed: &Seed) -> String {
     let task = form.is_short().then(|| format!("\n{}", plan::task_skeleton(&work.config.verify.commands, form)));
-    spec::skeleton(title, form) + &task.unwrap_or_default()
+    spec::skeleton(title, form, seed) + &task.unwrap_or_default()
 }
 
 /// `wanted`, with a number after it if any of its files exists.

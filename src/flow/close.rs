@@ -6,6 +6,7 @@ use super::evaluate::{Evaluation, Excuse, Facts, Policy, Ready, Target};
 use super::next::design;
 use super::{Workspace, lane, remember};
 use crate::config::Mode;
+use crate::memory::capture;
 use crate::work::change::ChangeEvent;
 use crate::work::check_run::CheckRun;
 use crate::work::trees::Tree;
@@ -80,10 +81,11 @@ fn record_runs(work: &mut Workspace, target: Target, runs: &[CheckRun]) -> Resul
 
 /// Closes the quick lane, and returns what the person should look at.
 pub fn quick_fix(work: &mut Workspace, ready: Ready) -> Result<Vec<String>> {
-    let (_, _, flags) = ready.into_parts();
+    let (_, files, flags) = ready.into_parts();
     flag_for_the_person(work, &flags)?;
     if let Some(lane) = work.store.worktree.lane.as_ref().filter(|_| work.store.open_change().is_none()) {
         let (from, to) = (work.measure(&lane.base)?.base, work.now.tree.clone());
+        remember::put_by(work, "quick", capture::of_quick_fix(&lane.why, &lane.origin, &files).as_slice())?;
         work.store.log(WorktreeEvent::FixFinished { from, to })?;
     }
     lane::close(work).map(|()| flags)
@@ -129,7 +131,7 @@ pub fn change(work: &mut Workspace, ready: Ready) -> Result<FinishedChange> {
     let flags = work.change()?.flags.iter().cloned().collect();
     let (name, count) = (work.change()?.name.clone(), files.len());
     let minor_findings = work.change()?.minor_findings();
-    remember::put_by(work, &remember::drafts(work, &design::read_spec(work)?.0, &files)?)?;
+    remember::put_by(work, &work.change()?.name, &remember::drafts(work, &design::read_spec(work)?.0, &files)?)?;
     work.store.log_change(ChangeEvent::Finished { tree, files })?;
     work.store.log(WorktreeEvent::Finished)?;
     Ok(FinishedChange { name, files: count, minor_findings, flags, remembered: remember::capture(work)? })

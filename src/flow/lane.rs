@@ -9,7 +9,7 @@ use crate::gates::Refusal;
 use crate::gates::spec::{self, Excess};
 use crate::work::attempts::RUN_LOCK;
 use crate::work::baseline::{Baseline, ExternalEdit};
-use crate::work::change::{Change, ChangeEvent};
+use crate::work::change::{Change, ChangeEvent, Origin};
 use crate::work::routing;
 use crate::work::trees::{Tree, Trees};
 use crate::work::weight::Weight;
@@ -20,8 +20,9 @@ pub const DOCS: &str = "docs";
 
 pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<String> {
     let is_granted = work.turn(session).is_some_and(|turn| turn.grants.contains(&Grant::Quick));
-    let mut said = String::new();
+    let (mut said, mut origin) = (String::new(), Origin::default());
     if work.store.open_change().is_some_and(Change::can_step_down) {
+        origin = work.change()?.origin.clone();
         said = probes::step_down(work)?;
     }
     let limits = if is_granted {
@@ -42,6 +43,9 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
             Weight { files, lines }
         )
     };
+    if !origin.is_empty() {
+        work.store.log(WorktreeEvent::SteppedDown { origin })?;
+    }
     Ok(format!("{said}The quick lane is open {limits}.\nNext: `gatewalk next`, once the edit is made."))
 }
 

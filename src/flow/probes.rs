@@ -48,7 +48,7 @@ pub fn step_down(work: &mut Workspace) -> Result<String> {
     let taken_out = take_out(work)?.map(|said| said + "\n").unwrap_or_default();
     let change = work.change()?;
     let name = change.name.clone();
-    if work.store.documents.spec == begin::skeleton(work, &change.title, change.form) {
+    if work.store.documents.spec == begin::skeleton(work, &change.title, change.form, &Default::default()) {
         fs_err::remove_file(work.project.path(&change.spec_file()))?;
     }
     work.store.deactivate(ChangeEvent::Dropped, None)?;

@@ -84,7 +84,8 @@ pub fn drafts(work: &Workspace, spec: &Spec, files: &[String]) -> Result<Vec<Ent
     let files: Vec<_> = files.iter().filter(|file| project.path(file).exists()).cloned().collect();
     let lessons = fs::read_text(&project.path(&change.file(LESSONS))).ok().flatten().unwrap_or_default();
     let drafts = capture::drafts(change, spec, &files, &lessons);
-    let is_worth_keeping = !drafts.is_empty() && !was_planned_as_mechanical(change) && has_weight(work).unwrap_or(true);
+    let has_taught = || !was_planned_as_mechanical(change) && has_weight(work).unwrap_or(true);
+    let is_worth_keeping = !drafts.is_empty() && (change.origin.crash.is_some() || has_taught());
     Ok(if is_worth_keeping { drafts } else { Vec::new() })
 }
 
@@ -102,8 +103,8 @@ fn has_weight(work: &Workspace) -> Result<bool> {
 /// A folder with the drafts of each change that have yet to be stored, so that a kill loses none.
 const WAITING: &str = "jobs/memory";
 
-pub fn put_by(work: &Workspace, drafts: &[Entry]) -> Result<()> {
-    let file = work.project.path(STATE).join(WAITING).join(&work.change()?.name).with_added_extension("json");
+pub fn put_by(work: &Workspace, name: &str, drafts: &[Entry]) -> Result<()> {
+    let file = work.project.path(STATE).join(WAITING).join(name).with_added_extension("json");
     if drafts.is_empty() { Ok(()) } else { fs::write_atomic(&file, serde_json::to_vec(drafts)?) }
 }
 

@@ -16,6 +16,7 @@ pub mod scope;
 pub mod screen;
 pub mod search;
 pub mod spec;
+pub mod tracker;
 pub mod verify;
 
 use std::collections::BTreeSet;
@@ -32,7 +33,7 @@ use crate::work::trees::{Tree, Trees};
 use crate::work::worktree::WorktreeState;
 
 /// Every gate, in the order in which they are asked.
-const ALL: [Definition; 14] = [
+const ALL: [Definition; 15] = [
     roles::GATE,
     spec::GATE,
     plan::GATE,
@@ -45,6 +46,7 @@ const ALL: [Definition; 14] = [
     verify::GATE,
     screen::GATE,
     git::GATE,
+    tracker::GATE,
     search::GATE,
     itself::GATE,
 ];

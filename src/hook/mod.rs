@@ -8,6 +8,7 @@ mod start;
 mod status_line;
 mod stop;
 mod subagent;
+mod ticket_grants;
 mod typed;
 mod unattended;
 mod worktree;

@@ -19,15 +19,20 @@ const MAX_PARKED: usize = 3;
 
 fn introduction(project: &Project) -> String {
     // A config that cannot be read is reported at the first prompt.
-    let lines = Config::of(project).unwrap_or_default().quick.max_lines;
+    let config = Config::of(project).unwrap_or_default();
+    let lines = config.quick.max_lines;
+    let tickets = match config.tracker {
+        Some(_) => " `gatewalk ticket` reads and writes the tracker, and `new --ticket KEY` starts from a ticket.",
+        None => "",
+    };
     format!(
         "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
          Size a job before you edit. A fix or an addition of up to {lines} changed lines (tests, moves and renames \
          of any size too): `gatewalk quick WHY`, the edit, `gatewalk next`; outside a sandbox, one call can hold all three. \
          Doc files need no `quick`, and Markdown no `next` either. \
          More than that, but plain: `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. \
-         A cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
-         The person can lift the limits with `/gw-quick JOB`. Commit only when they ask."
+         A crash, or a cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
+         The person can lift the limits with `/gw-quick JOB`. Commit only when they ask.{tickets}"
     )
 }
 

@@ -65,6 +65,6 @@ fn digest_of_sources(config_text: &str, sources: &Sources) -> Result<String> {
 }
 
 fn digest_of_files(files: &[File]) -> String {
-    let marks: Vec<u8> = files.iter().map(|file| (cfg!(unix) && file.is_executable).into()).collect();
+    let marks: Vec<u8> = files.iter().map(|file| u8::from(cfg!(unix) && file.is_executable)).collect();
     hash::of_parts(files.iter().map(|file| &file.bytes).chain([&marks]))
 }

@@ -1,5 +1,6 @@
 //! `gatewalk mcp`: some commands as tools, for hosts and models that would rather call a tool than a shell.
 
+mod tickets;
 mod tools;
 mod views;
 
@@ -13,6 +14,7 @@ use rmcp::handler::server::tool::ToolRouter;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool_handler};
 
+use crate::config::Config;
 use crate::hosts::commands::{self, CommandKind, Invocation};
 use crate::hosts::files::OWN_SERVER;
 
@@ -33,8 +35,10 @@ struct Server {
 /// Serves on stdin and stdout until the client closes them.
 pub fn serve(dir: PathBuf) -> Result<()> {
     // The tools' paths start at the root, also where the host was started in a folder below it.
-    let dir = Project::around(&dir).map_or(dir, |project| project.root);
-    let server = Server { program: std::env::current_exe()?, dir, tools: tools()? };
+    let project = Project::around(&dir);
+    let has_tracker = project.as_ref().and_then(|project| Config::of(project).ok()?.tracker).is_some();
+    let dir = project.map_or(dir, |project| project.root);
+    let server = Server { program: std::env::current_exe()?, dir, tools: tools(has_tracker)? };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let running = server.serve(rmcp::transport::stdio()).await.context("no MCP client spoke on stdin")?;
         Ok(running.waiting().await.map(drop)?)
@@ -42,8 +46,11 @@ pub fn serve(dir: PathBuf) -> Result<()> {
 }
 
 /// Every tool, annotated from its row in the table of commands.
-fn tools() -> Result<ToolRouter<Server>> {
+fn tools(has_tracker: bool) -> Result<ToolRouter<Server>> {
     let mut tools = Server::project_tools() + Server::view_tools();
+    if has_tracker {
+        tools += Server::ticket_tools();
+    }
     for (name, route) in &mut tools.map {
         let row = commands::of_tool(name).with_context(|| format!("the tool `{name}` names no command"))?;
         let hints = route.attr.annotations.get_or_insert_default();
@@ -107,7 +114,7 @@ mod tests {
 
     #[test]
     fn the_table_of_commands_names_exactly_the_tools() {
-        let served: BTreeSet<_> = tools().unwrap().map.into_keys().collect();
+        let served: BTreeSet<_> = tools(true).unwrap().map.into_keys().collect();
         assert_eq!(served, commands::TABLE.iter().filter_map(|row| row.tool).map(Into::into).collect());
     }
 }

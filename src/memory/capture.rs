@@ -1,11 +1,11 @@
 //! The entries that a finished change leaves.
 
+use gatewalk_crash::signature;
 use gatewalk_sys::text;
 
 use super::entry::{Entry, Kind, MAX_BODY_BYTES};
-use super::trace;
 use crate::plans::spec::Spec;
-use crate::work::change::Change;
+use crate::work::change::{Change, Origin};
 
 const MAX_TITLE_BYTES: usize = 160;
 const MAX_PATHS: usize = 10;
@@ -40,11 +40,7 @@ const CRASH_WORDS: [&str; 9] = ["crash", "exception", "panic", " anr", "пада
 /// The entries for a finished change. `files` are those that it changed and that still exist, and `lessons` is the text
 /// of its `knowledge.md`.
 pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> Vec<Entry> {
-    let draft = |kind, title: &str, body: &str| {
-        let (title, body) = (text::one_line(title), text::clip(body, MAX_BODY_BYTES));
-        let entry = Entry::draft(kind, &text::clip(&title, MAX_TITLE_BYTES), &body, &change.name);
-        Entry { paths: files.iter().take(MAX_PATHS).cloned().collect(), ..entry }
-    };
+    let draft = |kind, title: &str, body: &str| entry(kind, title, body, &change.name, &change.origin, files);
     let title = &change.title;
     let mut drafts = Vec::new();
     let is_real = |option: &&String| !NO_OPTION.contains(&subject(option).to_lowercase().as_str());
@@ -65,9 +61,15 @@ pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> 
         drafts.push(draft(Kind::Rejected, subject(option), &body));
     }
     if let Some(cause) = &spec.root_cause {
-        let body = format!("Root cause: {cause}\n\n{}", spec.seen.join("\n\n"));
+        let mut seen = spec.seen.join("\n\n");
+        // The spec's author may have rewritten the symptom, and a long one would be cut before its trace.
+        if let Some(trace) = change.origin.crash.as_ref().map(|trace| text::fenced("text", trace)) {
+            seen = format!("{trace}\n\n{}", seen.replace(&trace, "").trim());
+        }
+        let body = format!("Root cause: {cause}\n\n{}", seen.trim_end());
         let words = format!("{title} {}", spec.seen.join(" ")).to_lowercase();
-        let is_crash = CRASH_WORDS.iter().any(|word| words.contains(word)) || !trace::split(&body).causes.is_empty();
+        let is_crash =
+            CRASH_WORDS.iter().any(|word| words.contains(word)) || !signature::split(&body).causes.is_empty();
         drafts.push(draft(if is_crash { Kind::Crash } else { Kind::Solution }, title, &body));
     }
     let lessons =
@@ -80,6 +82,19 @@ pub fn drafts(change: &Change, spec: &Spec, files: &[String], lessons: &str) -> 
     };
     drafts.extend(newest.take(MAX_LESSONS).map(lesson));
     drafts
+}
+
+/// The entry for a crash that was then fixed in the quick lane. `why` is that fix's reason.
+pub fn of_quick_fix(why: &str, origin: &Origin, files: &[String]) -> Option<Entry> {
+    let body = format!("Fixed in {}.\n\n{}", text::short_list(files), text::fenced("text", origin.crash.as_ref()?));
+    Some(entry(Kind::Crash, why, &body, "quick fix", origin, files))
+}
+
+fn entry(kind: Kind, title: &str, body: &str, source: &str, origin: &Origin, files: &[String]) -> Entry {
+    let ticket = origin.ticket.as_ref().map(|key| format!("\n\nTicket: {key}")).unwrap_or_default();
+    let body = format!("{}{ticket}", text::clip(body, MAX_BODY_BYTES - ticket.len()));
+    let entry = Entry::draft(kind, &text::clip(&text::one_line(title), MAX_TITLE_BYTES), body.trim_start(), source);
+    Entry { paths: files.iter().take(MAX_PATHS).cloned().collect(), ..entry }
 }
 
 fn states_reason(option: &str) -> bool {

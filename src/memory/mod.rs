@@ -9,7 +9,6 @@ pub mod recall;
 mod telling;
 #[cfg(test)]
 mod tests;
-mod trace;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};

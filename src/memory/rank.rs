@@ -1,5 +1,6 @@
 //! How well an entry answers a query, and whether well enough to be brought up unasked.
 
+use gatewalk_crash::signature;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +9,6 @@ use itertools::Itertools;
 
 use super::entry::Entry;
 use super::telling::{self, Jargon};
-use super::trace;
 use super::words::{self, Word};
 
 /// Only so much of a query's prose is read, and only so many of its words count.
@@ -85,7 +85,7 @@ impl Query {
     fn asked(&self) -> &Asked {
         self.asked.get_or_init(|| {
             // In a whole log the crash comes last, so traces are looked for in all of it.
-            let split = trace::split(&self.text);
+            let split = signature::split(&self.text);
             let mut seen = BTreeSet::new();
             let mut fresh = |text: &str| -> Vec<_> {
                 let unseen = |mut word: Word| {
@@ -115,7 +115,7 @@ pub struct EntryTerms {
 
 impl EntryTerms {
     pub fn of(entry: &Entry) -> Self {
-        let split = trace::split(&entry.body);
+        let split = signature::split(&entry.body);
         let names: Vec<_> = entry.paths.iter().map(|path| file_name(path)).collect();
         let rest = [split.prose.as_str(), &described(&split.causes), &names.join(" ")].join(" ");
         let [title, mut rest] =
@@ -144,7 +144,7 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').find(|part| !part.contains('*')).and_then(|name| name.split('.').next()).unwrap_or_default()
 }
 
-fn described(causes: &[trace::ExceptionCause]) -> String {
+fn described(causes: &[signature::ExceptionCause]) -> String {
     causes.iter().map(|cause| format!("{} {} {}\n", cause.exception, cause.message, cause.frames.join(" "))).collect()
 }
 
@@ -165,8 +165,8 @@ fn topics<'a>(terms: impl Iterator<Item = &'a str>) -> BTreeMap<String, f64> {
 }
 
 /// A term for each exception with its top frame, its top two, and so on: the more two traces share, the closer they are.
-fn crashes(causes: &[trace::ExceptionCause]) -> Vec<String> {
-    let keys = |cause: &trace::ExceptionCause| {
+fn crashes(causes: &[signature::ExceptionCause]) -> Vec<String> {
+    let keys = |cause: &signature::ExceptionCause| {
         let key = |depth| hash::short(format!("{} {}", cause.exception, cause.frames[..depth].join(" ")));
         (1..=cause.frames.len()).map(|depth| format!("{CRASH_MARK}{}", key(depth))).collect::<Vec<_>>()
     };

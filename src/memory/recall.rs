@@ -1,8 +1,9 @@
 //! Putting entries before a model that did not ask for them.
 
+use gatewalk_crash::signature;
 use gatewalk_sys::text;
 
-use super::{Note, trace};
+use super::Note;
 
 pub const MAX_NOTES: usize = 3;
 /// The most bytes of recalled text, counting the heading and the line ends that set it into a brief.
@@ -37,7 +38,7 @@ fn line(Note { entry, stale, .. }: &Note) -> String {
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let head = format!("[{}] {}", facts.join(", "), entry.title);
     // The reader has a trace already, and lacks the cause.
-    let body = trace::split(&entry.body).prose.replace("```", "");
+    let body = signature::split(&entry.body).prose.replace("```", "");
     let rest = body.trim().strip_prefix(&entry.title).filter(|rest| !rest.starts_with(char::is_alphanumeric));
     let body = rest.map_or(body.trim(), |rest| rest.trim_start_matches([',', '.', ':', ';', '-', '–', '—', ' ', '\n']));
     let stop = if body.is_empty() || head.ends_with(['.', '!', '?']) { "" } else { ":" };

@@ -2,9 +2,10 @@ use super::capture::{self, subject};
 use super::entry::{Entry, Kind, with_supersedes};
 use super::provider::{CommandProvider, Provider};
 use super::rank::{Purpose, Query};
-use super::{trace, words};
+use super::words;
 use crate::plans::spec::Spec;
 use crate::work::change::Change;
+use gatewalk_crash::signature;
 
 fn terms(text: &str) -> Vec<String> {
     words::of(text).flat_map(|word| word.terms).collect()
@@ -50,7 +51,7 @@ fn frames_are_read_as_the_source_has_them() {
         ("at com.shop.Cart$1.onClick(Cart.java:1)", "Cart.onClick"),
     ] {
         let noise = "at java.base/java.util.List.get(List.java:9)\nat com.shop.A$$ExternalSyntheticLambda0.run(D8:0)";
-        let causes = trace::split(&format!("java.lang.IllegalStateException: no\n{noise}\n{frame}")).causes;
+        let causes = signature::split(&format!("java.lang.IllegalStateException: no\n{noise}\n{frame}")).causes;
         assert_eq!(
             (causes[0].exception.as_str(), &causes[0].frames[..]),
             ("IllegalStateException", &[plain.into()][..])
@@ -60,19 +61,19 @@ fn frames_are_read_as_the_source_has_them() {
 
 #[test]
 fn a_wrapped_crash_is_known_by_its_cause() {
-    let split = trace::split(
+    let split = signature::split(
         "Why this? java.lang.RuntimeException: Unable to start activity\n\
          \tat android.app.ActivityThread.performLaunchActivity(ActivityThread.java:1)\n\
          Caused by: com.shop.OutOfStock: item 4\n  and item 5\n\tat com.shop.Cart.add(Cart.kt:1)\n\t... 11 more\nThanks",
     );
-    let cause = trace::ExceptionCause {
+    let cause = signature::ExceptionCause {
         exception: "OutOfStock".into(),
         message: "item 4".into(),
         frames: vec!["Cart.add".into()],
     };
     assert_eq!(split.causes, [cause]);
     assert!(split.prose.starts_with("Why this?") && split.prose.ends_with("Thanks\n"), "{}", split.prose);
-    assert_eq!(trace::split("Look at Cart.kt, at once (it throws IOException)").causes, []);
+    assert_eq!(signature::split("Look at Cart.kt, at once (it throws IOException)").causes, []);
 }
 
 #[test]
@@ -138,7 +139,7 @@ fn one_crash_reads_the_same_from_every_tool() {
             "10:01:02 812-812 com.shop.Cart: {thrown}\n   at {add}(Cart.kt:1) ~[app.jar:1]\n   at {pay}(Till.kt:2) Почему?"
         ),
     ] {
-        let causes = trace::split(&text).causes;
+        let causes = signature::split(&text).causes;
         let read: Vec<_> =
             causes.iter().map(|cause| format!("{} {}", cause.exception, cause.frames.join(" "))).collect();
         assert_eq!(read, ["IllegalStateException Cart.add Till.pay"], "{text}");
@@ -153,7 +154,7 @@ fn a_sentence_that_names_a_place_is_no_frame() {
         "It throws IllegalStateException in\n  repository.load(id)\n  view.show(cart)\n",
         "Root cause: the ticker fires at com.shop.Cart.add(Cart.kt:12) after the view is gone.\n",
     ] {
-        assert_eq!(trace::split(text).prose, text);
+        assert_eq!(signature::split(text).prose, text);
     }
 }
 
@@ -169,7 +170,7 @@ fn a_program_that_gave_no_answer_is_not_waited_for_again() {
 
 #[test]
 fn what_surrounds_every_trace_is_no_prose() {
-    let split = trace::split(
+    let split = signature::split(
         "# Crashlytics - Stack trace\n# Application: com.shop\n--------- beginning of crash\n\
          java.lang.NullPointerException\n\tat com.shop.Cart.add(Cart.kt:1)\n\
          \tSuppressed: kotlinx.coroutines.internal.DiagnosticCoroutineContextException: [Dispatchers.Main]\nWhy?",

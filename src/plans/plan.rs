@@ -152,6 +152,11 @@ pub(super) fn sections<'a>(lines: &'a [Line<'a>]) -> (&'a [Line<'a>], Vec<TaskSe
     (above, tasks)
 }
 
+/// Whether a document with this title would be read as starting with a task.
+pub fn is_like_a_task(title: &str) -> bool {
+    markdown::lines_of(&format!("# {title}")).iter().any(|line| task_id(line).is_some())
+}
+
 /// Reads what can be read, and lists every fault in line order.
 pub fn read(text: &str, file: &str, around: &Surroundings) -> (Plan, Vec<Fault>) {
     let (preamble, tasks, faults) = read_with(text, file, around, Labels::Required, |_, task| task);

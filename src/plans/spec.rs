@@ -142,11 +142,43 @@ impl Part {
     }
 }
 
-pub fn skeleton(title: &str, form: Form) -> String {
+/// What a ticket or a crash gives a spec to start with. It is other people's text, and goes in so that it stays text.
+#[derive(Default)]
+pub struct Seed {
+    /// Each quotation below a sentence of ours.
+    pub quotes: Vec<(String, String)>,
+    pub criteria: Vec<String>,
+}
+
+impl Seed {
+    const MAX_QUOTE_BYTES: usize = 6000;
+    const MAX_CRITERIA: usize = 50;
+
+    fn text_for(&self, part: Part) -> String {
+        let quote = |(lead, words): &(String, String)| {
+            let words =
+                text::clip(words.trim(), Self::MAX_QUOTE_BYTES).replace("\r\n", "\n").replace(['\r', '\x1b'], " ");
+            format!("{lead}\n\n{}\n", text::fenced("text", &words))
+        };
+        let criterion = |words: &String| {
+            format!("- {}\n", text::escaped(words).replace("<!--", "<! --").trim_start_matches(['#', '~', ' ']))
+        };
+        match part {
+            Part::Problem | Part::Symptom => self.quotes.iter().map(quote).join("\n"),
+            Part::DoneWhen => self.criteria.iter().take(Self::MAX_CRITERIA).map(criterion).collect(),
+            _ => String::new(),
+        }
+    }
+}
+
+pub fn skeleton(title: &str, form: Form, seed: &Seed) -> String {
     let section = |part: &Part| {
-        let ((heading, what), is_required) = (part.describe(), part.is_required(form));
+        let ((heading, what), is_required, given) = (part.describe(), part.is_required(form), seed.text_for(*part));
         let note = if is_required { "" } else { "; leave this out if it does not apply" };
-        (is_required || !form.is_short()).then(|| format!("\n## {heading}\n<!-- {what}{note} -->\n"))
+        match given.is_empty() {
+            true => (is_required || !form.is_short()).then(|| format!("\n## {heading}\n<!-- {what}{note} -->\n")),
+            false => Some(format!("\n## {heading}\n{given}")),
+        }
     };
     format!("# {title}\n{}", Part::of(form).iter().filter_map(section).join(""))
 }

@@ -181,10 +181,10 @@ fn all_of_a_specs_faults_come_at_once() {
 
 #[test]
 fn untouched_skeletons_do_not_pass() {
-    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Feature), Form::Feature).1.len(), 2);
-    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Bug), Form::Bug).1.len(), 5);
-    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Short), Form::Short).1.len(), 1);
-    assert_eq!(read_spec(&spec::skeleton("Cart", Form::ShortBug), Form::ShortBug).1.len(), 2);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Feature, &Default::default()), Form::Feature).1.len(), 2);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Bug, &Default::default()), Form::Bug).1.len(), 5);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::Short, &Default::default()), Form::Short).1.len(), 1);
+    assert_eq!(read_spec(&spec::skeleton("Cart", Form::ShortBug, &Default::default()), Form::ShortBug).1.len(), 2);
     assert_eq!(read_plan(&plan::skeleton("Cart", &["make".into()], Form::Feature)).1.len(), 4);
 }
 

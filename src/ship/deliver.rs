@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use gatewalk_forge::NewPull;
-use gatewalk_forge::jira::NewTicket;
+use gatewalk_forge::tracker::NewTicket;
 use gatewalk_sys::error::{Problem, with_hint};
 use gatewalk_sys::text;
 
@@ -15,7 +15,7 @@ use super::shipments::{self, Shipment};
 use super::{body, commit};
 use crate::plans::plan::passes_partly;
 
-/// A title stays below the limit of every forge, and of Jira's summaries.
+/// A title stays below the limit of every forge, and of every tracker.
 const MAX_TITLE_BYTES: usize = 250;
 
 impl ShipPlan<'_> {
@@ -52,18 +52,15 @@ impl ShipPlan<'_> {
         ticket: &mut Option<String>,
         tell: &dyn Fn(String),
     ) -> Result<()> {
-        if let Some((jira, config)) =
-            self.jira.as_ref().zip(self.options.config.ship.jira.as_ref()).filter(|_| ticket.is_none())
-        {
+        if let Some(tracker) = self.tracker.as_ref().filter(|_| ticket.is_none()) {
             let description =
                 format!("{} of a Gatewalk plan.", text::count(self.finished.diffs.len(), "finished task"));
-            *ticket = Some(jira.find_or_create(&NewTicket {
-                project: &config.project,
-                kind: &config.kind,
-                summary: &text::clip(&text::one_line(&self.finished.title), MAX_TITLE_BYTES),
+            let (key, _) = tracker.create(&NewTicket {
+                title: &text::clip(&text::one_line(&self.finished.title), MAX_TITLE_BYTES),
                 description: &description,
-                label: &format!("gatewalk-{}", self.finished.plan),
-            })?);
+                label: Some(&format!("gatewalk-{}", self.finished.plan)),
+            })?;
+            *ticket = Some(key);
         }
         let name = self.templates.branch(batch, ticket.as_deref().unwrap_or_default());
         if name != branch.name {

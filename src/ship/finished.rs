@@ -18,6 +18,8 @@ use crate::work::trees::{Blob, Delta, Trees};
 #[derive(Default)]
 pub struct FinishedWork {
     pub title: String,
+    /// The ticket that the change began with.
+    pub ticket: Option<String>,
     /// A digest of the plan's tasks.
     pub plan: String,
     pub is_campaign: bool,
@@ -127,6 +129,7 @@ impl FinishedWork {
         let tasks = change.presented.as_ref().map_or(&[][..], |(_, plan)| &plan.tasks);
         Ok(Self {
             title: change.title.clone(),
+            ticket: change.origin.ticket.clone(),
             plan: Share::of(Shard::ALL, tasks).plan,
             is_campaign: change.form == Form::Campaign,
             diffs,

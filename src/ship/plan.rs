@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use gatewalk_forge::Repository;
-use gatewalk_forge::jira::Jira;
+use gatewalk_forge::tracker::Tracker;
 use gatewalk_jvm::build::Layout;
-use gatewalk_sys::error::Problem;
+use gatewalk_sys::error::{Exit, Problem};
 use gatewalk_sys::git::Git;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
@@ -23,6 +23,7 @@ use super::template::ShipTemplates;
 use crate::checks::modules;
 use crate::config::Config;
 use crate::rules::source::without_credentials;
+use crate::tickets;
 use crate::work::trees::Trees;
 use crate::work::worktree::WorktreeState;
 
@@ -73,7 +74,7 @@ pub struct ShipPlan<'a> {
     pub(super) local: Heads,
     pub(super) remote: Option<Remote>,
     pub(super) forge: Option<Repository>,
-    pub(super) jira: Option<Jira>,
+    pub(super) tracker: Option<Tracker>,
     /// What a waiver or a mode has let through, each with the tasks that it concerns.
     pub(super) exceptions: Vec<(Vec<u32>, String)>,
     pub(super) actions: Vec<BranchAction<'a>>,
@@ -115,7 +116,7 @@ impl<'a> ShipPlan<'a> {
             remote: (options.level >= PublishLevel::Push).then(|| Remote::ask(top, &ship.remote)).transpose()?,
             target: ship.base.clone().or(project.checkout.branch()?),
             forge: None,
-            jira: None,
+            tracker: None,
             exceptions: Vec::new(),
             actions: Vec::new(),
             project,
@@ -144,7 +145,7 @@ impl<'a> ShipPlan<'a> {
         Ok(plan)
     }
 
-    /// Connects to the forge and to Jira now, so that a missing token shows before the checks run.
+    /// Connects to the forge and to the tracker now, so that a missing token shows before the checks run.
     fn connect(&mut self) -> Result<()> {
         let Options { config, level, ticket, is_dry, caller, .. } = self.options;
         if let Some(remote) = self.remote.as_ref().filter(|_| *level == PublishLevel::Pull) {
@@ -168,11 +169,10 @@ impl<'a> ShipPlan<'a> {
             }
         }
         if let Ticket::New = ticket {
-            let jira = config.ship.jira.as_ref().ok_or_else(|| {
-                Problem::usage("--new-ticket needs to know your Jira")
-                    .hint("set url and project under [ship.jira] in the config")
-            })?;
-            self.jira = (!is_dry).then(|| Jira::new(&jira.url)).transpose()?;
+            let settings =
+                config.tracker_of_ship().ok_or_else(|| Problem { exit: Exit::Usage, ..tickets::not_configured() })?;
+            self.tracker =
+                (!is_dry).then(|| tickets::open(self.project, config, &settings, *caller, |_| {})).transpose()?;
         }
         Ok(())
     }

@@ -38,7 +38,7 @@ impl ShipTemplates {
                     .into());
             }
             if &found[1] == "ticket" && !has_ticket {
-                let hint = "pass `--ticket KEY`, or `--new-ticket` to have one made in Jira";
+                let hint = "pass `--ticket KEY`, or `--new-ticket` to have one made in the tracker";
                 return Err(Problem::usage("a template has {ticket}, and there is no ticket").hint(hint).into());
             }
         }

@@ -247,7 +247,8 @@ impl Set {
     pub fn project_files(&self, config: &Config) -> Result<Vec<File>> {
         let host = self.host;
         let mut files = Vec::new();
-        for Entry { role, document, .. } in self.entries.values() {
+        let is_of_use = |(name, _): &(&String, _)| *name != "gw-standup" || config.tracker.is_some();
+        for (_, Entry { role, document, .. }) in self.entries.iter().filter(is_of_use) {
             match *role {
                 Role::Skill => files.extend(host.skill_files(host.skills_dir(), document)?),
                 Role::Agent(tier, access) => files.push(host.agent_file(document, access, host.model(config, tier))?),

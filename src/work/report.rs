@@ -18,6 +18,7 @@ use crate::plans::plan::Reproduce;
 pub struct Report {
     change: String,
     title: String,
+    pub ticket: Option<String>,
     phase: Phase,
     /// Whether the change is done, and the tree is the one that it was finished on.
     pub holds: bool,
@@ -201,6 +202,7 @@ impl Report {
         Self {
             change: change.name.clone(),
             title: change.title.clone(),
+            ticket: change.origin.ticket.clone(),
             phase,
             holds: reason.is_none(),
             reason,
@@ -270,6 +272,7 @@ impl Evidence {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "## {}\n", escaped(&self.title))?;
+        self.ticket.iter().try_for_each(|key| writeln!(f, "Ticket: {key}\n"))?;
         let all = || self.tasks.iter().map(|task| &task.evidence).chain([&self.closing]);
         let is_no_proof = |it: &&CheckReport| !it.failed_before.is_empty() || gatewalk_shell::cannot_fail(&it.command);
         let no_proofs = |evidence: &Evidence| evidence.checks.iter().filter(is_no_proof).count();

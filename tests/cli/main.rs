@@ -10,6 +10,7 @@ mod campaigns;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod crashes;
 mod diagnostics;
 mod forge;
 mod install;

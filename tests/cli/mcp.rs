@@ -15,8 +15,17 @@ pub struct Client {
 
 impl Client {
     pub fn of(world: &World) -> Self {
+        Self::with(world, &[])
+    }
+
+    pub fn with(world: &World, variables: &[(&str, &str)]) -> Self {
         let mut command = world.sandbox.command(GATEWALK);
-        command.arg("mcp").current_dir(&world.root).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .envs(variables.to_vec())
+            .arg("mcp")
+            .current_dir(&world.root)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server };
         let hello =

@@ -1,5 +1,6 @@
 //! Someone else's skill, as each host sees it.
 
+use crate::common::Ran;
 use crate::rig::{Host, Stage};
 
 in_every_host!(an_added_skill_is_listed_and_its_script_runs);
@@ -11,8 +12,9 @@ fn an_added_skill_is_listed_and_its_script_runs(host: Host) {
         .write(source.join("SKILL.md"), "---\nname: greet\ndescription: Use when: a guest arrives.\n---\nRun hello.\n");
     stage.write(source.join("hello"), "#!/bin/sh\necho Welcome\n");
     stage.person(&["skills", "add", source.to_str().unwrap(), "--yes"]).exits(0);
-    let mut agent = stage.prompt("A guest is here.");
+    let agent = stage.prompt("A guest is here.");
     agent.knows().says("a guest arrives");
-    agent.shell(&format!("{}/greet/hello", host.skills_folder().trim_end_matches('/'))).exits(0).says("Welcome");
     agent.stop();
+    // A host asks the person before it runs a script, which it cannot do when it is headless.
+    Ran::of(&mut stage.command(stage.repo.join(host.skills_folder()).join("greet/hello"))).exits(0).says("Welcome");
 }

@@ -38,6 +38,7 @@ macro_rules! in_both_hosts {
 mod added_skills;
 mod budgets;
 mod commands;
+mod crashes;
 mod gates;
 mod jobs;
 mod journey;

@@ -15,6 +15,7 @@
         <version>3.6.1</version>
         <configuration>
           <artifactItems>
+            <artifactItem><groupId>com.android.tools</groupId><artifactId>r8</artifactId><version>8.5.35</version></artifactItem>
             <artifactItem><groupId>org.ow2.asm</groupId><artifactId>asm</artifactId><version>9.7.1</version></artifactItem>
             <artifactItem><groupId>org.ow2.asm</groupId><artifactId>asm-tree</artifactId><version>9.7.1</version></artifactItem>
             <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-metadata-jvm</artifactId><version>2.2.20</version></artifactItem>

@@ -48,7 +48,7 @@ pub const GITHUB: Service = Service {
         Grant { tokens: &["GITHUB_TOKEN"], hosts: &["GITHUB_SERVER_URL"], is_default_host: is_github_cloud },
     ],
     users: &[],
-    needs: "the `repo` scope, or the permission for pull requests",
+    needs: "the `repo` scope, or the permissions for pull requests and issues",
 };
 
 pub const GITLAB: Service = Service {
@@ -80,9 +80,23 @@ pub const JIRA: Service = Service {
     needs: "permission to browse the project and create issues, and on Jira Cloud JIRA_EMAIL beside it",
 };
 
+/// This token alone is sent as `OAuth`, and not as `Bearer`.
+const YANDEX_OAUTH: &str = "YANDEX_TRACKER_TOKEN";
+
+pub const YANDEX: Service = Service {
+    name: "Yandex Tracker",
+    grants: &[Grant {
+        tokens: &[YANDEX_OAUTH, "YANDEX_TRACKER_IAM_TOKEN"],
+        hosts: &["YANDEX_TRACKER_URL"],
+        is_default_host: |host| host == "api.tracker.yandex.net",
+    }],
+    users: &[],
+    needs: "the `tracker:write` scope, or `tracker:read` to read",
+};
+
 /// Every variable that holds a token.
 pub fn token_variables() -> impl Iterator<Item = &'static str> {
-    [GITHUB, GITLAB, BITBUCKET, JIRA]
+    [GITHUB, GITLAB, BITBUCKET, JIRA, YANDEX]
         .into_iter()
         .flat_map(|service| service.grants)
         .flat_map(|grant| grant.tokens)
@@ -133,7 +147,8 @@ impl Token {
     }
 
     pub fn authorization(&self) -> String {
-        self.basic.as_ref().map_or_else(|| format!("Bearer {}", self.secret), |basic| format!("Basic {basic}"))
+        let scheme = if matches!(self.source, Source::Variable(YANDEX_OAUTH)) { "OAuth" } else { "Bearer" };
+        self.basic.as_ref().map_or_else(|| format!("{scheme} {}", self.secret), |basic| format!("Basic {basic}"))
     }
 
     /// `text` without the token, since a server may quote the request in its answer.

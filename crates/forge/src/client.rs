@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::{http, text};
+use gatewalk_sys::{hash, http, text};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use ureq::http::HeaderMap;
+use ureq::http::{HeaderMap, Method};
 
 use super::access::{Env, Service, Token};
 use super::address::Address;
@@ -19,14 +19,16 @@ const REQUEST_LIMIT: Duration = Duration::from_secs(60);
 const MAX_TOTAL_WAIT: Duration = Duration::from_secs(300);
 const MAX_TRIES: u32 = 6;
 const MAX_TRIES_WHEN_DOWN: u32 = 3;
-const MAX_ANSWER_BYTES: u64 = 32 << 20;
+pub const MAX_ANSWER_BYTES: u64 = 32 << 20;
 const MAX_PAGES: usize = 200;
 const UNSURE: &str = "it may have been created all the same; run the command again, which looks for it first";
 
 pub struct Client {
     service: &'static Service,
     /// The API's root.
-    base: Address,
+    pub base: Address,
+    /// These go with every request.
+    pub headers: Vec<(&'static str, String)>,
     pub token: Result<Token, Problem>,
     http: http::Client,
     /// The first wait when a rate limit names none.
@@ -40,7 +42,11 @@ enum HttpRequest<'a> {
     Get,
     /// A POST that changes nothing.
     Query(&'a Value),
-    Create(&'a Value),
+    Write(&'a Method, &'a Value),
+    /// A file's name and its bytes.
+    Upload(&'a str, &'a [u8]),
+    /// A GET whose answer is a file, whatever that says.
+    Download,
 }
 
 struct HttpResponse {
@@ -68,7 +74,15 @@ impl Client {
     /// A client that sends the token of `site`, and sends it to `base` alone.
     pub fn new(service: &'static Service, site: &Address, base: Address, backoff: Duration, env: Env) -> Self {
         let http = http::Client::new(REQUEST_LIMIT);
-        Self { service, base, token: service.token(site, env), http, backoff, tell: Box::new(|_| {}) }
+        Self {
+            service,
+            base,
+            headers: Vec::new(),
+            token: service.token(site, env),
+            http,
+            backoff,
+            tell: Box::new(|_| {}),
+        }
     }
 
     pub fn token(&self) -> Result<&Token> {
@@ -92,17 +106,71 @@ impl Client {
 
     /// POSTs `body`. The request is sent again only after an answer which says that nothing was done.
     pub fn create<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
-        Ok(self.exchange(path, HttpRequest::Create(body))?.0)
+        Ok(self.exchange(path, HttpRequest::Write(&Method::POST, body))?.0)
+    }
+
+    /// As [`Self::create`], for a write whose answer is not needed.
+    pub fn write(&self, method: Method, path: &str, body: &Value) -> Result<()> {
+        self.exchange::<Value>(path, HttpRequest::Write(&method, body)).map(drop)
+    }
+
+    pub fn upload(&self, path: &str, name: &str, bytes: &[u8]) -> Result<Value> {
+        Ok(self.exchange(path, HttpRequest::Upload(name, bytes))?.0)
+    }
+
+    pub fn download(&self, url: &str) -> Result<Vec<u8>> {
+        Ok(self.answer(&self.own_url(url)?, HttpRequest::Download)?.body)
+    }
+
+    /// Every page of a list whose `Link` header names the next one.
+    pub fn linked_pages(&self, path: &str) -> Result<Vec<Value>> {
+        all_pages(|next: Option<String>| {
+            let (page, answer) = self.exchange_at(&self.own_url(next.as_deref().unwrap_or(path))?, HttpRequest::Get)?;
+            let links = answer.headers.get_all("link").iter().filter_map(|value| value.to_str().ok());
+            let mut links = links.flat_map(|value| value.split('<')).filter_map(|link| link.split_once('>'));
+            Ok((page, links.find(|(_, rest)| rest.contains("rel=\"next\"")).map(|(url, _)| url.to_owned())))
+        })
+    }
+
+    /// A path below the API's root, or an address that the server gave. The token follows none to another origin.
+    fn own_url(&self, url: &str) -> Result<String> {
+        match url.strip_prefix(&self.base.origin()) {
+            Some(path) if path.starts_with('/') => Ok(url.into()),
+            None if url.starts_with('/') => Ok(format!("{}{url}", self.base)),
+            _ => {
+                let (name, other) = (self.service.name, quoted(&shown(url, self.token()?)));
+                let hint = "if the server has moved, use its new address";
+                Err(Problem::new(format!("{name} points to {other}, where its token does not go")).hint(hint).into())
+            }
+        }
     }
 
     fn exchange<T: DeserializeOwned>(&self, path: &str, request: HttpRequest) -> Result<(T, HttpResponse)> {
-        let (token, creates) = (self.token()?, matches!(request, HttpRequest::Create(_)));
-        let (mut url, mut waited) = (format!("{}{path}", self.base), Duration::ZERO);
+        self.exchange_at(&format!("{}{path}", self.base), request)
+    }
+
+    fn exchange_at<T: DeserializeOwned>(&self, url: &str, request: HttpRequest) -> Result<(T, HttpResponse)> {
+        let (token, answer) = (self.token()?, self.answer(url, request)?);
+        match serde_json::from_slice(if answer.body.is_empty() && request.writes() { b"null" } else { &answer.body }) {
+            Ok(value) => Ok((value, answer)),
+            Err(error) => {
+                let why = quoted(&token.redacted(&error.to_string()));
+                let message = format!("the answer of {} is not {}'s: {why}", shown(url, token), self.service.name);
+                let hint = "check the address, and that no login page or proxy stands before the server";
+                Err(Problem::new(message).hint(if request.writes() { UNSURE } else { hint }).into())
+            }
+        }
+    }
+
+    fn answer(&self, url: &str, request: HttpRequest) -> Result<HttpResponse> {
+        let (token, creates) = (self.token()?, request.writes());
+        let (mut url, mut waited) = (url.to_owned(), Duration::ZERO);
         let mut tries = 0;
         let answer = loop {
             tries += 1;
             let answer = self.send(&url, request, token).map_err(|failure| self.unreachable(failure, creates))?;
             let (why, wait) = match answer.status {
+                200 if matches!(request, HttpRequest::Download) => return Ok(answer),
                 _ if tries == MAX_TRIES => break answer,
                 _ if answer.is_rate_limit() => {
                     ("limits the rate", answer.wait(Timestamp::now()).unwrap_or(self.backoff * (1 << (tries - 1))))
@@ -128,27 +196,30 @@ impl Client {
         if !(200..300).contains(&answer.status) || answer.is_rate_limit() || answer.graphql_error().is_some() {
             return Err(self.refusal(&url, &answer, token, creates).into());
         }
-        match serde_json::from_slice(&answer.body) {
-            Ok(value) => Ok((value, answer)),
-            Err(error) => {
-                let why = quoted(&token.redacted(&error.to_string()));
-                let message = format!("the answer of {} is not {}'s: {why}", shown(&url, token), self.service.name);
-                let hint = "check the address, and that no login page or proxy stands before the server";
-                Err(Problem::new(message).hint(if creates { UNSURE } else { hint }).into())
-            }
-        }
+        Ok(answer)
     }
 
     fn send(&self, url: &str, request: HttpRequest, token: &Token) -> Result<HttpResponse, http::Failure> {
         let head = ureq::http::Request::builder()
             .uri(url)
-            .header("Accept", "application/json")
+            .header("Accept", if matches!(request, HttpRequest::Download) { "*/*" } else { "application/json" })
             .header("Authorization", token.authorization());
+        let head = self.headers.iter().fold(head, |head, (name, value)| head.header(*name, value));
+        let json = |head: ureq::http::request::Builder, body: &Value| {
+            head.header("Content-Type", "application/json").body(body.to_string().into_bytes())
+        };
         let mut response = match request {
-            HttpRequest::Get => self.http.run(head.body(()).map_err(ureq::Error::Http)?),
-            HttpRequest::Query(body) | HttpRequest::Create(body) => {
-                let head = head.method("POST").header("Content-Type", "application/json");
-                self.http.run(head.body(body.to_string()).map_err(ureq::Error::Http)?)
+            HttpRequest::Get | HttpRequest::Download => self.http.run(head.body(()).map_err(ureq::Error::Http)?),
+            HttpRequest::Query(body) => self.http.run(json(head.method("POST"), body).map_err(ureq::Error::Http)?),
+            HttpRequest::Write(method, body) => {
+                self.http.run(json(head.method(method), body).map_err(ureq::Error::Http)?)
+            }
+            HttpRequest::Upload(name, bytes) => {
+                let (content_type, form) = form(name, bytes);
+                // Jira takes no upload without its own header.
+                let head =
+                    head.method("POST").header("Content-Type", content_type).header("X-Atlassian-Token", "no-check");
+                self.http.run(head.body(form).map_err(ureq::Error::Http)?)
             }
         }?;
         let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
@@ -159,7 +230,8 @@ impl Client {
     fn redirect(&self, answer: &HttpResponse, request: HttpRequest) -> Option<String> {
         let (location, origin) = (answer.header("location")?, self.base.origin());
         let path = location.strip_prefix(&origin).unwrap_or(location);
-        let keeps_method = matches!((answer.status, request), (307 | 308, _) | (301 | 302, HttpRequest::Get));
+        let keeps_method =
+            matches!((answer.status, request), (307 | 308, _) | (301..=303, HttpRequest::Get | HttpRequest::Download));
         (keeps_method && path.starts_with('/') && !path.starts_with("//")).then(|| origin + path)
     }
 
@@ -199,7 +271,9 @@ impl Client {
                 format!("{source} is wrong or has expired; {}", source.renewal(&format!("a token with {needs}")))
             }
             (403, _) | (_, Some("FORBIDDEN" | "INSUFFICIENT_SCOPES")) => format!("{source} needs {needs}"),
-            (404, _) | (_, Some("NOT_FOUND")) => format!("check the address, and that {source} may see the project"),
+            (404, _) | (_, Some("NOT_FOUND")) => {
+                format!("check the address or the key, and that {source} may see the project")
+            }
             (500.., _) if creates => UNSURE.into(),
             (500.., _) => "run the command again later".into(),
             _ => "fix what the server names, then run the command again".into(),
@@ -208,6 +282,23 @@ impl Client {
         let status = if answer.status == 200 { "an error".into() } else { answer.status.to_string() };
         Problem::new(format!("{} answered {status} for {}{said}", self.service.name, shown(url, token))).hint(hint)
     }
+}
+
+impl HttpRequest<'_> {
+    fn writes(self) -> bool {
+        matches!(self, Self::Write(..) | Self::Upload(..))
+    }
+}
+
+/// A form with one file, and its content type. No file holds its own hash, which makes that a safe boundary.
+fn form(name: &str, bytes: &[u8]) -> (String, Vec<u8>) {
+    let (boundary, name) = (hash::short(bytes), name.replace(|c: char| c.is_control() || "\"\\".contains(c), "_"));
+    let head = format!(
+        "--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\
+         Content-Type: application/octet-stream\r\n\r\n"
+    );
+    let form = [head.as_bytes(), bytes, format!("\r\n--{boundary}--\r\n").as_bytes()].concat();
+    (format!("multipart/form-data; boundary={boundary}"), form)
 }
 
 fn shown(url: &str, token: &Token) -> String {
@@ -253,7 +344,7 @@ impl HttpResponse {
         reset.parse().ok().and_then(|second| Timestamp::from_second(second).ok()).or(reset.parse().ok()).map(until)
     }
 
-    /// The messages in any of the four services' forms of an error.
+    /// The messages in any of the services' forms of an error.
     fn words(&self) -> String {
         fn gather(value: &Value) -> Vec<String> {
             match value {

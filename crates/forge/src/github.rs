@@ -30,9 +30,12 @@ pub(super) fn base(site: &Address) -> Address {
     }
 }
 
+pub(super) fn rest_root(at: &Location) -> &'static str {
+    if is_github_cloud(&at.site.host) { "" } else { "/v3" }
+}
+
 fn pulls(Repository { at, .. }: &Repository) -> String {
-    let version = if is_github_cloud(&at.site.host) { "" } else { "/v3" };
-    format!("{version}/repos/{}/{}/pulls", encoded(&at.owner), encoded(&at.name))
+    format!("{}/repos/{}/{}/pulls", rest_root(at), encoded(&at.owner), encoded(&at.name))
 }
 
 #[derive(Deserialize)]

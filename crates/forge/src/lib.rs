@@ -1,4 +1,4 @@
-//! GitHub, GitLab, Bitbucket Server and Jira.
+//! GitHub, GitLab, Bitbucket Server, Jira and Yandex Tracker.
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
@@ -11,10 +11,10 @@ mod client;
 mod gh;
 mod github;
 mod gitlab;
-pub mod jira;
 mod locate;
 #[cfg(test)]
 mod tests;
+pub mod tracker;
 
 use access::Env;
 pub use access::token_variables;

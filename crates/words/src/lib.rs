@@ -28,6 +28,7 @@ mod sentence;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod ticket;
 mod tokens;
 mod unread;
 
@@ -37,6 +38,7 @@ use action::Action;
 use gatewalk_shell::GitKind;
 pub use hints::asks_a_question;
 pub use offer::offered_git;
+pub use ticket::{TicketWork, offered_ticket_work};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -47,6 +49,8 @@ pub struct Request {
     forces_push: Asked,
     /// The local work that an order in unknown words may need, and that the agent may choose from.
     pub leaves_open: BTreeSet<GitKind>,
+    /// The writes to the tracker that are plainly asked for.
+    pub ticket_work: BTreeSet<TicketWork>,
     /// The prompt also gives the agent a job that changes files.
     gives_job: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
@@ -77,7 +81,7 @@ impl Request {
     /// Whether these words can approve or allow anything.
     pub fn grants(&self) -> bool {
         let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes) || !self.leaves_open.is_empty();
-        self.assents || self.skips_planning || self.claims_edits || asks_for_git
+        self.assents || self.skips_planning || self.claims_edits || asks_for_git || !self.ticket_work.is_empty()
     }
 
     pub fn asks_for(&self, kind: GitKind) -> Asked {
@@ -141,6 +145,7 @@ pub fn read(prompt: &str) -> Request {
     let deletes_a_branch = git.contains_key(&GitKind::DeleteBranch);
     Request {
         speaks_of_git,
+        ticket_work: ticket::asked(&sentences),
         leaves_open: unread::leave_open(&sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
         forces_push: asked(Action::ForcePush),
         confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),

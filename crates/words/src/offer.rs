@@ -6,7 +6,7 @@ use super::action::Action;
 use super::phrases::{Phrases, Words};
 use super::{Asked, read, sentence};
 
-const ASKING: Phrases =
+pub const ASKING: Phrases =
     Phrases("shall|should|may|can_i want_me_to do_you_want_me_to would_you_like_me_to ok|okay_to мне");
 
 const CONFIRMING: Phrases = Phrases("confirm your_confirmation|ok|go-ahead say_yes|so подтверди* подтверждени*");

@@ -50,6 +50,7 @@ pub fn fits(shape: &str, word: &str) -> bool {
                 && word.bytes().any(|byte| byte.is_ascii_digit())
         }
         "<number>" => word.trim_start_matches('#').parse::<u32>().is_ok(),
+        "<amount>" => word.starts_with(|c: char| c.is_ascii_digit()),
         "<version>" => {
             word.strip_prefix('v').unwrap_or(word).starts_with(|c: char| c.is_ascii_digit())
                 && word.contains(['v', '.'])

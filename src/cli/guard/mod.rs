@@ -6,10 +6,15 @@ mod tests;
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::project::Project;
+use gatewalk_words::TicketWork;
 
-use crate::gates::{Refusal, itself};
+use crate::config::{Config, Gate, Mode};
+use crate::gates::{self, Refusal, itself, tracker};
 use crate::hosts::commands::{CommandKind, Invocation};
 use crate::hosts::{Host, headless};
+use crate::work::summary::Summary;
+use crate::work::worktree::Grant;
 
 /// Lets this process's command go ahead, unless an agent called it and no agent may.
 pub fn admit() -> Result<()> {
@@ -19,6 +24,19 @@ pub fn admit() -> Result<()> {
         Invocation::Command(row) if row.kind == CommandKind::Internal => Ok(()),
         invocation => itself::command(&invocation).map_or(Ok(()), refuse_an_agent),
     }
+}
+
+/// Lets a write to the tracker go ahead, unless an agent makes it and the person has had no say.
+pub fn admit_ticket_work(project: &Project, work: TicketWork) -> Result<()> {
+    let worktree = Summary::load(project)?.worktree;
+    let is_enforced = !worktree.off && gates::mode(Gate::Tracker, &Config::of(project)?, &worktree) == Mode::Enforce;
+    // An MCP server is not told which conversation it serves, so any that is at work counts.
+    let own = Host::of_this_shell().and_then(|(_, session)| worktree.turn(&session));
+    let mut turns =
+        worktree.turns.iter().filter(|turn| own.map_or(turn.base.is_some(), |own| own.session == turn.session));
+    let is_asked =
+        turns.any(|turn| tracker::is_allowed(work, turn) || turn.grants.contains(&Grant::TicketInDialog(work)));
+    tracker::write(&[work], None).filter(|_| is_enforced && !is_asked).map_or(Ok(()), refuse_an_agent)
 }
 
 /// Whether this process runs in an agent's shell, or for one of its MCP tools.

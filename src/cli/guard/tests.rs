@@ -209,7 +209,7 @@ fn the_docs_hold_the_table() {
 
     for (tool, row) in TABLE.iter().filter_map(|row| Some((row.tool?, row))) {
         let line = include_str!("../../../docs/mcp.md").lines().find(|line| line.starts_with(&format!("| `{tool}` |")));
-        let ending = if row.unasked { "| yes |" } else { "| no |" };
+        let ending = if commands::of_tool(tool).unwrap().unasked { "| yes |" } else { "| no |" };
         let is_true = |line: &str| line.contains(&format!("`{}", row.command)) && line.ends_with(ending);
         assert!(line.is_some_and(is_true), "docs/mcp.md differs from {row:?}");
     }

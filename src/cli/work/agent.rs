@@ -7,12 +7,7 @@ use gatewalk_sys::error::Exit;
 
 use super::{act, session};
 use crate::cli::Cx;
-use crate::flow::{amend, begin, lane, shelf};
-use crate::plans::spec::Form;
-
-pub fn new(cx: &Cx, title: &str, form: Form) -> Result<Exit> {
-    act(cx, |work| begin::new(work, title, form))
-}
+use crate::flow::{amend, lane, shelf};
 
 pub fn quick(cx: &Cx, why: &str) -> Result<Exit> {
     act(cx, |work| lane::open(work, why, session().as_deref()))

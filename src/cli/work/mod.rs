@@ -4,6 +4,7 @@ mod agent;
 mod demo;
 mod explain;
 pub mod host;
+mod new;
 mod next;
 pub mod person;
 mod run;
@@ -21,7 +22,6 @@ use super::Cx;
 use crate::config::Gate;
 use crate::flow::{SnapshotCause, Workspace};
 use crate::hosts::Host;
-use crate::plans::spec::Form;
 use crate::work::job::JobKind;
 use crate::work::status::Status;
 use crate::work::worktree::Grant;
@@ -29,16 +29,7 @@ use crate::work::worktree::Grant;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Open a change and write its spec's skeleton
-    New {
-        #[arg(required = true, value_parser = words)]
-        title: Vec<String>,
-        /// A bug: temporary edits are allowed while its cause is sought, and the spec needs that cause
-        #[arg(long)]
-        bug: bool,
-        /// One or two plain tasks: one document, one approval and one review
-        #[arg(long)]
-        short: bool,
-    },
+    New(new::Args),
     /// Open the quick lane for a light job, with no spec and no approval
     Quick {
         #[arg(required = true, value_parser = words)]
@@ -127,15 +118,7 @@ pub(super) fn words(text: &str) -> Result<String, &'static str> {
 
 pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
     match command {
-        Command::New { title, bug, short } => {
-            let form = match (short, bug) {
-                (false, false) => Form::Feature,
-                (false, true) => Form::Bug,
-                (true, false) => Form::Short,
-                (true, true) => Form::ShortBug,
-            };
-            agent::new(cx, &title.join(" "), form)
-        }
+        Command::New(args) => new::run(cx, args),
         Command::Quick { why } => agent::quick(cx, &why.join(" ")),
         Command::Next(args) => next::next(cx, &args),
         Command::Verify(args) => next::verify(cx, &args),

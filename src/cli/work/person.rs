@@ -56,6 +56,7 @@ pub fn allow(cx: &Cx, grant: Grant) -> Result<Exit> {
     Summary::note(&cx.project()?, [WorktreeEvent::Granted { session: None, grant }])?;
     let what = match grant {
         Grant::Quick => "The quick lane is open, without its limits,",
+        Grant::Tracker => "The agent may write to the tracker",
         _ => "The agent may use git",
     };
     answer(cx, &format!("{what} in the turn that your next prompt begins.")).map(|()| Exit::Done)

@@ -186,9 +186,12 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
     // Docs open the lane by themselves, so the agent has heard of no fix.
     let is_docs = work.store.worktree.lane.as_ref().is_some_and(|lane| lane.why == lane::DOCS);
     let what = if is_docs { "edit of the docs" } else { "quick fix" };
+    let ticket = work.store.worktree.lane.as_ref().and_then(|lane| lane.origin.ticket.clone());
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
     let text = format!("The {what} is finished{how}\nNext: {}tell the person what changed.", git_work(work));
     reply.say(text);
+    ticket.iter().for_each(|key| reply.say(ticket_work(key, "TEXT")));
+    crate::flow::remember::capture(work)?.into_iter().for_each(|remembered| reply.say(remembered));
     for name in &work.store.worktree.shelved {
         reply
             .say(format!("Tell them too that the change {name} is still parked. `gatewalk switch {name}` resumes it."));
@@ -206,6 +209,13 @@ fn git_work(work: &Workspace) -> &'static str {
         Some(turn) if !turn.git_done.is_empty() => "finish any git work that was asked for, and ",
         _ => "",
     }
+}
+
+fn ticket_work(key: &str, comment: &str) -> String {
+    format!(
+        "The work is for {key}. If the person has asked for it, run `gatewalk ticket comment {key} {comment}` or \
+         `gatewalk ticket move {key} STATUS`. Otherwise end by asking \"Shall I comment on {key} and move it to STATUS?\""
+    )
 }
 
 /// "Commit when you are done" outlasts the questions on the way.
@@ -241,7 +251,7 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
         Some(_) => " and checked",
     };
     allow_postponed_git(work)?;
-    let git = git_work(work);
+    let (git, ticket) = (git_work(work), work.change()?.origin.ticket.clone());
     let finished = close::change(work, ready)?;
     reply.say(format!(
         "The change {} is done: {} changed. Gatewalk has committed nothing.\n\
@@ -249,6 +259,7 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
         finished.name,
         text::count(finished.files, "file"),
     ));
+    ticket.iter().for_each(|key| reply.say(ticket_work(key, "--report")));
     if !finished.flags.is_empty() {
         reply.say(format!("Tell them too what was flagged:\n{}", bullets(&finished.flags).trim_end()));
     }

@@ -8,6 +8,7 @@ use gatewalk_shell::{BranchWork, Effect, GitKind, Search};
 use gatewalk_sys::git::Checkout;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, hash, ignore};
+use gatewalk_words::TicketWork;
 
 use super::foresight::{self, Foreseen};
 use super::history::Steps;
@@ -17,11 +18,11 @@ use crate::android;
 use crate::config::Gate;
 use crate::gates::edit::{Act, FileEdit};
 use crate::gates::roles::Role;
-use crate::gates::{Refusal, git, itself, review, roles, search};
+use crate::gates::{Refusal, git, itself, review, roles, search, tracker};
 use crate::hook::{Actor, unattended};
-use crate::hosts::commands::{CommandKind, Invocation};
+use crate::hosts::commands::{CommandKind, Invocation, Row, TABLE};
 use crate::hosts::event::{Call, Override};
-use crate::work::worktree::WorktreeEvent;
+use crate::work::worktree::{Grant, WorktreeEvent};
 
 pub(super) struct Judge<'a> {
     pub(super) actor: &'a Actor,
@@ -43,7 +44,10 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     match call {
         Call::Edit(effects) => judge.effects(effects),
         Call::Shell(_) => judge.effects(&of_line),
-        Call::OwnTool(tool) => judge.gatewalk(&Invocation::of_tool(tool)),
+        Call::OwnTool(tool) => {
+            judge.gatewalk(&Invocation::of_tool(tool));
+            judge.tracker(TABLE.iter().filter(|row| row.tool == Some(tool)).filter_map(Row::ticket_work).collect());
+        }
         Call::Spawn { agent, setting: Some(setting) } => judge.spawn(agent, setting),
         Call::Spawn { setting: None, .. } => {}
         Call::SpawnApart(agent) => {
@@ -113,6 +117,9 @@ impl<'a> Judge<'a> {
                 Effect::Gatewalk(arguments) => {
                     let invocation = Invocation::read(arguments);
                     self.gatewalk(&invocation);
+                    if let Invocation::Command(row) = invocation {
+                        self.tracker(Vec::from_iter(row.ticket_work()));
+                    }
                     if let (Invocation::Command(row), true) = (invocation, effects.len() > 1) {
                         self.foresee(row.command, arguments);
                     }
@@ -168,6 +175,23 @@ impl<'a> Judge<'a> {
                 self.weigh_here(roles::act(&format!("run `gatewalk {}`", row.command), self.actor.role))
             }
             _ => {}
+        }
+    }
+
+    fn tracker(&mut self, works: Vec<TicketWork>) {
+        if works.is_empty() || self.judgement.refusal.is_some() {
+            return;
+        }
+        let Some(here) = self.gated_here() else { return };
+        let session = &self.actor.session;
+        if let Some(refusal) = tracker::write(&works, here.state.worktree.turn(session)) {
+            self.judgement.weigh(&here, [refusal]);
+            for work in works {
+                self.note_here(WorktreeEvent::Granted {
+                    session: Some(session.clone()),
+                    grant: Grant::TicketInDialog(work),
+                });
+            }
         }
     }
 

@@ -5,13 +5,14 @@ use super::{CommandKind, Row, TABLE};
 /// Every option that takes a value, in any command. Its value is never a subcommand or a flag.
 #[rustfmt::skip]
 pub const VALUE_OPTIONS: &[&str] = &[
-    "-C", "--activity", "--agent", "--agent-command", "--apk", "--artifact", "--attempts", "--base", "--batch",
-    "--branch", "--budget", "--density", "--device", "--draft", "--fixture", "--font-scale", "--forbid", "--forge",
-    "--format", "--from", "--glob", "--host", "--idle", "--ignore", "--image", "--instructions", "--jar", "--jobs",
-    "--kind", "--launcher", "--limit", "--locale", "--max-branches", "--message", "--min-target", "--module", "--name",
-    "--night", "--out", "--patch-out", "--path", "--platform", "--ref", "--remote", "--repository", "--rule", "--shard",
-    "--since", "--size", "--skill", "--skip", "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged",
-    "--until", "--variant", "--verify", "--wait", "--weakens", "--why",
+    "-C", "--activity", "--agent", "--agent-command", "--apk", "--artifact", "--assignee", "--attempts", "--base",
+    "--batch", "--board", "--body", "--branch", "--budget", "--crash", "--density", "--device", "--draft", "--fixture",
+    "--font-scale", "--forbid", "--forge", "--format", "--from", "--glob", "--host", "--idle", "--ignore", "--image",
+    "--instructions", "--jar", "--jobs", "--kind", "--launcher", "--limit", "--locale", "--mapping", "--max-branches",
+    "--message", "--min-target", "--module", "--name", "--night", "--out", "--patch-out", "--path", "--platform",
+    "--query", "--ref", "--remote", "--repository", "--rule", "--shard", "--since", "--size", "--skill", "--skip",
+    "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged", "--until", "--variant", "--verify",
+    "--wait", "--weakens", "--why",
 ];
 
 /// These commands take every word after their first argument as text, even `--help`.

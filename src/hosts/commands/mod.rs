@@ -6,6 +6,7 @@
 mod invocation;
 
 use CommandKind::{Builds, Internal, Notes, PersonOnly, Reads, Verifies, Works};
+use gatewalk_words::TicketWork;
 pub use invocation::Invocation;
 #[cfg(test)]
 pub use invocation::VALUE_OPTIONS;
@@ -127,6 +128,20 @@ pub static TABLE: &[Row] = &[
     asked("memory supersede", Works),
     asked("memory forget", Works),
     asked("memory sync", PersonOnly),
+    unasked("crash", Reads),
+    unasked("ticket show", Reads).with_tool("ticket_show"),
+    unasked("ticket search", Reads).with_tool("ticket_search"),
+    unasked("ticket sprint", Reads).with_tool("ticket_search"),
+    unasked("ticket checklist", Reads),
+    // The tracker gate decides about these.
+    unasked("ticket create", Works).with_tool("ticket_write"),
+    unasked("ticket edit", Works).with_tool("ticket_write"),
+    unasked("ticket comment", Works).with_tool("ticket_write"),
+    unasked("ticket move", Works).with_tool("ticket_write"),
+    unasked("ticket link", Works).with_tool("ticket_write"),
+    unasked("ticket log", Works).with_tool("ticket_write"),
+    // It can send any file of the machine.
+    asked("ticket attach", Works).with_tool("ticket_write"),
     unasked("android screen", Builds),
     asked("android skills list", Reads),
     asked("android skills add", PersonOnly),
@@ -166,6 +181,11 @@ impl Row {
     /// The command as it is typed after `gatewalk`, with the row's option.
     pub fn name(&self) -> String {
         self.option.map_or_else(|| self.command.into(), |option| format!("{} {option}", self.command))
+    }
+
+    /// What it writes to the tracker, if anything.
+    pub fn ticket_work(&self) -> Option<TicketWork> {
+        self.command.strip_prefix("ticket ")?.parse().ok()
     }
 
     /// Whether this is a subcommand of `parent`, at any depth. Every command is one of the empty name.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Origin;
 use super::{FixCause, Widening};
 use crate::config::Gate;
 use crate::config::run::Role;
@@ -29,6 +30,10 @@ pub enum ChangeEvent {
         base: Baseline,
         tree: Tree,
         carried: Vec<String>,
+    },
+    /// The change begins with a ticket or a crash.
+    Originated {
+        origin: Origin,
     },
     SpecPassed {
         decision: Option<String>,

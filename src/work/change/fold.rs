@@ -15,6 +15,7 @@ impl Change {
                 (self.title, self.form, self.carried) = (title, form, carried);
                 (self.task_base, self.base, self.held) = (base.clone(), base, Baseline::at(&tree));
             }
+            ChangeEvent::Originated { origin } => self.origin = origin,
             ChangeEvent::SpecPassed { decision } => {
                 self.stage = Stage::Plan;
                 self.decisions.extend(decision);

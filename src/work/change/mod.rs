@@ -5,6 +5,7 @@ mod batch;
 mod coverage;
 mod event;
 mod fold;
+mod origin;
 mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gatewalk_sys::project::STATE;
 use itertools::Itertools;
 use jiff::Timestamp;
+pub use origin::Origin;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -179,6 +181,7 @@ pub struct Change {
     pub name: String,
     pub title: String,
     pub form: Form,
+    pub origin: Origin,
     pub stage: Stage,
     /// Where the whole change is measured from.
     pub base: Baseline,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Announced, Grant, Leftover, Waiver};
 use crate::config::Gate;
 use crate::work::baseline::{Baseline, ExternalEdit};
+use crate::work::change::Origin;
 use crate::work::check_run::FewerTests;
 use crate::work::review::{Reason, ReviewStep};
 use crate::work::trees::{Snapshot, Tree};
@@ -136,6 +137,10 @@ pub enum WorktreeEvent {
         why: String,
         base: Baseline,
         unlimited: bool,
+    },
+    /// The open lane takes the place of a bug that began with a ticket or a crash.
+    SteppedDown {
+        origin: Origin,
     },
     /// A picture of the app was taken. `image` is its path from the project's root.
     Captured {

@@ -158,6 +158,7 @@ impl WorktreeState {
             }
             WorktreeEvent::Announced { session, text } => self.turn_mut(&session).announcement = Some(text),
             WorktreeEvent::Refused { .. } | WorktreeEvent::UsedSkill { .. } => {}
+            WorktreeEvent::SteppedDown { origin } => self.lane.iter_mut().for_each(|lane| lane.origin = origin.clone()),
             WorktreeEvent::LaneOpened { why, base, unlimited } => {
                 // Opening it again in a later turn begins another job.
                 if let Some(Lane { is_left: true, is_outgrown, .. }) = self.lane {

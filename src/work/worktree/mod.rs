@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gatewalk_shell::GitKind;
 use gatewalk_sys::fs;
+use gatewalk_words::TicketWork;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,7 @@ use super::review::{Reason, Review};
 use super::trees::{Snapshot, Tree};
 use super::weight::Estimate;
 use crate::config::Gate;
+use crate::work::change::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +45,17 @@ pub enum Grant {
     CarriedOver,
     /// The quick lane without its limits
     Quick,
+    /// Any write to the tracker
+    Tracker,
+    /// The person's words asked for this one kind of write.
+    #[value(skip)]
+    Ticket(TicketWork),
+    /// The agent has offered it, so that a yes will allow it.
+    #[value(skip)]
+    TicketOffered(TicketWork),
+    /// The host's dialog was asked about it, so a command that then runs has the person's yes.
+    #[value(skip)]
+    TicketInDialog(TicketWork),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -185,6 +198,8 @@ pub struct Lane {
     pub is_left: bool,
     pub is_outgrown: bool,
     pub reason_for_weakening: Option<Reason>,
+    #[serde(default, skip_serializing_if = "Origin::is_empty")]
+    pub origin: Origin,
     /// Only a fix that makes a check easier gets one.
     pub review: Review,
 }

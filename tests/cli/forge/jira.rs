@@ -28,7 +28,7 @@ fn jira_gets_only_its_own_token_and_its_limits_are_kept() {
 
         jira.limit_rate(1);
         ship(&[("JIRA_URL", &jira.url)]).exits(0).says("SHOP-1");
-        assert_eq!(jira.state().tickets.len(), 1);
+        assert_eq!(jira.state().issues.len(), 1);
         Ran::of(world.sandbox.command("grep").args(["-r", TOKEN]).arg(&world.sandbox.base)).exits(1);
     }
 }

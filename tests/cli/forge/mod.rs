@@ -1,10 +1,11 @@
-//! The forges and Jira.
+//! The forges and the trackers.
 
 mod gh_login;
 mod jira;
 mod network;
 #[allow(dead_code, reason = "the unit tests of the clients share it, and use the rest")]
 pub mod stand_in;
+mod tickets;
 
 use crate::common::{GATEWALK, Ran, Sandbox};
 

@@ -37,6 +37,7 @@ const RECORDED: &str = "it goes into progress.md or the report, and is not said"
 const ONLY_IN_A_RUN: &str = "only `gatewalk run` says it";
 const IN_A_WORKTREE: &str = "it needs a second checkout, and `work::other_tools` asserts it";
 const NEEDS_A_JVM: &str = "it needs a real render, and `views::real::compose` asserts it";
+const WITH_A_TRACKER: &str = "it needs a tracker, and `forge::tickets` meets it";
 const PARSED: &str = "it is text that is looked for, and is not said";
 
 /// A file, the start of a sentence in it that needs no snapshot, and why. An empty start stands for the whole file.
@@ -49,6 +50,11 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
         "; needs @OptIn",
         "it needs a compiled Kotlin library, and the tests have no compiler",
     ),
+    ("src/gates/tracker.rs", "", WITH_A_TRACKER),
+    ("src/hook/ticket_grants.rs", "", WITH_A_TRACKER),
+    ("src/hook/start.rs", " `gatewalk ticket`", WITH_A_TRACKER),
+    ("src/flow/next/judging.rs", "The work is for", WITH_A_TRACKER),
+    ("src/flow/begin.rs", "Work on", WITH_A_TRACKER),
     ("src/flow/evaluate/task.rs", "it only verifies", ONLY_IN_A_RUN),
     ("src/flow/evaluate/task.rs", "it leaves a finding", "it needs a campaign, and `campaigns::lint` asserts it"),
     ("src/cli/work/next.rs", "Waiting for", ON_A_TERMINAL),
@@ -85,7 +91,6 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     ("src/flow/evaluate/picture.rs", "{cause}, and pictures", RECORDED),
     ("src/flow/before.rs", "Drawing it as it was", NEEDS_A_JVM),
     ("src/flow/before.rs", "{configuration}", NEEDS_A_JVM),
-    ("src/gates/git.rs", "End with a question", "only Codex is told it, and its snapshot has that host's `$`"),
     ("src/hook/stop.rs", "A turn ended unverified", RECORDED),
     ("src/plans/citation.rs", "conforms to", PARSED),
     ("src/plans/citation.rs", "shape per user", PARSED),

@@ -30,7 +30,7 @@ fn each_branch_gets_one_pull_request_with_its_own_evidence() {
         assert_eq!(ship()["branches"][1]["pull_request"], forge.pull_url(2));
 
         let pulls = forge.state().pulls.clone();
-        assert_eq!((pulls.len(), jira.state().tickets.len(), heads(&world, "../remote.git").len()), (2, 1, 2));
+        assert_eq!((pulls.len(), jira.state().issues.len(), heads(&world, "../remote.git").len()), (2, 1, 2));
         assert_eq!(
             [&pulls[1].head, &pulls[1].base, &pulls[1].title],
             [name(&outcome, 1), "main", "SHOP-1 Cart (task 2)"]
@@ -72,7 +72,7 @@ fn fresh_clones_go_on_after_a_failure_and_duplicate_nothing() {
 
     for clone in ["second", "third"] {
         ship_in(clone).exits(0).says(&forge.pull_url(2));
-        assert_eq!((forge.state().pulls.len(), jira.state().tickets.len()), (2, 1));
+        assert_eq!((forge.state().pulls.len(), jira.state().issues.len()), (2, 1));
         assert_eq!(heads(&world, "../remote.git"), pushed);
     }
     remote(&world, &["branch", "-D", pushed[0].split(' ').next().unwrap()]);

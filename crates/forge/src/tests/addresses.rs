@@ -1,8 +1,8 @@
 //! Where an address leads, and which token it gets. Nothing here makes a request.
 
 use super::{env, told};
+use crate::access::JIRA;
 use crate::address::Address;
-use crate::jira::Jira;
 use crate::{Repository, github};
 
 #[test]
@@ -76,8 +76,20 @@ fn a_token_is_given_only_to_its_own_host() {
     ] {
         assert_eq!(token(stranger, &tokens, &enterprise), None, "{stranger}");
     }
-    assert!(told(Jira::within("https://team.example", &env(&tokens))).contains("set JIRA_URL=https://team.example"));
-    assert!(Jira::within("https://team.example/", &env(&[("JIRA_TOKEN", "t"), ("JIRA_URL", "team.example")])).is_ok());
+    assert!(
+        told(
+            JIRA.token(&Address::of_site("https://team.example").unwrap(), &env(&tokens)).map_err(anyhow::Error::from)
+        )
+        .contains("set JIRA_URL=https://team.example")
+    );
+    assert!(
+        JIRA.token(
+            &Address::of_site("https://team.example/").unwrap(),
+            &env(&[("JIRA_TOKEN", "t"), ("JIRA_URL", "team.example")])
+        )
+        .map_err(anyhow::Error::from)
+        .is_ok()
+    );
 }
 
 #[test]

@@ -4,12 +4,9 @@ use serde_json::{Value, json};
 
 use super::stand_in::{Answer, FORGES, Service, StandIn, TOKEN, Thread};
 use super::{env, told};
-use crate::jira::{Jira, NewTicket};
 use crate::{NewPull, Repository};
 
 const PULL: NewPull = NewPull { head: "fix/a&b#1+é", base: "main", title: "Two\nlines", body: "Evidence" };
-const TICKET: NewTicket =
-    NewTicket { project: "SHOP", kind: "Task", summary: "Lint", description: "{noformat}[~all]", label: "gw-\"1\\" };
 
 fn start(service: Service) -> (StandIn, Repository) {
     let forge = StandIn::start(service);
@@ -111,29 +108,5 @@ fn open_threads_are_read_from_every_page() {
         assert_eq!(seen.collect::<Vec<_>>(), expected, "{service:?}");
         assert_eq!((&*review.head, review.files), ("abc", files));
         assert!(told(repository.review(8)).contains("check the address"));
-    }
-}
-
-#[test]
-fn a_label_has_one_ticket() {
-    for service in [Service::JiraCloud, Service::JiraDataCenter] {
-        let site = StandIn::start(service);
-        let jira = Jira::within(&site.url, &env(&site.env())).unwrap();
-        site.limit_rate(0);
-        assert_eq!(
-            jira.find_or_create(&NewTicket { label: "other", summary: &"a".repeat(300), ..TICKET }).unwrap(),
-            "SHOP-1"
-        );
-        site.state().loses_answer = true;
-        assert!(told(jira.find_or_create(&TICKET)).contains("may have been created"));
-        assert_eq!(jira.find_or_create(&TICKET).unwrap(), "SHOP-2");
-        assert_eq!(site.state().tickets.len(), 2);
-        assert_eq!(site.state().tickets[1]["description"], "{noformat}\n{ noformat}[~all]\n{noformat}");
-        assert!(
-            told(jira.find_or_create(&NewTicket { project: "NO", ..TICKET }))
-                .contains("project: valid project is required")
-        );
-        let stranger = Jira::within(&site.url, &env(&[("JIRA_API_TOKEN", "wrong")])).unwrap();
-        assert!(told(stranger.find_or_create(&TICKET)).contains("JIRA_API_TOKEN is wrong or has expired"));
     }
 }

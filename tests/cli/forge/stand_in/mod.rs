@@ -1,16 +1,18 @@
-//! GitHub, GitLab, Bitbucket Server and Jira on loopback, written from their documentation.
+//! GitHub, GitLab, Bitbucket Server, Jira and Yandex Tracker on loopback, written from their documentation.
 //!
-//! Each forge holds the repository `acme/shop`, and Jira the project `SHOP`. Lists come two items to a page.
+//! Each forge holds the repository `acme/shop`, and each other tracker the project `SHOP`. Lists come two items to a page.
 
 mod bitbucket;
 mod github;
 mod gitlab;
 mod jira;
+mod tickets;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
+pub use tickets::Issue;
 
 pub const TOKEN: &str = "not-a-real-token";
 /// The number of the pull request that `State::threads` are on.
@@ -24,16 +26,18 @@ pub enum Service {
     Bitbucket,
     JiraCloud,
     JiraDataCenter,
+    Yandex,
 }
 
+pub const TRACKERS: [Service; 5] =
+    [Service::Yandex, Service::JiraCloud, Service::JiraDataCenter, Service::Github, Service::Gitlab];
 pub const FORGES: [Service; 3] = [Service::Github, Service::Gitlab, Service::Bitbucket];
 
 #[derive(Default)]
 pub struct State {
     /// Those that were opened, numbered from 1.
     pub pulls: Vec<Pull>,
-    /// The `fields` of each ticket, from `SHOP-1` on.
-    pub tickets: Vec<Value>,
+    pub issues: Vec<Issue>,
     /// Such as `GET /path?query`.
     pub requests: Vec<String>,
     /// Given to the next requests in place of the real answers.
@@ -87,6 +91,7 @@ struct Request<'a> {
     query: HashMap<String, String>,
     authorization: &'a str,
     body: Value,
+    raw: &'a str,
 }
 
 impl Request<'_> {
@@ -140,7 +145,19 @@ impl StandIn {
             Service::Bitbucket => vec![("BITBUCKET_TOKEN", TOKEN)],
             Service::JiraCloud => vec![("JIRA_API_TOKEN", TOKEN), ("JIRA_EMAIL", jira::EMAIL)],
             Service::JiraDataCenter => vec![("JIRA_API_TOKEN", TOKEN)],
+            Service::Yandex => vec![("YANDEX_TRACKER_TOKEN", TOKEN), ("YANDEX_TRACKER_ORG_ID", "1")],
         }
+    }
+
+    /// The config that makes it the project's tracker.
+    pub fn config(&self) -> String {
+        let (kind, project) = match self.service {
+            Service::Github => ("GitHub", "acme/shop"),
+            Service::Gitlab => ("gitlab", "acme/shop"),
+            Service::Yandex => ("yandex", "SHOP"),
+            _ => ("jira", "SHOP"),
+        };
+        format!("[tracker]\nkind = '{kind}'\nurl = '{}'\nproject = '{project}'\n", self.url)
     }
 
     /// The repository as a git remote. The stand-in does not speak git.
@@ -174,7 +191,8 @@ impl Drop for StandIn {
 }
 
 fn serve(service: Service, site: &str, state: &Mutex<State>, mut raw: tiny_http::Request) {
-    let body = serde_json::from_reader(raw.as_reader()).unwrap_or_default();
+    let sent = std::io::read_to_string(raw.as_reader()).unwrap_or_default();
+    let body = serde_json::from_str(&sent).unwrap_or_default();
     let (path, query) = raw.url().split_once('?').unwrap_or((raw.url(), ""));
     let decoded =
         |text: &str| percent_encoding::percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned();
@@ -187,16 +205,27 @@ fn serve(service: Service, site: &str, state: &Mutex<State>, mut raw: tiny_http:
         query: pairs.map(|(name, value)| (name.into(), decoded(value))).collect(),
         authorization: authorization.map_or("", |header| header.value.as_str()),
         body,
+        raw: &sent,
     };
     let mut state = state.lock().unwrap();
     state.requests.push(format!("{} {}", request.method, raw.url()));
     let mut answer = state.scripted.pop_front().unwrap_or_else(|| match service {
+        Service::Github | Service::Gitlab
+            if request.has_bearer()
+                && let Some(answer) = tickets::answer(service, &request, &mut state) =>
+        {
+            answer
+        }
+        Service::Yandex => {
+            let has_organisation = raw.headers().iter().any(|header| header.field.equiv("X-Org-ID"));
+            let is_known = has_organisation && request.authorization == format!("OAuth {TOKEN}");
+            let error = |status| Answer::new(status, json!({"errors": {}, "errorMessages": [], "statusCode": status}));
+            if is_known { tickets::answer(service, &request, &mut state).unwrap_or(error(404)) } else { error(401) }
+        }
         Service::Github => github::answer(&request, &mut state),
         Service::Gitlab => gitlab::answer(&request, &mut state),
         Service::Bitbucket => bitbucket::answer(&request, &mut state),
-        Service::JiraCloud | Service::JiraDataCenter => {
-            jira::answer(&request, &mut state, service == Service::JiraCloud)
-        }
+        Service::JiraCloud | Service::JiraDataCenter => jira::answer(service, &request, &mut state),
     });
     if answer.status == 201 && std::mem::take(&mut state.loses_answer) {
         answer = Answer::new(502, Value::Null);

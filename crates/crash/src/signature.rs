@@ -1,5 +1,7 @@
 //! Knowing a JVM crash again by its exception and the app's own top frames.
 
+use super::line::{self, exception};
+
 /// How many of the app's frames describe a crash.
 const FRAMES: usize = 3;
 /// Only this many exceptions count: the last ones, which in a log are the newest.
@@ -35,7 +37,7 @@ pub struct Split {
 pub fn split(text: &str) -> Split {
     let mut split = Split::default();
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    let mut lines: Vec<_> = lines.map(|line| (line, frame(line))).collect();
+    let mut lines: Vec<_> = lines.map(|line| (line, line::frame(line).map(|(name, _)| name))).collect();
     // A frame that stands alone, with no exception named right above it, is only quoted in a sentence.
     for at in 0..lines.len() {
         let goes_on = lines.get(at + 1).is_some_and(|(_, frame)| frame.is_some());
@@ -68,7 +70,7 @@ pub fn split(text: &str) -> Split {
             let mut frames: Vec<_> = names.filter_map(plain_name).collect();
             frames.dedup();
             frames.truncate(FRAMES);
-            ExceptionCause { exception: exception.into(), message: message.into(), frames }
+            ExceptionCause { exception: line::simple_name(exception).into(), message: message.into(), frames }
         };
         match cause(true) {
             own if own.frames.is_empty() => library_only.push(cause(false)),
@@ -92,54 +94,12 @@ fn is_boilerplate(line: &str) -> bool {
         || line.strip_prefix("# ").is_some_and(|line| heads.iter().any(|head| line.starts_with(head)))
 }
 
-fn is_library(name: &str) -> bool {
+pub fn is_library(name: &str) -> bool {
     LIBRARIES.split(' ').any(|package| name.starts_with(package))
 }
 
-/// The qualified method of `at pkg.Class.method(File.kt:1)`, whatever stands before it. Crashlytics shows it with no `at`.
-fn frame(line: &str) -> Option<&str> {
-    let starts = line.match_indices("at ").filter(|(at, _)| !line[..*at].ends_with(char::is_alphanumeric));
-    // The space before the bracket tells a frame with no `at` from a line of code.
-    let bare = Some(line.trim_start()).filter(|line| line.split_once('(').is_some_and(|(name, _)| name.ends_with(' ')));
-    starts.map(|(at, _)| &line[at + 3..]).chain(bare).find_map(|rest| {
-        let (name, rest) = rest.split_at(rest.find(['(', ' '])?);
-        let rest = rest.strip_prefix(' ').unwrap_or(rest).strip_prefix('(')?;
-        let (place, after) = rest.split_at(rest.find(['(', ')'])?);
-        // Prose has calls too, but with arguments and with more words after them.
-        let has_line = place.rsplit_once(':').is_some_and(|(_, number)| number.parse::<i32>().is_ok());
-        let is_place = has_line || (!place.is_empty() && after.trim_end() == ")") || after.starts_with(") ~[");
-        // A module or a class loader may stand before a slash, and the address of a lambda after one.
-        let name = name.split("/0x").next()?.rsplit('/').next()?;
-        let is_name = name.contains('.') && !name.ends_with('.') && !name.contains(['`', '[']);
-        (is_place && is_name).then_some(name)
-    })
-}
-
-/// What stands before an exception's name, the name, and its message.
-fn exception(line: &str) -> Option<(&str, &str, &str)> {
-    let mut end = 0;
-    let named = line.split_inclusive(char::is_whitespace).filter_map(|word| {
-        let start = end;
-        end += word.len();
-        let qualified = word.trim_end().trim_matches([':', '`']);
-        let name = qualified.rsplit(['.', '$']).next()?;
-        let has_suffix = ["Exception", "Error", "Throwable"].iter().any(|suffix| name.ends_with(suffix));
-        let is_plain = qualified.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
-        // "Fatal Exception:" is a heading of Crashlytics.
-        let is_thrown = match qualified.contains('.') {
-            true => has_suffix || word.trim_end().ends_with(':') || end == line.len(),
-            false => has_suffix && !matches!(name, "Exception" | "Error"),
-        };
-        let is_doubtful = !(has_suffix && qualified.contains('.'));
-        (is_plain && is_thrown && name.starts_with(char::is_uppercase))
-            .then(|| (is_doubtful, (&line[..start], name, &line[end..])))
-    });
-    // A log's tag, such as `NetworkError` or `com.shop.Cart`, may stand before the real one.
-    named.min_by_key(|(is_doubtful, _)| *is_doubtful).map(|(_, found)| found)
-}
-
 /// `Class.method` as the source has it, without what compilers add for lambdas, coroutines and accessors.
-fn plain_name(qualified: &str) -> Option<String> {
+pub fn plain_name(qualified: &str) -> Option<String> {
     let (class, method) = qualified.rsplit_once('.')?;
     let class = class.rsplit('.').next()?;
     if class.contains("$$") && !class.contains("$$inlined") || method.starts_with("$r8$") {
@@ -155,4 +115,13 @@ fn plain_name(qualified: &str) -> Option<String> {
     let is_lambda = class.ends_with(|c: char| c.is_ascii_digit());
     let function = parts.find(is_named).filter(|_| is_lambda).or_else(|| method.split('$').find(is_named))?;
     Some(format!("{outer}.{}", function.split('-').next()?))
+}
+
+/// Whether both texts hold the same exception with the same top frame of the app's.
+pub fn is_same_crash(a: &str, b: &str) -> bool {
+    let theirs = split(b).causes;
+    let is_theirs = |ours: &ExceptionCause| {
+        theirs.iter().any(|it| it.exception == ours.exception && it.frames.first() == ours.frames.first())
+    };
+    split(a).causes.iter().any(is_theirs)
 }

@@ -1,0 +1,340 @@
+//! Tickets in Yandex Tracker, Jira, GitHub and GitLab. Each write first looks whether it has been made already.
+
+mod github;
+mod gitlab;
+mod jira;
+pub mod markup;
+mod model;
+mod yandex;
+
+use anyhow::Result;
+use gatewalk_sys::error::Problem;
+use gatewalk_sys::text;
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp};
+pub use model::*;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::access::{self, Env};
+use super::address::{Address, Scheme};
+use super::client::Client;
+use super::{Caller, MAX_TITLE_BYTES, Repository};
+
+/// The most that any of the trackers gives on one page.
+pub const MAX_RESULTS: usize = 100;
+/// Jira allows 32,767 characters, the others more, and some go to the markup around the text.
+pub const MAX_TEXT_BYTES: usize = 32_000;
+/// A larger file could not be read back.
+pub const MAX_FILE_BYTES: u64 = super::client::MAX_ANSWER_BYTES;
+/// The same write within this time is taken for a retry.
+const RETRY_WINDOW: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Yandex,
+    Jira,
+    Github,
+    Gitlab,
+}
+
+impl<'de> Deserialize<'de> for Kind {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        match &*String::deserialize(from)?.trim().to_lowercase() {
+            "yandex" => Ok(Self::Yandex),
+            "jira" => Ok(Self::Jira),
+            "github" => Ok(Self::Github),
+            "gitlab" => Ok(Self::Gitlab),
+            word => Err(serde::de::Error::custom(format!("`{word}` is not one of yandex, jira, github, gitlab"))),
+        }
+    }
+}
+
+/// The config's `[tracker]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub kind: Kind,
+    pub url: Option<String>,
+    /// Jira's project, Yandex Tracker's queue, or a repository's `OWNER/NAME`.
+    pub project: Option<String>,
+    /// The type of a new ticket, in Jira and Yandex Tracker.
+    pub issue_type: Option<String>,
+}
+
+/// What differs between the trackers.
+trait Api {
+    fn client(&self) -> &Client;
+    /// The key as the tracker writes it, if `word` is one.
+    fn key(&self, word: &str) -> Option<String>;
+    /// The ticket without its comments, its moves, and what else needs a request of its own.
+    fn ticket(&self, key: &str) -> Result<Ticket>;
+    /// The same with its links and attachments.
+    fn with_relations(&self, key: &str) -> Result<Ticket> {
+        self.ticket(key)
+    }
+    fn comments(&self, key: &str) -> Result<Vec<Comment>>;
+    fn search(&self, search: Search, limit: usize) -> Result<Vec<Heading>>;
+    fn create(&self, ticket: &NewTicket) -> Result<String>;
+    fn edit(&self, key: &str, edit: &Edit) -> Result<()>;
+    fn comment(&self, key: &str, text: &str) -> Result<()>;
+    fn transitions(&self, ticket: &Heading) -> Result<Vec<Transition>>;
+    fn transit(&self, key: &str, id: &str) -> Result<()>;
+    fn link(&self, key: &str, relation: Relation, other: &str) -> Result<()>;
+    fn worklogs(&self, key: &str) -> Result<Vec<Worklog>>;
+    fn log(&self, key: &str, seconds: i64, note: &str) -> Result<()>;
+    fn attach(&self, key: &str, name: &str, bytes: &[u8]) -> Result<()>;
+    fn boards(&self) -> Result<Vec<Period>>;
+    fn sprints(&self, board: Option<u64>) -> Result<Vec<Period>>;
+}
+
+pub struct Tracker {
+    api: Box<dyn Api>,
+}
+
+impl Tracker {
+    /// Makes no request, and fails if there is no token. `remote` stands in for a repository that the settings lack.
+    pub fn new(
+        settings: &Settings,
+        remote: Option<&str>,
+        caller: Caller,
+        tell: impl Fn(&str) + 'static,
+    ) -> Result<Self> {
+        let (env, tell) = (&access::process_env, Box::new(tell));
+        let repository = |kind, site: &str| {
+            let address = match (&settings.url, &settings.project) {
+                (url, Some(project)) => format!("{}/{project}", url.as_deref().unwrap_or(site).trim_end_matches('/')),
+                (url, None) => url.as_deref().or(remote).ok_or_else(|| missing("project"))?.into(),
+            };
+            Repository::of_remote(&address, Some(kind), caller)
+        };
+        let api: Box<dyn Api> = match settings.kind {
+            Kind::Yandex => Box::new(yandex::Yandex::new(settings, env, tell)?),
+            Kind::Jira => Box::new(jira::Jira::new(settings, env, tell)?),
+            Kind::Github => {
+                Box::new(github::Github(repository(super::Kind::Github, "https://github.com")?.telling(tell)))
+            }
+            Kind::Gitlab => {
+                Box::new(gitlab::Gitlab(repository(super::Kind::Gitlab, "https://gitlab.com")?.telling(tell)))
+            }
+        };
+        api.client().token()?;
+        Ok(Self { api })
+    }
+
+    /// The key in what someone typed or pasted, which may be the ticket's web address.
+    pub fn key(&self, typed: &str) -> Result<String> {
+        self.api.key(typed.trim()).ok_or_else(|| {
+            let example = self.api.key("12").unwrap_or("APP-12".into());
+            Problem::usage(format!("{} names no ticket of this tracker", text::code(&text::clip(typed, 200))))
+                .hint(format!("give a key such as {example}"))
+                .into()
+        })
+    }
+
+    /// The title, the description and the checklist.
+    pub fn outline(&self, key: &str) -> Result<Ticket> {
+        let mut ticket = self.api.ticket(key)?;
+        ticket.checklist.extend(markup::checklist(&ticket.description));
+        Ok(ticket)
+    }
+
+    pub fn show(&self, key: &str) -> Result<Ticket> {
+        let ticket = self.api.with_relations(key)?;
+        let moves = self.api.transitions(&ticket.heading)?.into_iter().map(|it| it.to).unique().collect();
+        Ok(Ticket { comments: self.api.comments(key)?, moves, ..ticket })
+    }
+
+    pub fn download(&self, attachment: &Attachment) -> Result<Vec<u8>> {
+        self.api.client().download(&attachment.url)
+    }
+
+    pub fn search(&self, search: Search, limit: usize) -> Result<Vec<Heading>> {
+        Ok(self.api.search(search, limit)?.into_iter().take(limit).collect())
+    }
+
+    pub fn boards(&self) -> Result<Vec<Period>> {
+        self.api.boards()
+    }
+
+    pub fn sprints(&self, board: Option<u64>) -> Result<Vec<Period>> {
+        self.api.sprints(board)
+    }
+
+    pub fn create(&self, ticket: &NewTicket) -> Result<(String, Written)> {
+        let title = title(ticket.title);
+        let earlier = match ticket.label {
+            Some(label) => self.api.search(Search::Label(label), 1)?.into_iter().next(),
+            None => {
+                let is_it = |it: &Heading| is_recent(it.created) && it.title == title;
+                self.api.search(Search::Newest, MAX_RESULTS)?.into_iter().find(is_it)
+            }
+        };
+        let (key, written) = match earlier {
+            Some(earlier) => (earlier.key, Written::Before),
+            None => (
+                self.api.create(&NewTicket { title: &title, description: fitting(ticket.description)?, ..*ticket })?,
+                Written::Now,
+            ),
+        };
+        // The key goes into the names of branches.
+        Ok((self.api.key(&key).ok_or_else(|| Problem::new("the tracker's answer holds no ticket key"))?, written))
+    }
+
+    pub fn edit(&self, key: &str, edit: &Edit) -> Result<Written> {
+        let (title, description) = (edit.title.map(title), edit.description.map(fitting).transpose()?);
+        self.api.edit(key, &Edit { title: title.as_deref(), description, ..*edit }).map(|()| Written::Now)
+    }
+
+    pub fn comment(&self, key: &str, text: &str) -> Result<Written> {
+        let text = fitting(text)?;
+        let is_there = self.api.comments(key)?.iter().any(|it| is_recent(it.created) && is_same(&it.text, text));
+        unless(is_there, || self.api.comment(key, text))
+    }
+
+    /// Returns the status that the ticket then has.
+    pub fn move_to(&self, key: &str, wanted: &str) -> Result<(String, Written)> {
+        let heading = self.api.ticket(key)?.heading;
+        let is_wanted = |name: &str| name.to_lowercase() == wanted.trim().to_lowercase();
+        if is_wanted(&heading.status) {
+            return Ok((heading.status, Written::Before));
+        }
+        let all = self.api.transitions(&heading)?;
+        let by_name = || all.iter().find(|it| is_wanted(&it.name) || is_wanted(&it.id));
+        let Some(found) = all.iter().find(|it| is_wanted(&it.to)).or_else(by_name) else {
+            let message =
+                format!("{key} is {}, and cannot move to {}", text::code(&heading.status), text::code(wanted));
+            let hint = match all.is_empty() {
+                true => "the token's user may move it nowhere".into(),
+                false => format!("it can move to {}", text::codes(all.iter().map(|it| &it.to).unique())),
+            };
+            return Err(Problem::new(message).hint(hint).into());
+        };
+        self.api.transit(key, &found.id).map(|()| (found.to.clone(), Written::Now))
+    }
+
+    pub fn link(&self, key: &str, relation: Relation, other: &str) -> Result<Written> {
+        let is_there = self.api.with_relations(key)?.links.iter().any(|link| link.key == other);
+        unless(is_there, || self.api.link(key, relation, other))
+    }
+
+    pub fn log(&self, key: &str, seconds: i64, note: &str) -> Result<Written> {
+        let is_it = |it: &Worklog| {
+            is_recent(it.created) && it.seconds == seconds && it.note.as_ref().is_none_or(|it| is_same(it, note))
+        };
+        unless(self.api.worklogs(key)?.iter().any(is_it), || self.api.log(key, seconds, fitting(note)?))
+    }
+
+    pub fn attach(&self, key: &str, name: &str, bytes: &[u8]) -> Result<Written> {
+        for earlier in self.api.with_relations(key)?.attachments.iter().filter(|it| is_same(&it.name, name)) {
+            if self.download(earlier)? == bytes {
+                return Ok(Written::Before);
+            }
+        }
+        self.api.attach(key, name, bytes).map(|()| Written::Now)
+    }
+}
+
+fn unless(is_there: bool, write: impl FnOnce() -> Result<()>) -> Result<Written> {
+    if is_there { Ok(Written::Before) } else { write().map(|()| Written::Now) }
+}
+
+fn is_recent(time: Option<Timestamp>) -> bool {
+    time.is_none_or(|time| Timestamp::now().duration_since(time) < RETRY_WINDOW)
+}
+
+/// A tracker may change the spacing of a text that it stores, and we may have escaped it.
+fn is_same(a: &str, b: &str) -> bool {
+    let counts = |c: &char| !c.is_whitespace() && !"\\_".contains(*c);
+    a.chars().filter(counts).eq(b.chars().filter(counts))
+}
+
+fn title(typed: &str) -> String {
+    text::clip(&text::one_line(typed), MAX_TITLE_BYTES).into()
+}
+
+fn fitting(text: &str) -> Result<&str> {
+    if text.len() > MAX_TEXT_BYTES {
+        let message = format!("the text has {} bytes, and a ticket takes {MAX_TEXT_BYTES}", text.len());
+        return Err(Problem::new(message).hint("shorten it, or attach it as a file").into());
+    }
+    Ok(text.trim_end())
+}
+
+fn missing(key: &str) -> Problem {
+    Problem::new(format!("the tracker's `{key}` is not known"))
+        .hint(format!("set `{key}` under [tracker] in the config"))
+}
+
+fn lacks<T>(what: &str, instead: &str) -> Result<T> {
+    Err(Problem::new(what).hint(instead).into())
+}
+
+fn client(service: &'static access::Service, url: &str, env: Env, tell: Box<dyn Fn(&str)>) -> Result<Client> {
+    let site = Address::of_site(url.trim()).filter(|site| site.scheme != Scheme::Ssh).ok_or_else(|| {
+        Problem::new(format!("{}'s address is not a web address", service.name)).hint("give one such as https://HOST")
+    })?;
+    let mut client = Client::new(service, &site, site.clone(), std::time::Duration::from_secs(5), env);
+    client.tell = tell;
+    Ok(client)
+}
+
+/// The key in `app-12`, or at the end of a web address.
+fn lettered_key(word: &str) -> Option<String> {
+    let (project, number) =
+        word.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?.rsplit_once('-')?;
+    let is_project =
+        project.starts_with(char::is_alphabetic) && project.chars().all(|c| c.is_alphanumeric() || c == '_');
+    Some(format!("{}-{}", project.to_uppercase(), number.parse::<u64>().ok()?)).filter(|_| is_project)
+}
+
+/// The key in `12`, `#12`, `GH-12`, or in the web address of an issue of this repository.
+fn numbered_key(word: &str, prefix: &str, Repository { at, .. }: &Repository) -> Option<String> {
+    let word = word.to_uppercase();
+    let number = match word.split_once(&format!("/{}/{}/", at.owner, at.name).to_uppercase()) {
+        Some((_, rest)) => rest.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?,
+        None => word.strip_prefix(prefix).unwrap_or(word.trim_start_matches('#')),
+    };
+    Some(format!("{prefix}{}", number.parse::<u64>().ok()?))
+}
+
+fn number(key: &str) -> &str {
+    key.rsplit('-').next().unwrap_or(key)
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// An id is a number in one answer, and a string in another.
+fn string(value: &Value) -> String {
+    optional(value).unwrap_or_default()
+}
+
+fn optional(value: &Value) -> Option<String> {
+    value.as_str().map(Into::into).or_else(|| value.as_number().map(ToString::to_string))
+}
+
+fn time(value: &Value) -> Option<Timestamp> {
+    value.as_str()?.parse().ok()
+}
+
+/// When work that ends now began, as Jira and Yandex Tracker write a time.
+fn started(seconds: i64) -> String {
+    (Timestamp::now() - SignedDuration::from_secs(seconds)).strftime("%Y-%m-%dT%H:%M:%S.000+0000").to_string()
+}
+
+/// The words of a text, with nothing that a query language could read as its own.
+fn plain_words(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).filter(|word| !word.is_empty()).collect()
+}
+
+/// A string in JQL or in Yandex Tracker's language.
+fn literal(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// An object of the fields that have a value.
+fn given<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
+    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
