@@ -105,7 +105,9 @@ impl Report {
         let mut memory = Memory::open_anyway(project, config, Freshness::Exact);
         let trace = self.trace();
         let mut found = memory.search(&Query::new(&trace, Purpose::Search, 20));
-        found.retain(|note| signature::is_same_crash(&trace, &note.entry.body));
+        let own = self.crash.frames().find(|frame| self.is_own(frame));
+        let package = own.map(|frame| frame.class.split('.').take(2).join(".")).unwrap_or_default();
+        found.retain(|note| signature::is_same_crash(&trace, &note.entry.body, &package));
         self.remembered = found.into_iter().take(MAX_MATCHES).collect();
         self.warnings.append(&mut memory.troubles);
         match tracker.map(|tracker| tracker?.search(Search::Text(&self.key_words().join(" ")), MAX_MATCHES)) {

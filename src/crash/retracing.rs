@@ -31,8 +31,10 @@ pub fn retrace(
         let doubt = other_version(&path, crash).or_else(|| mapping.doubt(crash));
         let doubt = doubt.map(|why| format!("{} seems to be of another build: {why}", shown(&path)));
         match (doubt, given) {
-            _ if !mapping.concerns(crash) && !is_shrunk(crash) => {
-                warnings.extend(given.map(|_| "the mapping was not used, as the trace has no shrunk frame".into()));
+            _ if mapping.is_retraced_already || (!mapping.concerns(crash) && !is_shrunk(crash)) => {
+                warnings.extend(
+                    given.map(|_| "the mapping was not used, as the trace has the names of the source already".into()),
+                );
             }
             (Some(doubt), None) => doubts.push(format!("{doubt}. It was not used; `--mapping` would use it")),
             (None, None) if !mapping.concerns(crash) => {}

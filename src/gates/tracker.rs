@@ -20,13 +20,13 @@ pub fn write(works: &[TicketWork], turn: Option<&Turn>) -> Option<Refusal> {
     if works.is_empty() || turn.is_some_and(|turn| works.iter().any(|work| is_allowed(*work, turn))) {
         return None;
     }
-    let why = match works {
-        [work] => format!("the person has not asked for `gatewalk ticket {work}`."),
-        _ => "the person has not asked for this write to the tracker.".into(),
+    let what = match works {
+        [work] => format!("`gatewalk ticket {work}`"),
+        _ => "this write to the tracker".into(),
     };
+    let why = format!("the person has not asked for {what}.");
     let step = "Leave it to the person. If they may want it, end with a question such as \"Shall I comment on KEY and move it \
                 to Done?\", which their yes then allows. They can also run `gatewalk allow tracker`.";
-    let question =
-        Some("Gatewalk: it is not clear that the person has asked for this write to the tracker. Allow it?".into());
+    let question = Some(format!("Gatewalk: it is not clear that the person has asked for {what}. Allow it?"));
     Some(Refusal { question, ..Refusal::new(Gate::Tracker, why, step) })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use gatewalk_sys::text;
-use gatewalk_words::{self as words, Request, TicketWork};
+use gatewalk_words::{self as words, Request, TicketRequest, TicketWork};
 
 use super::grants::{Answering, Granted};
 use crate::flow::Workspace;
@@ -14,26 +14,31 @@ fn log(work: &mut Workspace, session: &str, grant: Grant) -> Result<()> {
     work.store.log(WorktreeEvent::Granted { session: Some(session.into()), grant })
 }
 
+/// The writes that name no key, or one that this project's tracker could have.
+fn of_project(work: &Workspace, request: &TicketRequest) -> BTreeSet<TicketWork> {
+    let is_ours = |key: &Option<String>| {
+        work.config.tracker.as_ref().is_some_and(|it| key.as_ref().is_none_or(|key| it.may_have(key)))
+    };
+    request.writes.iter().filter(|(_, key)| is_ours(key)).map(|(kind, _)| *kind).collect()
+}
+
 /// Notes what the agent's last words offer, which a yes will allow.
 pub fn note_offer(work: &mut Workspace, session: &str, message: &str) -> Result<()> {
-    let offered = if work.config.tracker.is_some() { words::offered_ticket_work(message) } else { BTreeSet::new() };
+    let offered = of_project(work, &words::offered_ticket_work(message));
     offered.into_iter().try_for_each(|kind| log(work, session, Grant::TicketOffered(kind)))
 }
 
 /// What the words ask for, what their yes takes up, and what was asked for with a change that is still open. Call it
 /// before the prompt's turn begins.
 pub fn asked(work: &Workspace, session: &str, answering: Answering, request: &Request) -> BTreeSet<TicketWork> {
-    if work.config.tracker.is_none() {
-        return BTreeSet::new();
-    }
     let worktree = &work.store.worktree;
     let asked_in = worktree.plan_shown_in.as_deref().filter(|_| answering == Answering::Plan).unwrap_or(session);
     let earlier = worktree.turn(asked_in).into_iter().flat_map(|turn| &turn.grants).filter_map(|grant| match grant {
         Grant::TicketOffered(kind) if request.assents => Some(*kind),
-        Grant::Ticket(kind) if work.store.open_change().is_some() && !request.hesitates => Some(*kind),
+        Grant::Ticket(kind) if work.store.open_change().is_some() && !request.tickets.holds_back => Some(*kind),
         _ => None,
     });
-    earlier.chain(request.ticket_work.iter().copied()).collect()
+    earlier.chain(of_project(work, &request.tickets)).collect()
 }
 
 pub fn allow(work: &mut Workspace, session: &str, asked: &BTreeSet<TicketWork>) -> Result<Option<Granted>> {

@@ -38,7 +38,7 @@ fn line(Note { entry, stale, .. }: &Note) -> String {
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     let head = format!("[{}] {}", facts.join(", "), entry.title);
     // The reader has a trace already, and lacks the cause.
-    let body = signature::split(&entry.body).prose.replace("```", "");
+    let body = signature::split(&entry.body).prose.replace("```text", "").replace("```", "");
     let rest = body.trim().strip_prefix(&entry.title).filter(|rest| !rest.starts_with(char::is_alphanumeric));
     let body = rest.map_or(body.trim(), |rest| rest.trim_start_matches([',', '.', ':', ';', '-', '–', '—', ' ', '\n']));
     let stop = if body.is_empty() || head.ends_with(['.', '!', '?']) { "" } else { ":" };

@@ -35,7 +35,7 @@ fn the_text_stays_within_its_budgets() {
         let always_on: usize = listed.iter().map(|entry| entry.always_on_bytes).sum();
         let bodies: Vec<_> =
             listed.iter().filter(|entry| entry.kind == Kind::Skill).map(|skill| skill.loaded_bytes).collect();
-        assert_eq!((listed.len(), bodies.len()), (17, 8));
+        assert_eq!((listed.len(), bodies.len()), (18, 8));
         assert!(always_on < 1_700, "{host}: {always_on} bytes are always on");
         assert!(bodies.iter().sum::<usize>() < 30_000 - 1_500, "{host}: the bodies are {bodies:?}");
     }

@@ -6,16 +6,17 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use gatewalk_forge::Caller;
-use gatewalk_forge::tracker::{Settings, Ticket, Tracker};
+use gatewalk_forge::tracker::{self, NewTicket, Settings, Ticket, Tracker, Written};
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::fs;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::project::{CONFIG, Project, STATE};
+use gatewalk_sys::{fs, hash};
 pub use text::{checklist, list, markdown};
 
 use crate::config::Config;
 
 const MAX_ATTACHMENTS: usize = 20;
+const SEARCH_LAG: std::time::Duration = std::time::Duration::from_secs(90);
 const MAX_NAME_CHARS: usize = 100;
 
 pub fn not_configured() -> Problem {
@@ -33,6 +34,30 @@ pub fn open(
 ) -> Result<Tracker> {
     let remote = Git::at(&project.root).args(["remote", "get-url", "--", &config.ship.remote]).answer()?;
     Tracker::new(settings, config.ship.repository.as_deref().or(remote.as_deref()), caller, tell)
+}
+
+/// A tracker's search can lag behind, so each attempt is noted here too: empty while its end is unknown, and then its key.
+pub fn create_once(project: &Project, tracker: &Tracker, ticket: &NewTicket) -> Result<(String, Written)> {
+    let note = project.path(&format!("{STATE}/tickets/created/{}", hash::short(ticket.title)));
+    let is_fresh =
+        note.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age < SEARCH_LAG));
+    match fs::read_text(&note)?.filter(|_| is_fresh) {
+        Some(key) if !key.is_empty() => return Ok((key, Written::Before)),
+        Some(_) if tracker.created(ticket)?.is_none() => {
+            let problem = Problem::new(
+                "an attempt to make this ticket has just ended with no answer, and the search does not show it yet",
+            );
+            return Err(problem.hint(format!("run the command again in {} s", SEARCH_LAG.as_secs())).into());
+        }
+        _ => fs::write_atomic(&note, "")?,
+    }
+    let created = tracker.create(ticket);
+    match &created {
+        Ok((key, _)) => fs::write_atomic(&note, key)?,
+        Err(error) if tracker::is_unsure(error) => {}
+        Err(_) => fs_err::remove_file(&note)?,
+    }
+    created
 }
 
 /// Saves the newest attachments in the project's state, and returns why any was not saved.

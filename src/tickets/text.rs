@@ -10,6 +10,7 @@ fn day(time: Timestamp) -> String {
 }
 
 fn quoted(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
     let lines = text.trim().split(['\n', '\r']).map(str::trim_end).dedup_by(|a, b| a.is_empty() && b.is_empty());
     lines.map(|line| format!("> {line}").trim_end().to_owned()).join("\n")
 }

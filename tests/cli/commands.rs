@@ -103,8 +103,16 @@ fn allowed_tools(world: &World) -> Vec<String> {
 /// Version 0.1.0 allowed the whole server, with one rule.
 #[test]
 fn a_rule_for_the_whole_server_gives_way_to_one_for_each_unasked_tool() {
-    let unasked =
-        ["__status", "__rules_for_path", "__api_lookup", "__memory_add", "__memory_search", "__list_previews"];
+    let unasked = [
+        "__status",
+        "__rules_for_path",
+        "__api_lookup",
+        "__memory_add",
+        "__memory_search",
+        "__ticket_show",
+        "__ticket_search",
+        "__list_previews",
+    ];
     for command in ["update", "repair"] {
         let world = World::new();
         world.gatewalk(&["init", "--mcp"]).exits(0);

@@ -4,14 +4,57 @@ use serde_json::Value;
 
 use super::{Crash, Frame, Kind, Stack, trace};
 
-pub fn read(text: &str) -> Option<Crash> {
-    // An event may be pasted below a title, or in a fence.
-    let start = text.lines().find(|line| line.trim_start().starts_with(['{', '[']))?;
-    let json = &text[start.as_ptr().addr() - text.as_ptr().addr()..];
-    let value: Value = serde_json::Deserializer::from_str(json).into_iter().next()?.ok()?;
-    let listed = [&value, &value["events"], &value["errorReports"]].into_iter().find_map(|list| list.get(0));
-    let event = listed.unwrap_or(&value);
-    crashlytics(event).or_else(|| sentry(event)).or_else(|| in_a_string(event))
+/// The JSON parser goes no deeper.
+const MAX_DEPTH: usize = 128;
+/// The fields of an event that hold what its user did and who they are.
+pub const PERSONAL: [&str; 8] =
+    ["user", "logs", "breadcrumbs", "customKeys", "entries", "extra", "contexts", "request"];
+
+/// The crash in a text that holds JSON, which may stand below a title or in a fence. Otherwise that text without the JSON.
+pub fn read(text: &str) -> Result<Crash, String> {
+    let opens = |line: &&str| {
+        let line = line.trim().trim_start_matches('[').trim_start();
+        line == "{" || line.starts_with("{\"")
+    };
+    let Some(line) = text.lines().find(opens) else { return Err(text.into()) };
+    let (before, json) = text.split_at(line.as_ptr().addr() - text.as_ptr().addr());
+    let json = json.trim_start().trim_start_matches('[');
+    let mut values = serde_json::Deserializer::from_str(json).into_iter::<Value>();
+    let (value, after, is_cut) = match values.next() {
+        Some(Ok(value)) => (value, &json[values.byte_offset()..], false),
+        _ if let Some(value) = closed(json) => (value, "", true),
+        _ if PERSONAL.iter().any(|key| json.contains(&format!("\"{key}\":"))) => return Err(before.into()),
+        _ => return Err(text.replace("\\n\\t", "\n\t")),
+    };
+    let event = [&value["events"], &value["errorReports"]].into_iter().find_map(|list| list.get(0)).unwrap_or(&value);
+    let Some(mut crash) = crashlytics(event).or_else(|| sentry(event)) else {
+        // A list goes on with other events, whose strings are not to be read as text.
+        let around = format!("{before}\n{}", if after.trim_start().starts_with(',') { "" } else { after });
+        return trace::read(&around).ok_or_else(|| strings(event).join("\n"));
+    };
+    crash.notes.extend(is_cut.then(|| "the event is cut off, so frames and causes may be missing".into()));
+    Ok(crash)
+}
+
+/// JSON that is cut off, up to its last whole object.
+fn closed(json: &str) -> Option<Value> {
+    let (mut open, mut is_in_string, mut is_escaped, mut end) = (Vec::new(), false, false, None);
+    for (at, byte) in json.bytes().enumerate() {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            _ if is_in_string => {}
+            b'{' | b'[' if open.len() < MAX_DEPTH => open.push(if byte == b'{' { '}' } else { ']' }),
+            b'}' | b']' => {
+                open.pop();
+                end = Some((at, open.clone()));
+            }
+            _ => {}
+        }
+    }
+    let (at, open) = end?;
+    serde_json::from_str(&json[..=at].chars().chain(open.into_iter().rev()).collect::<String>()).ok()
 }
 
 fn items(list: &Value) -> &[Value] {
@@ -48,6 +91,7 @@ fn crashlytics(event: &Value) -> Option<Crash> {
     let thrown = |it| stack(it, ["type", "title"], ["exceptionMessage", "exception_message"]);
     crash(Kind::Exception, version, items(&event["exceptions"]).iter().map(thrown).collect()).or_else(|| {
         let threads = items(&event["threads"]);
+        event.get("errorType").or(event["issue"].get("errorType")).is_none_or(|kind| kind == "ANR").then_some(())?;
         let main =
             threads.iter().find(|it| it["name"] == "main").or(threads.iter().find(|it| it["crashed"] == true))?;
         let blamed = threads.iter().filter(|it| it["blamed"] == true && !std::ptr::eq(*it, main));
@@ -91,12 +135,16 @@ fn sentry(event: &Value) -> Option<Crash> {
     crash(Kind::Anr, version, [main].into_iter().chain(holders).collect())
 }
 
-/// Play's `reportText`, and the reports of apps that send their own.
-fn in_a_string(value: &Value) -> Option<Crash> {
+/// The texts that may be traces: Play's `reportText`, Android Studio's messages, and what an app reports by itself.
+fn strings(value: &Value) -> Vec<&str> {
     match value {
-        Value::String(text) if text.contains('\n') => trace::read(text.trim_start_matches('[')),
-        Value::Array(items) => items.iter().find_map(in_a_string),
-        Value::Object(fields) => fields.values().find_map(in_a_string),
-        _ => None,
+        Value::String(text) if text.contains('\n') => vec![text.trim_start_matches('[')],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .filter(|(key, _)| !PERSONAL.contains(&key.as_str()))
+            .flat_map(|(_, value)| strings(value))
+            .collect(),
+        _ => Vec::new(),
     }
 }

@@ -72,7 +72,7 @@ pub struct Frame {
 
 /// Reads a log, a trace or an event. `name` is what an error calls it.
 pub fn read(content: &str, name: &str) -> Result<Crash> {
-    let mut crash = event::read(content).or_else(|| trace::read(content)).ok_or_else(|| {
+    let mut crash = event::read(content).map_or_else(|text| trace::read(&text), Some).ok_or_else(|| {
         let hint = match content.contains("backtrace:") || content.contains("#00 pc ") {
             true => "its frames are native ones; the NDK's `ndk-stack` reads those",
             false if content.trim_start().starts_with('{') => "save one whole event of Crashlytics or Sentry as JSON",
@@ -90,10 +90,12 @@ pub fn read(content: &str, name: &str) -> Result<Crash> {
 /// A message may quote an address, or a request with its parameters.
 fn without_personal_data(message: &str) -> String {
     static PERSONAL: LazyLock<Regex> = LazyLock::new(|| {
-        let (email, address) = (r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b", r"\b\d{1,3}(?:\.\d{1,3}){3}\b");
-        Regex::new(&format!(r"(?<kept>://[^\s?]+\?|Bearer )\S+|{email}|{address}")).expect("it is valid")
+        let email = r"[\w.+-]+(?:@|%40)[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b";
+        let address = r"\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[0-9a-f]{4}(?:::?[0-9a-f]{1,4}){2,7}\b";
+        let secret = r"(?<kept>://[^\s?#@]+[?#]|\b(?i:bearer) |\bBasic )\S+|(?<scheme>://)[^\s/]+@\S+";
+        Regex::new(&format!("{secret}|{email}|{address}")).expect("it is valid")
     });
-    PERSONAL.replace_all(message, "${kept}[left out]").into()
+    PERSONAL.replace_all(message, "${kept}${scheme}[left out]").into()
 }
 
 impl Crash {
@@ -147,7 +149,12 @@ impl Frame {
     /// Whether its class has a name such as `a.b` or `aq2`, which only a shrinker gives.
     pub fn looks_shrunk(&self) -> bool {
         let name = self.class.rsplit('.').next().unwrap_or_default().split('$').next().unwrap_or_default();
-        name.len() <= 2 || (name.len() == 3 && name.starts_with(char::is_lowercase) && !name.starts_with("zz"))
+        let is_short = match name.starts_with(char::is_lowercase) {
+            true => name.len() <= 3 && !name.starts_with("zz"),
+            false => name.len() <= 2 && name != "_" && self.source_file().is_none(),
+        };
+        // Google Play services load modules of their own, and name them in the place of a file.
+        is_short && !self.file.as_ref().is_some_and(|file| file.contains("com.google."))
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Mapping {
     /// The crash's classes whole, and of any other its name and source file, as its methods may have been inlined.
     text: String,
     id: Option<String>,
+    /// Whether the crash has a name that only the source has.
+    pub is_retraced_already: bool,
     /// By the names in the crash.
     classes: HashMap<String, Class>,
 }
@@ -31,6 +33,7 @@ pub struct Mapping {
 #[derive(Default)]
 struct Class {
     is_renamed: bool,
+    originals: HashSet<String>,
     /// The lines that each method has in the shrunk code.
     methods: HashMap<String, Vec<RangeInclusive<u32>>>,
 }
@@ -52,7 +55,16 @@ impl Mapping {
         loop {
             bytes.clear();
             match reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? {
-                0 if has_classes => return Ok(mapping),
+                0 if has_classes => {
+                    let is_original = |frame: &Frame| {
+                        let class = mapping.classes.get(&frame.class);
+                        class.is_some_and(|it| {
+                            it.originals.contains(&frame.method) && !it.methods.contains_key(&frame.method)
+                        })
+                    };
+                    mapping.is_retraced_already |= crash.frames().any(is_original);
+                    return Ok(mapping);
+                }
                 0 => return Err(problem("is no mapping: no line has the form `original -> short:`").into()),
                 _ if class.is_none() && matches!(bytes[0], b' ' | b'\t') => {
                     is_below_class = false;
@@ -66,12 +78,16 @@ impl Mapping {
             match line.rsplit_once(" -> ").filter(|_| !is_comment) {
                 Some((original, short)) if let Some(short) = short.strip_suffix(':') => {
                     (class, is_below_class, has_classes) = (wanted.get(short).copied(), true, true);
+                    mapping.is_retraced_already |= original != short && is_named(original) && wanted.contains(original);
                     let known = Class { is_renamed: original != short, ..Class::default() };
                     mapping.classes.extend(class.map(|name| (name.into(), known)));
                 }
                 Some((member, short)) => {
                     if let Some(class) = class.and_then(|name| mapping.classes.get_mut(name)) {
                         class.methods.entry(short.into()).or_default().extend(lines_of(member));
+                        class
+                            .originals
+                            .extend(member.split('(').next().and_then(|it| it.rsplit(' ').next()).map(Into::into));
                     }
                 }
                 None if let Some(id) = line.strip_prefix("# pg_map_id:") => mapping.id = Some(id.trim().into()),
@@ -132,6 +148,11 @@ impl Mapping {
 /// An exception that only wraps another has that one's class as its message.
 fn leading_class(message: &str) -> &str {
     message.split(':').next().filter(|class| class.contains('.')).unwrap_or_default()
+}
+
+/// A library may come with short names, which R8 then gives to other classes.
+fn is_named(class: &str) -> bool {
+    !Frame { class: class.into(), ..Frame::default() }.looks_shrunk()
 }
 
 fn build_id(frame: &Frame) -> Option<&str> {

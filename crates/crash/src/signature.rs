@@ -117,11 +117,13 @@ pub fn plain_name(qualified: &str) -> Option<String> {
     Some(format!("{outer}.{}", function.split('-').next()?))
 }
 
-/// Whether both texts hold the same exception with the same top frame of the app's.
-pub fn is_same_crash(a: &str, b: &str) -> bool {
-    let theirs = split(b).causes;
-    let is_theirs = |ours: &ExceptionCause| {
-        theirs.iter().any(|it| it.exception == ours.exception && it.frames.first() == ours.frames.first())
+/// Whether both texts have the same root cause, and the same top frame below `package`, which is the app's.
+pub fn is_same_crash(a: &str, b: &str, package: &str) -> bool {
+    let of = |text: &str| {
+        let crash = super::trace::read(text)?;
+        let own = crash.frames().filter(|frame| frame.class.starts_with(package)).chain(crash.frames());
+        let top = own.filter_map(|frame| plain_name(&format!("{}.{}", frame.class, frame.method))).next();
+        Some((line::simple_name(&crash.root().name).to_owned(), top))
     };
-    split(a).causes.iter().any(is_theirs)
+    of(a).is_some_and(|ours| of(b) == Some(ours))
 }

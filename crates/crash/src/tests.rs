@@ -168,5 +168,37 @@ fn a_mapping_of_another_build_is_doubted() {
     let (mapping, crash) = mapped(MAPPING, "a.b.a(r8-map-id-051d4c63b2:1)");
     assert_eq!(mapping.doubt(&crash), None);
     let (mapping, crash) = mapped(MAPPING, "com.shop.Pay.run(Pay.kt:4)");
-    assert!(!mapping.concerns(&crash));
+    assert!(!mapping.concerns(&crash) && mapping.is_retraced_already);
+}
+
+#[test]
+fn a_trace_in_an_events_log_is_never_read() {
+    let log = "java.io.IOException: of Ivan\n\tat a.B.c(B.kt:1)";
+    let frames = json!([{"module": "com.shop.Cart", "function": "total"}]);
+    let whole =
+        json!({"breadcrumbs": [log], "exception": {"values": [{"type": "Error", "stacktrace": {"frames": frames}}]}});
+    let cut = whole.to_string().trim_end_matches(['}', ']']).to_owned() + "}";
+    assert!(root(&cut).starts_with("Error") && notes(&cut).contains("cut off"));
+    let yaml = format!("- logs: |\n    {}\n  exceptions: |\n{TRACE}", log.replace('\n', "\n    "));
+    assert_eq!(root(&yaml), ROOT);
+    for event in [json!({"logs": [{"message": log}]}).to_string(), format!(r#"{{"logs": [{log:?}"#)] {
+        assert!(read(&event, "it").is_err(), "{event}");
+    }
+    assert_eq!(root(&format!("[APP-1] It crashes\n{}\nFATAL EXCEPTION: main\n{TRACE}", json!({"stack": log}))), ROOT);
+}
+
+#[test]
+fn only_its_own_thread_gives_a_crash_a_cause() {
+    let log = "E/AndroidRuntime( 1): FATAL EXCEPTION: main\nxq: no\n\tat a.b(SourceFile:1)\n\
+        W/Net( 2): Caused by: java.io.IOException\n\tat c.D.e(D.kt:1)";
+    assert_eq!(root(log), "xq: no @ a.b(SourceFile:1)");
+}
+
+#[test]
+fn a_shared_wrapper_or_library_makes_no_two_crashes_the_same() {
+    let through =
+        |caller| format!("a.NoRealm: no\n at io.realm.Realm.check(Realm.java:1)\n at com.shop.{caller}(A.kt:1)");
+    assert!(signature::is_same_crash(TRACE, &TRACE.replace(":13", ":20"), "com.shop"));
+    assert!(!signature::is_same_crash(TRACE, &TRACE.replace("IllegalState", "Arithmetic"), "com.shop"));
+    assert!(!signature::is_same_crash(&through("A.one"), &through("A.two"), "com.shop"));
 }

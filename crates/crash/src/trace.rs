@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::{Crash, Frame, Kind, Stack, line, log};
@@ -24,6 +25,9 @@ static THROWN: LazyLock<Regex> = LazyLock::new(|| {
     let lead = r#"Caused by:? |Suppressed: |(?:Non-fatal|Fatal) Exception: |Exception (?:in thread "[^"]*" )?"#;
     pattern(&format!(r"^[\s`]*(?:(?:{lead})([\w$.]+)(?::|\s*$)|([\w$]+(?:\.[\w$]+)+|\w+Exception)(?::\s|:?\s*$))(.*)"))
 });
+/// A terminal's colours, and Markdown's bold.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m|\*\*"));
+static PROCESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"Process: ([\w.:]+), PID"));
 static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^# Version: *(\S.*?)\s*$"));
 static ANR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bANR in |Input dispatching timed out|DALVIK THREADS"));
 
@@ -47,35 +51,48 @@ struct Block {
     /// The thread that holds the lock which this one waits for.
     waits_for: Option<u32>,
     is_cut: bool,
+    /// Which of a log's threads and tags wrote it.
+    writer: usize,
 }
 
 pub fn read(text: &str) -> Option<Crash> {
-    // A trace may come from the middle of a JSON string, or have a part set in bold.
-    let text = &text.replace("\\n\\t", "\n\t").replace("**", "");
-    let blocks = blocks(&of_one_writer(text));
+    let text = &NOISE.replace_all(&text.replace('\u{a0}', " "), "").into_owned();
+    let of_writer =
+        |(writer, lines): (usize, Vec<&str>)| blocks(&lines).into_iter().map(move |block| Block { writer, ..block });
+    let blocks: Vec<_> = log::by_writer(text).into_iter().enumerate().flat_map(of_writer).collect();
     let has_frames = |block: &&Block| !block.stack.frames.is_empty();
     blocks.iter().find(has_frames)?;
     let is_thread = |block: &&Block| matches!(block.role, Role::Thread(_));
     let is_fatal = |block: &Block| block.role == Role::Thrown { is_fatal: true };
     let is_thrown = |block: &Block| matches!(block.role, Role::Thrown { .. } | Role::Cause);
     let main = blocks.iter().filter(is_thread).find(|block| block.stack.name == "main");
+    let leads = |main: &Block| !blocks.iter().take_while(|block| !std::ptr::eq(*block, main)).any(is_thrown);
     let mut crash = match main.or(blocks.iter().find(is_thread)) {
-        Some(main) if !blocks.iter().any(is_thrown) || (!blocks.iter().any(is_fatal) && ANR.is_match(text)) => {
-            of_anr(main, &blocks)
-        }
+        Some(main) if !blocks.iter().any(is_fatal) && (leads(main) || ANR.is_match(text)) => of_anr(main, &blocks),
         _ => {
             // In a log the newest crash comes last. In any other text the first trace is its subject.
             let first = blocks.iter().rposition(is_fatal).or(blocks.iter().position(is_thrown));
             of_exception(&blocks, first.or(blocks.iter().position(|block| has_frames(&block)))?)
         }
     };
+    if crash.kind == Kind::Exception && ANR.is_match(text) && !blocks.iter().any(is_fatal) {
+        crash
+            .notes
+            .push("the log names an ANR without its threads, and this exception may have nothing to do with it".into());
+    }
+    if let [.., _, last] = &PROCESS.captures_iter(text).map(|found| found[1].to_owned()).dedup().collect::<Vec<_>>()[..]
+    {
+        crash.notes.push(format!("several processes have crashed, and the last is {last}"));
+    }
     crash.version = VERSION.captures(text).map(|found| found[1].into());
     Some(crash)
 }
 
 fn of_exception(blocks: &[Block], first: usize) -> Crash {
     let (mut chain, mut suppressed_at) = (vec![&blocks[first]], None);
-    for block in blocks[first + 1..].iter().take_while(|it| !matches!(it.role, Role::Thrown { .. } | Role::Thread(_))) {
+    let goes_on =
+        |it: &&Block| it.writer == blocks[first].writer && !matches!(it.role, Role::Thrown { .. } | Role::Thread(_));
+    for block in blocks[first + 1..].iter().take_while(goes_on) {
         match block.role {
             Role::Suppressed => suppressed_at = suppressed_at.or(Some(block.indent)),
             // The causes of a suppressed exception are indented as it is.
@@ -123,22 +140,13 @@ fn of_anr(main: &Block, blocks: &[Block]) -> Crash {
             }
         }
     }
+    if main.stack.frames.is_empty() {
+        notes.push("the main thread has no frame of the JVM's; native ones are not read".into());
+    }
     if main.is_cut {
         notes.push("the main thread's frames are cut off".into());
     }
     Crash { kind: Kind::Anr, version: None, stacks: chain.into_iter().map(|it| it.stack.clone()).collect(), notes }
-}
-
-/// The lines without a log's prefixes, and without what other threads logged in the middle of a trace.
-fn of_one_writer(text: &str) -> Vec<&str> {
-    let lines: Vec<_> = text.split(['\n', '\r']).map(log::split).collect();
-    let tracers: std::collections::HashSet<_> =
-        lines.iter().filter(|(_, line)| frame(line).is_some()).filter_map(|(writer, _)| *writer).collect();
-    // Android Studio writes the prefix only before the first line of a message.
-    let is_kept =
-        |at: usize, writer| tracers.contains(writer) || lines.get(at + 1).is_some_and(|next| next.0.is_none());
-    let kept = lines.iter().enumerate().filter(|(at, (writer, _))| writer.is_none_or(|writer| is_kept(*at, writer)));
-    kept.map(|(_, (_, line))| *line).collect()
 }
 
 fn blocks(lines: &[&str]) -> Vec<Block> {
@@ -167,7 +175,10 @@ fn blocks(lines: &[&str]) -> Vec<Block> {
             }
             (None, Some(last)) if above.is_empty() && is_within_stack(start, last) => {
                 let is_half_a_frame = start.starts_with("at ") && !start.contains(')');
-                last.is_cut |= is_half_a_frame || start.trim_end() == "..." || start.contains("additional frame");
+                last.is_cut |= is_half_a_frame
+                    || start.trim_end() == "..."
+                    || start.contains("frames omitted")
+                    || start.contains("additional frame");
             }
             // A cause may have no frame of its own, but only "... 9 more".
             (None, _) if start.starts_with("... ") && !above.is_empty() => {
@@ -184,16 +195,27 @@ fn blocks(lines: &[&str]) -> Vec<Block> {
 
 /// Whether a line that is no frame belongs among the frames of `block`, as a lock or a native frame does.
 fn is_within_stack(line: &str, block: &Block) -> bool {
-    let is_own_heading = matches!(block.role, Role::Thread(_)) && THREAD.is_match(line);
+    let is_own_heading = matches!(block.role, Role::Thread(_)) && thread(line).is_some();
     let marks = ["at ", "- ", "| ", "#0", "#1", "#2", "native: ", "...", "(Coroutine", "(no managed"];
     is_own_heading || marks.iter().any(|mark| line.starts_with(mark)) || line.contains("additional frame")
 }
 
 fn thread(line: &str) -> Option<Block> {
+    // Firebase's MCP server gives a thread no number.
+    if let Some(name) = line.trim().strip_prefix("Thread: ").and_then(|rest| rest.strip_suffix(" (crashed)")) {
+        return thread(&format!("\"{name}\" tid=0"));
+    }
     let found = line.contains("tid=").then(|| THREAD.captures(line))??;
     let either = |a, b| found.get(a).or(found.get(b)).map_or("", |part| part.as_str().trim());
     let stack = Stack { name: either(1, 4).into(), message: either(3, 5).into(), frames: Vec::new() };
-    Some(Block { role: Role::Thread(either(2, 6).parse().ok()?), stack, indent: 0, waits_for: None, is_cut: false })
+    Some(Block {
+        role: Role::Thread(either(2, 6).parse().ok()?),
+        stack,
+        indent: 0,
+        waits_for: None,
+        is_cut: false,
+        writer: 0,
+    })
 }
 
 /// The block that the frames below `above` belong to, after the exceptions that have no frames of their own.
@@ -209,7 +231,22 @@ fn headings(above: &[&str]) -> Vec<Block> {
     };
     let candidates: Vec<_> = (0..above.len()).filter(named).collect();
     let Some(&first) = candidates.iter().find(|at| announced(at)).or(candidates.last()) else {
-        return vec![Block { role: Role::Bare, stack: Stack::default(), indent: 0, waits_for: None, is_cut: false }];
+        // Right below Android's own two lines, even a name such as `xq` is the exception's.
+        let below = above
+            .iter()
+            .rposition(|line| is_fatal_mark(line) || PROCESS.is_match(line))
+            .and_then(|at| above.get(at + 1));
+        if let Some(block) = below.and_then(|line| heading(&format!("Exception {}", line.trim()), &[])) {
+            return vec![Block { role: Role::Thrown { is_fatal: true }, ..block }];
+        }
+        return vec![Block {
+            role: Role::Bare,
+            stack: Stack::default(),
+            indent: 0,
+            waits_for: None,
+            is_cut: false,
+            writer: 0,
+        }];
     };
     let mut starts: Vec<_> = candidates.iter().copied().filter(|at| *at > first && is_labelled(above[*at])).collect();
     starts.insert(0, first);
@@ -242,11 +279,15 @@ fn heading(line: &str, more: &[&str]) -> Option<Block> {
     };
     let message = [&[message], more].concat().join(" ").trim().into();
     let stack = Stack { name: name.into(), message, frames: Vec::new() };
-    Some(Block { role, stack, indent: line.len() - line.trim_start().len(), waits_for: None, is_cut: false })
+    Some(Block { role, stack, indent: line.len() - line.trim_start().len(), waits_for: None, is_cut: false, writer: 0 })
 }
 
 fn frame(line: &str) -> Option<Frame> {
-    let (name, place) = line::frame(line)?;
+    let without_place = || {
+        Some((line.trim().strip_prefix("at ")?, ""))
+            .filter(|(name, _)| !name.contains([' ', '(']) && name.matches('.').count() > 2)
+    };
+    let (name, place) = line::frame(line).or_else(without_place)?;
     // An exception's message may quote a frame.
     if THROWN.is_match(line) {
         return None;

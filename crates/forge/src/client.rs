@@ -21,7 +21,7 @@ const MAX_TRIES: u32 = 6;
 const MAX_TRIES_WHEN_DOWN: u32 = 3;
 pub const MAX_ANSWER_BYTES: u64 = 32 << 20;
 const MAX_PAGES: usize = 200;
-const UNSURE: &str = "it may have been created all the same; run the command again, which looks for it first";
+pub const UNSURE: &str = "it may have been created all the same; run the command again, which looks for it first";
 
 pub struct Client {
     service: &'static Service,

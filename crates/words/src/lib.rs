@@ -38,7 +38,7 @@ use action::Action;
 use gatewalk_shell::GitKind;
 pub use hints::asks_a_question;
 pub use offer::offered_git;
-pub use ticket::{TicketWork, offered_ticket_work};
+pub use ticket::{TicketRequest, TicketWork, offered_ticket_work};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -49,8 +49,7 @@ pub struct Request {
     forces_push: Asked,
     /// The local work that an order in unknown words may need, and that the agent may choose from.
     pub leaves_open: BTreeSet<GitKind>,
-    /// The writes to the tracker that are plainly asked for.
-    pub ticket_work: BTreeSet<TicketWork>,
+    pub tickets: TicketRequest,
     /// The prompt also gives the agent a job that changes files.
     gives_job: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
@@ -81,7 +80,7 @@ impl Request {
     /// Whether these words can approve or allow anything.
     pub fn grants(&self) -> bool {
         let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes) || !self.leaves_open.is_empty();
-        self.assents || self.skips_planning || self.claims_edits || asks_for_git || !self.ticket_work.is_empty()
+        self.assents || self.skips_planning || self.claims_edits || asks_for_git || !self.tickets.writes.is_empty()
     }
 
     pub fn asks_for(&self, kind: GitKind) -> Asked {
@@ -145,7 +144,7 @@ pub fn read(prompt: &str) -> Request {
     let deletes_a_branch = git.contains_key(&GitKind::DeleteBranch);
     Request {
         speaks_of_git,
-        ticket_work: ticket::asked(&sentences),
+        tickets: ticket::asked(&sentences),
         leaves_open: unread::leave_open(&sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
         forces_push: asked(Action::ForcePush),
         confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),

@@ -91,14 +91,19 @@ pub fn run(cx: &Cx, command: Command) -> Result<()> {
     let (key, written, done) = match command {
         Command::Create { title, body } => {
             let description = given(cx, body.unwrap_or_default())?;
-            let (key, written) =
-                tracker.create(&NewTicket { title: &title.join(" "), description: &description, label: None })?;
+            let (key, written) = crate::tickets::create_once(
+                &cx.project()?,
+                &tracker,
+                &NewTicket { title: &title.join(" "), description: &description, label: None },
+            )?;
             (key, written, "exists with this title".into())
         }
         Command::Edit { key, title, body, assignee } => {
             let (key, body) = (tracker.key(&key)?, body.map(|body| given(cx, body)).transpose()?);
             let edit = Edit { title: title.as_deref(), description: body.as_deref(), assignee: assignee.as_deref() };
-            (key.clone(), tracker.edit(&key, &edit)?, "has the new values".into())
+            let named = [("title", edit.title), ("description", edit.description), ("assignee", edit.assignee)];
+            let named: Vec<_> = named.into_iter().filter_map(|(name, value)| value.and(Some(name))).collect();
+            (key.clone(), tracker.edit(&key, &edit)?, format!("has the new {}", named.join(" and ")))
         }
         Command::Comment { key, text, report } => {
             let (key, mut text) = (tracker.key(&key)?, given(cx, text.join(" "))?);
@@ -115,7 +120,10 @@ pub fn run(cx: &Cx, command: Command) -> Result<()> {
         }
         Command::Link { key, relation, other } => {
             let (key, other) = (tracker.key(&key)?, tracker.key(&other)?);
-            (key.clone(), tracker.link(&key, relation, &other)?, format!("is linked with {other}"))
+            match tracker.link(&key, relation, &other)? {
+                Some(how) => (key, Written::Before, format!("has the link {} to {other}", text::code(&how))),
+                None => (key, Written::Now, format!("has the link to {other}")),
+            }
         }
         Command::Log { key, time, note } => {
             let key = tracker.key(&key)?;

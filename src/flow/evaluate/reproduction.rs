@@ -28,7 +28,8 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     }
     let why = format!("the reproduction {} does not show the bug, as {outcome}.", text::code(command));
     let step = format!(
-        "Make it fail on the old code, through a test file or a new script that it names, then run `gatewalk next`. \
+        "Make it fail on the old code, then run `gatewalk next`. Of your edits, that run keeps only files that are named like \
+         tests, as `CartTest.kt` and those below `test/` are, and a new script that the command names. \
          If no command can, write `Reproduce: none, WHY` in {} and run `gatewalk next`, which takes that to the person.",
         plan_path(&change.name)
     );

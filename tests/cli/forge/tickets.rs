@@ -104,8 +104,7 @@ fn a_write_whose_answer_was_lost_is_not_made_again() {
             desk.site.state().loses_answer = (service, write[0]) != (Service::Gitlab, "attach") && write[0] != "move";
             let first = if desk.site.state().loses_answer { "all the same" } else { " now " };
             desk.run(&args).says(first);
-            let again = if write[0] == "move" { vec!["ticket", "move", &key, "closed"] } else { args };
-            desk.run(&again).exits(0).says("so nothing was written");
+            desk.run(&args).exits(0).says("so nothing was written");
         }
         desk.run(&["ticket", "edit", &key, "--title", "Two\nlines", "--assignee", "me"]).exits(0);
         let state = desk.site.state();
@@ -126,11 +125,30 @@ fn a_write_whose_answer_was_lost_is_not_made_again() {
 }
 
 #[test]
+fn a_search_that_lags_makes_no_twin() {
+    let desk = Desk::new(Service::Yandex);
+    let create = |title| {
+        desk.site.state().scripted = [Answer::new(200, json!([]))].into();
+        desk.run(&["ticket", "create", title])
+    };
+    create("One").exits(0);
+    create("One").exits(0).says("SHOP-3 already");
+    desk.site.state().loses_answer = true;
+    create("Two").exits(1);
+    create("Two").exits(1).says("again in 90 s");
+    assert_eq!(desk.site.state().issues.len(), 4);
+}
+
+#[test]
 fn each_failure_is_named_and_the_token_stays_on_its_host() {
     for service in TRACKERS {
         let (desk, other) = (Desk::new(service), StandIn::start(service));
         desk.run(&["ticket", "show", &desk.key(9)]).exits(1).says("404").says("check the address or the key");
-        desk.run(&["ticket", "show", "../1 x"]).exits(2).says("names no ticket");
+        let of_another = ["https://other.example/browse/SHOP-1", "https://other.example/acme/shop/issues/1"];
+        for word in ["../1 x", &format!("{}/acme/shop/-/merge_requests/1", desk.site.url)].into_iter().chain(of_another)
+        {
+            desk.run(&["ticket", "show", word]).exits(2).says("names no ticket");
+        }
         desk.run(&["ticket", "move", &desk.key(1), "Nowhere"]).exits(1).says("it can move to `closed`");
         desk.run(&["ticket", "comment", &desk.key(1), &"a".repeat(40_000)]).exits(1).says("a ticket takes 32000");
         let show = ["ticket", "show", &desk.key(1)];
@@ -168,7 +186,7 @@ fn an_agent_writes_only_what_the_person_has_asked_for() {
     desk.world.prompt("yes");
     desk.as_agent(&comment).exits(1);
     desk.as_agent(&close).exits(0);
-    desk.world.prompt("Thanks");
+    desk.world.prompt("Close ERC-20");
     desk.as_agent(&close).exits(1);
     desk.run(&["allow", "tracker"]).exits(0);
     desk.world.prompt("Go on");
@@ -188,6 +206,9 @@ fn the_key_follows_the_change_from_the_spec_to_the_branch() {
     let head = world.read(&path).split("\n## Task 1").next().unwrap().to_owned();
     world.put(&path, &format!("{head}\n## Options\n- Chosen: a file, because it lasts\n{}", task(1, "src/a.txt")));
     assert_eq!(world.next().exits(0).stdout.matches("Verify: ").count(), 1);
+    world.stop().ends_well();
+    world.prompt("No, is a file the best place?");
+    world.next();
     world.stop().ends_well();
     world.prompt("yes");
     world.finish_task("src/a.txt").exits(0).says("gatewalk ticket comment GL-1 --report");

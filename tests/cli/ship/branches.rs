@@ -115,7 +115,7 @@ fn templates_name_the_branch_and_the_commit() {
         (&["--branch", "one", "--batch", "1"], "put {n} or {id} into it"),
         (&["--branch", "a..{n}"], "is no branch name"),
         (&["--skip", "9"], "no finished task"),
-        (&["--new-ticket"], "[ship.jira]"),
+        (&["--new-ticket"], "[tracker]"),
     ] {
         ship(&world, args).exits(2).says(said);
     }

@@ -59,7 +59,7 @@ fn pack_writes_the_layers_in_order() {
     let verify = sandbox.read("out/gw-verify/SKILL.md");
     assert!(verify.contains("## Running\n\nFrom the pack.\n\nFrom the project.\n\n## Looking"), "{verify}");
     assert_eq!(std::fs::read(sandbox.repo.join("out/ship/assets/logo.png")).unwrap(), [0x89, 0, 0xff, b'\r', b'\n']);
-    sandbox.gatewalk(&["skills", "check", "out"]).exits(0).says("13 skills and 0 overlays: 0 errors, 0 warnings");
+    sandbox.gatewalk(&["skills", "check", "out"]).exits(0).says("14 skills and 0 overlays: 0 errors, 0 warnings");
 }
 
 #[test]

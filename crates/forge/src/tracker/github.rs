@@ -38,6 +38,10 @@ impl Api for Github {
         &self.0.client
     }
 
+    fn me(&self) -> Result<String> {
+        Ok(string(&self.client().get::<Value>(&format!("{}/user", rest_root(&self.0.at)))?["login"]))
+    }
+
     fn key(&self, word: &str) -> Option<String> {
         numbered_key(word, PREFIX, &self.0)
     }
@@ -92,16 +96,12 @@ impl Api for Github {
     }
 
     fn edit(&self, key: &str, edit: &Edit) -> Result<()> {
-        let user = |login| match login {
-            "me" => {
-                self.client().get::<Value>(&format!("{}/user", rest_root(&self.0.at))).map(|me| json!([me["login"]]))
-            }
-            login => Ok(json!([login])),
-        };
+        let assignee =
+            edit.assignee.map(|login| if login == "me" { self.me() } else { Ok(login.into()) }).transpose()?;
         let body = given([
             ("title", edit.title.map(Into::into)),
             ("body", edit.description.map(Into::into)),
-            ("assignees", edit.assignee.map(user).transpose()?),
+            ("assignees", assignee.map(|login| json!([login]))),
         ]);
         self.client().write(Method::PATCH, &self.issue(key), &body)
     }

@@ -66,6 +66,10 @@ impl Api for Gitlab {
         &self.0.client
     }
 
+    fn me(&self) -> Result<String> {
+        Ok(string(&self.client().get::<Value>("/api/v4/user")?["username"]))
+    }
+
     fn key(&self, word: &str) -> Option<String> {
         numbered_key(word, PREFIX, &self.0)
     }
@@ -171,7 +175,7 @@ impl Api for Gitlab {
     fn worklogs(&self, key: &str) -> Result<Vec<Worklog>> {
         let worklog = |note: &Comment| {
             let seconds = markup::seconds(note.text.strip_prefix("added ")?.split_once(" of time spent")?.0)?;
-            Some(Worklog { seconds, created: note.created, note: None })
+            Some(Worklog { author: note.author.clone(), seconds, created: note.created, note: None })
         };
         Ok(self.notes(key, true)?.iter().filter_map(worklog).collect())
     }

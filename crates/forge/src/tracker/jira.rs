@@ -95,8 +95,12 @@ impl Api for Jira {
         &self.client
     }
 
+    fn me(&self) -> Result<String> {
+        Ok(string(&self.session()?.0["displayName"]))
+    }
+
     fn key(&self, word: &str) -> Option<String> {
-        lettered_key(word)
+        lettered_key(word, &[&self.client.base.host])
     }
 
     fn ticket(&self, key: &str) -> Result<Ticket> {
@@ -149,7 +153,7 @@ impl Api for Jira {
             self.settings.project.as_ref().map(|it| format!("project = {} AND ", literal(it))).unwrap_or_default();
         let jql = match search {
             Search::Text(text) => {
-                format!("{within}text ~ {} ORDER BY updated DESC", literal(&plain_words(text).join(" ")))
+                format!("{within}text ~ {} ORDER BY updated DESC", literal(&plain_words(text).join(" ").to_lowercase()))
             }
             Search::Query(jql) => jql.into(),
             Search::Mine => format!("{within}assignee = currentUser() ORDER BY updated DESC"),
@@ -215,6 +219,7 @@ impl Api for Jira {
 
     fn worklogs(&self, key: &str) -> Result<Vec<Worklog>> {
         let worklog = |it: &Value| Worklog {
+            author: string(&it["author"]["displayName"]),
             seconds: it["timeSpentSeconds"].as_i64().unwrap_or(0),
             created: time(&it["created"]),
             note: Some(from_wiki(&string(&it["comment"]))),

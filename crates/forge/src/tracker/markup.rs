@@ -54,7 +54,8 @@ fn prose(wiki: &str) -> String {
         [.., Some(bold)] => format!("**{bold}**"),
         _ => String::new(),
     };
-    MARK.replace_all(wiki.trim_matches('\n'), converted).into()
+    let wiki = pattern(r"\{panel:(?:[^}]*\|)?title=([^|}]*)[^}]*\}").replace_all(wiki.trim_matches('\n'), "h2. $1\n");
+    MARK.replace_all(&wiki, converted).into()
 }
 
 /// The lines outside fenced code and comments, where a template keeps its hints.
@@ -72,28 +73,50 @@ pub fn checklist(markdown: &str) -> Vec<ChecklistItem> {
     own_lines(markdown).iter().filter_map(item).collect()
 }
 
-/// The items under a heading such as "Acceptance criteria".
+/// The items under each heading such as "Acceptance criteria".
 pub fn acceptance_criteria(markdown: &str) -> Vec<String> {
     let names =
         "acceptance criteria|definition of done|done when|success criteria|ac|dod|критерии (?:при[её]мки|готовности)";
-    let opening = pattern(&format!(r"(?i)^[^\p{{L}}]*(?:{names})[\s*_#]*(?::[\s*_]*(.*))?$"));
-    let heading = pattern(r"^\s*(?:#+ |\*\*[^*]+\*\*:?\s*$|[^-*+•\d\s][^:]{0,40}:\s*$|---)");
-    let lines = own_lines(markdown);
-    let Some((at, found)) = lines.iter().enumerate().find_map(|(at, line)| Some((at, opening.captures(line)?))) else {
-        return Vec::new();
+    let opening = pattern(&format!(r"(?i)^[^\p{{L}}]*(?:{names})(?: \(\w+\))?[^\p{{L}}\d:]*(?::[\s*_+]*(.*))?$"));
+    let label = pattern(r"^\s*(?:\*\*[^*]+\*\*:?|[^-*+•\d\s][^:]{0,60}:)\s*$");
+    let is_scenario = pattern(r"(?i)^\W*(?:scenario|сценарий)");
+    let level = |line: &str| {
+        line.split_once(' ').filter(|(marks, _)| marks.bytes().all(|it| it == b'#')).map_or(0, |it| it.0.len())
     };
-    let below = lines[at + 1..].iter().map(String::as_str).take_while(|line| !heading.is_match(line));
-    let mut items: Vec<(bool, String)> = Vec::new();
-    for line in found.get(1).map(|rest| rest.as_str()).into_iter().chain(below) {
+    // While a section is open, this holds the level of its heading, and how many items were found before it.
+    let (mut items, mut section, mut is_in_list): (Vec<String>, Option<(usize, usize)>, _) = (Vec::new(), None, false);
+    let lines = own_lines(markdown);
+    for (at, line) in
+        lines.iter().enumerate().filter(|(_, line)| line.contains(char::is_alphanumeric) && !line.starts_with("||"))
+    {
+        if let Some(found) = opening.captures(line) {
+            (section, is_in_list) = (Some((level(line), items.len())), false);
+            items.extend(found.get(1).map(|rest| rest.as_str().trim().to_owned()).filter(|rest| !rest.is_empty()));
+            continue;
+        }
+        let Some((own_level, before)) = section else { continue };
         let text = ITEM.captures(line).map_or("", |found| found.get(2).map_or("", |text| text.as_str().trim()));
-        match (text.len() < line.trim().len(), items.last_mut()) {
-            (false, Some((true, item))) if line.starts_with([' ', '\t']) => *item += &format!(" {text}"),
+        let is_listed = text.len() < line.trim().len();
+        let is_underlined = lines.get(at + 1).is_some_and(|next| next.starts_with("---") || next.starts_with("==="));
+        let wraps = line.starts_with([' ', '\t']) || line.starts_with(char::is_lowercase);
+        match level(line) {
+            1.. if own_level > 0 && level(line) > own_level => is_in_list = false,
+            1.. => section = None,
+            _ if is_scenario.is_match(line) => items.push(text::without_bold(line.trim())),
+            _ if label.is_match(line) && items.len() == before => {}
+            _ if !is_listed && (label.is_match(line) || is_underlined) => section = None,
+            _ if is_in_list && !is_listed && wraps => {
+                items.last_mut().into_iter().for_each(|item| *item += &format!(" {text}"))
+            }
             // A paragraph below the list is no part of it.
-            (false, Some((true, _))) => break,
-            (is_listed, _) => items.push((is_listed, text.into())),
+            _ if is_in_list && !is_listed => section = None,
+            _ => {
+                is_in_list = is_listed;
+                items.push(text.into());
+            }
         }
     }
-    items.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty()).unique().collect()
+    items.into_iter().unique().collect()
 }
 
 /// The seconds in `1h 30m` or `PT1H30M`. As in the trackers, a day has eight hours and a week five days.
@@ -127,6 +150,9 @@ mod tests {
             "**Acceptance criteria:**\r\n1. One\r\n2) Two more\r\nThanks, all",
             "✅ Критерии приёмки:\nOne\nTwo more\nЗаметки:\nNo",
             "AC: One\n* Two more",
+            "## Acceptance criteria (AC) ✅\nThese must hold:\n### Android\n- One\n## Definition of done\n- Two\nmore",
+            "Acceptance criteria\n-----\n- One\n- Two more\n\nNotes\n-----\n- No",
+            &from_wiki("{panel:title=Acceptance Criteria}\n* One\n* Two more\n{panel}"),
         ] {
             assert_eq!(acceptance_criteria(text), ["One", "Two more"], "{text}");
         }

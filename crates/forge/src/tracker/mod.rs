@@ -62,9 +62,24 @@ pub struct Settings {
     pub issue_type: Option<String>,
 }
 
+impl Settings {
+    /// Whether a word such as `app-12` can be the key of one of the project's tickets.
+    pub fn may_have(&self, key: &str) -> bool {
+        let prefix = key.rsplit_once('-').map(|(prefix, _)| prefix.to_uppercase());
+        match self.kind {
+            Kind::Github => prefix.is_none_or(|prefix| prefix == "GH"),
+            Kind::Gitlab => prefix.is_none_or(|prefix| prefix == "GL"),
+            _ => prefix
+                .is_some_and(|prefix| self.project.as_ref().is_none_or(|project| project.to_uppercase() == prefix)),
+        }
+    }
+}
+
 /// What differs between the trackers.
 trait Api {
     fn client(&self) -> &Client;
+    /// The token's user, as a comment names its author.
+    fn me(&self) -> Result<String>;
     /// The key as the tracker writes it, if `word` is one.
     fn key(&self, word: &str) -> Option<String>;
     /// The ticket without its comments, its moves, and what else needs a request of its own.
@@ -104,7 +119,10 @@ impl Tracker {
         let repository = |kind, site: &str| {
             let address = match (&settings.url, &settings.project) {
                 (url, Some(project)) => format!("{}/{project}", url.as_deref().unwrap_or(site).trim_end_matches('/')),
-                (url, None) => url.as_deref().or(remote).ok_or_else(|| missing("project"))?.into(),
+                (url, None) => {
+                    let names_a_repository = |url: &&str| Address::of_site(url).is_some_and(|it| it.path.len() > 1);
+                    url.as_deref().filter(names_a_repository).or(remote).ok_or_else(|| missing("project"))?.into()
+                }
             };
             Repository::of_remote(&address, Some(kind), caller)
         };
@@ -150,6 +168,9 @@ impl Tracker {
     }
 
     pub fn search(&self, search: Search, limit: usize) -> Result<Vec<Heading>> {
+        if matches!(search, Search::Text(text) if plain_words(text).is_empty()) {
+            return Err(Problem::usage("there is no word to search for").into());
+        }
         Ok(self.api.search(search, limit)?.into_iter().take(limit).collect())
     }
 
@@ -161,17 +182,22 @@ impl Tracker {
         self.api.sprints(board)
     }
 
+    /// The key of the ticket that an earlier call of [`Self::create`] has made, if the tracker shows it yet.
+    pub fn created(&self, ticket: &NewTicket) -> Result<Option<String>> {
+        let is_it = |it: &Heading| ticket.label.is_some() || (is_recent(it.created) && it.title == title(ticket.title));
+        let found = self.api.search(ticket.label.map_or(Search::Newest, Search::Label), MAX_RESULTS)?;
+        Ok(found.into_iter().find(is_it).map(|it| it.key))
+    }
+
+    /// Someone else may have written the same. A token that cannot tell whose it is takes any author for its own.
+    fn is_mine(&self, author: &str) -> bool {
+        self.api.me().map_or(true, |me| me == author)
+    }
+
     pub fn create(&self, ticket: &NewTicket) -> Result<(String, Written)> {
-        let title = title(ticket.title);
-        let earlier = match ticket.label {
-            Some(label) => self.api.search(Search::Label(label), 1)?.into_iter().next(),
-            None => {
-                let is_it = |it: &Heading| is_recent(it.created) && it.title == title;
-                self.api.search(Search::Newest, MAX_RESULTS)?.into_iter().find(is_it)
-            }
-        };
+        let (title, earlier) = (title(ticket.title), self.created(ticket)?);
         let (key, written) = match earlier {
-            Some(earlier) => (earlier.key, Written::Before),
+            Some(earlier) => (earlier, Written::Before),
             None => (
                 self.api.create(&NewTicket { title: &title, description: fitting(ticket.description)?, ..*ticket })?,
                 Written::Now,
@@ -188,15 +214,20 @@ impl Tracker {
 
     pub fn comment(&self, key: &str, text: &str) -> Result<Written> {
         let text = fitting(text)?;
-        let is_there = self.api.comments(key)?.iter().any(|it| is_recent(it.created) && is_same(&it.text, text));
+        let is_there = self
+            .api
+            .comments(key)?
+            .iter()
+            .any(|it| is_recent(it.created) && is_same(&it.text, text) && self.is_mine(&it.author));
         unless(is_there, || self.api.comment(key, text))
     }
 
     /// Returns the status that the ticket then has.
     pub fn move_to(&self, key: &str, wanted: &str) -> Result<(String, Written)> {
         let heading = self.api.ticket(key)?.heading;
-        let is_wanted = |name: &str| name.to_lowercase() == wanted.trim().to_lowercase();
-        if is_wanted(&heading.status) {
+        let plain = |name: &str| name.trim().to_lowercase().replace('ё', "е").replace("opened", "open");
+        let is_wanted = |name: &str| plain(name) == plain(wanted);
+        if is_wanted(&heading.status) || (heading.status == "closed" && is_wanted("done")) {
             return Ok((heading.status, Written::Before));
         }
         let all = self.api.transitions(&heading)?;
@@ -213,26 +244,42 @@ impl Tracker {
         self.api.transit(key, &found.id).map(|()| (found.to.clone(), Written::Now))
     }
 
-    pub fn link(&self, key: &str, relation: Relation, other: &str) -> Result<Written> {
-        let is_there = self.api.with_relations(key)?.links.iter().any(|link| link.key == other);
-        unless(is_there, || self.api.link(key, relation, other))
+    /// If the two are linked already, it returns how, and writes nothing.
+    pub fn link(&self, key: &str, relation: Relation, other: &str) -> Result<Option<String>> {
+        let links = self.api.with_relations(key)?.links;
+        let earlier = links.into_iter().find(|link| link.key == other).map(|link| link.relation);
+        unless(earlier.is_some(), || self.api.link(key, relation, other)).map(|_| earlier)
     }
 
     pub fn log(&self, key: &str, seconds: i64, note: &str) -> Result<Written> {
         let is_it = |it: &Worklog| {
-            is_recent(it.created) && it.seconds == seconds && it.note.as_ref().is_none_or(|it| is_same(it, note))
+            is_recent(it.created)
+                && it.seconds == seconds
+                && it.note.as_ref().is_none_or(|it| is_same(it, note))
+                && self.is_mine(&it.author)
         };
         unless(self.api.worklogs(key)?.iter().any(is_it), || self.api.log(key, seconds, fitting(note)?))
     }
 
     pub fn attach(&self, key: &str, name: &str, bytes: &[u8]) -> Result<Written> {
-        for earlier in self.api.with_relations(key)?.attachments.iter().filter(|it| is_same(&it.name, name)) {
+        for earlier in self
+            .api
+            .with_relations(key)?
+            .attachments
+            .iter()
+            .filter(|it| it.name.replace(' ', "_") == name.replace(' ', "_"))
+        {
             if self.download(earlier)? == bytes {
                 return Ok(Written::Before);
             }
         }
         self.api.attach(key, name, bytes).map(|()| Written::Now)
     }
+}
+
+/// Whether a write that ended with this error may have been made all the same.
+pub fn is_unsure(error: &anyhow::Error) -> bool {
+    Problem::hint_of(error).is_some_and(|hint| hint == super::client::UNSURE)
 }
 
 fn unless(is_there: bool, write: impl FnOnce() -> Result<()>) -> Result<Written> {
@@ -245,7 +292,7 @@ fn is_recent(time: Option<Timestamp>) -> bool {
 
 /// A tracker may change the spacing of a text that it stores, and we may have escaped it.
 fn is_same(a: &str, b: &str) -> bool {
-    let counts = |c: &char| !c.is_whitespace() && !"\\_".contains(*c);
+    let counts = |c: &char| !c.is_whitespace() && *c != '\\';
     a.chars().filter(counts).eq(b.chars().filter(counts))
 }
 
@@ -279,8 +326,12 @@ fn client(service: &'static access::Service, url: &str, env: Env, tell: Box<dyn 
     Ok(client)
 }
 
-/// The key in `app-12`, or at the end of a web address.
-fn lettered_key(word: &str) -> Option<String> {
+/// The key in `app-12`, or in a web address on one of `hosts`.
+fn lettered_key(word: &str, hosts: &[&str]) -> Option<String> {
+    if word.contains('/') && !hosts.contains(&&*Address::of_site(word.split('#').next()?)?.host) {
+        return None;
+    }
+    let word = word.split_once("selectedIssue=").map_or(Some(word), |(_, rest)| rest.split('&').next())?;
     let (project, number) =
         word.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?.rsplit_once('-')?;
     let is_project =
@@ -292,7 +343,11 @@ fn lettered_key(word: &str) -> Option<String> {
 fn numbered_key(word: &str, prefix: &str, Repository { at, .. }: &Repository) -> Option<String> {
     let word = word.to_uppercase();
     let number = match word.split_once(&format!("/{}/{}/", at.owner, at.name).to_uppercase()) {
-        Some((_, rest)) => rest.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?,
+        Some((site, rest)) if Address::of_site(site)?.host == at.site.host => {
+            let rest = rest.trim_start_matches("-/").split(['?', '#']).next()?.trim_end_matches('/');
+            rest.strip_prefix("ISSUES/").or(rest.strip_prefix("WORK_ITEMS/"))?
+        }
+        Some(_) => return None,
         None => word.strip_prefix(prefix).unwrap_or(word.trim_start_matches('#')),
     };
     Some(format!("{prefix}{}", number.parse::<u64>().ok()?))

@@ -61,6 +61,7 @@ pub struct Comment {
 }
 
 pub struct Worklog {
+    pub author: String,
     pub seconds: i64,
     pub created: Option<Timestamp>,
     /// `None` where the tracker does not show it.

@@ -67,8 +67,12 @@ impl Api for Yandex {
         &self.client
     }
 
+    fn me(&self) -> Result<String> {
+        Ok(string(&self.client.get::<Value>("/v2/myself")?["display"]))
+    }
+
     fn key(&self, word: &str) -> Option<String> {
-        lettered_key(word)
+        lettered_key(word, &["tracker.yandex.ru", "tracker.yandex.com"])
     }
 
     fn ticket(&self, key: &str) -> Result<Ticket> {
@@ -139,7 +143,15 @@ impl Api for Yandex {
             ("tags", ticket.label.map(|label| json!([label]))),
             ("unique", Some(hash::short(format!("{} {identity}", self.queue()?)).into())),
         ]);
-        Ok(string(&self.client.create::<Value>("/v2/issues/", &body)?["key"]))
+        let by_identity = || {
+            self.client
+                .query::<Value>(&format!("/v2/issues/_findByUnique?unique={}", string(&body["unique"])), &json!({}))
+        };
+        let created = self.client.create::<Value>("/v2/issues/", &body).or_else(|error| match is_unsure(&error) {
+            true => Err(error),
+            false => by_identity().map_err(|_| error),
+        });
+        Ok(string(&created?["key"]))
     }
 
     fn edit(&self, key: &str, edit: &Edit) -> Result<()> {
@@ -186,6 +198,7 @@ impl Api for Yandex {
 
     fn worklogs(&self, key: &str) -> Result<Vec<Worklog>> {
         let worklog = |it: &Value| Worklog {
+            author: string(&it["createdBy"]["display"]),
             seconds: markup::seconds(&string(&it["duration"])).unwrap_or(0),
             created: time(&it["createdAt"]),
             note: Some(string(&it["comment"])),

@@ -28,6 +28,16 @@ fn number(key: &str) -> usize {
     key.rsplit('-').next().unwrap().parse().unwrap_or(0)
 }
 
+/// With the token's user as its author.
+fn mine(mut record: Value) -> Value {
+    for (field, name) in
+        [("author", "displayName"), ("author", "username"), ("createdBy", "display"), ("user", "login")]
+    {
+        record[field][name] = "5".into();
+    }
+    record
+}
+
 fn ok(body: Value) -> Option<Answer> {
     Some(Answer::new(200, body))
 }
@@ -48,7 +58,9 @@ pub fn answer(service: Service, request: &Request, state: &mut State) -> Option<
     let server = Server { service, request };
     let named = |name: &str| json!({"id": 7, "number": 7, "name": name, "title": name, "state": "active"});
     match (request.method, &path[..]) {
-        ("GET", ["myself" | "user"]) => ok(json!({"id": 5, "login": "5", "name": "5", "accountId": "5"})),
+        ("GET", ["myself" | "user"]) => ok(
+            json!({"id": 5, "login": "5", "name": "5", "accountId": "5", "username": "5", "display": "5", "displayName": "5"}),
+        ),
         ("GET", ["board" | "boards"]) => server.list("values", vec![named("Shop")]),
         ("GET", ["board", "7", "sprint"] | ["boards", "7", "sprints"] | ["milestones"]) => {
             server.list("values", vec![named("May")])
@@ -185,9 +197,11 @@ impl Server<'_> {
             ("GET", ["comment" | "comments" | "notes"]) => {
                 let field = if self.service == Service::Yandex { "text" } else { "body" };
                 let spent = issue.minutes.iter().filter(|_| self.service == Service::Gitlab);
-                let spent = spent.map(|it| json!({"system": true, "body": format!("added {it}m of time spent")}));
-                return self
-                    .list("comments", issue.comments.iter().map(|text| json!({field: text})).chain(spent).collect());
+                let spent = spent.map(|it| mine(json!({"system": true, "body": format!("added {it}m of time spent")})));
+                return self.list(
+                    "comments",
+                    issue.comments.iter().map(|text| mine(json!({field: text}))).chain(spent).collect(),
+                );
             }
             ("GET", ["transitions"]) => {
                 let close = json!({"id": "close", "name": "Done", "display": "Done", "to": {"name": "closed", "display": "closed"}});
@@ -199,7 +213,8 @@ impl Server<'_> {
             }
             ("GET", ["attachments"]) => return self.list("", self.files(issue)),
             ("GET", ["worklog"]) => {
-                let worklog = |minutes| json!({"timeSpentSeconds": minutes * 60, "duration": format!("PT{minutes}M")});
+                let worklog =
+                    |minutes| mine(json!({"timeSpentSeconds": minutes * 60, "duration": format!("PT{minutes}M")}));
                 return self.list("worklogs", issue.minutes.iter().map(worklog).collect());
             }
             ("PUT" | "PATCH", []) => self.edit(issue),
