@@ -65,7 +65,7 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     // "Leave the rest" narrows the request, and "leave it" withdraws it.
     // "Write a test first" is a job of its own, unless it is set against the request.
     let is_own_job = is_job && !clause.contrasts() && !HESITATION.starts(words) && !Phrases("show покажи").is_in(words);
-    let narrows = Phrases("leave_the|my|everyone|me none_of_the not_the только_*_не_добавляй|бери|коммить|трогай leave_.._out|alone|unmerged оставь_остальное|обе|прежним").is_in(words);
+    let narrows = Phrases("leave_the|my|everyone|me none_of_the not_the только_*_не_добавляй|бери|коммить|трогай только_отдельно|отдельным only_separately leave_.._out|alone|unmerged оставь_остальное|обе|прежним").is_in(words);
     let is_ordering = Phrases("*_first *_*_first").covers(words) && clause.role == Role::Unknown;
     let hesitates = HESITATION.is_in(words) && !is_ordering && !is_reason && !is_own_job && !narrows;
     is_conditional || is_vague_denial || hesitates || (objects && !narrows && !clause.denies_git())
@@ -98,5 +98,8 @@ pub fn puts_off(words: Words) -> bool {
 }
 
 pub fn hesitates(clause: &Clause) -> bool {
-    matches!(clause.role, Role::Retraction | Role::Negation | Role::Myself) || HESITATION.is_in(&clause.words)
+    // "Skip them" says what the code is to do, and "skip it" may call the job off.
+    let is_about_code = Phrases("skip_them|those").starts(clause.body());
+    let says_no = matches!(clause.role, Role::Retraction | Role::Negation | Role::Myself);
+    (says_no && !is_about_code) || HESITATION.is_in(&clause.words)
 }

@@ -394,6 +394,7 @@ fn a_request_outlasts_a_question_about_its_job() {
         ("Should it keep empty parents?", "keep them by default", "branch commit push"),
         ("Should it keep empty parents?", "keep them, and don't push yet", ""),
         ("Should it keep empty parents?", "wait, let me look first", ""),
+        ("Should it keep empty parents?", "Skip them.", "branch commit push"),
         ("Should it keep empty parents?", "never mind", ""),
         ("Should it keep empty parents?", "what does toolz do?", ""),
         ("Should I commit and push anyway?", "no", ""),

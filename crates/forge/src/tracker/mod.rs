@@ -1,17 +1,21 @@
 //! Tickets in Yandex Tracker, Jira, GitHub and GitLab. Each write first looks whether it has been made already.
 
+mod fields;
 mod github;
 mod gitlab;
 mod jira;
+mod keys;
 pub mod markup;
 mod model;
 mod yandex;
 
 use anyhow::Result;
+use fields::{given, items, literal, optional, plain_words, started, string, time};
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
+use keys::{lettered_key, number, numbered_key};
 pub use model::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -324,72 +328,4 @@ fn client(service: &'static access::Service, url: &str, env: Env, tell: Box<dyn 
     let mut client = Client::new(service, &site, site.clone(), std::time::Duration::from_secs(5), env);
     client.tell = tell;
     Ok(client)
-}
-
-/// The key in `app-12`, or in a web address on one of `hosts`.
-fn lettered_key(word: &str, hosts: &[&str]) -> Option<String> {
-    if word.contains('/') && !hosts.contains(&&*Address::of_site(word.split('#').next()?)?.host) {
-        return None;
-    }
-    let word = word.split_once("selectedIssue=").map_or(Some(word), |(_, rest)| rest.split('&').next())?;
-    let (project, number) =
-        word.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?.rsplit_once('-')?;
-    let is_project =
-        project.starts_with(char::is_alphabetic) && project.chars().all(|c| c.is_alphanumeric() || c == '_');
-    Some(format!("{}-{}", project.to_uppercase(), number.parse::<u64>().ok()?)).filter(|_| is_project)
-}
-
-/// The key in `12`, `#12`, `GH-12`, or in the web address of an issue of this repository.
-fn numbered_key(word: &str, prefix: &str, Repository { at, .. }: &Repository) -> Option<String> {
-    let word = word.to_uppercase();
-    let number = match word.split_once(&format!("/{}/{}/", at.owner, at.name).to_uppercase()) {
-        Some((site, rest)) if Address::of_site(site)?.host == at.site.host => {
-            let rest = rest.trim_start_matches("-/").split(['?', '#']).next()?.trim_end_matches('/');
-            rest.strip_prefix("ISSUES/").or(rest.strip_prefix("WORK_ITEMS/"))?
-        }
-        Some(_) => return None,
-        None => word.strip_prefix(prefix).unwrap_or(word.trim_start_matches('#')),
-    };
-    Some(format!("{prefix}{}", number.parse::<u64>().ok()?))
-}
-
-fn number(key: &str) -> &str {
-    key.rsplit('-').next().unwrap_or(key)
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-/// An id is a number in one answer, and a string in another.
-fn string(value: &Value) -> String {
-    optional(value).unwrap_or_default()
-}
-
-fn optional(value: &Value) -> Option<String> {
-    value.as_str().map(Into::into).or_else(|| value.as_number().map(ToString::to_string))
-}
-
-fn time(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
-}
-
-/// When work that ends now began, as Jira and Yandex Tracker write a time.
-fn started(seconds: i64) -> String {
-    (Timestamp::now() - SignedDuration::from_secs(seconds)).strftime("%Y-%m-%dT%H:%M:%S.000+0000").to_string()
-}
-
-/// The words of a text, with nothing that a query language could read as its own.
-fn plain_words(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)).filter(|word| !word.is_empty()).collect()
-}
-
-/// A string in JQL or in Yandex Tracker's language.
-fn literal(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-/// An object of the fields that have a value.
-fn given<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
-    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
