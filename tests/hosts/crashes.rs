@@ -34,7 +34,7 @@ fn a_crash_is_fixed_and_known_again(host: Host) {
     agent.delegate("gw-reviewer", |_| APPROVE);
     agent.shell("gatewalk next").exits(0).says("is done").says("now remembers");
     agent.stop();
-    stage.person(&["report"]).says("without the fix");
+    stage.person(&["report"]).says("it fails without the change");
 
     let mut agent = stage.prompt("Here is another crash.");
     agent.knows().lacks("is zero for an empty cart");

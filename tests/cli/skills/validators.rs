@@ -46,7 +46,7 @@ fn installed_codex_skills_pass_the_reference_validator() {
 fn packed_skills_pass_the_reference_validator() {
     let sandbox = team_project();
     sandbox.gatewalk(&["skills", "pack", "out", "--format", "skills"]).exits(0);
-    validate_skills(&sandbox, "out", 13);
+    validate_skills(&sandbox, "out", 14);
 }
 
 #[test]
