@@ -59,7 +59,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Commit, "check_in фиксируй зафиксируй", Object::Work, ""),
     idiom(
         Commit,
-        "record save snapshot put store checkpoint get занеси сохрани сохраним положи зафиксируй",
+        "record save snapshot put store checkpoint get запиши занеси сохрани сохраним положи зафиксируй",
         Object::Work,
         "in|into|to_git в_гит|гите|git|историю|коммит",
     ),
@@ -209,6 +209,7 @@ pub const IDIOMS: &[Idiom] = &[
         "any_leftovers any|my_.._changes|edits|tweaks|stuff the_uncommitted_*",
     ),
     idiom(Stash, "put park save move shelve", Object::Work, "in|into|to_a|the_stash"),
+    idiom(Stash, "отложи", Object::Work, "в_сторону|сторонку пока_в_сторону|сторонку"),
     idiom(Stash, "убери спрячь отложи положи закинь", Object::Anything, "в_стеш|стэш|stash"),
     idiom(
         Stash,
@@ -269,6 +270,8 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Commit, "make", Object::Work, "a_fixup|wip|separate|new_commit"),
     idiom(Commit, "", Object::Nothing, ".._тоже_закоммить это_тоже_в_коммит результат_закоммить_.."),
     idiom(Push, "update", Object::Nothing, "the_pr|mr"),
+    idiom(Push, "закинь отправь залей", Object::Work, "в_ту|эту_же_ветку_на_сервер|origin"),
+    idiom(Push, "отправь", Object::NothingBesideGit, "на_сервер"),
     idiom(Push, "отправь отправляй", Object::Work, "туда_же еще_раз_на_origin"),
     idiom(Push, "залей заливай отправь", Object::Work, "в_<trunk> прямо_в_<trunk>"),
     idiom(Push, "", Object::Nothing, "в_удаленную_ветку"),
