@@ -7,7 +7,7 @@ use gatewalk_sys::error::Exit;
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 
-use super::{Cx, ticket};
+use super::{Cx, input_name, ticket};
 use crate::config::Config;
 use crate::crash::Report;
 
@@ -26,8 +26,7 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
 }
 
 pub fn report(cx: &Cx, file: &Path, mapping: Option<&Path>) -> Result<Report> {
-    let name = if file == "-" { "the input".into() } else { file.display().to_string() };
-    let crash = gatewalk_crash::read(&fs::decode(&cx.read(file, gatewalk_crash::MAX_BYTES)?), &name)?;
+    let crash = gatewalk_crash::read(&fs::decode(&cx.read(file, gatewalk_crash::MAX_BYTES)?), &input_name(file))?;
     let mut report = Report::of(crash, &cx.dir, mapping.map(|path| cx.dir.join(path)).as_deref())?;
     if let Some(project) = Project::around(&cx.dir) {
         let config = Config::of(&project)?;

@@ -1,6 +1,5 @@
 //! `gatewalk memory`
 
-use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -91,7 +90,7 @@ fn obey(cx: &Cx, project: &Project, memory: &mut Memory, command: Command) -> Re
     match command {
         Command::Add(args) => add(cx, project, memory, args),
         Command::Search { query, limit, recall } => {
-            let text = if query == ["-"] { stdin()? } else { query.join(" ") };
+            let text = if query == ["-"] { cx.read_stdin()? } else { query.join(" ") };
             let query = if recall {
                 crate::flow::remember::query(&text)
             } else {
@@ -140,12 +139,6 @@ fn obey(cx: &Cx, project: &Project, memory: &mut Memory, command: Command) -> Re
     }
 }
 
-fn stdin() -> Result<String> {
-    let mut bytes = Vec::new();
-    std::io::stdin().take(fs::MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
-    Ok(fs::decode(&bytes))
-}
-
 fn add(cx: &Cx, project: &Project, memory: &mut Memory, args: AddArgs) -> Result<()> {
     let inside = |path: &PathBuf| {
         project.relative(&fs::resolve(&cx.dir.join(path))).filter(|path| !path.is_empty()).ok_or_else(|| {
@@ -155,11 +148,8 @@ fn add(cx: &Cx, project: &Project, memory: &mut Memory, args: AddArgs) -> Result
     };
     let paths: Vec<_> = args.paths.iter().map(inside).collect::<Result<_, _>>()?;
     let supersedes = args.supersedes.iter().map(|id| Ok(memory.find(id)?.entry.id)).collect::<Result<_>>()?;
-    if std::io::stdin().is_terminal() {
-        cx.ui.progress("Type the body, with the reason, and end it with Ctrl-D.");
-    }
     let is_agent = super::guard::is_called_by_agent();
-    let draft = Entry::draft(args.kind, &args.title, &stdin()?, if is_agent { "agent" } else { "person" });
+    let draft = Entry::draft(args.kind, &args.title, &cx.read_stdin()?, if is_agent { "agent" } else { "person" });
     let mut added = memory.add(Entry { paths, supersedes, ..draft })?;
     added.file = added.file.map(|file| shown(project, file));
     let id = &added.entry.id;

@@ -24,6 +24,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use gatewalk_sys::error::{ErrorKind, Exit, Problem};
+use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
 use serde_json::json;
 use ui::Ui;
@@ -96,6 +97,10 @@ struct Cx {
     dir: PathBuf,
 }
 
+fn input_name(file: &Path) -> String {
+    if file == "-" { "the input".into() } else { file.display().to_string() }
+}
+
 impl Cx {
     fn project(&self) -> Result<Project> {
         Project::require(&self.dir)
@@ -104,18 +109,21 @@ impl Cx {
     /// The bytes of a file that the command names, or of stdin for `-`.
     fn read(&self, file: &Path, limit: u64) -> Result<Vec<u8>> {
         if file == "-" && std::io::stdin().is_terminal() {
-            self.ui.progress("Paste the text, and end it with Ctrl-D.");
+            self.ui.progress("Type or paste the text, and end it with Ctrl-D.");
         }
         let source: Box<dyn Read> =
             if file == "-" { Box::new(std::io::stdin()) } else { Box::new(fs_err::File::open(self.dir.join(file))?) };
         let mut bytes = Vec::new();
         if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-            let name = if file == "-" { "the input".into() } else { file.display().to_string() };
-            return Err(Problem::new(format!("{name} is larger than {} MiB", limit >> 20))
+            return Err(Problem::new(format!("{} is larger than {} MiB", input_name(file), limit >> 20))
                 .hint("give only the part that matters")
                 .into());
         }
         Ok(bytes)
+    }
+
+    fn read_stdin(&self) -> Result<String> {
+        Ok(fs::decode(&self.read(Path::new("-"), fs::MAX_TEXT_BYTES)?))
     }
 
     fn spell(&self, text: &str) -> String {

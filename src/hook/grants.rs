@@ -47,7 +47,7 @@ impl Granted {
     }
 }
 
-fn grant(work: &mut Workspace, actor: &Actor, grant: Grant) -> Result<()> {
+pub fn grant(work: &mut Workspace, actor: &Actor, grant: Grant) -> Result<()> {
     work.store.log(WorktreeEvent::Granted { session: Some(actor.session.clone()), grant })
 }
 

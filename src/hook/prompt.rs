@@ -59,7 +59,7 @@ pub fn submitted(
             || (answering != Answering::Plan && request.confirms)
             || (commands == [Typed::Approve] && own_words.trim().is_empty());
         let still_asked = grants::still_asked(work, &actor.session, answering, says_yes, &request);
-        let ticket_work = ticket_grants::asked(work, &actor.session, answering, &request);
+        let ticket_work = ticket_grants::asked(work, actor, answering, &request);
         let mut commands = commands;
         if is_repeat {
             commands.retain(|command| *command != Typed::Approve || work.store.change_phase() == Phase::Approval);
@@ -73,7 +73,7 @@ pub fn submitted(
         // A brief comes last, so that no cut can take a grant away.
         let mut granted = Vec::from_iter(grants::git(work, actor, &request, &still_asked)?);
         granted.retain(|_| !commands.contains(&Typed::Commit));
-        granted.extend(ticket_grants::allow(work, &actor.session, &ticket_work)?);
+        granted.extend(ticket_grants::allow(work, actor, &ticket_work)?);
         if request.claims_edits {
             granted.extend(grants::claim(work, text)?);
         }

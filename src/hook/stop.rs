@@ -44,7 +44,7 @@ pub fn stopping(actor: &Actor, project: &Project, message: &str) -> Result<Decis
         close_if_untouched(work)?;
         let status = status(work, &session, &paths, loose_end)?;
         let offered_git = grants::note_offer(work, &session, message)?;
-        super::ticket_grants::note_offer(work, &session, message)?;
+        super::ticket_grants::note_offer(work, actor, message)?;
         let asks = words::asks_a_question(message);
         work.store.log(WorktreeEvent::TurnEnded { session, offered_git, asks })?;
         let told = status.into_iter().chain(turn.announcement.map(|text| format!("Gatewalk: {text}"))).join("\n");

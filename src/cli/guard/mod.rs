@@ -28,6 +28,9 @@ pub fn admit() -> Result<()> {
 
 /// Lets a write to the tracker go ahead, unless an agent makes it and the person has had no say.
 pub fn admit_ticket_work(project: &Project, work: TicketWork) -> Result<()> {
+    if !is_called_by_agent() {
+        return Ok(());
+    }
     let worktree = Summary::load(project)?.worktree;
     let is_enforced = !worktree.off && gates::mode(Gate::Tracker, &Config::of(project)?, &worktree) == Mode::Enforce;
     // An MCP server is not told which conversation it serves, so any that is at work counts.

@@ -67,7 +67,7 @@ pub fn run(cx: &Cx, command: Command) -> Result<Exit> {
         }
         Command::Checklist { key } => {
             let tracker = tracker(cx)?;
-            let items = tracker.outline(&tracker.key(&key)?)?.checklist;
+            let items = tracker.checklist(&tracker.key(&key)?)?;
             let text =
                 if items.is_empty() { "The ticket has no checklist.".into() } else { tickets::checklist(&items) };
             cx.ui.result(&json!({"checklist": items}), text)

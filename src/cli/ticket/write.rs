@@ -1,11 +1,11 @@
 //! The commands that write to the tracker.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use gatewalk_forge::tracker::{Edit, MAX_FILE_BYTES, NewTicket, Relation, Written, markup};
 use gatewalk_sys::error::Problem;
-use gatewalk_sys::{fs, text};
+use gatewalk_sys::text;
 use gatewalk_words::TicketWork;
 use serde_json::json;
 
@@ -146,7 +146,7 @@ pub fn run(cx: &Cx, command: Command) -> Result<()> {
 }
 
 fn given(cx: &Cx, text: String) -> Result<String> {
-    if text == "-" { Ok(fs::decode(&cx.read(Path::new("-"), fs::MAX_TEXT_BYTES)?)) } else { Ok(text) }
+    if text == "-" { cx.read_stdin() } else { Ok(text) }
 }
 
 /// The report of the latest change, unless that was made for another ticket.

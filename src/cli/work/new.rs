@@ -49,10 +49,8 @@ pub fn run(cx: &Cx, args: Args) -> Result<Exit> {
         let ticket = tracker.outline(&key)?;
         seed.criteria = markup::acceptance_criteria(&ticket.description);
         if seed.criteria.is_empty() {
-            // The boxes in a description are as often those of a template.
-            let boxes = markup::checklist(&ticket.description);
-            let open = ticket.checklist.into_iter().filter(|item| !item.done && !boxes.contains(item));
-            seed.criteria = open.map(|item| item.text).collect();
+            // The boxes in a description are left out, as they are as often those of a template.
+            seed.criteria = ticket.checklist.into_iter().filter(|item| !item.done).map(|item| item.text).collect();
         }
         said.extend(seed.criteria.is_empty().then(|| format!("No acceptance criteria were found in {key}.")));
         let words = format!("{}\n\n{}", ticket.heading.title, ticket.description);

@@ -61,6 +61,8 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
             judge.weigh_here(Some(Refusal::new(Gate::Itself, why, "Correct its input, and make the call again.")));
         }
     }
+    // A script in the call that the person is asked about must not end what their yes allows.
+    judge.judgement.notes.sort_by_key(|(_, event)| matches!(event, WorktreeEvent::Granted { .. }));
     judge.judgement
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Announced, Lane, Lasts, Picture, Turn, WorktreeEvent, WorktreeState};
+use super::{Announced, Grant, Lane, Lasts, Picture, Turn, WorktreeEvent, WorktreeState};
 use crate::work::baseline::{Baseline, ExternalEdit};
 use crate::work::journal::Entry;
 use crate::work::weight::Estimate;
@@ -135,7 +135,7 @@ impl WorktreeState {
                 writes.extend(paths.into_iter().map(|path| (path, session.clone())));
             }
             WorktreeEvent::Ran { session } => {
-                self.act(&session, here);
+                self.act(&session, here).grants.retain(|grant| !matches!(grant, Grant::TicketInDialog(_)));
                 self.announced.commands.insert(session, at);
                 self.ran_script = true;
             }

@@ -53,7 +53,8 @@ pub enum Grant {
     /// The agent has offered it, so that a yes will allow it.
     #[value(skip)]
     TicketOffered(TicketWork),
-    /// The host's dialog was asked about it, so a command that then runs has the person's yes.
+    /// The host's dialog was asked about it, so the call has the person's yes if it runs. The answer may have been no,
+    /// so this ends when a later call runs anything that the hook cannot read.
     #[value(skip)]
     TicketInDialog(TicketWork),
 }

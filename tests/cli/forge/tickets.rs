@@ -175,6 +175,11 @@ fn an_agent_writes_only_what_the_person_has_asked_for() {
     desk.as_agent(&["ticket", "show", "SHOP-1"]).exits(0);
     desk.as_agent(&comment).exits(1).says("the person has not asked");
     assert!(desk.world.call("mcp__gatewalk__ticket_write", json!({})).question().is_some());
+    // A call that runs after the dialog has the person's yes, and a script in a later call does not.
+    assert!(desk.world.asks_to_run("./report.sh && gatewalk ticket comment SHOP-1 Done").question().is_some());
+    desk.as_agent(&comment).exits(0);
+    desk.world.asks_to_run("./post.sh").silent();
+    desk.as_agent(&comment).exits(1).says("the person has not asked");
 
     desk.world.host = "codex";
     desk.world.prompt("Comment on SHOP-1 that it is done").tells_person("allows `gatewalk ticket comment`");

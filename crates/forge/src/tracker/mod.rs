@@ -154,11 +154,15 @@ impl Tracker {
         })
     }
 
-    /// The title, the description and the checklist.
+    /// The title, the description and the tracker's own checklist.
     pub fn outline(&self, key: &str) -> Result<Ticket> {
-        let mut ticket = self.api.ticket(key)?;
-        ticket.checklist.extend(markup::checklist(&ticket.description));
-        Ok(ticket)
+        self.api.ticket(key)
+    }
+
+    /// The tracker's own checklist, and the boxes in the description.
+    pub fn checklist(&self, key: &str) -> Result<Vec<ChecklistItem>> {
+        let ticket = self.outline(key)?;
+        Ok(ticket.checklist.into_iter().chain(markup::checklist(&ticket.description)).collect())
     }
 
     pub fn show(&self, key: &str) -> Result<Ticket> {
