@@ -51,6 +51,7 @@ pub fn fits(shape: &str, word: &str) -> bool {
         }
         "<number>" => word.trim_start_matches('#').parse::<u32>().is_ok(),
         "<amount>" => word.starts_with(|c: char| c.is_ascii_digit()),
+        "<duration>" => word.starts_with(|c: char| c.is_ascii_digit()) && word.contains(['h', 'm', 'ч', 'м']),
         "<version>" => {
             word.strip_prefix('v').unwrap_or(word).starts_with(|c: char| c.is_ascii_digit())
                 && word.contains(['v', '.'])

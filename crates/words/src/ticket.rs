@@ -28,74 +28,107 @@ pub enum TicketWork {
 }
 
 /// In a clause, each ticket is replaced by `@`, and so is a pronoun that points back at one.
-const TICKET: Phrases = Phrases("ticket issue тикет тикета тикету тикете");
-const PRONOUN: Phrases = Phrases("it there его ее нем него туда");
+const TICKET: Phrases = Phrases("ticket tickets issue тикет тикета тикету тикете");
+/// These mean a ticket only once a key has been named.
+const PRONOUN: Phrases = Phrases("it there them task его ее их нем него ней нее туда там задач* таск*");
 /// These say nothing about whether the next word is a ticket.
-const FILLER: Phrases =
-    Phrases("the a an this that my our same new jira github gitlab эту этот этой этом мою мой новую новый");
+const FILLER: Phrases = Phrases(
+    "the a an this that my our same new separate both github gitlab эту этот этой этом это мою мой новую новый \
+     отдельную отдельный",
+);
 /// What may follow a ticket. In "create a ticket screen" another word shows that it is code.
 const AFTER_TICKET: Phrases = Phrases(
     "to as for with about saying in into on so back now too afterwards please pls titled called description status \
-     what how why asking в на с со к о об про как что чтобы для по за тоже пожалуйста обратно отчет* коммент* результат* <amount>",
+     what how why asking out over из в на с со к о об про как что чтобы для по за тоже пожалуйста обратно отчет* коммент* \
+     результат* <amount>",
 );
 /// Beside these, a ticket with no key is something in the app.
 const OF_AN_APP: Phrases = Phrases(
-    "user users should button endpoint gesture swipe screen database class package module function field list \
-     write_a_test пользовател* должен должна кнопк* экран* класс*",
+    "user users should button endpoint gesture swipe database class package module function field list gradle app \
+     helpdesk write_a_test пользовател* должен должна кнопк* класс* хелпдеск* приложени* план",
+);
+/// In "QA will test it and close the ticket" the second clause is no order.
+const DESCRIBES: Phrases = Phrases(
+    "where which should can can't cannot will i'll we'll able gonna going_to said says wants to_view|open|create|edit \
+     чтобы где должен должна может могут уметь будет будем сам сама сказал* написал* просит",
 );
 const STATUS: Phrases = Phrases(
     "done review in_review|progress|qa|test|testing progress qa testing closed resolved fixed ready backlog open todo to_do \
-     blocked code_review status ревью работу работе тест* готово готов* закрыт* решен* статус бэклог проверку код-ревью",
+     blocked code_review status ревью работу работе тест* готово готов* закрыт* решен* статус бэклог проверку код-ревью туду",
 );
 
-/// `%` stands for the name of a status.
+/// `%` stands for the name of a status, and `$` for the end of the clause.
 const ORDERS: [(TicketWork, Phrases); 7] = [
     (
         TicketWork::Create,
         Phrases(
-            "create|file|raise|open_@_for|about|titled|called|on|in|saying|$ file|raise_@ create|file|raise_follow-up|bug|separate_@ \
-             заведи|создай|завести|создать_@ заведи|завести_задачу|таску|баг создай|создать_задачу|таску|баг_в_трекере|джире|жире",
+            "create|file|raise|open|make|add|write_@_for|about|titled|called|on|in|saying|to|$ file|raise_@ \
+             create|file|raise|open|make_follow-up|subtask|subtasks|sub-task|sub-tasks \
+             create|file|raise|log|report_bug_for|about|on|in|:|$ create|make|open|file|add_jira_@|bug|task|story \
+             split|break_@_.._subtasks|sub-tasks create|file|add_.._in_jira \
+             заведи|заводи|создай|завести|создать|оформи|сделай_@ заведи|заводи|завести|оформи_.._задач*|таск*|баг*|дефект \
+             создай|создать_задачу|таску|баг_на|про|по|$ создай_задачу_в_jira создай|создать|закинь|добавь_.._в_трекер*|джир*|жир*|бэклог \
+             заведи|создай|накидай|добавь|сделай_подзадач* разбей_@_на_подзадач*",
         ),
     ),
     (
         TicketWork::Edit,
         Phrases(
-            "assign|reassign|retitle|rename|give_@_to повесь_@_на edit|update|change|fix|rewrite_description|title_of|in|on_@ \
-             edit|update|change|fix|rewrite_@_description назначь|назначить_@ назначь|назначить_на_*_@ \
-             обнови|поправь|измени|перепиши_описание|название|заголовок_.._@",
+            "assign|reassign|retitle|rename|give|hand_@_to|over unassign_.._@ повесь|перекинь|перевесь|переназначь_@_на \
+             edit|update|change|fix|rewrite|add|put_.._description|title|summary_of|in|on_@ назначь|назначить_.._@ \
+             edit|update|change|fix|rewrite|add|put_.._@_description|title|summary переименуй_@ \
+             обнови|поправь|измени|поменяй|перепиши|допиши|добавь_.._описание|название|заголовок_.._@",
         ),
     ),
     (
         TicketWork::Comment,
         Phrases(
-            "comment_.._on|in_@ reply_on|in|to_@ post_.._to|on|in_@ update_@_with \
-             add|leave|write|put|drop_comment|note|report|summary|result|results|evidence_to|on|in_@ \
-             прокомментируй|прокомментировать_@ отпишись|отписаться_в|по_@|задаче|задачу напиши|ответь_в_@ \
-             отпиши|напиши|оставь|добавь|запости|выложи|отправь|скинь|закинь|оставить|выложить_коммент*|отчет*|результат*_в|к|под_@|задаче|задачей \
-             оставь|добавь|запости|выложи|отправь|скинь|закинь_в|к_@_коммент*|отчет*|результат*",
+            "comment|reply|answer|respond|ask|ping|tell|say|note|mention|explain_.._on|in|under_@ reply_to_@ let_.._know_on|in_@ \
+             post_.._to|on|in|under_@ update_@_with comment_@ write_up_.._on|in|under_@ \
+             add|leave|write|put|drop|paste_.._comment|note|report|result|results|findings|evidence_to|on|in_@ \
+             прокомментируй|прокомментировать|откомментируй_@ отпишись|отписаться_в|по_@|задаче|задачу \
+             напиши|ответь|спроси|отпиши|уточни|черкни_.._в|под_@ \
+             отпиши|напиши|оставь|добавь|запости|выложи|отправь|скинь|закинь|кинь|спроси|зафиксируй|оставить|выложить_.._коммент*|отчет*|результат*_в|к|под_@|задаче|задачей|задачу \
+             оставь|добавь|запости|выложи|отправь|скинь|закинь|кинь_в|к_@_коммент*|отчет*|результат*",
         ),
     ),
     (
         TicketWork::Move,
         Phrases(
-            "close|reopen_@ move|transition|set|put|send_@_.._% mark_@_.._%_$ change|update|set_status_of_@ change|update|set_@_% \
-             закрой|закрыть|переоткрой_@ переведи|перевести|двинь|передвинь|подвинь_.._в|на_% поменяй|смени_%_@|задачи",
+            "close|reopen|cancel_@ move|transition|set|put|send|flip|switch|drag|bump_@_.._% mark_@_.._%_$ \
+             change|update|set_status_of_@ change|update|set_@_% \
+             закрой|закрывай|закрыть|переоткрой|отмени_@ поменяй|смени_%_@|задачи @_в|на_%_$ \
+             переведи|переводи|перевести|двинь|двигай|передвинь|подвинь|верни|отправь|перенеси|кинь|закинь_@_.._% \
+             переведи|перевести_.._в|на_%",
         ),
     ),
     (
         TicketWork::Link,
         Phrases(
-            "link_@_.._@ link_@_$ mark_@_as_duplicate mark_@_as_*_by_@ свяжи|слинкуй_@_$ свяжи|слинкуй|связать|привяжи_@_с|со|к_@",
+            "link|relate_@_.._@ link_@_$ mark_@_as_duplicate|dupe|dup|related|blocking mark_@_as_*_by_@ свяжи|слинкуй_@_$ \
+             свяжи|слинкуй|связать|привяжи|прилинкуй_.._с|со|к_@ поставь|добавь_связь_.._@",
         ),
     ),
     (
         TicketWork::Log,
         Phrases(
-            "log|track|book_<amount>_.._on|to|against|for|in_@ log|track|book_.._hour|hours|minutes_on|to|against|for|in_@ \
-             спиши|залогируй|затрекай|списать_.._в|на|по_@ закинь|запиши_.._час*|минут*_в|на|по_@",
+            "log|track|book|put|add_<duration>_.._@ log|track|book_<amount>_.._on|to|against|for|in_@ \
+             log|track|book|put|add_.._hour|hours|minutes|min_on|to|against|for|in_@ спиши|затрекай|списать_.._в|на|по_@ \
+             закинь|запиши|залогируй|залогай_.._час*|минут*|<duration>_в|на|по_@",
         ),
     ),
-    (TicketWork::Attach, Phrases("attach|upload_.._to_@ приложи|прикрепи|приложить|прикрепить_.._к|в_@")),
+    (
+        TicketWork::Attach,
+        Phrases("attach|upload_.._to|on_@ приложи|прикрепи|приложить|прикрепить|приаттачь_.._к|в_@|задаче"),
+    ),
+];
+
+/// These need no ticket of their own once one has been named, as in "close APP-1 and leave a comment".
+const FOLLOWING: [(TicketWork, Phrases); 4] = [
+    (TicketWork::Edit, Phrases("assign_to_me назначь|повесь_на_меня")),
+    (TicketWork::Comment, Phrases("leave|post|drop_comment comment_that|saying|: отпишись оставь|напиши_коммент")),
+    (TicketWork::Move, Phrases("move_to_.._% закрывай|закрой_$ поставь_%")),
+    (TicketWork::Log, Phrases("log|track|book|спиши|залогай|залогируй|затрекай_<duration> спиши_.._час*|минут*")),
 ];
 
 /// What a text asks of the tracker.
@@ -148,32 +181,40 @@ impl Reader {
 
     fn read(&mut self, sentence: &Sentence, opening: Phrases) {
         // What follows a colon is the text to write, whose conditions are its own.
-        let own = sentence.words.split(|word| word == ":").next().unwrap_or_default();
-        let waits = doubt::WAITING.is_in(own) || Phrases("or или later tomorrow позже завтра").is_in(own);
-        // In "QA will test it and close the ticket" the second clause is no order either.
-        let mut is_order = !waits;
+        let before_colon = sentence.words.split(|word| word == ":").next().unwrap_or_default();
+        // So is what a new ticket is about, as in "a bug for the crash after logout".
+        let own = before_colon
+            .split(|word| ["for", "about", "that", "что", "про"].contains(&word.as_str()))
+            .next()
+            .unwrap_or_default();
+        let waits = doubt::WAITING.is_in(own) || Phrases("if unless once если").is_in(before_colon);
+        let mut is_order = !waits && !Phrases("or или later tomorrow позже завтра").is_in(own);
         for clause in &sentence.clauses {
-            let words = self.marked(phrases::skip_any(
-                &[opening, LEAD, Phrases("ok okay yes good great thanks да ок")],
-                &clause.words,
-            ));
+            let openings = [opening, LEAD, Phrases("ok okay yes good great thanks да ок")];
+            let own = phrases::skip_any(&openings, &clause.words);
+            let is_of_a_key =
+                !Phrases("split break разбей").starts(own) && own.iter().take(3).any(|word| key(word).is_some());
+            let words = self.marked(own);
             let is_denied = NEGATION.is_in(&words[..words.len().min(2)]);
             self.request.holds_back |= is_denied && words.iter().any(|word| word == "@");
-            let found = ORDERS.iter().filter(|(_, orders)| orders.starts(&words)).map(|(work, _)| *work);
-            let found: Vec<_> = found
-                .filter(|work| {
-                    is_order
-                        && (*work != TicketWork::Move
-                            || self.named.is_some()
-                            || words.iter().any(|word| word.starts_with("задач")))
-                })
-                .collect();
-            let is_job = matches!(clause.role, Role::Order | Role::Request | Role::FollowUp)
-                || Phrases("do take read look summarize возьми прочитай").starts(&words);
-            let describes = Phrases("where which should can can't cannot will чтобы где").is_in(&words);
-            is_order &= words.is_empty() || !found.is_empty() || (is_job && !describes && !is_denied);
+            let found = if is_order { self.orders(&words, is_of_a_key) } else { Vec::new() };
+            // A negation reaches over "and", and not over a comma alone.
+            let stays_denied = is_denied && sentence.clauses.iter().any(|it| Phrases("and и").is_in(&it.joints));
+            is_order &= !found.is_empty() || !(DESCRIBES.is_in(&words) || stays_denied);
             self.request.writes.extend(found.into_iter().map(|work| (work, self.named.clone().flatten())));
         }
+    }
+
+    fn orders(&self, words: Words, is_of_a_key: bool) -> Vec<TicketWork> {
+        let has_key = matches!(self.named, Some(Some(_)));
+        let is_about_one = self.named.is_some() || words.iter().any(|word| word.starts_with("задач"));
+        let holds = |(work, phrases): &&(TicketWork, Phrases)| match work {
+            // "Open APP-12" is about a ticket that exists.
+            TicketWork::Create => !self.needs_a_key && !is_of_a_key && phrases.starts(words),
+            TicketWork::Move => is_about_one && phrases.starts(words),
+            _ => phrases.starts(words),
+        };
+        ORDERS.iter().chain(FOLLOWING.iter().filter(|_| has_key)).filter(holds).map(|(work, _)| *work).collect()
     }
 
     /// The words with `@` for each ticket, `%` for each status, and `$` at their end.
@@ -289,6 +330,12 @@ mod tests {
             ("повесь APP-2 на меня", "edit"),
             ("Mark APP-3 as blocked by APP-1", "link"),
             ("Заведи баг: total падает, если у позиции нет price", "create"),
+            ("file a bug for the cart badge not resetting after logout", "create"),
+            ("pr is up, put APP-340 in review", "move"),
+            ("let QA know in APP-352 that they need to clear app data", "comment"),
+            ("done with APP-167. book 1h30 and close it", "move log"),
+            ("допиши в описание APP-183 шаги воспроизведения", "edit"),
+            ("open APP-331 and tell me who has it", ""),
             ("Fix APP-12", ""),
             ("Fix APP-12 and move it to the utils package", ""),
             ("show me the comments on APP-12", ""),
