@@ -38,7 +38,7 @@ use action::Action;
 use gatewalk_shell::GitKind;
 pub use hints::asks_a_question;
 pub use offer::offered_git;
-pub use ticket::{TicketRequest, TicketWork, offered_ticket_work};
+pub use ticket::{TicketRequest, TicketWork, offered_ticket_work, ticket_number};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Request {

@@ -64,7 +64,7 @@ const ORDERS: [(TicketWork, Phrases); 7] = [
         Phrases(
             "create|file|raise|open|make|add|write_@_for|about|titled|called|on|in|saying|to|$ file|raise_@ \
              create|file|raise|open|make_follow-up|subtask|subtasks|sub-task|sub-tasks \
-             create|file|raise|log|report_bug_for|about|on|in|:|$ create|make|open|file|add_jira_@|bug|task|story \
+             file|raise_.._bug create|log|report_bug_for|about|on|in|:|$ create|make|open|file|add_jira_@|bug|task|story \
              split|break_@_.._subtasks|sub-tasks create|file|add_.._in_jira \
              заведи|заводи|создай|завести|создать|оформи|сделай_@ заведи|заводи|завести|оформи_.._задач*|таск*|баг*|дефект \
              создай|создать_задачу|таску|баг_на|про|по|$ создай_задачу_в_jira создай|создать|закинь|добавь_.._в_трекер*|джир*|жир*|бэклог \
@@ -74,7 +74,7 @@ const ORDERS: [(TicketWork, Phrases); 7] = [
     (
         TicketWork::Edit,
         Phrases(
-            "assign|reassign|retitle|rename|give|hand_@_to|over unassign_.._@ повесь|перекинь|перевесь|переназначь_@_на \
+            "assign|reassign|retitle|rename|give|hand_@_to|over unassign_.._@ edit_@_$ повесь|перекинь|перевесь|переназначь_@_на \
              edit|update|change|fix|rewrite|add|put_.._description|title|summary_of|in|on_@ назначь|назначить_.._@ \
              edit|update|change|fix|rewrite|add|put_.._@_description|title|summary переименуй_@ \
              обнови|поправь|измени|поменяй|перепиши|допиши|добавь_.._описание|название|заголовок_.._@",
@@ -112,8 +112,8 @@ const ORDERS: [(TicketWork, Phrases); 7] = [
     (
         TicketWork::Log,
         Phrases(
-            "log|track|book|put|add_<duration>_.._@ log|track|book_<amount>_.._on|to|against|for|in_@ \
-             log|track|book|put|add_.._hour|hours|minutes|min_on|to|against|for|in_@ спиши|затрекай|списать_.._в|на|по_@ \
+            "log|track|book|put|add_<duration>_.._@ log_<amount>_.._on_it_$ спиши_на_него|нее log|track|book_<amount>_.._on|to|against|for|in_@ \
+             log|track|book|put|add_.._hour|hours|minutes|min|time_on|to|against|for|in_@ спиши|затрекай|списать_.._в|на|по_@ \
              закинь|запиши|залогируй|залогай_.._час*|минут*|<duration>_в|на|по_@",
         ),
     ),
@@ -127,7 +127,7 @@ const ORDERS: [(TicketWork, Phrases); 7] = [
 const FOLLOWING: [(TicketWork, Phrases); 4] = [
     (TicketWork::Edit, Phrases("assign_to_me назначь|повесь_на_меня")),
     (TicketWork::Comment, Phrases("leave|post|drop_comment comment_that|saying|: отпишись оставь|напиши_коммент")),
-    (TicketWork::Move, Phrases("move_to_.._% закрывай|закрой_$ поставь_%")),
+    (TicketWork::Move, Phrases("move_to_.._% закрывай|закрой|закрывать_$ поставь_% кидай|кинь|двигай_в_%")),
     (TicketWork::Log, Phrases("log|track|book|спиши|залогай|залогируй|затрекай_<duration> спиши_.._час*|минут*")),
 ];
 
@@ -136,6 +136,8 @@ const FOLLOWING: [(TicketWork, Phrases); 4] = [
 pub struct TicketRequest {
     /// Each write, with the key that it names. Only the project can tell `app-12` from `erc-20`.
     pub writes: BTreeSet<(TicketWork, Option<String>)>,
+    /// Every key in the sentences that were read, as in "close APP-1 and APP-2".
+    pub keys: BTreeSet<String>,
     /// The words say no to something about a ticket or the tracker.
     pub holds_back: bool,
 }
@@ -227,6 +229,7 @@ impl Reader {
             let mark = match key(word) {
                 Some(key) => {
                     self.named = Some(Some(key.into()));
+                    self.request.keys.insert(key.into());
                     "@"
                 }
                 // The key that follows says it all.
@@ -254,6 +257,11 @@ impl Reader {
         marked.extend((!marked.is_empty()).then(|| "$".into()));
         marked
     }
+}
+
+/// The number that ends a key or a ticket's address.
+pub fn ticket_number(word: &str) -> Option<u64> {
+    word.trim().trim_end_matches('/').rsplit(['-', '#', '/']).next()?.parse().ok()
 }
 
 /// `app-12` or `#12`, also at the end of a web address.
@@ -336,6 +344,8 @@ mod tests {
             ("done with APP-167. book 1h30 and close it", "move log"),
             ("допиши в описание APP-183 шаги воспроизведения", "edit"),
             ("open APP-331 and tell me who has it", ""),
+            ("Log 45 min on it", "log"),
+            ("APP-3 уже неактуальна, можно закрывать", "move"),
             ("Fix APP-12", ""),
             ("Fix APP-12 and move it to the utils package", ""),
             ("show me the comments on APP-12", ""),

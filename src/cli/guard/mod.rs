@@ -27,7 +27,7 @@ pub fn admit() -> Result<()> {
 }
 
 /// Lets a write to the tracker go ahead, unless an agent makes it and the person has had no say.
-pub fn admit_ticket_work(project: &Project, work: TicketWork) -> Result<()> {
+pub fn admit_ticket_work(project: &Project, work: TicketWork, keys: &[&String]) -> Result<()> {
     if !is_called_by_agent() {
         return Ok(());
     }
@@ -37,9 +37,11 @@ pub fn admit_ticket_work(project: &Project, work: TicketWork) -> Result<()> {
     let own = Host::of_this_shell().and_then(|(_, session)| worktree.turn(&session));
     let mut turns =
         worktree.turns.iter().filter(|turn| own.map_or(turn.base.is_some(), |own| own.session == turn.session));
-    let is_asked =
-        turns.any(|turn| tracker::is_allowed(work, turn) || turn.grants.contains(&Grant::TicketInDialog(work)));
-    tracker::write(&[work], None).filter(|_| is_enforced && !is_asked).map_or(Ok(()), refuse_an_agent)
+    // A key that ends in no number matches no ticket that was named.
+    let tickets: Vec<_> = keys.iter().map(|key| gatewalk_words::ticket_number(key).unwrap_or(0)).collect();
+    let is_asked = turns
+        .any(|turn| tracker::is_allowed(work, &tickets, turn) || turn.grants.contains(&Grant::TicketInDialog(work)));
+    tracker::write(&[work], &tickets, None).filter(|_| is_enforced && !is_asked).map_or(Ok(()), refuse_an_agent)
 }
 
 /// Whether this process runs in an agent's shell, or for one of its MCP tools.

@@ -72,21 +72,23 @@ fn seconds(typed: &str) -> Result<i64, &'static str> {
 }
 
 impl Command {
-    fn work(&self) -> TicketWork {
+    /// Its kind, and the tickets that it names.
+    fn work(&self) -> (TicketWork, Vec<&String>) {
         match self {
-            Self::Create { .. } => TicketWork::Create,
-            Self::Edit { .. } => TicketWork::Edit,
-            Self::Comment { .. } => TicketWork::Comment,
-            Self::Move { .. } => TicketWork::Move,
-            Self::Link { .. } => TicketWork::Link,
-            Self::Log { .. } => TicketWork::Log,
-            Self::Attach { .. } => TicketWork::Attach,
+            Self::Create { .. } => (TicketWork::Create, Vec::new()),
+            Self::Edit { key, .. } => (TicketWork::Edit, vec![key]),
+            Self::Comment { key, .. } => (TicketWork::Comment, vec![key]),
+            Self::Move { key, .. } => (TicketWork::Move, vec![key]),
+            Self::Link { key, other, .. } => (TicketWork::Link, vec![key, other]),
+            Self::Log { key, .. } => (TicketWork::Log, vec![key]),
+            Self::Attach { key, .. } => (TicketWork::Attach, vec![key]),
         }
     }
 }
 
 pub fn run(cx: &Cx, command: Command) -> Result<()> {
-    guard::admit_ticket_work(&cx.project()?, command.work())?;
+    let (work, keys) = command.work();
+    guard::admit_ticket_work(&cx.project()?, work, &keys)?;
     let tracker = tracker(cx)?;
     let (key, written, done) = match command {
         Command::Create { title, body } => {
@@ -151,7 +153,15 @@ fn given(cx: &Cx, text: String) -> Result<String> {
 
 /// The report of the latest change, unless that was made for another ticket.
 fn evidence(cx: &Cx, key: &str) -> Result<String> {
-    let report = shelf::report(&Workspace::read_only(&cx.project()?, cause())?, None)?;
+    let work = Workspace::read_only(&cx.project()?, cause())?;
+    let worktree = &work.store.worktree;
+    if worktree.active.is_none()
+        && (worktree.latest.is_none() || worktree.lane.is_some() || worktree.spent_lane.is_some())
+    {
+        let problem = Problem::new("there is no report to post, as only a change has one, and a quick fix does not");
+        return Err(problem.hint("leave --report out, and say in the comment what was done").into());
+    }
+    let report = shelf::report(&work, None)?;
     match report.ticket.as_ref().filter(|own| *own != key) {
         Some(own) => Err(Problem::new(format!("the latest change was made for {own}, and not for {key}"))
             .hint(format!("to post another, run `gatewalk report NAME | gatewalk ticket comment {key} -`"))

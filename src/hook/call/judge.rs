@@ -46,7 +46,8 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
         Call::Shell(_) => judge.effects(&of_line),
         Call::OwnTool(tool) => {
             judge.gatewalk(&Invocation::of_tool(tool));
-            judge.tracker(TABLE.iter().filter(|row| row.tool == Some(tool)).filter_map(Row::ticket_work).collect());
+            judge
+                .tracker(TABLE.iter().filter(|row| row.tool == Some(tool)).filter_map(Row::ticket_work).collect(), &[]);
         }
         Call::Spawn { agent, setting: Some(setting) } => judge.spawn(agent, setting),
         Call::Spawn { setting: None, .. } => {}
@@ -120,7 +121,7 @@ impl<'a> Judge<'a> {
                     let invocation = Invocation::read(arguments);
                     self.gatewalk(&invocation);
                     if let Invocation::Command(row) = invocation {
-                        self.tracker(Vec::from_iter(row.ticket_work()));
+                        self.tracker(Vec::from_iter(row.ticket_work()), arguments);
                     }
                     if let (Invocation::Command(row), true) = (invocation, effects.len() > 1) {
                         self.foresee(row.command, arguments);
@@ -180,13 +181,16 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn tracker(&mut self, works: Vec<TicketWork>) {
+    fn tracker(&mut self, works: Vec<TicketWork>, arguments: &[Option<String>]) {
         if works.is_empty() || self.judgement.refusal.is_some() {
             return;
         }
         let Some(here) = self.gated_here() else { return };
         let session = &self.actor.session;
-        if let Some(refusal) = tracker::write(&works, here.state.worktree.turn(session)) {
+        // Any word may be the key. The command itself knows which, and asks the gate again.
+        let numbers = arguments.iter().flatten().filter_map(|word| gatewalk_words::ticket_number(word));
+        let tickets: Vec<_> = numbers.filter(|_| !arguments.contains(&None)).collect();
+        if let Some(refusal) = tracker::write(&works, &tickets, here.state.worktree.turn(session)) {
             self.judgement.weigh(&here, [refusal]);
             for work in works {
                 self.note_here(WorktreeEvent::Granted {

@@ -47,12 +47,12 @@ pub enum Grant {
     Quick,
     /// Any write to the tracker
     Tracker,
-    /// The person's words asked for this one kind of write.
+    /// The person's words asked for this one kind of write, to the ticket with this number if they named one.
     #[value(skip)]
-    Ticket(TicketWork),
+    Ticket(TicketWork, Option<u64>),
     /// The agent has offered it, so that a yes will allow it.
     #[value(skip)]
-    TicketOffered(TicketWork),
+    TicketOffered(TicketWork, Option<u64>),
     /// The host's dialog was asked about it, so the call has the person's yes if it runs. The answer may have been no,
     /// so this ends when a later call runs anything that the hook cannot read.
     #[value(skip)]

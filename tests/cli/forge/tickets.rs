@@ -173,24 +173,30 @@ fn an_agent_writes_only_what_the_person_has_asked_for() {
     let (comment, close) = (["ticket", "comment", "SHOP-1", "Done"], ["ticket", "move", "SHOP-1", "closed"]);
     desk.world.prompt("Look at SHOP-1");
     desk.as_agent(&["ticket", "show", "SHOP-1"]).exits(0);
-    desk.as_agent(&comment).exits(1).says("the person has not asked");
+    desk.as_agent(&comment).exits(1).says("no request of the person's");
     assert!(desk.world.call("mcp__gatewalk__ticket_write", json!({})).question().is_some());
     // A call that runs after the dialog has the person's yes, and a script in a later call does not.
     assert!(desk.world.asks_to_run("./report.sh && gatewalk ticket comment SHOP-1 Done").question().is_some());
     desk.as_agent(&comment).exits(0);
     desk.world.asks_to_run("./post.sh").silent();
-    desk.as_agent(&comment).exits(1).says("the person has not asked");
+    desk.as_agent(&comment).exits(1).says("no request of the person's");
 
     desk.world.host = "codex";
     desk.world.prompt("Comment on SHOP-1 that it is done").tells_person("allows `gatewalk ticket comment`");
     desk.world.asks_to_run("gatewalk ticket comment SHOP-1 Done").silent();
     desk.as_agent(&comment).exits(0);
+    desk.world.asks_to_run("gatewalk ticket comment SHOP-2 Done").denied("tracker gate");
+    desk.as_agent(&["ticket", "comment", "SHOP-2", "SHOP-1"]).exits(1).says("no request of the person's");
+    desk.as_agent(&["ticket", "comment", "SHOP-1", "--report"]).exits(1).says("leave --report out");
     desk.world.asks_to_run("gatewalk ticket move SHOP-1 closed").denied("tracker gate");
     desk.as_agent(&close).exits(1);
     desk.world.hook("Stop", json!({"last_assistant_message": "Posted. Shall I close SHOP-1?"}));
     desk.world.prompt("yes");
     desk.as_agent(&comment).exits(1);
+    desk.as_agent(&["ticket", "move", "SHOP-2", "closed"]).exits(1);
     desk.as_agent(&close).exits(0);
+    desk.world.prompt("Close SHOP-1 and SHOP-2");
+    desk.as_agent(&["ticket", "move", "SHOP-2", "closed"]).exits(0);
     desk.world.prompt("Close ERC-20");
     desk.as_agent(&close).exits(1);
     desk.run(&["allow", "tracker"]).exits(0);
@@ -217,7 +223,7 @@ fn the_key_follows_the_change_from_the_spec_to_the_branch() {
     world.stop().ends_well();
     world.prompt("yes");
     world.finish_task("src/a.txt").exits(0).says("gatewalk ticket comment GL-1 --report");
-    desk.as_agent(&["ticket", "comment", "2", "--report"]).exits(1).says("was made for GL-1");
+    desk.run(&["ticket", "comment", "2", "--report"]).exits(1).says("was made for GL-1");
     desk.as_agent(&["ticket", "comment", "1", "--report"]).exits(0);
     assert!(desk.site.state().issues[0].comments[0].contains("Ticket: GL-1\n\nThis evidence holds"));
     world.gatewalk(&["memory", "search", "--json", "GL-1"]).says("Ticket: GL-1");
@@ -239,7 +245,7 @@ fn the_tools_and_the_skill_come_with_a_tracker() {
     client.call("ticket_show", json!({"key": "SHOP-1"})).exits(0).says("It is lost.");
     client.call("ticket_search", json!({"by": "text", "value": "--help"})).exits(0).says("SHOP-2");
     let comment = json!({"action": "comment", "key": "SHOP-1", "text": "--report"});
-    client.call("ticket_write", comment.clone()).exits(1).says("has not asked");
+    client.call("ticket_write", comment.clone()).exits(1).says("no request of the person's");
     desk.world.prompt("comment on SHOP-1");
     client.call("ticket_write", comment).exits(0);
     client.call("ticket_write", json!({"action": "move", "key": "SHOP-1", "value": "closed"})).exits(1);
