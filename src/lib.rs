@@ -28,6 +28,7 @@ mod hosts;
 mod install;
 mod mcp;
 mod memory;
+mod models;
 mod plans;
 mod rules;
 mod run;

@@ -7,6 +7,7 @@ mod diagnostics;
 mod guard;
 mod install;
 mod memory;
+mod models;
 mod rules;
 mod ship;
 mod skills;
@@ -81,6 +82,8 @@ enum Command {
     Ticket(ticket::Command),
     /// Retrace a crash or an ANR, and place it in the source
     Crash(crash::Args),
+    /// Write Kotlin models for some operations of an OpenAPI description
+    Models(models::Args),
     /// Search and edit what the project remembers
     #[command(subcommand)]
     Memory(memory::Command),
@@ -185,6 +188,7 @@ fn run(cli: Cli, dir: &Path, ui: Ui) -> Result<Exit> {
         Command::Memory(command) => memory::run(&cx, command),
         Command::Ticket(command) => ticket::run(&cx, command),
         Command::Crash(args) => crash::run(&cx, &args),
+        Command::Models(args) => models::run(&cx, &args),
         Command::Stats(args) => stats::run(&cx, &args),
         Command::Mcp => crate::mcp::serve(cx.dir).map(|()| Exit::Done),
         Command::Skills(command) => skills::run(&cx, command),

@@ -42,6 +42,7 @@ pub struct Config {
     pub run: run::Run,
     pub ship: ship::Ship,
     pub tracker: Option<tracker::Settings>,
+    pub openapi: gatewalk_openapi::Settings,
 }
 
 #[derive(

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use gatewalk_jvm::api::evidence::{self, Confirmation};
-use gatewalk_sys::error::Fault;
+use gatewalk_openapi::Description;
+use gatewalk_sys::error::{Fault, Problem};
 
 use super::Workspace;
 use crate::config::{Gate, Mode};
@@ -65,9 +66,26 @@ pub fn examine(work: &mut Workspace, apis: &[Api]) -> Result<Examined> {
 
 fn confirm(work: &Workspace, cited: &Api) -> Result<Confirmation> {
     let evidence = match &cited.evidence {
+        Evidence::OpenApi(source) => return Ok(operation(work, &cited.symbol, source)),
         Evidence::Docs(_) => evidence::Evidence::Docs,
         Evidence::Artifact(artifact) => evidence::Evidence::Artifact(artifact.clone()),
         Evidence::Source(place) => evidence::Evidence::Source(place.clone()),
     };
     evidence::confirm(&work.project, &cited.symbol, &evidence)
+}
+
+/// A host lets `next` run unasked, so it fetches no address that an agent has written.
+fn operation(work: &Workspace, name: &str, source: &str) -> Confirmation {
+    if gatewalk_openapi::is_address(source) {
+        return Confirmation::Unknown { why: "its description is an address, and only a file is checked".into() };
+    }
+    let found =
+        Description::open(source, &work.project.root).and_then(|it| Ok(it.operations().find(name)?.to_string()));
+    match found {
+        Ok(operation) => Confirmation::Found { signatures: vec![operation] },
+        Err(error) => Confirmation::Wrong {
+            why: format!("{error:#}"),
+            fix: Problem::hint_of(&error).unwrap_or("give the description's path from the project's root").into(),
+        },
+    }
 }

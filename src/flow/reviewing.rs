@@ -7,6 +7,7 @@ use super::Workspace;
 use super::next::design;
 use crate::work::package::{self, Subject};
 use crate::work::review::{ReviewRequest, ReviewStep};
+use crate::work::weight::ToRead;
 use crate::work::worktree::Picture;
 
 /// The package of the work in hand: a quick fix, the current task or, after the last one, the whole change.
@@ -17,7 +18,7 @@ pub fn package(work: &Workspace, request: Option<&ReviewRequest>) -> Result<Stri
     let subject = Subject {
         pictures: &pictures,
         paths: &edits.paths,
-        diff: &work.trees.diff(&edits.base, &work.now.tree)?,
+        diff: &ToRead::of(&work.trees, &work.now.tree, &work.trees.diff(&edits.base, &work.now.tree)?)?,
         unchanged: request.and_then(|request| request.unchanged.as_deref()),
         flags: request.map_or(&[], |request| &request.flags),
     };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use gatewalk_openapi::checksum;
 use gatewalk_shell::Draft;
 use gatewalk_sys::project::RULES;
 use gatewalk_sys::text;
@@ -34,6 +35,7 @@ struct Addition {
     has_composable: bool,
     lacks_draft: bool,
     is_moved_or_copied: bool,
+    is_generated: bool,
 }
 
 /// A file, and what its writer has yet to see.
@@ -73,6 +75,7 @@ fn additions<'a>(edit: &Edit<'a>) -> BTreeMap<&'a str, Addition> {
         let (addition, text) = (additions.entry(file.path.as_str()).or_default(), draft.map(Draft::added_text));
         addition.lacks_draft |= draft.is_none();
         addition.is_moved_or_copied |= draft.and_then(Draft::source).is_some();
+        addition.is_generated |= text.as_ref().is_some_and(|text| checksum::is_intact(text));
         addition.lines += text.as_ref().map_or(0, |text| text.lines().count());
         addition.has_composable |= file.path.ends_with(".kt") && text.is_some_and(|text| text.contains("@Composable"));
     }
@@ -82,6 +85,7 @@ fn additions<'a>(edit: &Edit<'a>) -> BTreeMap<&'a str, Addition> {
 fn may_matter(edit: &Edit, path: &str, addition: &Addition) -> bool {
     let is_new = || edit.project.path(path).metadata().map_or(true, |found| found.len() == 0);
     !addition.is_moved_or_copied
+        && !addition.is_generated
         && (addition.lines >= LARGE_ADDITION_LINES
             || ((addition.lines > TRIVIAL_FILE_LINES || addition.lacks_draft) && is_new()))
 }

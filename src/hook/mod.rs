@@ -13,14 +13,17 @@ mod typed;
 mod unattended;
 mod worktree;
 
+use std::path::Path;
+
 use anyhow::Result;
+use gatewalk_shell::Effect;
 use gatewalk_sys::error::{ErrorKind, Problem};
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::Project;
 
 use crate::gates::roles::Role;
 use crate::hosts::Host;
-use crate::hosts::event::{Decision, Event, Kind};
+use crate::hosts::event::{Call, Decision, Event, Kind};
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 
@@ -49,6 +52,13 @@ pub fn decide(host: Host, event: Event) -> Decision {
     let decision = decided.unwrap_or_else(|_| trouble(Problem::internal("a hook stopped on a panic").into()));
     tracing::debug!(answer = <&str>::from(&decision), "answered");
     decision
+}
+
+/// Asks the gates about an edit that one of Gatewalk's commands is about to make for an agent, and logs it as the agent's.
+pub fn own_edit(dir: &Path, effects: Vec<Effect>) -> Decision {
+    let (host, session) = Host::of_this_shell().unwrap_or((Host::ALL[0], String::new()));
+    let actor = Actor { host, session, agent: None, role: Role::Any, unattended: unattended::assignment() };
+    call::decide(&actor, dir, Project::around(dir), &Call::Edit(effects))
 }
 
 fn dispatch(host: Host, event: Event) -> Decision {

@@ -73,12 +73,13 @@ pub struct Api {
     pub evidence: Evidence,
 }
 
-/// What a line of "External APIs" cites: the text after its `docs:`, `artifact:` or `source:`.
+/// What a line of "External APIs" cites: the text after its `docs:`, `artifact:`, `source:` or `openapi:`.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Evidence {
     Docs(String),
     Artifact(String),
     Source(String),
+    OpenApi(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -288,6 +289,15 @@ impl SpecReader<'_> {
                 text.strip_prefix('`').and_then(|code| code.split('`').next()).or(text.split_whitespace().next());
             word.unwrap_or_default().trim_end_matches(['.', ',', ';']).to_owned()
         };
+        let named = entry.trim_start_matches(['*', '_']);
+        if let Some(description) = given("openapi") {
+            let route = regex!(r"^(?i:[a-z]+) +/[^\s*]*")
+                .find(named)
+                .map(|route| route.as_str().trim_end_matches([':', ',']).into());
+            let symbol = route.unwrap_or_else(|| first_word(named).trim_matches(['*', ':']).into());
+            let evidence = Evidence::OpenApi(first_word(description));
+            return self.spec.apis.push(Api { line: number, text: entry, symbol, evidence });
+        }
         // What can be checked against the pinned version comes first.
         let evidence = match (given("artifact"), given("source"), given("docs")) {
             (Some(artifact), ..) if is_coordinate(artifact) => Evidence::Artifact(first_word(artifact)),
@@ -297,7 +307,7 @@ impl SpecReader<'_> {
             (Some(_), ..) => return self.fault(number, "`artifact:` names no version", fix),
             _ => return self.fault(number, "this API has no evidence", fix),
         };
-        let named = first_word(entry.trim_start_matches(['*', '_']));
+        let named = first_word(named);
         let symbol = named.split(['(', '<']).next().unwrap_or_default().trim_matches(['@', '*', ':']).into();
         self.spec.apis.push(Api { line: number, text: entry, symbol, evidence });
     }

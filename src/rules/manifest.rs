@@ -19,7 +19,7 @@ const MAX_CHECKS: usize = 200;
 const MAX_LAYERS: usize = 100;
 const MAX_SKILLS: usize = 100;
 
-const MANIFEST_KEYS: [&str; 11] = [
+const MANIFEST_KEYS: [&str; 12] = [
     "format",
     "name",
     "version",
@@ -31,6 +31,7 @@ const MANIFEST_KEYS: [&str; 11] = [
     "overlays",
     "checks",
     "skills",
+    "openapi",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +47,7 @@ pub struct Manifest {
     pub checks: Vec<Check>,
     /// Other people's skills by name, each at a commit.
     pub skills: Vec<(String, Pin)>,
+    pub openapi: gatewalk_openapi::Settings,
 }
 
 /// As much of the manifest as can be read; the rest goes into `findings`.
@@ -84,7 +86,14 @@ pub fn parse(text: &str, findings: &mut Findings) -> Option<Manifest> {
         overlays: path(&mut json, top.get("overlays"), "`overlays`"),
         checks: checks(&mut json, top.get("checks")),
         skills: skills(&mut json, top.get("skills")),
+        openapi: top.get("openapi").and_then(|value| openapi(&mut json, value)).unwrap_or_default(),
     })
+}
+
+fn openapi(json: &mut JsonReader, value: &Value) -> Option<gatewalk_openapi::Settings> {
+    let fix = "write it like {\"data_class\": \"{name}Dto\"}, with the keys of [openapi] in the config";
+    let read = serde_json::from_value(value.clone().into());
+    read.map_err(|error| json.fault(json.line(value), format!("in `openapi`, {error}"), fix)).ok()
 }
 
 fn skills<'v>(json: &mut JsonReader, list: Option<&'v Value<'v>>) -> Vec<(String, Pin)> {

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::brief::{self, bullets, section};
 use super::change::{Change, Record};
 use super::review::Ruling;
+use super::weight::ToRead;
 use super::worktree::Lane;
 use crate::plans::plan::Task;
 use crate::plans::plan_path;
@@ -23,7 +24,7 @@ pub fn path(change: &Change) -> String {
 
 pub struct Subject<'a> {
     pub paths: &'a [String],
-    pub diff: &'a str,
+    pub diff: &'a ToRead,
     /// The agent's reason why the task needed no edit.
     pub unchanged: Option<&'a str>,
     pub flags: &'a [String],
@@ -44,7 +45,7 @@ pub fn of_quick_fix(lane: &Lane, subject: &Subject, pack: &Pack) -> Result<Strin
         flagged(subject),
         section("The last review's findings", &findings.unwrap_or_default()),
         brief::guidance(&[], subject.paths, pack)?,
-        section("Diff", &text::fenced("diff", subject.diff)),
+        diff(subject.diff),
     ]
     .concat())
 }
@@ -105,8 +106,19 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
     );
     page += &brief::apis(change, spec);
     page += &brief::guidance(&tasks, subject.paths, pack)?;
-    let diff = if subject.diff.is_empty() { "No file changed.".into() } else { text::fenced("diff", subject.diff) };
-    Ok(page + &section("Diff", &diff))
+    Ok(page + &diff(subject.diff))
+}
+
+fn diff(ToRead { patch, models, .. }: &ToRead) -> String {
+    let left_out = (!models.is_empty()).then(|| {
+        format!(
+            "`gatewalk models` wrote these and nobody edited them, so they are left out: {}.",
+            text::short_list(models)
+        )
+    });
+    let shown = (!patch.is_empty()).then(|| text::fenced("diff", patch.trim_end_matches('\n')));
+    let body = left_out.into_iter().chain(shown).join("\n\n");
+    section("Diff", if body.is_empty() { "No file changed." } else { &body })
 }
 
 /// What departs from the plan, in the words of whoever caused it.

@@ -17,6 +17,7 @@ mod install;
 mod mcp;
 mod memory;
 mod messages;
+mod models;
 mod released;
 mod rules;
 mod run;

@@ -13,6 +13,7 @@ use crate::work::change::{Change, Phase};
 use crate::work::check_run::{self, CheckRun};
 use crate::work::report::Gap;
 use crate::work::review::{ReviewRequest, Ruling, Verdict};
+use crate::work::weight::ToRead;
 use crate::work::{package, routing};
 
 /// Weakenings are sought before the review, which has to see them, and again once the runners have given their counts.
@@ -126,7 +127,7 @@ fn final_tier(pass: &mut Pass) -> Result<Tier> {
     if !work.change()?.form.is_short() {
         return Ok(Tier::Deep);
     }
-    let lines = work.trees.changed_lines(&whole.edits.base, &work.now.tree)?;
+    let lines = ToRead::of(&work.trees, &work.now.tree, &whole.patch)?.changed_lines;
     let diff = routing::MeasuredDiff { paths: &whole.edits.paths, text: &whole.patch, lines, mechanical: false };
     Ok(routing::route(&diff, &work.config.review).0)
 }

@@ -10,7 +10,7 @@ use crate::plans::plan::{Kind, STILL_THERE, passes_partly};
 use crate::plans::verifying::only_verifies;
 use crate::work::change::{Change, FixCause};
 use crate::work::review::ReviewRequest;
-use crate::work::weight::Weight;
+use crate::work::weight::{ToRead, Weight};
 use crate::work::{package, routing};
 
 pub const STAGES: &[Stage] = &[
@@ -119,7 +119,7 @@ fn request(pass: &mut Pass) -> Result<ReviewRequest> {
     let measured = routing::MeasuredDiff {
         paths: &[diff.edits.paths.clone(), widened.clone()].concat(),
         text: &diff.patch,
-        lines: work.trees.changed_lines(&diff.edits.base, &work.now.tree)?,
+        lines: ToRead::of(&work.trees, &work.now.tree, &diff.patch)?.changed_lines,
         mechanical: steps().all(|step| step.task.kind == Some(Kind::Mechanical))
             && widened.is_empty()
             && pass.facts.weakenings.is_empty()

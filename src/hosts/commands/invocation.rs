@@ -9,10 +9,10 @@ pub const VALUE_OPTIONS: &[&str] = &[
     "--batch", "--board", "--body", "--branch", "--budget", "--crash", "--density", "--device", "--draft", "--fixture",
     "--font-scale", "--forbid", "--forge", "--format", "--from", "--glob", "--host", "--idle", "--ignore", "--image",
     "--instructions", "--jar", "--jobs", "--kind", "--launcher", "--limit", "--locale", "--mapping", "--max-branches",
-    "--message", "--min-target", "--module", "--name", "--night", "--out", "--patch-out", "--path", "--platform",
+    "--message", "--min-target", "--module", "--name", "--night", "--operation", "--out", "--package", "--patch-out", "--path", "--platform",
     "--query", "--ref", "--remote", "--repository", "--rule", "--shard", "--since", "--size", "--skill", "--skip",
     "--supersedes", "--theme", "--ticket", "--timeout", "--title", "--unchanged", "--until", "--variant", "--verify",
-    "--wait", "--weakens", "--why",
+    "--wait", "--weakens", "--why", "--without",
 ];
 
 /// These commands take every word after their first argument as text, even `--help`.

@@ -20,7 +20,7 @@ pub enum CommandKind {
     Builds,
     /// It records a result of the checks. An unattended run does that itself, so its agents may not.
     Verifies,
-    /// It adds to the change's notes, which a reviewer may not.
+    /// It adds to the change's notes or writes what the gates allow, which a reviewer may not.
     Notes,
     /// It changes the state of the work or writes files, which neither a reviewer nor an unattended agent may.
     Works,
@@ -129,6 +129,10 @@ pub static TABLE: &[Row] = &[
     asked("memory forget", Works),
     asked("memory sync", PersonOnly),
     unasked("crash", Reads),
+    // It can fetch any address.
+    asked("models", Notes),
+    asked("models", Reads).with_option("--list"),
+    asked("models", Reads).with_option("--check"),
     unasked("ticket show", Reads).with_tool("ticket_show"),
     unasked("ticket search", Reads).with_tool("ticket_search"),
     unasked("ticket sprint", Reads).with_tool("ticket_search"),

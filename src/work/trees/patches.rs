@@ -43,16 +43,6 @@ impl Trees {
         Ok(found.lines().filter_map(place).collect())
     }
 
-    /// How many lines were added or removed.
-    pub fn changed_lines(&self, from: &Tree, to: &Tree) -> Result<usize> {
-        let counts = self.compare(from, to, &["-M", "--numstat"])?;
-        Ok(String::from_utf8_lossy(&counts)
-            .lines()
-            .flat_map(|line| line.split('\t').take(2))
-            .filter_map(|count| count.parse::<usize>().ok())
-            .sum())
-    }
-
     /// `ours` with the edit from `ancestor` to `theirs` applied; `None` if they conflict.
     pub fn merge(&self, ours: &Blob, ancestor: &Blob, theirs: &Blob) -> Result<Option<Blob>> {
         if [ours, ancestor, theirs].iter().any(|blob| !blob.mode.starts_with("100")) {

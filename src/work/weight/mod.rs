@@ -5,6 +5,7 @@
 
 mod copies;
 mod kinds;
+mod models;
 mod renaming;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use gatewalk_sys::diff::{self, DiffLine, FileDiff, LineKind};
 use gatewalk_sys::{glob, text};
 use itertools::Itertools;
 pub use kinds::{is_lock_file, is_test};
+pub use models::ToRead;
 use renaming::Renaming;
 use serde::{Deserialize, Serialize};
 
@@ -76,7 +78,10 @@ impl Estimate {
 fn counted_files<'a>(trees: &Trees, to: &Tree, patch: &'a str, skip: &[String]) -> Result<Vec<FileDiff<'a>>> {
     let mut files = diff::read(patch);
     files.retain(|file| !is_weightless(file.path(), skip));
-    let generated = kinds::marked_as_generated(trees, to, &files)?;
+    let mut generated = kinds::marked_as_generated(trees, to, &files)?;
+    for file in &files {
+        generated.extend(models::is_untouched(trees, to, file)?.then(|| file.path().to_owned()));
+    }
     files.retain(|file| !generated.contains(file.path()));
     Ok(files)
 }

@@ -1,0 +1,29 @@
+<!-- The dependencies are the Kotlin compiler; the items are what compiles, lints and runs generated models. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>gatewalk</groupId>
+  <artifactId>kotlin-tests</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-compiler-embeddable</artifactId><version>2.3.20</version></dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.6.1</version>
+        <configuration>
+          <stripVersion>true</stripVersion>
+          <artifactItems>
+            <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-serialization-compiler-plugin-embeddable</artifactId><version>2.3.20</version></artifactItem>
+            <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>2.3.20</version></artifactItem>
+            <artifactItem><groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-serialization-core-jvm</artifactId><version>1.9.0</version></artifactItem>
+            <artifactItem><groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-serialization-json-jvm</artifactId><version>1.9.0</version></artifactItem>
+            <artifactItem><groupId>com.pinterest.ktlint</groupId><artifactId>ktlint-cli</artifactId><version>1.8.0</version><classifier>all</classifier></artifactItem>
+          </artifactItems>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
