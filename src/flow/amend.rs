@@ -64,10 +64,11 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
         left = narrow(&mut deltas, &patterns);
     }
     if let Some(untouched) = left {
-        let problem =
-            Problem::new(format!("you have not changed `{untouched}` in this task or fix, so nothing was restored"));
-        let hint = "the person's own edits and those of finished tasks are never undone, and a quick fix only while \
-                    nothing has changed the file since";
+        let problem = Problem::new(format!(
+            "nothing was restored, as `{untouched}` has no edit of the work in hand or of your latest fix"
+        ));
+        let hint = "to undo an older edit of yours, edit the file back, after `gatewalk quick WHY` if nothing is open; \
+                    the person's own edits are never undone";
         return Err(problem.hint(hint).into());
     }
     let mixed = deltas.iter().find(|delta| shared.contains(&delta.path));

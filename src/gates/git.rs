@@ -40,17 +40,17 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         (true, GitKind::Discard) => format!("`{action}` can discard work, so the person has to confirm it."),
         (true, GitKind::Other) => format!("`{action}` is git work that the person has to confirm."),
         (true, _) => format!("it is not clear that the person has asked for `{action}`."),
-        (false, _) => format!("the person has not asked for `{action}`."),
+        (false, _) => format!("no request of the person's was recognised for `{action}`."),
     };
     let undoes_edits =
         ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|start| action.starts_with(start));
-    let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For one from before your latest fix, edit the file back, after `gatewalk quick WHY` if nothing is open.";
+    let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For an older one, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => edit_back,
         GitKind::Stash if !is_unclear => {
-            " To see whether new tests fail without your fix, run `gatewalk verify --proof`."
+            " If this is to see whether new tests fail without your fix, run `gatewalk verify --proof`."
         }
         _ => "",
     };
@@ -71,7 +71,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undo = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",
-        GitKind::Stash => " The agent can try its new tests without its fix with `gatewalk verify --proof`.",
+        GitKind::Stash => " If it is to try new tests without the fix, `gatewalk verify --proof` does that.",
         _ => "",
     };
     let question = is_unclear

@@ -25,7 +25,7 @@ fn write(path: &str, state: &Summary) -> Option<Refusal> {
         ),
         _ => return None,
     };
-    Some(Refusal::new(Gate::Plan, format!("`{path}` cannot be written {why}."), step))
+    Some(Refusal::new(Gate::Plan, format!("`{path}` cannot be changed {why}."), step))
 }
 
 /// Files that changed before the first approval.

@@ -97,15 +97,15 @@ fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal>
         // The end of the turn takes such edits for a quick fix.
         Phase::Idle | Phase::Done if needs_no_lane(path, config) => return None,
         Phase::Idle | Phase::Done if !state.worktree.parked_on.is_empty() => {
-            ("cannot be written, because no change is open on this branch", state.next_step())
+            ("cannot be changed, because no change is open on this branch", state.next_step())
         }
         Phase::Idle | Phase::Done => (
-            "cannot be written, because no change is open",
+            "cannot be changed, because no change is open",
             "For a light job, run `gatewalk quick WHY` and write again. Otherwise run `gatewalk new TITLE`: \
              with `--short` for one or two plain tasks, or with `--bug` to seek a cause with temporary edits."
                 .into(),
         ),
-        Phase::Brainstorm if !state.is_probing() => ("cannot be written until the spec has passed", state.next_step()),
+        Phase::Brainstorm if !state.is_probing() => ("cannot be changed until the spec has passed", state.next_step()),
         _ => return None,
     };
     Some(Refusal::new(Gate::Spec, format!("`{path}` {why}."), step))

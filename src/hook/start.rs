@@ -53,6 +53,7 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     };
     let mut told = match start {
         // The prompt that comes with this may be the approval, and then it says what follows.
+        _ if state.phase() == Phase::Approval && is_known => return Ok(Decision::Silent),
         _ if state.phase() == Phase::Approval => format!("Gatewalk: {work} You are told when the person approves it."),
         Start::Fresh => {
             format!("Gatewalk: {work} Do not continue it unless the person asks. If they do: {}", state.next_step())

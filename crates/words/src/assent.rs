@@ -45,6 +45,13 @@ const GLUE: Phrases = Phrases(
      no_notes|questions|changes|comments that's|thats_exactly_what_i_wanted|meant \
      that's|thats_.._what_i_had_in_mind that_is_what_i_said|meant|asked|want|wanted",
 );
+/// Keeping git for oneself changes nothing in the plan.
+const NO_GIT: Phrases = Phrases(
+    "don't|dont|no|without|не|без_commit*|push*|коммит*|комит*|пуш* do_not_commit|push or_commit|push leave_it_uncommitted \
+     i'll|ill_commit|push i_will_commit|push закоммичу|запушу коммитить|пушить_не_надо|нужно",
+);
+const AROUND_NO_GIT: Phrases =
+    Phrases("but only though yet it anything for_now myself но только пока ничего сам сама я");
 /// Words of assent that together mean something else.
 const IRONY: Phrases =
     Phrases("да_ладно ну_конечно ну_ну ну_да_ну_да plan_it just_plan please_plan and_plan давай_план делай_план");
@@ -69,7 +76,13 @@ pub fn is_whole(prompt: &str) -> bool {
     let place = Phrases("but only только но").skip(rest);
     let branch = request::ON_NEW_BRANCH.strip(place).or(Phrases("в_ветке_<name> on_<side-branch>").strip(place));
     let names_a_branch = || branch.is_some_and(|rest| skip_approval(rest).is_empty());
-    ASSENT.is_in(assent) && !IRONY.is_in(assent) && (rest.is_empty() || is_for_the_end() || names_a_branch())
+    let keeps_git = || {
+        NO_GIT.is_in(rest)
+            && phrases::skip_any(&[NO_GIT, AROUND_NO_GIT, COURTESY, Phrases(", . and и just")], rest).is_empty()
+    };
+    ASSENT.is_in(assent)
+        && !IRONY.is_in(assent)
+        && (rest.is_empty() || is_for_the_end() || names_a_branch() || keeps_git())
 }
 
 /// Whether a prompt answers a question with yes, whatever else it says. "Ok" may only change the subject, so it needs a

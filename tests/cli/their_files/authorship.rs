@@ -138,7 +138,7 @@ fn the_person_can_claim_what_they_edited_during_a_turn() {
     world.next().exits(1).says("`notes.txt`");
     world.prompt("Yes, notes.txt is mine, leave it").tells_person("the edit of `notes.txt` is the person's own");
     world.next().exits(1).says("`stray.txt` changed outside");
-    world.gatewalk(&["restore", "notes.txt"]).exits(1).says("you have not changed");
+    world.gatewalk(&["restore", "notes.txt"]).exits(1).says("has no edit of the work in hand");
     world.gatewalk(&["restore", "stray.txt"]).exits(0);
     assert_eq!(reviewed_files(&world), ["src/a.txt", "src/b.txt"]);
     assert_eq!(world.read("notes.txt"), "the person's\n");

@@ -168,7 +168,7 @@ fn scope_holds_at_the_write_and_at_next() {
     world.generate("new/deep/stray.bin", "\0\u{1}");
     std::fs::remove_file(world.root.join("src/main.txt")).unwrap();
     world.next().exits(1).says("`README.md`, `new/deep/stray.bin`, `src/main.txt` changed outside");
-    world.gatewalk(&["restore", ".gitignore"]).exits(1).says("you have not changed");
+    world.gatewalk(&["restore", ".gitignore"]).exits(1).says("has no edit of the work in hand");
     let restored = world.gatewalk(&["restore", "README.md", "new", "src/main.txt"]).exits(0);
     assert_eq!(world.read("README.md"), "The person's unsaved work.\n");
     assert!(!world.root.join("new").exists() && world.read("src/main.txt").starts_with("1\n"));

@@ -334,7 +334,7 @@ fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
         world.asks_to_run(line).denied("can discard work");
     }
     world.prompt("thanks");
-    world.asks_to_run("git branch -D cart").denied("has not asked");
+    world.asks_to_run("git branch -D cart").denied("no request of the person's");
 }
 
 #[test]
