@@ -101,11 +101,13 @@ fn summary(Plan { steps, changes, features, chosen, .. }: &Plan, is_check: bool)
         (true, _) => format!("The models of {of} match the description."),
         (false, true) => "The code differs from the description. Without --check, this command would:".into(),
         (false, false) if counts.is_empty() => "Nothing was written.".into(),
-        (false, false) => format!("The models of {of} are written: {counts}."),
+        (false, false) => format!("{counts}. There are now models for {of} in all."),
     };
     let file = |step: &FileStep| {
         let remark = match (step.is_edited, step.action) {
-            (true, Action::Keep) => ", which was edited by hand; delete it to have it generated again",
+            (true, Action::Keep) => {
+                ", which was edited by hand; move the edit to a file of your own, and delete this one to have it generated again"
+            }
             (true, _) => ", which was edited by hand",
             (false, _) => "",
         };

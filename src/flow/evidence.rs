@@ -79,13 +79,16 @@ fn operation(work: &Workspace, name: &str, source: &str) -> Confirmation {
     if gatewalk_openapi::is_address(source) {
         return Confirmation::Unknown { why: "its description is an address, and only a file is checked".into() };
     }
+    if !work.project.path(source).is_file() {
+        let fix = "give the description's path from the project's root".into();
+        return Confirmation::Wrong { why: format!("there is no file {source}"), fix };
+    }
     let found =
         Description::open(source, &work.project.root).and_then(|it| Ok(it.operations().find(name)?.to_string()));
     match found {
         Ok(operation) => Confirmation::Found { signatures: vec![operation] },
-        Err(error) => Confirmation::Wrong {
-            why: format!("{error:#}"),
-            fix: Problem::hint_of(&error).unwrap_or("give the description's path from the project's root").into(),
-        },
+        Err(error) => {
+            Confirmation::Wrong { why: format!("{error:#}"), fix: Problem::hint_of(&error).unwrap_or_default().into() }
+        }
     }
 }

@@ -15,10 +15,11 @@ pub fn package(work: &Workspace, request: Option<&ReviewRequest>) -> Result<Stri
     let lane = work.store.worktree.lane.as_ref();
     let edits = work.measure(if let Some(lane) = lane { &lane.base } else { work.change()?.review_base() })?;
     let pictures: Vec<_> = work.pictures().map(Picture::describe).collect();
+    let diff = ToRead::of(&work.trees, &work.now.tree, &work.trees.diff(&edits.base, &work.now.tree)?)?;
     let subject = Subject {
         pictures: &pictures,
-        paths: &edits.paths,
-        diff: &ToRead::of(&work.trees, &work.now.tree, &work.trees.diff(&edits.base, &work.now.tree)?)?,
+        paths: &edits.paths.into_iter().filter(|path| !diff.models.contains(path)).collect::<Vec<_>>(),
+        diff: &diff,
         unchanged: request.and_then(|request| request.unchanged.as_deref()),
         flags: request.map_or(&[], |request| &request.flags),
     };

@@ -1,6 +1,6 @@
 //! What has to happen to each generated file, and whether someone's edit would be lost by it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -39,14 +39,13 @@ pub fn shown(root: &Path, file: &Path) -> String {
 }
 
 /// Removals come first, since a new name may differ from an old one in letter case alone.
-pub fn steps(
+pub fn steps<'a>(
     root: &Path,
     out: &Path,
     wanted: BTreeMap<String, String>,
-    before: &BTreeSet<String>,
+    before: impl Iterator<Item = &'a String>,
 ) -> Result<Vec<FileStep>> {
-    let stale: Vec<_> =
-        before.iter().filter(|path| !wanted.contains_key(*path)).map(|path| (path.clone(), None)).collect();
+    let stale: Vec<_> = before.filter(|path| !wanted.contains_key(*path)).map(|path| (path.clone(), None)).collect();
     let mut steps = Vec::new();
     for (path, new) in stale.into_iter().chain(wanted.into_iter().map(|(path, code)| (path, Some(code)))) {
         let file = out.join(path);

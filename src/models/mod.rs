@@ -10,11 +10,11 @@ use files::FileStep;
 use gatewalk_openapi::changes::{self, Change};
 use gatewalk_openapi::{
     Description, Features, Generated, LOCK_FILE, Lock, Operation, Operations, Package, Record, RecordedOperation,
-    Settings,
+    Settings, is_support_file,
 };
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::project::{Project, RULES};
-use gatewalk_sys::{fs, text};
+use gatewalk_sys::{fs, hash, text};
 
 use crate::config::Config;
 use crate::rules::Pack;
@@ -66,12 +66,12 @@ pub fn plan(description: &Description, source: &str, dir: &Path, choice: &Choice
     let before = Lock::load(&out.join(LOCK_FILE))?;
 
     let (source, package) = (lasting_name(source, dir, &root), choice.package.as_ref().or(settings.package.as_ref()));
-    let mut lock = before.clone();
-    let index = lock.position(&source, &description.title(), package).unwrap_or_else(|| {
+    let (mut lock, operations) = (before.clone(), description.operations());
+    let index = lock.position(&source, &description.title(), &operations, package).unwrap_or_else(|| {
         lock.descriptions.push(Record { source, ..Record::default() });
         lock.descriptions.len() - 1
     });
-    let (old, operations) = (&lock.descriptions[index], description.operations());
+    let old = &lock.descriptions[index];
     let chosen = chosen(&operations, choice)?;
     if chosen.is_empty() && old.features.is_empty() {
         let problem = Problem::usage(format!("no models of this description are in {} yet", files::shown(&root, &out)));
@@ -82,13 +82,13 @@ pub fn plan(description: &Description, source: &str, dir: &Path, choice: &Choice
         gatewalk_openapi::generate(description, &features, old, &settings.conventions()?)?;
 
     let others = lock.descriptions.iter().enumerate().filter(|(at, _)| *at != index).map(|(_, other)| other);
-    if let Some((other, file)) =
-        others.flat_map(|it| it.files.iter().map(move |file| (it, file))).find(|(_, file)| files.contains_key(*file))
-    {
-        let problem = Problem::new(format!("{file} holds a model of another description, {}", other.source));
+    let theirs: BTreeMap<_, _> = others.flat_map(|it| it.files.iter().map(|file| (file, &it.source))).collect();
+    if let Some((file, other)) = theirs.iter().find(|(file, _)| files.contains_key(**file) && !is_support_file(file)) {
+        let problem = Problem::new(format!("{file} holds a model of another description, {other}"));
         return Err(problem.hint("give each description packages of its own, with --package").into());
     }
-    let (changes, mut steps) = (changes::between(old, &record), files::steps(&root, &out, files, &old.files)?);
+    let only_ours = old.files.iter().filter(|file| !theirs.contains_key(file));
+    let (changes, mut steps) = (changes::between(old, &record), files::steps(&root, &out, files, only_ours)?);
     let features = record.features.clone();
     lock.descriptions[index] = record;
     lock.descriptions.retain(|it| !it.features.is_empty());
@@ -120,7 +120,10 @@ fn usual_folder(root: &Path, settings: &Settings) -> Result<PathBuf> {
 /// A name for the description that holds on a colleague's machine too.
 fn lasting_name(source: &str, dir: &Path, root: &Path) -> String {
     if gatewalk_openapi::is_address(source) {
-        return gatewalk_openapi::without_query(source).into();
+        // A query may choose among several descriptions, and may hold a token.
+        return source
+            .split_once('?')
+            .map_or(source.into(), |(address, query)| format!("{address}?{}", hash::short(query)));
     }
     let file = fs::resolve(&dir.join(source));
     fs::relative(root, &file)
@@ -149,7 +152,7 @@ fn features<'a>(
     for (feature, route, recorded) in
         old.features.iter().flat_map(|(it, all)| all.iter().map(move |(route, op)| (it, route, op)))
     {
-        let found = match operations.get(route).or_else(|| operations.get(recorded.id.as_ref()?)) {
+        let found = match recorded.find(route, operations) {
             Some(found) => found,
             None if operations.faults.is_empty() => continue,
             // Its path may be one that cannot be read, and its models must not go for that.
@@ -165,7 +168,12 @@ fn features<'a>(
         })?;
         features.entry(package.clone()).or_default().extend(chosen.iter().map(|it| (&*it.route, *it)));
     }
-    for name in &choice.without {
+    let is_gone = |name: &&String| {
+        let mut recorded = old.features.values().flatten();
+        recorded
+            .any(|(route, it)| (route == *name || it.id.as_ref() == Some(name)) && it.find(route, operations).is_none())
+    };
+    for name in choice.without.iter().filter(|name| !is_gone(name)) {
         let route = &*operations.find(name)?.route;
         let meant = features.iter_mut().filter(|(it, _)| choice.package.as_ref().is_none_or(|named| named == *it));
         if meant.filter_map(|(_, all)| all.remove(route)).count() == 0 {

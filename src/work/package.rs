@@ -113,7 +113,7 @@ fn diff(ToRead { patch, models, .. }: &ToRead) -> String {
     let left_out = (!models.is_empty()).then(|| {
         format!(
             "`gatewalk models` wrote these and nobody edited them, so they are left out: {}.",
-            text::short_list(models)
+            text::short_list(&models.iter().collect_vec())
         )
     });
     let shown = (!patch.is_empty()).then(|| text::fenced("diff", patch.trim_end_matches('\n')));

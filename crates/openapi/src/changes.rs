@@ -37,6 +37,16 @@ pub fn between(old: &Record, new: &Record) -> Vec<Change> {
         match (old, new) {
             (Some(old), Some(new)) if old.form != new.form => note(true, format!("{name} is another kind of class")),
             (Some(old), Some(new)) => {
+                if old.feature != new.feature {
+                    note(true, format!("{name} has moved from {} to {}", old.feature.0, new.feature.0));
+                }
+                if old.is_received && !new.is_received {
+                    note(true, format!("{name} is in no response any more, so its domain class is gone"));
+                }
+                let fields = new.members.keys().filter(|it| new.form == Form::Class && old.members.contains_key(*it));
+                for field in fields.filter(|it| old.key_of(it) != new.key_of(it)) {
+                    note(false, format!("{name}.{field} is now the key `{}` in JSON", new.key_of(field)));
+                }
                 for (member, was, is) in differing(&old.members, &new.members) {
                     let (breaks, what) = of_member(new, was, is);
                     note(breaks, format!("{name}.{member} {what}"));

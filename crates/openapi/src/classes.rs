@@ -1,12 +1,12 @@
 //! Giving each model its name, its feature and its Kotlin members, by how the operations use it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::conventions::{Conventions, Layer, Package};
 use crate::kotlin::RESERVED;
 use crate::names::{self, Taken};
-use crate::record::Record;
+use crate::record::{Record, RecordedModel};
 use crate::schema::{Content, Model, Property, Scalar, Tag, Type, Typed, Value, Variant};
 
 pub const UNKNOWN: &str = "UNKNOWN";
@@ -24,6 +24,8 @@ pub struct Class<'a> {
     /// Without the prefix or the suffix of a layer.
     pub name: String,
     pub feature: Package,
+    /// Whether another feature imports it from this one.
+    pub is_borrowed: bool,
     pub is_sent: bool,
     pub is_received: bool,
     pub members: Members<'a>,
@@ -51,6 +53,8 @@ pub enum Presence {
     Constant(Value),
     /// It is null or an empty list unless it is given.
     Defaulted,
+    /// The same in a request, which must not hold it unless it is given.
+    Omitted,
     /// It may be left out, or sent as null.
     Clearable,
     /// It collects the keys that no other field names.
@@ -65,32 +69,48 @@ pub fn of<'a>(
     old: &Record,
     conventions: &Conventions,
 ) -> Vec<Class<'a>> {
-    let (mut uses, mut features) = (HashSet::new(), HashMap::new());
+    let (mut seen, mut uses, mut features) = (HashSet::new(), HashSet::new(), vec![BTreeSet::new(); models.len()]);
     for &(feature, used, typed) in roots {
         let mut next = Vec::from_iter(typed.model());
         while let Some(index) = next.pop() {
-            if uses.insert((index, used)) {
-                features.entry(index).or_insert(feature);
+            if seen.insert((index, used, feature)) {
+                uses.insert((index, used));
+                features[index].insert(feature);
                 next.extend(models[index].content.types().into_iter().filter_map(Typed::model));
             }
         }
     }
     let (names, taken) = class_names(models, reserved, old, conventions);
+    let present: HashSet<_> = roots.iter().map(|(feature, ..)| *feature).collect();
     let class = |(index, model): (usize, &'a Model)| {
+        let before = old.models.get(&names[index]);
         let [is_sent, is_patched, is_received] =
             [Use::Sent, Use::Patched, Use::Received].map(|it| uses.contains(&(index, it)));
         let is_sent = is_sent || is_patched;
         let members = match &model.content {
             Content::Object { properties, extra } => {
-                Members::Fields(fields(properties, extra.as_ref(), Usage { is_sent, is_patched, is_received }))
+                Members::Fields(fields(properties, extra.as_ref(), before, Usage { is_sent, is_patched, is_received }))
             }
-            Content::Enum(scalar, values) => Members::Entries(*scalar, entries(values)),
+            Content::Enum(scalar, values) => Members::Entries(*scalar, entries(values, before)),
             Content::Union(all) => Members::Variants(variants(all, &names, &names[index], &taken)),
         };
-        // A class stays where it was first written, and other features import it from there.
-        let feature = old.models.get(&names[index]).map(|it| &it.feature).or(features.get(&index).copied());
-        let feature = feature.unwrap_or(roots[0].0).clone();
-        Class { model, name: names[index].clone(), feature, is_sent, is_received, members }
+        let first = features[index].first().copied().unwrap_or(roots[0].0);
+        let feature = match &conventions.shared {
+            Some(shared) if features[index].len() > 1 => shared,
+            Some(_) => first,
+            // A class stays where it was first written, and other features import it from there.
+            None => before.map(|it| &it.feature).filter(|it| present.contains(it)).unwrap_or(first),
+        };
+        let is_borrowed = conventions.shared.is_none() && features[index].iter().any(|it| *it != feature);
+        Class {
+            model,
+            name: names[index].clone(),
+            feature: feature.clone(),
+            is_borrowed,
+            is_sent,
+            is_received,
+            members,
+        }
     };
     models.iter().enumerate().map(class).collect()
 }
@@ -102,17 +122,20 @@ fn class_names(models: &[Model], reserved: &[String], old: &Record, conventions:
     let in_use: HashSet<_> = RESERVED.split_whitespace().chain(mapped).map(str::to_ascii_lowercase).collect();
     let of_layers =
         |name: &str| [Layer::Data, Layer::Domain, Layer::Mappers].map(|layer| conventions.class(layer, name));
+    let is_reserved = |name: &str| of_layers(name).iter().any(|it| in_use.contains(&it.to_ascii_lowercase()));
     let wanted = |text: &str| match names::class(text) {
-        name if of_layers(&name).iter().any(|it| in_use.contains(&it.to_ascii_lowercase())) => name + "Model",
+        name if is_reserved(&name) => name + "Model",
         name => name,
     };
     reserved.iter().for_each(|name| theirs.add(&wanted(name)));
     let before: HashMap<_, _> = old.models.iter().map(|(name, it)| (&it.place, name)).collect();
-    // The option at some place of a union may be another one by now, which shows in the name that it wants.
     let kept = |model: &Model, wanted: &str| {
-        let is_numbered =
-            |name: &&&String| name.strip_prefix(wanted).is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_digit()));
-        before.get(&model.key).filter(is_numbered).map(|name| name.to_string())
+        // The option at some place of a union may be another one by now, which shows in the name that it wants.
+        let is_of_an_option = model.key.contains("/oneOf/") || model.key.contains("/anyOf/");
+        let holds = |name: &&&String| {
+            is_numbered(name, wanted) || (!is_of_an_option && names::is_identifier(name) && !is_reserved(name))
+        };
+        before.get(&model.key).filter(holds).map(|name| name.to_string())
     };
     let mut order: Vec<_> = (models.iter().enumerate())
         .map(|(index, model)| {
@@ -125,12 +148,33 @@ fn class_names(models: &[Model], reserved: &[String], old: &Record, conventions:
     let mut names = vec![String::new(); models.len()];
     for (is_new, is_made_up, index, name) in order {
         let is_free = |name: &str| {
-            !(is_new && is_made_up && theirs.has(name)) && !of_layers(name).iter().any(|it| classes.has(it))
+            let is_theirs = is_new && is_made_up && theirs.has(name);
+            !is_theirs && !of_layers(name).iter().any(|it| classes.has(it))
         };
         names[index] = taken.take(&name, "", is_free);
         of_layers(&names[index]).iter().for_each(|class| classes.add(class));
     }
     (names, classes)
+}
+
+fn is_numbered(name: &str, wanted: &str) -> bool {
+    name.strip_prefix(wanted).is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_digit() || it == b'_'))
+}
+
+/// A name for each key or value in JSON. Each keeps the one it had, so that no name silently comes to mean another key.
+fn member_names(keys: &[(&str, String)], joint: &str, before: Option<&RecordedModel>) -> (Vec<String>, Taken) {
+    let had: HashMap<_, _> =
+        before.iter().flat_map(|it| it.members.keys().map(|name| (it.key_of(name), name))).collect();
+    let mut taken = Taken::default();
+    let keep = |(key, wanted): &(&str, String)| {
+        Some(taken.take(had.get(key).filter(|it| is_numbered(it, wanted))?, joint, |_| true))
+    };
+    let kept: Vec<_> = keys.iter().map(keep).collect();
+    let names = kept
+        .into_iter()
+        .zip(keys)
+        .map(|(kept, (_, wanted))| kept.unwrap_or_else(|| taken.take(wanted, joint, |_| true)));
+    (names.collect(), taken)
 }
 
 #[derive(Clone, Copy)]
@@ -140,13 +184,15 @@ struct Usage {
     is_received: bool,
 }
 
-fn fields(properties: &[Property], extra: Option<&Typed>, usage: Usage) -> Vec<Field> {
-    let mut taken = Taken::default();
-    let field = |Property { key, typed, is_required, notes }: &Property| {
+fn fields(properties: &[Property], extra: Option<&Typed>, before: Option<&RecordedModel>, usage: Usage) -> Vec<Field> {
+    let keys: Vec<_> = properties.iter().map(|it| (&*it.key, names::property(&it.key))).collect();
+    let (names, mut taken) = member_names(&keys, "", before);
+    let field = |(Property { key, typed, is_required, notes }, name): (&Property, String)| {
         let is_one_way = (notes.read_only && usage.is_sent) || (notes.write_only && usage.is_received);
         let is_optional = !is_required || is_one_way;
         let presence = match (notes.values.as_deref(), &typed.of) {
             _ if is_optional && typed.nullable && usage.is_patched && !notes.read_only => Presence::Clearable,
+            _ if is_optional && usage.is_sent => Presence::Omitted,
             _ if is_optional => Presence::Defaulted,
             (Some([only]), Type::Scalar(..)) if usage.is_sent && !typed.nullable => Presence::Constant(only.clone()),
             // A value that equals its default is not sent, so what a request requires has none.
@@ -155,10 +201,9 @@ fn fields(properties: &[Property], extra: Option<&Typed>, usage: Usage) -> Vec<F
             _ => Presence::Required,
         };
         let typed = Typed { of: typed.of.clone(), nullable: typed.nullable || is_optional };
-        let name = taken.take(&names::property(key), "", |_| true);
         Field { name, key: key.clone(), typed, presence, description: notes.description.clone() }
     };
-    let mut fields: Vec<_> = properties.iter().map(field).collect();
+    let mut fields: Vec<_> = properties.iter().zip(names).map(field).collect();
     if let Some(extra) = extra {
         let name = taken.take("additionalProperties", "", |name| properties.iter().all(|it| &*it.key != name));
         let typed = Typed { of: Type::Map(Rc::new(extra.clone())), nullable: false };
@@ -167,13 +212,11 @@ fn fields(properties: &[Property], extra: Option<&Typed>, usage: Usage) -> Vec<F
     fields
 }
 
-fn entries(values: &[Value]) -> Vec<(String, Option<&Value>)> {
-    let mut taken = Taken::default();
-    let mut entries: Vec<_> = (values.iter())
-        .map(|value| {
-            (taken.take(&names::entry(value.title.as_ref().unwrap_or(&value.spelled)), "_", |_| true), Some(value))
-        })
-        .collect();
+fn entries<'a>(values: &'a [Value], before: Option<&RecordedModel>) -> Vec<(String, Option<&'a Value>)> {
+    let keys: Vec<_> =
+        values.iter().map(|it| (&*it.spelled, names::entry(it.title.as_ref().unwrap_or(&it.spelled)))).collect();
+    let (names, taken) = member_names(&keys, "_", before);
+    let mut entries: Vec<_> = names.into_iter().zip(values.iter().map(Some)).collect();
     entries.extend((!taken.has(UNKNOWN)).then(|| (UNKNOWN.into(), None)));
     entries
 }

@@ -34,6 +34,7 @@ impl TryFrom<String> for Layer {
 pub struct Settings {
     pub out: Option<String>,
     pub package: Option<Package>,
+    shared_package: Option<Package>,
     data_package: Option<PackagePattern>,
     domain_package: Option<PackagePattern>,
     data_class: Option<ClassPattern>,
@@ -48,6 +49,7 @@ impl Settings {
         Self {
             out: self.out.or(other.out),
             package: self.package.or(other.package),
+            shared_package: self.shared_package.or(other.shared_package),
             data_package: self.data_package.or(other.data_package),
             domain_package: self.domain_package.or(other.domain_package),
             data_class: self.data_class.or(other.data_class),
@@ -67,6 +69,7 @@ impl Settings {
             domain_class: class(&self.domain_class, "{name}"),
             layers: self.layers.clone().unwrap_or(vec![Layer::Data, Layer::Domain, Layer::Mappers]),
             types: self.types.clone(),
+            shared: self.shared_package.clone(),
         };
         let has_both = conventions.writes(Layer::Data) && conventions.writes(Layer::Domain);
         if conventions.layers.is_empty() || (conventions.writes(Layer::Mappers) && !has_both) {
@@ -88,6 +91,8 @@ pub struct Conventions {
     domain_class: String,
     layers: Vec<Layer>,
     pub(crate) types: BTreeMap<String, DomainType>,
+    /// Where the models go that several features need.
+    pub(crate) shared: Option<Package>,
 }
 
 impl Conventions {
@@ -110,9 +115,9 @@ impl Conventions {
 }
 
 /// The Kotlin package of a feature.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, serde::Serialize)]
 #[serde(try_from = "String")]
-pub struct Package(String);
+pub struct Package(pub(crate) String);
 
 impl TryFrom<String> for Package {
     type Error = String;

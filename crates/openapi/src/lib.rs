@@ -22,8 +22,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use classes::Use;
 pub use conventions::{Conventions, Package, Settings};
-pub use description::{Description, Operation, Operations, is_address, without_query};
+pub use description::{Description, Operation, Operations, is_address};
+use gatewalk_sys::text;
 use kotlin::Kotlin;
+pub use kotlin::is_support_file;
 pub use record::{LOCK_FILE, Lock, Record, RecordedOperation};
 
 /// Each feature's operations, by route.
@@ -58,14 +60,16 @@ pub fn generate(
             bodies.push((feature, used, typed, &operation.route, body.status));
         }
     }
-    let (models, warnings) = reader.finish()?;
+    let (models, mut warnings) = reader.finish()?;
     let roots: Vec<_> = bodies.iter().map(|(feature, used, typed, ..)| (*feature, *used, typed)).collect();
     let reserved: Vec<_> = description.named_schemas().into_iter().map(|(name, _)| name.to_string()).collect();
     let classes = classes::of(&models, &roots, &reserved, old, conventions);
-    let Some(support) = old.support.as_ref().or(record.features.keys().next()).cloned() else {
-        return Ok(Generated { files: BTreeMap::new(), record, warnings });
-    };
-    let kotlin = Kotlin { classes: &classes, conventions, support: &support };
+    let borrowed: Vec<_> = classes.iter().filter(|class| class.is_borrowed).map(|class| &class.name).collect();
+    if !borrowed.is_empty() {
+        let names = text::short_list(&borrowed);
+        warnings.insert(0, format!("features import {names} from one another; openapi.shared_package would give those a package of their own"));
+    }
+    let kotlin = Kotlin { classes: &classes, conventions };
     for (feature, _, typed, route, status) in bodies {
         if let Some(operation) = record.features.get_mut(feature).and_then(|all| all.get_mut(route)) {
             operation.bodies.insert(status.unwrap_or("request".into()), kotlin.data_type(&typed));
@@ -73,6 +77,6 @@ pub fn generate(
     }
     let files = kotlin.files();
     record.models = classes.iter().map(|class| (class.name.clone(), kotlin.record(class))).collect();
-    (record.files, record.support) = (files.keys().cloned().collect(), Some(support));
+    record.files = files.keys().cloned().collect();
     Ok(Generated { files, record, warnings })
 }

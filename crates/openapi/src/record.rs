@@ -6,9 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, check_format};
 use gatewalk_sys::{fs, text};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::conventions::Package;
+use crate::description::{Operation, Operations};
 
 /// It lies at the top of the source folder that it speaks of, and is committed with the code.
 pub const LOCK_FILE: &str = "gatewalk-models.lock";
@@ -28,8 +30,6 @@ pub struct Record {
     pub title: String,
     /// Each feature's operations, by route.
     pub features: BTreeMap<Package, BTreeMap<String, RecordedOperation>>,
-    /// The feature that holds the serializers which all models share.
-    pub support: Option<Package>,
     pub models: BTreeMap<String, RecordedModel>,
     /// From the source folder.
     pub files: BTreeSet<String>,
@@ -49,8 +49,18 @@ pub struct RecordedModel {
     pub form: Form,
     /// Whether callers make it for a request.
     pub is_sent: bool,
+    /// Whether it comes in a response, and so has a domain class.
+    pub is_received: bool,
     /// What follows each member's name in the data class, such as `String? = null`.
     pub members: BTreeMap<String, String>,
+    /// The key or the value in JSON of each member that is spelled otherwise.
+    pub keys: BTreeMap<String, String>,
+}
+
+impl RecordedModel {
+    pub(crate) fn key_of<'a>(&'a self, member: &'a str) -> &'a str {
+        self.keys.get(member).map_or(member, String::as_str)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,13 +101,29 @@ impl Lock {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }
 
-    /// Which record is of this description. A copy from elsewhere is known by its title, if the package is not new.
-    pub fn position(&self, source: &str, title: &str, package: Option<&Package>) -> Option<usize> {
-        let is_copy =
-            |it: &Record| it.title == title && package.is_none_or(|package| it.features.contains_key(package));
+    /// Which record is of this description. A copy from elsewhere has its title and most of its operations.
+    pub fn position(
+        &self,
+        source: &str,
+        title: &str,
+        operations: &Operations,
+        package: Option<&Package>,
+    ) -> Option<usize> {
+        let is_copy = |record: &Record| {
+            let found =
+                record.features.values().flatten().counts_by(|(route, it)| it.find(route, operations).is_some());
+            record.title == title
+                && package.is_none_or(|it| record.features.contains_key(it))
+                && found.get(&true) >= found.get(&false)
+        };
         let records = || self.descriptions.iter();
-        records()
-            .position(|it| it.source == source)
-            .or_else(|| records().position(is_copy).filter(|_| records().filter(|it| is_copy(it)).count() == 1))
+        records().position(|it| it.source == source).or_else(|| records().positions(is_copy).exactly_one().ok())
+    }
+}
+
+impl RecordedOperation {
+    /// The same operation in today's description, where its path may have changed.
+    pub fn find<'a>(&self, route: &str, operations: &'a Operations) -> Option<&'a Operation> {
+        operations.get(route).or_else(|| operations.get(self.id.as_ref()?))
     }
 }

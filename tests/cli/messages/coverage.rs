@@ -50,6 +50,12 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
         "; needs @OptIn",
         "it needs a compiled Kotlin library, and the tests have no compiler",
     ),
+    ("src/flow/evidence.rs", "its description is an address", RECORDED),
+    (
+        "src/flow/evidence.rs",
+        "give the description's path",
+        "it needs a description, and `models::workflow` asserts it",
+    ),
     ("src/gates/tracker.rs", "", WITH_A_TRACKER),
     ("src/hook/start.rs", " `gatewalk ticket`", WITH_A_TRACKER),
     ("src/flow/next/judging.rs", "The work is for", WITH_A_TRACKER),

@@ -35,6 +35,13 @@ fn a_fault_is_named_with_its_place_and_harms_only_what_reaches_it() {
 }
 
 #[test]
+fn a_broken_mapping_is_a_broken_reference() {
+    let discriminator = json!({"propertyName": "kind", "mapping": {"pet": "#/components/schemas/Pat"}});
+    let union = json!({"oneOf": [{"$ref": "#/components/schemas/Pet"}], "discriminator": discriminator});
+    models(&with(&with_owner(union)), "--all --package pets").exits(1).says("Owner/discriminator/mapping/pet");
+}
+
+#[test]
 fn what_is_no_description_is_refused() {
     let aliases: String =
         (0..12).map(|at| format!("a{}: &a{0} [{}]\n", at + 1, format!("*a{at},").repeat(9))).collect();
@@ -42,6 +49,11 @@ fn what_is_no_description_is_refused() {
         (String::new(), "has no `openapi` or `swagger` key"),
         ("<html>Swagger UI</html>".into(), "not a page that shows it"),
         ("{\n\"openapi\": \"3.0.0\",\n}".into(), "api.json:3: trailing comma"),
+        ("a:\n\tb: 1".into(), "api.json:2: a tab indents"),
+        ("```yaml\na: 1\n```".into(), "Markdown fence"),
+        ("a: 1\nb:\u{a0}2\nc: 3".into(), "plain space"),
+        (format!("a: {}", "[".repeat(500_000)), "nested more than 128 deep"),
+        ("- ".repeat(500_000), "nested more than 128 deep"),
         ("swagger: 1.2".into(), "is of version 1.2"),
         (format!("{{\"a\": {}", "[".repeat(200)), "nested more than 128 deep"),
         (format!("a: {}{}", "[".repeat(200), "]".repeat(200)), "nested more than 128 deep"),

@@ -68,7 +68,10 @@ fn an_operation_is_named_exactly() {
 fn features_share_models_and_a_second_run_changes_nothing() {
     let sandbox = with(&pets());
     models(&sandbox, "--operation getPet --package pets").exits(0);
-    models(&sandbox, "--operation getOwner --package owners").exits(0).says("3 files created, 1 file updated");
+    models(&sandbox, "--operation getOwner --package owners")
+        .exits(0)
+        .says("3 files created, 1 file updated")
+        .says("features import `Pet`");
     assert!(
         sandbox.read("src/main/kotlin/owners/data/model/OwnerDtoMapper.kt").contains("import pets.data.model.toDomain")
     );
@@ -78,7 +81,7 @@ fn features_share_models_and_a_second_run_changes_nothing() {
         models(&sandbox, line).exits(0).says("The models of 2 operations match");
     }
     assert_eq!(sandbox.git(&["status", "--short"]), "");
-    models(&sandbox, "--without getPet").exits(0).says("1 file updated.");
+    models(&sandbox, "--without getPet").exits(0).says("Pet has moved from pets to owners");
     models(&sandbox, "--without getOwner").exits(0).says("11 files removed");
 }
 
@@ -148,4 +151,31 @@ fn a_name_once_given_stays_when_another_schema_wants_it() {
         .gatewalk(&["models", "vets.json", "--all", "--package", "pets"])
         .exits(1)
         .says("another description, api.json");
+}
+
+#[test]
+fn no_name_comes_to_mean_something_else() {
+    let (sandbox, mut description) = (with(&pets()), pets());
+    description["components"]["schemas"]["Owner"] =
+        json!({"allOf": [{"$ref": "#/components/schemas/Pet"}], "required": ["kind"]});
+    sandbox.write("api.json", description.to_string());
+    models(&sandbox, "--operation getPet --package pets").exits(0);
+    description["components"]["schemas"]["Pet"]["properties"]["_id"] = json!({"type": "string"});
+    sandbox.write("api.json", description.to_string());
+    assert!(!models(&sandbox, "--operation getOwner --package owners").exits(0).stdout.contains("break callers"));
+    assert!(sandbox.read(PET).contains("@SerialName(\"id\")\n    val id: Long"));
+}
+
+#[test]
+fn another_description_with_the_same_title_takes_nothing_away() {
+    let sandbox = with(&pets());
+    models(&sandbox, "--all --package pets").exits(0);
+    let response = json!({"200": {"content": {"application/json": {"schema": {"enum": ["open", "shut"]}}}}});
+    let vets =
+        json!({"openapi": "3.0.3", "info": {"title": "Pets"}, "paths": {"/vet": {"get": {"responses": response}}}});
+    sandbox.write("vets.json", vets.to_string());
+    sandbox.gatewalk(&["models", "vets.json"]).exits(2).says("no models of this description");
+    sandbox.gatewalk(&["models", "vets.json", "--all", "--package", "pets"]).exits(0).says("3 files created");
+    sandbox.gatewalk(&["models", "vets.json", "--without", "GET /vet"]).exits(0).says("3 files removed");
+    models(&sandbox, "--check").exits(0);
 }

@@ -31,6 +31,9 @@ fn the_config_wins_over_the_pack() {
     world.gatewalk(&["rules", "use", "./team", "--yes"]).exits(0);
     let ran = world.gatewalk(&["models", "api.json", "--operation", "getPet"]).exits(0);
     ran.says("4 files created").says("create src/main/kotlin/app/net/KtorPet.kt");
+    world.configure("[openapi]\nout = 'src/main/kotlin'\nshared_package = 'core'\nlayers = ['data']");
+    let ran = world.gatewalk(&["models", "api.json", "--operation", "getOwner", "--package", "owners"]).exits(0);
+    ran.says("Pet has moved from app to core").says("create src/main/kotlin/core/net/OpenEnumSerializer.kt");
     for (config, expected) in [
         ("layers = ['data', 'mappers']", "mappers without both"),
         ("data_class = '{name}'", "the same names"),
@@ -86,7 +89,7 @@ fn a_spec_cites_an_operation() {
         world.next()
     };
     cite("- `getPets` - openapi: api.json").exits(1).says("did you mean `getPet`?");
-    cite("- `getPet` - openapi: nowhere.json").exits(1).says("nowhere.json");
+    cite("- `getPet` - openapi: nowhere.json").exits(1).says("from the project's root");
     cite("- `POST /pets` - openapi: `api.json`\n- GET /pets/{id} - openapi: api.json.").exits(0);
     world.in_phase("plan");
 }

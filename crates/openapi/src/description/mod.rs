@@ -13,8 +13,8 @@ use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
 use gatewalk_sys::{fs, text};
 pub use operation::{Operation, Operations};
-use origin::Origin;
-pub use origin::{is_address, without_query};
+pub use origin::is_address;
+use origin::{Origin, without_query};
 use percent_encoding::percent_decode_str;
 pub use tree::Node;
 
@@ -39,14 +39,23 @@ impl At {
         Self { node: node.clone(), place: place.into(), file: self.file.clone() }
     }
 
+    /// A schema in the same place that allows anything.
+    pub fn without_type(&self) -> Self {
+        Self { node: Node::Flag(true), ..self.clone() }
+    }
+
     pub fn get(&self, key: &str) -> Option<Self> {
         self.node.get(key).map(|node| self.child(key, node))
     }
 
     /// The entries of the map under `key`.
     pub fn entries(&self, key: &str) -> Vec<(Rc<str>, Self)> {
-        let Some(inner @ Self { node: Node::Map(map), .. }) = &self.get(key) else { return Vec::new() };
-        map.iter().map(|(key, node)| (key.clone(), inner.child(key, node))).collect()
+        self.get(key).map(|map| map.own_entries()).unwrap_or_default()
+    }
+
+    pub fn own_entries(&self) -> Vec<(Rc<str>, Self)> {
+        let Node::Map(map) = &self.node else { return Vec::new() };
+        map.iter().map(|(key, node)| (key.clone(), self.child(key, node))).collect()
     }
 
     /// The items of the list under `key`.
@@ -60,6 +69,7 @@ impl At {
         let (file, pointer) = self.place.split_at(if self.place.starts_with('#') { 0 } else { self.file.len() });
         let name = match pointer.split('/').skip(1).collect::<Vec<_>>()[..] {
             [] => Path::new(file).file_stem()?.to_str()?,
+            ["items" | "additionalProperties" | "schema" | "requestBody"] => return None,
             [name] | ["definitions" | "responses" | "parameters", name] | ["components", _, name] => name,
             [.., "$defs", name] => name,
             _ => return None,
@@ -85,7 +95,12 @@ impl Description {
         let (origin, name) = Origin::of(source, dir)?;
         let root = At { node: Node::Null, place: "#".into(), file: name.as_str().into() };
         let mut description = Self { origin, root, files: RefCell::default(), bytes_left: Cell::new(MAX_BYTES) };
-        description.root.node = description.read(&name)?;
+        description.root.node = description.read(&name).map_err(|error| match Problem::hint_of(&error) {
+            Some(_) => error,
+            None => Problem::new(format!("{error:#}"))
+                .hint("name the description's file, or its address with https://")
+                .into(),
+        })?;
         description.files.get_mut().insert(without_query(&name).into(), description.root.clone());
         let version = ["openapi", "swagger"].iter().find_map(|key| description.root.node.get(key)?.spelled());
         let (what, fix) = match version {
@@ -122,7 +137,7 @@ impl Description {
 
     pub(crate) fn too_deep(&self, at: &At) -> anyhow::Error {
         let what = format!("{}: references or schemas go round in a circle, or over {MAX_DEPTH} deep", self.show(at));
-        Problem::new(what).hint("let one of them be an object with properties").into()
+        Problem::new(what).hint("a schema can hold itself in a property, but cannot be made of itself").into()
     }
 
     /// What the `reference` that stands at `from` points to.

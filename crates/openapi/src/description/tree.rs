@@ -11,6 +11,10 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 
 /// YAML's aliases may add this many values to what a file spells out.
 const MAX_REPEATED_VALUES: usize = 1_000_000;
+/// Brackets in prose count too, so this is far above the limit on nesting.
+const MAX_OPEN_BRACKETS: usize = 2000;
+/// What both parsers say past their limit on nesting.
+const TOO_DEEP: &str = "recursion limit";
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -31,21 +35,13 @@ impl Node {
             let mut json = serde_json::Deserializer::from_str(text);
             let read = seed.deserialize(&mut json).and_then(|node| json.end().map(|()| node));
             read.map_err(|error| (error.line(), error.to_string()))
+        } else if let Some(line) = line_of_runaway_brackets(text) {
+            Err((line, TOO_DEEP.into()))
         } else {
             let read = seed.deserialize(serde_yaml::Deserializer::from_str(text));
             read.map_err(|error| (error.location().map_or(1, |it| it.line()), error.to_string()))
         };
-        read.map_err(|(line, what)| {
-            let cause = text::invisible_cause(text.split('\n').nth(line.saturating_sub(1)).unwrap_or_default(), "");
-            let (what, fix) = match cause {
-                _ if what.contains("recursion limit") => {
-                    ("it is nested more than 128 deep".into(), "give the inner schemas names of their own".into())
-                }
-                Some(cause) => (cause.message, cause.fix),
-                None => (what, "fix that line; a description is JSON or YAML".into()),
-            };
-            Problem::new(format!("{file}:{line}: {}", text::clip(&what, 300))).hint(fix)
-        })
+        read.map_err(|(line, what)| malformed(text, file, line, what))
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
@@ -78,6 +74,36 @@ impl Node {
             Self::Null | Self::List(_) | Self::Map(_) => None,
         }
     }
+}
+
+/// The YAML parser takes quadratic time over open brackets, and only then applies its own limit.
+fn line_of_runaway_brackets(text: &str) -> Option<usize> {
+    let mut open = 0_usize;
+    let is_runaway = |line: &str| {
+        line.bytes().any(|byte| {
+            open = (open + usize::from(matches!(byte, b'[' | b'{'))).saturating_sub(matches!(byte, b']' | b'}').into());
+            open > MAX_OPEN_BRACKETS
+        })
+    };
+    text.lines().position(is_runaway).map(|index| index + 1)
+}
+
+fn malformed(text: &str, file: &str, line: usize, what: String) -> Problem {
+    // A key that does not end is noticed on the next line.
+    let near: Vec<_> = text.split('\n').take(line).skip(line.saturating_sub(2)).collect();
+    let starts_with = |start| near.last().is_some_and(|line| line.trim_start_matches(' ').starts_with(start));
+    let (what, fix) = match near.iter().rev().find_map(|line| text::invisible_cause(line, "")) {
+        _ if what.contains(TOO_DEEP) => {
+            ("it is nested more than 128 deep".into(), "give inner schemas names of their own".into())
+        }
+        Some(cause) => (cause.message, cause.fix),
+        None if starts_with("```") => ("this is a Markdown fence".into(), "take out the lines with ```".into()),
+        None if starts_with("\t") && !text.starts_with('{') => {
+            ("a tab indents this line".into(), "indent YAML with spaces".into())
+        }
+        None => (what, "fix that line; a description is JSON or YAML".into()),
+    };
+    Problem::new(format!("{file}:{line}: {}", text::clip(&what, 300))).hint(fix)
 }
 
 #[derive(Clone, Copy)]

@@ -22,25 +22,37 @@ fn with_own_serializer(source: &mut Source, name: &str) -> String {
 }
 
 fn object(source: &mut Source, name: &str, fields: &[Field]) -> String {
-    let serializable = source.annotation("Serializable");
     let parameters = fields.iter().map(|field| parameter(source, field)).join("");
+    let is_experimental = |field: &Field| is_left_out(field) || matches!(field.presence, Presence::ExtraKeys);
+    let opt_in = fields
+        .iter()
+        .any(is_experimental)
+        .then(|| source.import("kotlinx.serialization", "ExperimentalSerializationApi"));
+    let opt_in = opt_in.map(|api| format!("@OptIn({api}::class)\n")).unwrap_or_default();
     match fields.last() {
-        None => format!("{serializable}\ndata object {name}\n"),
+        None => format!("{}\ndata object {name}\n", source.annotation("Serializable")),
         Some(Field { presence: Presence::ExtraKeys, key, .. }) => format!(
-            "@OptIn({}::class)\n{}\n{}\ndata class {name}(\n{parameters}) {{\n    object Serializer : {}<{name}>({}) {{\n        \
+            "{opt_in}{}\n{}\ndata class {name}(\n{parameters}) {{\n    object Serializer : {}<{name}>({}) {{\n        \
              override fun generated() = generatedSerializer()\n    }}\n}}\n",
-            source.import("kotlinx.serialization", "ExperimentalSerializationApi"),
             source.annotation("KeepGeneratedSerializer"),
             with_own_serializer(source, name),
             source.shared(Support::ExtraKeysSerializer, "ExtraKeysSerializer"),
             text::string(key),
         ),
-        Some(_) => format!("{serializable}\ndata class {name}(\n{parameters})\n"),
+        Some(_) => format!("{opt_in}{}\ndata class {name}(\n{parameters})\n", source.annotation("Serializable")),
     }
+}
+
+/// With `encodeDefaults`, which Ktor sets, such a field would otherwise be sent as null, and a PATCH would clear it.
+fn is_left_out(field: &Field) -> bool {
+    matches!(field.presence, Presence::Omitted | Presence::Clearable)
 }
 
 fn parameter(source: &mut Source, field: &Field) -> String {
     let mut code = text::doc("    ", field.description.as_deref());
+    if is_left_out(field) {
+        code += &format!("    {}(EncodeDefault.Mode.NEVER)\n", source.annotation("EncodeDefault"));
+    }
     if constant(field).is_some() {
         code += &format!("    {}\n", source.annotation("Required"));
     }
@@ -72,8 +84,8 @@ pub(super) fn declaration(source: &mut Source, field: &Field) -> String {
         return format!("{}<{inner}>? = null", source.shared(Support::Clearable, "Clearable"));
     }
     let default = match field.presence {
-        Presence::Defaulted if field.typed.nullable => Some("null".into()),
-        Presence::Defaulted => Some("emptyList()".into()),
+        Presence::Defaulted | Presence::Omitted if field.typed.nullable => Some("null".into()),
+        Presence::Defaulted | Presence::Omitted => Some("emptyList()".into()),
         Presence::ExtraKeys => Some("emptyMap()".into()),
         Presence::Required | Presence::Constant(_) | Presence::Clearable => constant(field),
     };

@@ -7,21 +7,22 @@ mod text;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use strum::VariantNames;
 
 use crate::checksum;
 use crate::classes::{Class, Members};
-use crate::conventions::{Conventions, DomainType, Layer, Package};
+use crate::conventions::{Conventions, DomainType, Layer};
 use crate::record::{Form, RecordedModel};
 use crate::schema::{Type, Typed};
 
 /// The names that the generated code and its support files use for other things.
-pub const RESERVED: &str = "Any Array Boolean Byte Char Clearable ClearableSerializer Companion Decoder Double Encoder Enum \
+pub const RESERVED: &str = "Any Array Boolean Byte Char Clearable ClearableSerializer Companion Decoder Double EncodeDefault Encoder Enum \
     ExperimentalSerializationApi ExtraKeysSerializer Float Int Json JsonElement KSerializer KeepGeneratedSerializer Lazy List \
     Long Map Nothing Number OpenEnum OpenEnumSerializer OptIn Pair PlainJson Required SerialName Serializable Serializer Set \
     Short String UnionSerializer Unit Unknown";
 
 /// A file of code that models share. It is written only if one needs it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantNames)]
 enum Support {
     Clearable,
     ExtraKeysSerializer,
@@ -42,15 +43,19 @@ impl Support {
     }
 }
 
+/// Such a file is the same for every description, so two may share it.
+pub fn is_support_file(path: &str) -> bool {
+    Support::VARIANTS.iter().any(|name| path.ends_with(&format!("/{name}.kt")))
+}
+
 pub struct Kotlin<'a> {
     pub classes: &'a [Class<'a>],
     pub conventions: &'a Conventions,
-    pub support: &'a Package,
 }
 
 impl<'a> Kotlin<'a> {
     fn source(&'a self) -> Source<'a> {
-        Source { kotlin: self, imports: BTreeSet::new(), support: BTreeSet::new() }
+        Source { kotlin: self, imports: BTreeSet::new(), support: BTreeSet::new(), support_package: String::new() }
     }
 
     pub fn files(&self) -> BTreeMap<String, String> {
@@ -64,17 +69,18 @@ impl<'a> Kotlin<'a> {
             if !self.conventions.writes(layer) || (layer != Layer::Data && !class.is_received) {
                 continue;
             }
-            let (mut source, package) = (self.source(), self.conventions.package(layer, &class.feature));
+            let home = self.conventions.shared.as_ref().unwrap_or(&class.feature);
+            let mut source = Source { support_package: self.conventions.package(Layer::Data, home), ..self.source() };
+            let package = self.conventions.package(layer, &class.feature);
             let code = match layer {
                 Layer::Data => data::class(&mut source, class),
                 Layer::Domain => domain::class(&mut source, class),
                 Layer::Mappers => domain::mapper(&mut source, class),
             };
             add(&package, &self.conventions.class(layer, &class.name), &(source.imports(&package) + &code));
-            support.extend(source.support);
+            support.extend(source.support.iter().map(|file| (source.support_package.clone(), *file)));
         }
-        let package = self.conventions.package(Layer::Data, self.support);
-        support.into_iter().for_each(|file| add(&package, &format!("{file:?}"), file.code()));
+        support.into_iter().for_each(|(package, file)| add(&package, &format!("{file:?}"), file.code()));
         files
     }
 
@@ -96,7 +102,20 @@ impl<'a> Kotlin<'a> {
                 (Form::Union, all.iter().map(|(name, typed, _)| (name.clone(), self.data_type(typed))).collect())
             }
         };
+        let keys: Vec<(&str, &str)> = match &class.members {
+            Members::Fields(all) => all.iter().map(|it| (&*it.name, &*it.key)).collect(),
+            Members::Entries(_, all) => {
+                all.iter().filter_map(|(name, value)| Some((&**name, &*(*value)?.spelled))).collect()
+            }
+            Members::Variants(_) => Vec::new(),
+        };
         RecordedModel {
+            keys: keys
+                .into_iter()
+                .filter(|(name, key)| name != key)
+                .map(|(name, key)| (name.into(), key.into()))
+                .collect(),
+            is_received: class.is_received,
             place: class.model.key.clone(),
             feature: class.feature.clone(),
             form,
@@ -112,6 +131,8 @@ struct Source<'a> {
     /// Packages and names.
     imports: BTreeSet<(String, String)>,
     support: BTreeSet<Support>,
+    /// Without a shared package, each feature has its own copy of the support files.
+    support_package: String,
 }
 
 impl<'a> Source<'a> {
@@ -126,7 +147,7 @@ impl<'a> Source<'a> {
 
     fn shared(&mut self, file: Support, name: &str) -> String {
         self.support.insert(file);
-        self.import(&self.kotlin.conventions.package(Layer::Data, self.kotlin.support), name)
+        self.import(&self.support_package.clone(), name)
     }
 
     fn class(&mut self, layer: Layer, class: &Class) -> String {

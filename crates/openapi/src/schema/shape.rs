@@ -110,12 +110,19 @@ pub struct Shape {
     pub extra: Option<At>,
     pub is_closed: bool,
     pub choices: Vec<Choice>,
+    /// The schema that has the discriminator, which may be a parent.
+    pub discriminated: Option<At>,
 }
 
 impl Shape {
     /// The kinds of JSON that it allows, null aside. It is empty if nothing tells.
     pub fn kinds(&self) -> Vec<Kind> {
+        let is_number = matches!(self.format.as_deref(), Some("int32" | "int64" | "float" | "double"));
         match &self.notes.values {
+            // This is a number that may come in quotes, which kotlinx.serialization reads as it is.
+            _ if is_number && self.declared.len() > 1 => {
+                self.declared.iter().copied().filter(|it| *it != Kind::Text).collect()
+            }
             _ if !self.declared.is_empty() => self.declared.clone(),
             Some(values) => values.iter().map(|value| value.kind).unique().collect(),
             None if !self.properties.is_empty() || self.extra.is_some() => vec![Kind::Object],
@@ -138,25 +145,32 @@ impl Shape {
         add_new(&mut self.items, &later.items, |at| &at.place);
         self.extra = later.extra.clone().or(self.extra.take());
         self.is_closed |= later.is_closed;
+        self.discriminated = later.discriminated.clone().or(self.discriminated.take());
         add_new(&mut self.choices, &later.choices, |choice| &choice.options[0].place);
     }
 
     /// What `at` says itself, without its parts.
-    fn own(at: &At) -> Self {
-        let node = &at.node;
-        // A property of a condition is there only at times, so it is not required.
-        let holders = [Some(at.clone()), at.get("then"), at.get("else")].into_iter().flatten();
-        let mut properties = IndexMap::new();
-        for (name, schema) in holders.flat_map(|holder| holder.entries("properties")) {
+    fn own(at: &At, description: &Description) -> Result<Self> {
+        // Descriptions in many files refer even to a whole map of properties.
+        let (node, listed) = (&at.node, at.get("properties").map(|it| description.follow(&it)).transpose()?);
+        let mut properties: IndexMap<_, _> =
+            listed.iter().flat_map(At::own_entries).map(|(name, it)| (name, vec![it])).collect();
+        // A property of a condition is there only at times, so it is not required. Both branches may give it a type.
+        let branches = [at.get("then"), at.get("else")].into_iter().flatten().flat_map(|it| it.entries("properties"));
+        let branches = branches.collect_vec();
+        let counts = branches.iter().counts_by(|(name, _)| name.clone());
+        for (name, schema) in branches {
+            let schema = if counts[&name] > 1 { schema.without_type() } else { schema };
             properties.entry(name).or_insert_with(|| vec![schema]);
         }
         let patterned = at.entries("patternProperties").into_iter().exactly_one().ok().map(|(_, schema)| schema);
         let is_closed = matches!(node.get("additionalProperties"), Some(Node::Flag(false)));
         let options = ["oneOf", "anyOf"].map(|key| options(at, key));
-        Self {
+        Ok(Self {
             notes: Notes::of(node),
             declared: types(node).iter().filter_map(|it| Kind::named(&it.spelled()?)).unique().collect(),
             format: node.text("format").cloned(),
+            discriminated: node.has("discriminator").then(|| at.clone()),
             properties,
             required: node.list("required").iter().filter_map(Node::spelled).collect(),
             items: Vec::from_iter(at.get("items").filter(|_| !node.has("prefixItems"))),
@@ -165,7 +179,7 @@ impl Shape {
             choices: (options.into_iter().filter(|options| is_choice(node, options)))
                 .map(|options| Choice { holder: at.clone(), options })
                 .collect(),
-        }
+        })
     }
 }
 
@@ -225,6 +239,11 @@ fn has_structure(node: &Node) -> bool {
         || !node.list("required").is_empty()
 }
 
+/// Whether a schema says no more than its kind of JSON.
+fn is_bare(node: &Node) -> bool {
+    !["$ref", "allOf", "oneOf", "anyOf", "enum"].iter().any(|key| node.has(key)) && !has_structure(node)
+}
+
 /// A schema, or several that all hold. Equal keys mean the same type.
 #[derive(Clone, Debug)]
 pub struct Schema {
@@ -258,13 +277,14 @@ impl Schema {
 pub struct Shapes<'a> {
     pub description: &'a Description,
     known: HashMap<Rc<str>, Rc<Shape>>,
+    unions: HashSet<Rc<str>>,
     /// How many schemas are being merged, one inside the other.
     depth: usize,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(description: &'a Description) -> Self {
-        Self { description, known: HashMap::new(), depth: 0 }
+        Self { description, known: HashMap::new(), unions: HashSet::new(), depth: 0 }
     }
 
     /// The type that one or more schemas mean together, and what they say of this use of it.
@@ -276,9 +296,12 @@ impl<'a> Shapes<'a> {
             parts.push((at, false));
         }
         let mut parts = parts.into_iter().rev().unique_by(|(at, _)| at.place.clone()).collect_vec();
-        let adds = |(at, _): &(At, bool)| tells_a_type(&at.node) || has_structure(&at.node);
-        if parts.iter().any(adds) {
-            parts.retain(adds);
+        // A part that adds nothing would only keep a named class from being used.
+        for adds in [|node: &Node| !is_bare(node), tells_a_type] {
+            if parts.iter().any(|(at, _)| adds(&at.node)) {
+                parts.retain(|(at, _)| adds(&at.node));
+                break;
+            }
         }
         Ok((Schema { parts, only: None }, notes))
     }
@@ -305,16 +328,19 @@ impl<'a> Shapes<'a> {
     }
 
     /// Goes through schemas that only point to another and add notes, such as a `$ref` that may be null.
-    fn unwrap(&self, start: &At, notes: &mut Notes) -> Result<At> {
+    fn unwrap(&mut self, start: &At, notes: &mut Notes) -> Result<At> {
         let mut at = start.clone();
         for _ in 0..MAX_DEPTH {
-            if has_structure(&at.node) || ["oneOf", "anyOf"].iter().any(|key| is_choice(&at.node, &options(&at, key))) {
+            let has_choice = || ["oneOf", "anyOf"].iter().any(|key| is_choice(&at.node, &options(&at, key)));
+            // A union may have many options and many uses, so it is looked through only once.
+            if self.unions.contains(&at.place) || has_structure(&at.node) {
                 return Ok(at);
             }
-            let is_remark = |part: &At| {
-                let refers = ["$ref", "allOf", "oneOf", "anyOf", "enum"].iter().any(|key| part.node.has(key));
-                part.place.starts_with(&format!("{}/allOf/", at.place)) && !refers && !has_structure(&part.node)
-            };
+            if has_choice() {
+                self.unions.insert(at.place.clone());
+                return Ok(at);
+            }
+            let is_remark = |part: &At| part.place.starts_with(&format!("{}/allOf/", at.place)) && is_bare(&part.node);
             let (remarks, real): (Vec<_>, Vec<_>) = self.parts(&at)?.into_iter().partition(is_remark);
             let Ok([inner]) = <[At; 1]>::try_from(real) else { return Ok(at) };
             // A subtype that adds nothing is still not its parent.
@@ -344,7 +370,7 @@ impl<'a> Shapes<'a> {
         // A parent that lists this schema as an option passes on its properties, and not the choice.
         let is_this = |option: &At| self.description.follow(option).is_ok_and(|it| it.place == at.place);
         shape.choices.retain(|choice| at.name().is_none() || !choice.options.iter().any(is_this));
-        shape.merge(&Shape::own(at));
+        shape.merge(&Shape::own(at, self.description)?);
         let shape = Rc::new(shape);
         self.known.insert(at.place.clone(), shape.clone());
         Ok(shape)

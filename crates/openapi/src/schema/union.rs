@@ -9,7 +9,11 @@ use itertools::Itertools;
 use super::shape::{Choice, Kind, Schema, Shape, Shapes, Value, is_null};
 use crate::description::{At, Description, MAX_DEPTH, Node};
 
-const MAX_ALTERNATIVES: usize = 1000;
+const MAX_ALTERNATIVES: usize = 5000;
+/// The JVM limits the size of the method that lists the variants with their tags.
+const MAX_VARIANTS: usize = 250;
+const MAX_ENUM_TAGS: usize = 12;
+const TOO_MANY: &str = "it has more variants than the JVM can take";
 
 /// The values of one key that pick a variant.
 #[derive(Clone, Debug)]
@@ -66,20 +70,32 @@ struct Discriminator {
 }
 
 impl Discriminator {
-    fn of(holder: &At, description: &Description) -> Option<Self> {
-        let at = holder.get("discriminator")?;
-        let key = at.node.spelled().or_else(|| at.node.text("propertyName").cloned())?;
-        let target = |(value, entry): (Rc<str>, At)| {
-            let Node::Text(target) = &entry.node else { return None };
-            let by_name = || description.resolve(&description.root, &format!("#/components/schemas/{target}"));
-            let found = if target.contains(['/', '#']) {
-                description.resolve(&entry, target)
-            } else {
-                by_name().or_else(|_| description.resolve(&entry, target))
-            };
-            Some((value, description.follow(&found.ok()?).ok()?))
-        };
-        Some(Self { key, mapping: at.entries("mapping").into_iter().filter_map(target).collect() })
+    fn of(holder: &At, description: &Description) -> Result<Option<Self>> {
+        let Some(at) = holder.get("discriminator") else { return Ok(None) };
+        let Some(key) = at.node.spelled().or_else(|| at.node.text("propertyName").cloned()) else { return Ok(None) };
+        let mut mapping = Vec::new();
+        for (value, entry) in at.entries("mapping") {
+            let Node::Text(target) = &entry.node else { continue };
+            let is_name = !target.contains(['/', '#']);
+            let named =
+                is_name.then(|| description.resolve(&description.root, &format!("#/components/schemas/{target}")));
+            let found = named.and_then(Result::ok).map_or_else(|| description.resolve(&entry, target), Ok)?;
+            mapping.push((value, description.follow(&found)?));
+        }
+        Ok(Some(Self { key, mapping }))
+    }
+
+    /// That of the union itself, or else that of the parent which all its options extend.
+    fn of_choice(shapes: &mut Shapes, base: &Shape, choice: &Choice) -> Result<Option<Self>> {
+        let mut inherited = Vec::new();
+        for option in &choice.options {
+            let (schema, _) = shapes.schema(std::slice::from_ref(option))?;
+            inherited.push(shapes.of(&schema)?.discriminated.clone());
+        }
+        let is_common = inherited.iter().map(|it| it.as_ref().map(|it| &it.place)).all_equal();
+        let own = choice.holder.node.has("discriminator").then_some(&choice.holder);
+        let holder = own.or(base.discriminated.as_ref()).or(inherited[0].as_ref().filter(|_| is_common));
+        holder.map_or(Ok(None), |holder| Self::of(holder, shapes.description))
     }
 }
 
@@ -91,6 +107,9 @@ impl Alternatives {
             subtypes,
             Step { schema: schema.clone(), option: schema.at().clone(), tags: Vec::new(), depth: 0 },
         )?;
+        if found.all.iter().filter(|it| matches!(it.kind, Kind::Object | Kind::List)).count() > MAX_VARIANTS {
+            found.untyped = Some(TOO_MANY);
+        }
         found.tag_by_constants(shapes)?;
         Ok(found)
     }
@@ -100,7 +119,7 @@ impl Alternatives {
             return Err(shapes.description.too_deep(&step.option));
         }
         if self.seen.len() > MAX_ALTERNATIVES {
-            self.untyped = Some("it has over 1000 alternatives");
+            self.untyped = Some(TOO_MANY);
         }
         if self.untyped.is_some() || !self.seen.insert(step.schema.key()) {
             return Ok(());
@@ -113,7 +132,7 @@ impl Alternatives {
         }
         // A subtype that is itself an option stands for itself, as its own subtypes are options too.
         let parent = step.schema.single().filter(|_| choices.is_empty() && step.tags.is_empty());
-        let family = parent.and_then(|parent| family(parent, shapes.description, subtypes));
+        let family = parent.map_or(Ok(None), |parent| family(parent, shapes.description, subtypes))?;
         match (&choices[..], family) {
             ([choice], _) => self.add_options(shapes, subtypes, &step, choice)?,
             ([], Some(family)) => {
@@ -144,7 +163,8 @@ impl Alternatives {
     }
 
     fn add_options(&mut self, shapes: &mut Shapes, subtypes: &Subtypes, step: &Step, choice: &Choice) -> Result<()> {
-        let (base, discriminator) = (shapes.of(&step.schema)?, Discriminator::of(&choice.holder, shapes.description));
+        let base = shapes.of(&step.schema)?;
+        let discriminator = Discriminator::of_choice(shapes, &base, choice)?;
         let mapped =
             discriminator.iter().flat_map(|it| &it.mapping).map(|(value, at)| (&at.place, value)).into_group_map();
         for option in &choice.options {
@@ -158,14 +178,16 @@ impl Alternatives {
             if let Some(Discriminator { key, .. }) = &discriminator {
                 let text = |spelled: &Rc<str>| Value { kind: Kind::Text, spelled: spelled.clone(), title: None };
                 let own = values_of(shapes, &shape, key)?;
-                // An enum that all the options inherit tells nothing about this one.
+                let name = option.node.text("x-discriminator-value").cloned().or(option.name().map(Into::into));
+                // An enum that all the options inherit tells nothing about this one, unless it lists its name.
                 let shared = values_of(shapes, &base, key)?.map_or(usize::MAX, |it| it.len());
+                let is_name =
+                    |value: &&Value| name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&value.spelled));
+                let listed = own.iter().flat_map(|own| own.iter()).find(is_name).map(|value| [value.clone()].into());
                 let values = match mapped.get(&option.place).or_else(|| mapped.get(&schema.at().place)) {
                     Some(values) => Some(values.iter().map(|it| text(it)).collect()),
-                    None => own.filter(|own| own.len() < shared).or_else(|| {
-                        let name = option.node.text("x-discriminator-value").cloned().or(option.name().map(Into::into));
-                        name.filter(|_| shape.choices.is_empty()).map(|name| [text(&name)].into())
-                    }),
+                    None => (listed.or(own.filter(|own| own.len() < shared)))
+                        .or_else(|| name.filter(|_| shape.choices.is_empty()).map(|name| [text(&name)].into())),
                 };
                 if let Some(values) = values {
                     tags.retain(|tag| tag.key != *key);
@@ -205,7 +227,7 @@ impl Alternatives {
                 let shares_none = |other: &Vec<_>| {
                     !other.is_empty() && tag.values.iter().all(|it| other.binary_search(&it.spelled).is_err())
                 };
-                of_key[&tag.key].iter().any(shares_none)
+                tag.values.len() <= MAX_ENUM_TAGS && of_key[&tag.key].iter().any(shares_none)
             };
             if object.tags.is_empty() {
                 object.tags.extend(enums.into_iter().find(is_apart));
@@ -228,11 +250,12 @@ fn values_of(shapes: &mut Shapes, shape: &Shape, key: &str) -> Result<Option<Rc<
 }
 
 /// The subtypes of a parent that has a discriminator and lists no options itself.
-fn family(parent: &At, description: &Description, subtypes: &Subtypes) -> Option<Choice> {
-    let mapped = Discriminator::of(parent, description)?.mapping.into_iter().map(|(_, at)| at);
+fn family(parent: &At, description: &Description, subtypes: &Subtypes) -> Result<Option<Choice>> {
+    let Some(discriminator) = Discriminator::of(parent, description)? else { return Ok(None) };
+    let mapped = discriminator.mapping.into_iter().map(|(_, at)| at);
     let options = mapped.chain(subtypes.below(parent)).filter(|at| at.place != parent.place);
     let options = options.unique_by(|at| at.place.clone()).collect_vec();
-    (!options.is_empty()).then(|| Choice { holder: parent.clone(), options })
+    Ok((!options.is_empty()).then(|| Choice { holder: parent.clone(), options }))
 }
 
 /// Whether the options only say which of an object's own properties go together.
@@ -243,7 +266,13 @@ fn only_narrows(shapes: &mut Shapes, base: &Shape, choice: &Choice) -> Result<bo
     for option in &choice.options {
         let (schema, _) = shapes.schema(std::slice::from_ref(option))?;
         let shape = shapes.of(&schema)?;
-        let adds = shape.properties.keys().any(|key| !base.properties.contains_key(key));
+        let gives_a_type = |own: &At, shared: &[At]| {
+            shared.iter().all(|it| it.place != own.place)
+                && ["$ref", "properties", "items"].iter().any(|key| own.node.has(key))
+        };
+        let adds = shape.properties.iter().any(|(key, uses)| {
+            base.properties.get(key).is_none_or(|shared| uses.iter().any(|own| gives_a_type(own, shared)))
+        });
         if adds || !shape.choices.is_empty() || shape.kinds().iter().any(|kind| *kind != Kind::Object) {
             return Ok(false);
         }

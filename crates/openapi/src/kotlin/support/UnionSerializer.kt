@@ -26,7 +26,7 @@ abstract class UnionSerializer<U : Any> : KSerializer<U> {
         noinline wrap: (V) -> W,
         noinline unwrap: (W) -> V,
         vararg tags: Pair<String, Any>,
-    ): Variant<U, *> = Variant<U, V>(serializer(), wrap, { (it as? W)?.let(unwrap) }, tags.groupBy({ it.first }, { it.second }))
+    ): Variant<U, *> = Variant<U, V>(serializer(), wrap, { (it as? W)?.let(unwrap) }, tags)
 
     private val all by lazy { variants() }
 
@@ -49,8 +49,10 @@ abstract class UnionSerializer<U : Any> : KSerializer<U> {
         private val serializer: KSerializer<V>,
         private val wrap: (V) -> U,
         private val unwrap: (U) -> V?,
-        private val tags: Map<String, List<Any>>,
+        tags: Array<out Pair<String, Any>>,
     ) {
+        private val tags = tags.groupBy({ it.first }, { it.second })
+
         /** How well the JSON fits, or null if it cannot. One tag that matches counts for more than all the keys. */
         internal fun fit(element: JsonElement): Int? {
             val keys = (element as? JsonObject).orEmpty()
@@ -77,12 +79,16 @@ abstract class UnionSerializer<U : Any> : KSerializer<U> {
             val element = json.encodeToJsonElement(serializer, unwrap(union) ?: return null)
             // The server needs the tag even if the class has no property for it, or leaves it out.
             val needed = tags.filter { (key, values) -> values.size == 1 || key !in serializer.descriptor.elementNames }
-            return if (element is JsonObject) JsonObject(needed.mapValues { primitive(it.value.first()) } + element) else element
+            if (element !is JsonObject) return element
+            val missing = needed.filterKeys { (element[it] ?: JsonNull) is JsonNull }
+            return JsonObject(element + missing.mapValues { primitive(it.value.first()) })
         }
     }
 }
 
-private const val TAG_WEIGHT = 10_000
+private const val TAG_WEIGHT = 1_000_000
+private const val WRONG_KIND = -1000
+private const val ANY_JSON = -500_000
 
 private fun primitive(value: Any) =
     when (value) {
@@ -95,17 +101,35 @@ private fun primitive(value: Any) =
 private fun fit(
     descriptor: SerialDescriptor,
     element: JsonElement,
+): Int? =
+    when {
+        descriptor.kind == JsonElement.serializer().descriptor.kind -> ANY_JSON
+        !canHold(descriptor, element) -> null
+        element is JsonArray && element.isNotEmpty() -> fit(descriptor.getElementDescriptor(0), element.first())
+        element is JsonObject && element.isNotEmpty() && descriptor.kind != StructureKind.MAP -> fitOfKeys(descriptor, element)
+        else -> 0
+    }
+
+private fun fitOfKeys(
+    descriptor: SerialDescriptor,
+    element: JsonObject,
 ): Int? {
+    val known = descriptor.elementNames.withIndex().filter { it.value in element }
+    val right = known.count { canHold(descriptor.getElementDescriptor(it.index), element.getValue(it.value)) }
+    return if (known.isEmpty()) null else right + (known.size - right) * WRONG_KIND
+}
+
+private fun canHold(
+    descriptor: SerialDescriptor,
+    element: JsonElement,
+): Boolean {
     val kind = descriptor.kind
     return when {
-        kind == JsonElement.serializer().descriptor.kind -> -1
-        element is JsonNull -> 0.takeIf { descriptor.isNullable }
-        element is JsonPrimitive -> 0.takeIf { kind is PrimitiveKind && isOfKind(element, kind) }
-        element is JsonArray && kind != StructureKind.LIST -> null
-        element is JsonArray -> if (element.isEmpty()) 0 else fit(descriptor.getElementDescriptor(0), element.first())
-        kind == StructureKind.MAP -> 0
-        kind != StructureKind.CLASS && kind != StructureKind.OBJECT -> null
-        else -> descriptor.elementNames.count { it in element as JsonObject }.takeIf { it > 0 || (element as JsonObject).isEmpty() }
+        kind == JsonElement.serializer().descriptor.kind -> true
+        element is JsonNull -> descriptor.isNullable
+        element is JsonPrimitive -> kind is PrimitiveKind && isOfKind(element, kind)
+        element is JsonArray -> kind == StructureKind.LIST
+        else -> kind is StructureKind && kind != StructureKind.LIST
     }
 }
 
