@@ -1,5 +1,5 @@
 // Makes the npm tarballs: one in OUT/platforms for each platform that was built, and the launcher in OUT.
-// Usage: node pack.js REPOSITORY_URL BINARIES OUT    (BINARIES holds <target>/gatewalk[.exe])
+// Usage: node pack.js REPOSITORY_URL BINARIES OUT    (BINARIES holds <target>/gatewalk[.exe], with its notices)
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -10,6 +10,7 @@ import { fileURLToPath } from "node:url";
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 const root = path.dirname(here);
+const NOTICES = "THIRD-PARTY-NOTICES.txt";
 
 /** @type {{ target: string, os: string, cpu: string, program: string }[]} */
 const PLATFORMS = JSON.parse(fs.readFileSync(path.join(here, "platforms.json"), "utf8"));
@@ -77,6 +78,7 @@ function main(args) {
       fs.cpSync(path.join(binaries, target, program), copy, { dereference: true });
       // A workflow's artifacts lose their mode.
       fs.chmodSync(copy, 0o755);
+      fs.copyFileSync(path.join(binaries, target, NOTICES), path.join(folder, NOTICES));
     });
   }
 

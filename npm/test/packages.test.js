@@ -22,6 +22,7 @@ const platforms = JSON.parse(fs.readFileSync(new URL("../platforms.json", import
 for (const { target, program } of platforms) {
   fs.mkdirSync(path.join(base, "binaries", target), { recursive: true });
   fs.writeFileSync(path.join(base, "binaries", target, program), `#!/bin/sh\n# ${target}\nexec "$@"\n`);
+  fs.writeFileSync(path.join(base, "binaries", target, "THIRD-PARTY-NOTICES.txt"), target);
 }
 
 /**

@@ -5,6 +5,7 @@ mod api;
 mod crash;
 mod diagnostics;
 mod guard;
+mod help;
 mod install;
 mod memory;
 mod models;
@@ -23,7 +24,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 use gatewalk_sys::error::{ErrorKind, Exit, Problem};
 use gatewalk_sys::fs;
 use gatewalk_sys::project::Project;
@@ -153,7 +154,7 @@ pub fn main() -> ExitCode {
     if std::env::args_os().len() == 1 && Host::has_started_a_hook() && work::host::skip_payload() {
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     match cli.command {
         // These two log to a file.
         Command::Work(work::Command::Hook { .. } | work::Command::Job { .. }) => {}

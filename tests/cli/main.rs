@@ -13,6 +13,7 @@ mod common;
 mod crashes;
 mod diagnostics;
 mod forge;
+mod guide;
 mod install;
 mod mcp;
 mod memory;

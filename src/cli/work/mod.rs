@@ -85,7 +85,7 @@ pub enum Command {
     /// Turn the gates on again (person only)
     On,
 
-    /// Work through a plan unattended, where only a passing check closes a task (person only)
+    /// Work through a plan unattended; only a passing check closes a task (person only)
     Run(Box<run::Args>),
 
     /// Show the phase, the tasks and the next step
