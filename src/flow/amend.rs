@@ -68,7 +68,7 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
             "nothing was restored, as `{untouched}` has no edit of the work in hand or of your latest fix"
         ));
         let hint = "to undo an older edit of yours, edit the file back, after `gatewalk quick WHY` if nothing is open; \
-                    the person's own edits are never undone";
+                    a fix is undone only while nothing has changed the file since, and the person's own edits never";
         return Err(problem.hint(hint).into());
     }
     let mixed = deltas.iter().find(|delta| shared.contains(&delta.path));

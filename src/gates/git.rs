@@ -36,7 +36,9 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         return None;
     }
     let is_unclear = turn.is_some_and(|turn| requests_for(&kind).iter().any(|kind| turn.may_have_asked(*kind)));
+    let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
     let why = match (is_unclear, kind) {
+        _ if is_forcing => format!("`{action}` could overwrite what someone else has pushed."),
         (true, GitKind::Discard) => format!("`{action}` can discard work, so the person has to confirm it."),
         (true, GitKind::Other) => format!("`{action}` is git work that the person has to confirm."),
         (true, _) => format!("it is not clear that the person has asked for `{action}`."),
@@ -45,7 +47,6 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undoes_edits =
         ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|start| action.starts_with(start));
     let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For an older one, edit the file back, after `gatewalk quick WHY` if nothing is open.";
-    let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => edit_back,
@@ -71,7 +72,6 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let undo = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",
-        GitKind::Stash => " If it is to try new tests without the fix, `gatewalk verify --proof` does that.",
         _ => "",
     };
     let question = is_unclear

@@ -178,7 +178,11 @@ pub fn still_asked(
     // A step that led up to the question may have to be taken again.
     let is_asked =
         |kind: &GitKind| says_yes && answering == Answering::GitOffer && turn.grants.contains(&Grant::Asked(*kind));
-    let again = [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase].into_iter().filter(is_asked);
+    let again =
+        [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase, GitKind::Stash].into_iter().filter(is_asked);
+    // `git pull` is the usual way to merge or rebase what a remote has.
+    let takes_in = |kind: &GitKind| matches!(kind, GitKind::Merge | GitKind::Rebase) && turn.may_have_asked(*kind);
+    let again = again.chain(offered.clone().any(takes_in).then_some(GitKind::Pull));
     turn.unmet_requests().into_iter().chain(again).map(grant).chain(offered.map(answer)).chain(other).collect()
 }
 

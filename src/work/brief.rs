@@ -78,6 +78,7 @@ pub fn render(change: &Change, step: &Step, spec: &Spec, pack: &Pack) -> Result<
         brief += &section(&format!("In the same go, task {}: {}", along.id, along.title), &body);
     }
     brief += &section("For every task", &demoted(&change.preamble));
+    brief += &section("Design", spec.design.as_deref().filter(|_| !change.form.is_short()).unwrap_or_default());
     brief += &apis(change, spec);
     Ok(brief + &guidance(&[task].into_iter().chain(change.tasks_along()).collect_vec(), &files, pack)?)
 }

@@ -82,16 +82,19 @@ fn runs_on(before: Words, next: Words) -> bool {
 
 /// A Russian order may follow its object, as in «фикстуры тоже закоммить».
 fn inverted(action: Action, words: Words) -> Option<Fit> {
-    let own_verbs =
-        Phrases("закоммить закомить коммить запушь пушни пушь смержи замержи снеси удали застешь создай ревертни");
+    let own_verbs = Phrases(
+        "закоммить закомить коммить запушь пушни пушь смержи замержи снеси удали застешь создай ревертни зафиксируй",
+    );
     let at = (1..words.len().min(7)).find(|at| own_verbs.starts(&words[*at..]))?;
     let (object, verb) = words.split_at(at);
     let is_other = NEGATION.is_in(words)
         || action.other_senses().is_in(words)
         || action.other_fields().is_in(words)
         || Phrases("забыл* хочу хотел* как чтобы пусть дает могу нельзя").is_in(object);
-    let is_object = Phrases("тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест")
-        .is_in(object);
+    let is_object = Phrases(
+        "тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест переименование",
+    )
+    .is_in(object);
     (is_object && !is_other).then(|| request::fit(action, &[&verb[..1], object, &verb[1..]].concat()))?
 }
 
@@ -157,7 +160,12 @@ impl Clause {
     pub fn gives_job(&self) -> bool {
         match self.role {
             Role::Order => !role::is_inquiry(self.body()),
-            role => role == Role::Unknown && Phrases("should должен должна должно должны").is_in(&self.words),
+            // A Russian order may follow its place, as in «в README замени слово».
+            role => {
+                role == Role::Unknown
+                    && Phrases("should должен должна должно должны замени добавь исправь поправь поменяй допиши")
+                        .is_in(&self.words)
+            }
         }
     }
 

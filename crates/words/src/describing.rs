@@ -1,6 +1,7 @@
 //! Signs that a clause describes a program or a text, so that the verbs after it may belong to the description.
 
 use super::phrases::{Phrases, Words};
+use super::role;
 
 /// What starts the description of something's behaviour.
 const PURPOSE: Phrases = Phrases(
@@ -39,13 +40,37 @@ pub fn names_actor(words: Words) -> bool {
     PROGRAM.is_in(words) || CODE.is_in(words)
 }
 
+/// In "add a method to Version" the last word is where it goes, and in "add a method to save" it is what it does.
+fn without_target(words: Words<'_>) -> Words<'_> {
+    let operation =
+        Phrases("stage fetch save begin rollback commit push deploy release publish sync open edit pick select");
+    match words {
+        [own @ .., to, _] if to == "to" && Phrases("add").starts(own) => {
+            let last = &words[words.len() - 1..];
+            if role::is_order(last) || operation.starts(last) { words } else { own }
+        }
+        _ => words,
+    }
+}
+
+/// After "a function that parses tags", its next deed would be "commits", so "commit it" is the agent's.
+pub fn describes_code_in_third_person(words: Words) -> bool {
+    let is_verb = |pair: &[String]| Phrases("that which").starts(pair) && pair[1].ends_with('s');
+    Phrases("add write create implement").starts(words)
+        && !PROGRAM.is_in(words)
+        && words.windows(2).any(is_verb)
+        && !Phrases("to users user").is_in(without_target(words))
+}
+
 fn has_task(actors: Phrases, words: Words) -> bool {
+    let words = without_target(words);
     let after_actor = (0..words.len()).find_map(|at| actors.strip(&words[at..]));
     after_actor.is_some_and(|rest| has_purpose_at_start(rest) || CAUSATIVE.starts(words))
 }
 
 /// Whether a verb or a name in it is likely the first of a list that the next clause goes on with.
 pub fn opens_a_list(words: Words) -> bool {
+    let words = without_target(words);
     let enabling = Phrases(
         "way option ability able possible support feature allow* users user steps how instructions say says \
          explain* tell* ask* remind* возможност* инструкци*",
@@ -94,6 +119,7 @@ fn has_purpose_at_start(words: Words) -> bool {
 
 /// "To" may start a verb that the request goes on from, except where the clause's own verb takes a target.
 pub fn has_purpose(words: Words) -> bool {
+    let words = without_target(words);
     let takes_target =
         Phrases("rename bump upgrade downgrade move pin set switch convert migrate add_*_to").is_in(words);
     let purpose = |at: usize| {

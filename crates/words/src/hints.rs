@@ -8,7 +8,7 @@ use super::{pasted, reach};
 
 const UNDOING: Phrases = Phrases(
     "discard throw_.._away|out revert undo roll_back rollback scrap put_.._back как_было откати* выкинь выброси отмени \
-     верни",
+     верни_как|обратно|назад|все|файл*|это",
 );
 const OTHER_GIT: Phrases = Phrases(
     "park shelve reset stash unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
@@ -72,6 +72,11 @@ pub fn asks_a_question(message: &str) -> bool {
     let message = message.replace('\r', "");
     let closing = message.rsplit("\n\n").filter(|paragraph| !paragraph.trim().is_empty()).take(2);
     closing.flat_map(|paragraph| sentence::split(&pasted::without_marked(paragraph))).any(|it| it.is_question)
+}
+
+/// Such a job leaves nothing to commit.
+pub fn discards(clause: &super::clause::Clause) -> bool {
+    Phrases("throw_away discard выкинь выброси").starts(clause.body())
 }
 
 #[cfg(test)]

@@ -174,6 +174,7 @@ pub const IDIOMS: &[Idiom] = &[
         Object::Work,
         "on_top_of_<branch> on_top_of_.._<branch> на_свежий|актуальный_<trunk>",
     ),
+    idiom(Rebase, "put|replay|move_mine|ours_on_top_of_hers|his|theirs|that", Object::Work, ""),
     idiom(Rebase, "replay", Object::Commit, "on_top_of_it onto_it|<branch>"),
     idiom(CherryPick, "pluck backport cherry-pick cherry_pick черрипикни черипикни", Object::Commit, ""),
     idiom(CherryPick, "bring_in|over bring_over_just|only перенеси перенеси_туда|сюда", Object::Commit, ""),

@@ -155,7 +155,7 @@ pub fn read(prompt: &str) -> Request {
         git,
         may_ask_more,
         forbidden: forbidden.map(|(_, kind)| kind).collect(),
-        gives_job: own().any(clause::Clause::gives_job),
+        gives_job: own().any(|clause| clause.gives_job() && !hints::discards(clause)),
         assents: assent::is_whole(prompt),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
         hints_at_undoing: hints::at_undoing(&sentences),

@@ -201,7 +201,7 @@ fn by_subject(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
     match () {
         _ if is_statement && Phrases("says|said_to").is_in(words) => No,
         _ if is_unanswered && Phrases("says пишет").is_in(words) => Perhaps,
-        _ if between.is_addressed => Yes,
+        _ if between.is_addressed || (!is_weak && describing::describes_code_in_third_person(words)) => Yes,
         _ if describing::gives_a_task(words) => {
             if is_weak || is_unanswered || between.is_joined {
                 No

@@ -85,6 +85,8 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
         lane::reopen(work)?;
         weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(Reason::new(why)))?;
         match work.store.phase() {
+            // Resolving a conflict needs no lane, and is an edit that nobody has checked all the same.
+            Phase::Idle | Phase::Done if has_resolved_conflicts(work) => check_only(reply, work),
             Phase::Idle | Phase::Done => rest(reply, work),
             Phase::Quick => judging::step(reply, work, Target::Lane),
             Phase::Brainstorm => design::spec_step(reply, work),
@@ -93,6 +95,12 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
             Phase::Review | Phase::Verify => judging::step(reply, work, Target::Change),
         }
     })
+}
+
+fn has_resolved_conflicts(work: &Workspace) -> bool {
+    let is_unchecked = work.store.worktree.verified.as_ref() != Some(&work.now.tree);
+    let can_check = || work.mode(Gate::Verify) != Mode::Off && !work.config.verify.commands.is_empty();
+    is_unchecked && work.turn(work.conversation().as_deref()).is_some_and(|turn| turn.resolved) && can_check()
 }
 
 /// Nothing is open.
@@ -108,28 +116,30 @@ fn rest(reply: &mut Reply, work: &Workspace) -> Result<AfterStep> {
 
 /// Runs the checks that apply now, and moves nothing on.
 pub fn verify(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> Result<Answer> {
-    drive(project, options, waiting, "verify", |reply, work| {
-        let target = Target::current(work);
-        if let Some(why) = checking::why_no_proof(&checking::due(work, target).commands) {
-            return Ok(reply.end(Exit::Refused, format!("Unverified: {why}")));
+    drive(project, options, waiting, "verify", check_only)
+}
+
+fn check_only(reply: &mut Reply, work: &mut Workspace) -> Result<AfterStep> {
+    let target = Target::current(work);
+    if let Some(why) = checking::why_no_proof(&checking::due(work, target).commands) {
+        return Ok(reply.end(Exit::Refused, format!("Unverified: {why}")));
+    }
+    let (standing, facts) = reply.evaluator.checks_alone(work, target)?;
+    close::record_facts(work, target, &facts)?;
+    reply.tell_facts(work, &facts);
+    match standing {
+        None => Ok(AfterStep::End(Exit::Done)),
+        Some(Standing::NeedsChecks(due)) => {
+            reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(JobKind::Checks))
         }
-        let (standing, facts) = reply.evaluator.checks_alone(work, target)?;
-        close::record_facts(work, target, &facts)?;
-        reply.tell_facts(work, &facts);
-        match standing {
-            None => Ok(AfterStep::End(Exit::Done)),
-            Some(Standing::NeedsChecks(due)) => {
-                reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(JobKind::Checks))
+        Some(Standing::EnvironmentFault(problem)) => Err(problem.into()),
+        Some(standing) => {
+            if let Standing::Red(checks) = standing {
+                reply.say(judging::red_step(work, &checks, "verify"));
             }
-            Some(Standing::EnvironmentFault(problem)) => Err(problem.into()),
-            Some(standing) => {
-                if let Standing::Red(checks) = standing {
-                    reply.say(judging::red_step(work, &checks, "verify"));
-                }
-                Ok(AfterStep::End(Exit::Refused))
-            }
+            Ok(AfterStep::End(Exit::Refused))
         }
-    })
+    }
 }
 
 /// Says which of the work's new tests also pass without it.

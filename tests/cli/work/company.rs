@@ -129,6 +129,10 @@ fn conflicted_files_are_writable_in_every_phase_and_count_for_nothing() {
         world.edit("src/main.txt", &"both\n".repeat(100));
         world.asks_to_run("git add src/main.txt").silent();
         world.sandbox.git(&["add", "src/main.txt"]);
+        if !is_in_change {
+            world.edit("src/main.txt", "BROKEN\n");
+            world.next().exits(1).says("A check failed");
+        }
         world.edit("src/main.txt", "both\n");
         world.stop().tells_person("since the conflicts were resolved");
         world.types("gw-commit", "");
