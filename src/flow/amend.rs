@@ -78,6 +78,11 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
         return Err(problem.hint("ask the person what to keep").into());
     }
     let before = work.now.tree.clone();
+    // No hook saw this edit coming. It is the agent's, even if git was tried first, and its check is still to come.
+    if let Some(session) = work.conversation().filter(|_| last_fix.is_some()) {
+        work.store
+            .log(WorktreeEvent::Wrote { session, paths: deltas.iter().map(|delta| delta.path.clone()).collect() })?;
+    }
     let taken = take_out::edits(work, deltas, "restored")?.ok_or_else(|| Problem::internal("nothing was restored"))?;
     let step = match last_fix {
         // The files are all as they once were, so there is nothing new to check.
@@ -86,8 +91,6 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
         }
         Some(_) => {
             lane::open(work, "undoing the latest fix", None)?;
-            // No hook saw this edit coming, and the turn must not end before its check.
-            work.conversation().into_iter().try_for_each(|session| work.store.log(WorktreeEvent::Ran { session }))?;
             "\nNext: run `gatewalk next`."
         }
         None => "",

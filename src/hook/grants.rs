@@ -174,15 +174,18 @@ pub fn still_asked(
     // A yes settles a doubt about the person's own words, and takes up a plain offer. What was only named stays in doubt.
     let offered = turn.offered_git.iter().filter(|_| says_yes && answering != Answering::Nothing);
     let answer = |kind: &GitKind| if turn.may_have_asked(*kind) { Grant::Asked(*kind) } else { Grant::Perhaps(*kind) };
-    let other = keep_dialog(Some(turn).filter(|_| says_yes));
+    let mut other = keep_dialog(Some(turn).filter(|_| says_yes));
+    // What the words left in doubt, such as "commit when it works", is still worth a question after the plan.
+    other.extend(turn.grants.iter().filter(|it| answering == Answering::Plan && matches!(it, Grant::Perhaps(_))));
     // A step that led up to the question may have to be taken again.
     let is_asked =
         |kind: &GitKind| says_yes && answering == Answering::GitOffer && turn.grants.contains(&Grant::Asked(*kind));
     let again =
         [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase, GitKind::Stash].into_iter().filter(is_asked);
-    // `git pull` is the usual way to merge or rebase what a remote has.
+    // A merge or a rebase may need a switch first, and `git pull` is the usual way to do it with what a remote has.
     let takes_in = |kind: &GitKind| matches!(kind, GitKind::Merge | GitKind::Rebase) && turn.may_have_asked(*kind);
-    let again = again.chain(offered.clone().any(takes_in).then_some(GitKind::Pull));
+    let again =
+        again.chain(offered.clone().any(takes_in).then_some([GitKind::Branch, GitKind::Pull]).into_iter().flatten());
     turn.unmet_requests().into_iter().chain(again).map(grant).chain(offered.map(answer)).chain(other).collect()
 }
 

@@ -7,7 +7,7 @@ use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
 
 const UNDOING: Phrases = Phrases(
-    "discard throw_.._away|out revert undo roll_back rollback scrap put_.._back как_было откати* выкинь выброси отмени \
+    "discard throw_.._away|out revert undo roll_back rollback scrap put_it|that|this|them|everything|the_.._back как_было откати* выкинь выброси отмени \
      верни_как|обратно|назад|все|файл*|это",
 );
 const OTHER_GIT: Phrases = Phrases(
@@ -54,7 +54,7 @@ pub fn at_any_git(sentences: &[Sentence]) -> bool {
 /// Whether the words interrupt the work in hand, as in "park that for a sec".
 pub fn at_a_stash(sentences: &[Sentence]) -> bool {
     let aside = Phrases(
-        "park|shelve_it|this|that|my set|put_*_aside put_*_on_hold put_*_*_on_hold отложи отвлекись \
+        "park|shelve_it|this|that|my set|put_*_aside put_*_on_hold put_*_*_on_hold отложи отвлекись убери_.._в_сторону|сторонку спрячь_.._правки|изменения \
          the|my_stash|stashed bring_my_edit|edits|change|changes|work_back верни_мои|мою_правки|правку",
     );
     is_in_own_statement(aside, sentences)

@@ -55,7 +55,7 @@ const COMMIT: Phrases = Phrases(
 );
 const PUSH: Phrases = Phrases(
     "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push try_pushing \
-     get_it|this|that|everything_pushed publish_the|this_branch get_it|this|that_up_on|to_origin|github|gitlab \
+     get_it|this|that|everything_pushed publish_the|this_branch|tag publish_<trunk> get_it|this|that_up_on|to_origin|github|gitlab \
      отправь_пушем допушь get_.._pushed запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим \
      пушай сделай|сделайте|сделать|делай_пуш|push send_it|this|that_up_to_origin \
      залей|отправь|закинь_ветку|коммит|коммиты",

@@ -420,3 +420,12 @@ fn a_request_outlasts_only_one_question() {
     }
     assert_eq!(allowed(&world), "");
 }
+
+#[test]
+fn a_yes_to_a_merge_allows_its_steps() {
+    let world = World::new();
+    world.prompt("Is it ready?");
+    world.hook("Stop", serde_json::json!({"last_assistant_message": "It is. Shall I merge it into main?"}));
+    world.prompt("yes");
+    world.asks_to_run("git switch main && git pull && git merge cart").silent();
+}

@@ -235,4 +235,15 @@ fn the_latest_fix_can_be_undone_in_a_later_turn() {
     world.claims_done().blocked("no check has passed");
     world.next().exits(0);
     assert_eq!(world.read("src/b.txt"), "the person's\n");
+
+    // The person says no to the dialog, so git has not made this edit.
+    let world = World::new();
+    world.open_lane();
+    ["src/main.txt", "src/a.txt"].iter().for_each(|file| world.edit(file, "ok\n"));
+    world.next().exits(0);
+    world.stop().ends_well();
+    world.prompt("Revert main.txt");
+    assert!(world.asks_to_run("git restore src/main.txt").question().is_some());
+    world.gatewalk(&["restore", "src/main.txt"]).exits(0);
+    world.next().exits(0).says("Passed");
 }
