@@ -4,7 +4,7 @@ use clap::CommandFactory;
 
 use super::Cli;
 
-const GROUPS: [(&str, &str); 6] = [
+pub const GROUPS: [(&str, &str); 6] = [
     ("Every day", "init status approve allow waive report off on doctor demo"),
     ("What the agent runs for you", "quick new next verify widen restore note pause switch drop"),
     ("Tools for you and the agent", "api ui android models crash ticket memory explain"),

@@ -65,6 +65,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct AddArgs {
+    /// What sort of thing it is
     #[arg(long, ignore_case = true)]
     kind: Kind,
     /// One line that says what to remember

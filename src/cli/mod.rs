@@ -9,6 +9,8 @@ mod help;
 mod install;
 mod memory;
 mod models;
+#[cfg(test)]
+mod reference;
 mod rules;
 mod ship;
 mod skills;

@@ -1,5 +1,7 @@
 //! `gatewalk models`
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 use gatewalk_openapi::Description;
 use gatewalk_sys::error::{Exit, Problem};
@@ -9,7 +11,7 @@ use serde_json::json;
 
 use super::{Cx, guard};
 use crate::hosts::event::Decision;
-use crate::models::files::{Action, FileStep};
+use crate::models::files::{self, Action, FileStep};
 use crate::models::{self, Choice, Plan};
 
 /// Longer lists are cut in text, and whole in JSON.
@@ -31,7 +33,8 @@ pub struct Args {
 }
 
 pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
-    let description = Description::open(&args.spec, &cx.dir)?;
+    // Freeing a large description and its plan piece by piece would add a tenth to the command's time.
+    let description = ManuallyDrop::new(Description::open(&args.spec, &cx.dir)?);
     if args.list {
         let operations = description.operations();
         operations.faults.iter().for_each(|fault| cx.ui.progress(format_args!("warning: {fault:#}")));
@@ -39,16 +42,16 @@ pub fn run(cx: &Cx, args: &Args) -> Result<Exit> {
             if operations.all.is_empty() { "It has no operations.".into() } else { operations.all.iter().join("\n") };
         return cx.ui.result(&json!({"operations": operations.all}), text).map(|()| Exit::Done);
     }
-    let plan = models::plan(&description, &args.spec, &cx.dir, &args.choice)?;
+    let plan = ManuallyDrop::new(models::plan(&description, &args.spec, &cx.dir, &args.choice)?);
     if !args.check {
         admit(cx, &plan)?;
-        plan.steps.iter().try_for_each(FileStep::apply)?;
+        files::apply(&plan.steps)?;
     }
     // Whoever only checks, or changes nothing, has seen the warnings before.
     if !args.check && plan.steps.iter().any(|step| step.action != Action::Keep) && !plan.warnings.is_empty() {
         cx.ui.progress(cut(plan.warnings.iter().map(|it| format!("warning: {it}"))));
     }
-    cx.ui.result(&plan, summary(&plan, args.check))?;
+    cx.ui.result(&*plan, summary(&plan, args.check))?;
     Ok(if args.check && !plan.steps.is_empty() { Exit::Refused } else { Exit::Done })
 }
 

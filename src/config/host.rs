@@ -26,6 +26,7 @@ use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray, Variant
     VariantNames,
     ValueEnum,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(!try_from))]
 #[serde(rename_all = "lowercase", try_from = "String")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Host {
@@ -43,6 +44,7 @@ impl Host {
 
 /// A program that Gatewalk can drive through its headless protocol: every host, and some agents that get no hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(into = "&str", try_from = "String")]
 pub enum Agent {
     Host(Host),

@@ -17,15 +17,18 @@ const RECALL_TIMEOUT: Duration = Duration::from_millis(300);
 const MAX_RECALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Memory {
     provider: Option<Provider>,
     url: Option<String>,
     command: Vec<String>,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     recall_timeout: Option<SignedDuration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, EnumString, VariantNames)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(!try_from, rename_all = "lowercase"))]
 #[serde(try_from = "String")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub(super) enum Provider {

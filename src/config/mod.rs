@@ -24,6 +24,7 @@ pub use verify::Verify;
 pub const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     #[serde(rename = "version")]
@@ -59,6 +60,7 @@ pub struct Config {
     VariantNames,
     clap::ValueEnum,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(!try_from))]
 #[serde(rename_all = "lowercase", try_from = "String")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Platform {
@@ -84,6 +86,7 @@ macro_rules! read_in_any_case {
 read_in_any_case!(Platform, Gate, Mode, Host, memory::Provider, run::Role);
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Quick {
     /// Both limits go by weight.
@@ -98,6 +101,7 @@ impl Default for Quick {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
     /// Otherwise tasks share a review until they weigh `batch_lines` together.
@@ -116,6 +120,7 @@ impl Default for Review {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Person {
     /// Otherwise only the typed commands approve and grant.
@@ -133,6 +138,7 @@ pub type Models = BTreeMap<Host, BTreeMap<Tier, String>>;
 
 /// How strong a model the work calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Tier {

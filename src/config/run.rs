@@ -12,13 +12,17 @@ pub use super::host::Agent;
 pub const TELEGRAM_TOKEN: &str = "TELEGRAM_BOT_TOKEN";
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Run {
     pub attempts: u32,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub timeout: SignedDuration,
     /// How long an agent may print nothing.
+    #[cfg_attr(test, schemars(with = "String"))]
     pub idle: SignedDuration,
     /// The first wait after a usage limit that does not say when it ends; it then doubles.
+    #[cfg_attr(test, schemars(with = "String"))]
     pub limit_wait: SignedDuration,
     /// The lowest score, out of 10, that the judge lets pass.
     pub judge_threshold: u8,
@@ -52,6 +56,7 @@ impl Default for Run {
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, VariantNames,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(!try_from))]
 #[serde(rename_all = "lowercase", try_from = "String")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Role {
@@ -75,6 +80,7 @@ impl Role {
 
 /// Who fills a role: an agent, or a command that takes the prompt on stdin.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Slot {
     pub agent: Option<Agent>,
@@ -89,6 +95,7 @@ pub struct Slot {
 
 /// Dollars for a million tokens.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     pub input: f64,
@@ -99,6 +106,7 @@ pub struct Price {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Notify {
     /// The bot's token comes from `TELEGRAM_BOT_TOKEN`.

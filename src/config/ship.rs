@@ -7,6 +7,7 @@ use gatewalk_forge::tracker::{Kind, Settings};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Ship {
     /// The most files in one branch.
@@ -44,6 +45,7 @@ impl Default for Ship {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Jira {
     pub url: String,

@@ -7,6 +7,7 @@ use jiff::SignedDuration;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Verify {
     pub commands: Vec<String>,
@@ -14,6 +15,7 @@ pub struct Verify {
     pub folders: Vec<String>,
     /// Changes only to these need no build.
     pub skip: Vec<String>,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub timeout: SignedDuration,
 }
 

@@ -1,12 +1,14 @@
 //! What has to happen to each generated file, and whether someone's edit would be lost by it.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatewalk_openapi::{LOCK_FILE, Lock, checksum};
 use gatewalk_shell::{Draft, Effect};
-use gatewalk_sys::fs;
+use gatewalk_sys::{fs, threads};
+use itertools::Itertools;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -38,7 +40,6 @@ pub fn shown(root: &Path, file: &Path) -> String {
     fs::relative(root, file).filter(|path| !path.is_empty()).unwrap_or_else(|| file.display().to_string())
 }
 
-/// Removals come first, since a new name may differ from an old one in letter case alone.
 pub fn steps<'a>(
     root: &Path,
     out: &Path,
@@ -46,10 +47,11 @@ pub fn steps<'a>(
     before: impl Iterator<Item = &'a String>,
 ) -> Result<Vec<FileStep>> {
     let stale: Vec<_> = before.filter(|path| !wanted.contains_key(*path)).map(|path| (path.clone(), None)).collect();
-    let mut steps = Vec::new();
-    for (path, new) in stale.into_iter().chain(wanted.into_iter().map(|(path, code)| (path, Some(code)))) {
-        let file = out.join(path);
-        let old = fs::read_text(&file)?;
+    let all: Vec<_> = stale.into_iter().chain(wanted.into_iter().map(|(path, code)| (path, Some(code)))).collect();
+    let found = threads::map_many(&all, &|(path, _)| fs::read_text(&out.join(path)));
+    let (mut steps, folder) = (Vec::new(), fs::relative(root, out).unwrap_or_else(|| out.display().to_string()));
+    for ((path, new), old) in all.into_iter().zip(found) {
+        let old = old?;
         if old == new {
             continue;
         }
@@ -61,10 +63,23 @@ pub fn steps<'a>(
             _ if is_edited => Action::Keep,
             _ => continue,
         };
-        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-        steps.push(FileStep { path: shown(root, &file), action, is_edited, file, old, new });
+        let (file, old, new) = (out.join(&path), old.unwrap_or_default(), new.unwrap_or_default());
+        let path = if folder.is_empty() { path } else { format!("{folder}/{path}") };
+        steps.push(FileStep { path, action, is_edited, file, old, new });
     }
     Ok(steps)
+}
+
+/// Removals come first, since a new name may differ from an old one in letter case alone. The lock comes last, so that
+/// a run which is cut short is done again.
+pub fn apply(steps: &[FileStep]) -> Result<()> {
+    let (lock, code): (Vec<_>, Vec<_>) = steps.iter().partition(|step| step.file.ends_with(LOCK_FILE));
+    let (removals, writes): (Vec<_>, Vec<_>) = code.into_iter().partition(|step| step.action == Action::Remove);
+    removals.into_iter().try_for_each(FileStep::apply)?;
+    let folders = steps.iter().filter(|step| step.action == Action::Create).filter_map(|step| step.file.parent());
+    folders.dedup().try_for_each(fs_err::create_dir_all)?;
+    threads::map_many(&writes, &|step| step.apply()).into_iter().collect::<Result<()>>()?;
+    lock.into_iter().try_for_each(FileStep::apply)
 }
 
 impl FileStep {
@@ -98,10 +113,14 @@ impl FileStep {
         }
     }
 
-    pub fn apply(&self) -> Result<()> {
+    fn apply(&self) -> Result<()> {
         match self.action {
             Action::Keep => Ok(()),
             Action::Remove => Ok(fs_err::remove_file(&self.file)?),
+            // There may be thousands, and a new file has no old content that a temporary one would protect.
+            Action::Create if !self.file.ends_with(LOCK_FILE) => {
+                Ok(fs_err::File::create_new(&self.file)?.write_all(self.new.as_bytes())?)
+            }
             Action::Create | Action::Update => fs::write_atomic(&self.file, &self.new),
         }
     }

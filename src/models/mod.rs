@@ -46,7 +46,7 @@ pub struct Plan {
     /// The project's root, or else the folder that the command runs in.
     #[serde(skip)]
     pub root: PathBuf,
-    /// Only the files that are not as they should be. The lock comes last.
+    /// Only the files that are not as they should be.
     #[serde(rename = "files")]
     pub steps: Vec<FileStep>,
     pub changes: Vec<Change>,

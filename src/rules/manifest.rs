@@ -19,7 +19,7 @@ const MAX_CHECKS: usize = 200;
 const MAX_LAYERS: usize = 100;
 const MAX_SKILLS: usize = 100;
 
-const MANIFEST_KEYS: [&str; 12] = [
+pub const MANIFEST_KEYS: [&str; 12] = [
     "format",
     "name",
     "version",

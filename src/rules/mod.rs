@@ -18,6 +18,8 @@ mod pack;
 mod resolve;
 pub mod sarif;
 pub mod scaffold;
+#[cfg(test)]
+mod schema;
 pub mod source;
 mod survey;
 pub mod validate;
@@ -33,3 +35,5 @@ pub use machine::{default_pin, holds_only_the_pin, set_default_pin};
 pub use manifest::MANIFEST;
 pub use pack::Pack;
 pub use resolve::{Resolved, Resolver, drift, resolve, suits};
+#[cfg(test)]
+pub use {manifest::MANIFEST_KEYS, schema::ManifestSchema};

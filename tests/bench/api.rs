@@ -1,4 +1,4 @@
-//! Times `gatewalk api` against `javap` on 300 real jars: `.ci/jvm bench`. docs/api-decoding.md has the figures.
+//! Times `gatewalk api` against `javap` on 300 real jars: `.ci/jvm bench`. docs/figures.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../common/mod.rs"]

@@ -1,4 +1,4 @@
-//! Measures the time budgets beside their baselines. docs/performance.md has the method.
+//! Measures the time budgets beside their baselines. docs/figures.md has the method.
 
 #[path = "../common/mod.rs"]
 mod common;

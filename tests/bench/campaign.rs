@@ -1,4 +1,4 @@
-//! From a report of 20,000 findings in 250 modules to a plan. docs/performance.md has the method.
+//! From a report of 20,000 findings in 250 modules to a plan. docs/figures.md has the method.
 
 #[allow(dead_code, reason = "the tests share it, and use the rest")]
 #[path = "../common/mod.rs"]

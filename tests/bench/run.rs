@@ -1,4 +1,4 @@
-//! The runner's own cost over 1,000 trivial tasks. docs/run.md has the method.
+//! The runner's own cost over 1,000 trivial tasks. docs/figures.md has the method.
 
 #[path = "../common/mod.rs"]
 #[expect(dead_code, reason = "this runs other binaries than the one that was built with it")]

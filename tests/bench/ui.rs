@@ -1,4 +1,4 @@
-//! Times renders of a layout, and of a preview beside a plain Robolectric test: `.ci/ui bench`. docs/ui.md has the figures.
+//! Times renders of a layout, and of a preview beside a plain Robolectric test: `.ci/ui bench`. docs/figures.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../common/mod.rs"]

@@ -14,7 +14,9 @@ fn of(code: &str) -> String {
         for byte in line.bytes() {
             is_quoted ^= byte == b'"' && !is_escaped && !is_comment;
             is_escaped = byte == b'\\' && !is_escaped;
-            kept.extend((is_quoted || !(byte.is_ascii_whitespace() || byte == b',')).then_some(byte));
+            if is_quoted || !(byte.is_ascii_whitespace() || byte == b',') {
+                kept.push(byte);
+            }
         }
     }
     hash::short(kept)

@@ -1,7 +1,10 @@
 //! Giving each model its name, its feature and its Kotlin members, by how the operations use it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use gatewalk_sys::threads;
 
 use crate::conventions::{Conventions, Layer, Package};
 use crate::kotlin::RESERVED;
@@ -40,11 +43,11 @@ pub enum Members<'a> {
 
 pub struct Field {
     pub name: String,
-    pub key: Rc<str>,
+    pub key: Arc<str>,
     /// It is nullable if the key may be missing, too.
     pub typed: Typed,
     pub presence: Presence,
-    pub description: Option<Rc<str>>,
+    pub description: Option<Arc<str>>,
 }
 
 pub enum Presence {
@@ -69,7 +72,8 @@ pub fn of<'a>(
     old: &Record,
     conventions: &Conventions,
 ) -> Vec<Class<'a>> {
-    let (mut seen, mut uses, mut features) = (HashSet::new(), HashSet::new(), vec![BTreeSet::new(); models.len()]);
+    let (mut seen, mut uses, mut features) =
+        (HashSet::default(), HashSet::default(), vec![BTreeSet::new(); models.len()]);
     for &(feature, used, typed) in roots {
         let mut next = Vec::from_iter(typed.model());
         while let Some(index) = next.pop() {
@@ -82,7 +86,7 @@ pub fn of<'a>(
     }
     let (names, taken) = class_names(models, reserved, old, conventions);
     let present: HashSet<_> = roots.iter().map(|(feature, ..)| *feature).collect();
-    let class = |(index, model): (usize, &'a Model)| {
+    let class = |&(index, model): &(usize, &'a Model)| {
         let before = old.models.get(&names[index]);
         let [is_sent, is_patched, is_received] =
             [Use::Sent, Use::Patched, Use::Received].map(|it| uses.contains(&(index, it)));
@@ -112,7 +116,7 @@ pub fn of<'a>(
             members,
         }
     };
-    models.iter().enumerate().map(class).collect()
+    threads::map_many(&models.iter().enumerate().collect::<Vec<_>>(), &class)
 }
 
 /// A name that was given before is kept. Of new ones, the description's own come first.
@@ -206,7 +210,7 @@ fn fields(properties: &[Property], extra: Option<&Typed>, before: Option<&Record
     let mut fields: Vec<_> = properties.iter().zip(names).map(field).collect();
     if let Some(extra) = extra {
         let name = taken.take("additionalProperties", "", |name| properties.iter().all(|it| &*it.key != name));
-        let typed = Typed { of: Type::Map(Rc::new(extra.clone())), nullable: false };
+        let typed = Typed { of: Type::Map(Arc::new(extra.clone())), nullable: false };
         fields.push(Field { key: name.as_str().into(), name, typed, presence: Presence::ExtraKeys, description: None });
     }
     fields

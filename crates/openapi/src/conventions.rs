@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use crate::names;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
+#[schemars(!try_from, rename_all = "lowercase")]
 #[serde(try_from = "String")]
 pub enum Layer {
     Data,
@@ -29,7 +30,7 @@ impl TryFrom<String> for Layer {
 }
 
 /// `[openapi]` in the config, and `"openapi"` in a pack's manifest.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub out: Option<String>,
@@ -115,7 +116,7 @@ impl Conventions {
 }
 
 /// The Kotlin package of a feature.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Package(pub(crate) String);
 
@@ -132,7 +133,7 @@ impl TryFrom<String> for Package {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 struct PackagePattern(String);
 
@@ -147,7 +148,7 @@ impl TryFrom<String> for PackagePattern {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 struct ClassPattern(String);
 
@@ -163,7 +164,7 @@ impl TryFrom<String> for ClassPattern {
 }
 
 /// A class of the domain, and the function that makes it from a text or a number.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub(crate) struct DomainType {
     pub package: String,

@@ -23,7 +23,7 @@ use anyhow::Result;
 use classes::Use;
 pub use conventions::{Conventions, Package, Settings};
 pub use description::{Description, Operation, Operations, is_address};
-use gatewalk_sys::text;
+use gatewalk_sys::{text, threads};
 use kotlin::Kotlin;
 pub use kotlin::is_support_file;
 pub use record::{LOCK_FILE, Lock, Record, RecordedOperation};
@@ -76,7 +76,8 @@ pub fn generate(
         }
     }
     let files = kotlin.files();
-    record.models = classes.iter().map(|class| (class.name.clone(), kotlin.record(class))).collect();
+    record.models =
+        threads::map_many(&classes, &|class| (class.name.clone(), kotlin.record(class))).into_iter().collect();
     record.files = files.keys().cloned().collect();
     Ok(Generated { files, record, warnings })
 }

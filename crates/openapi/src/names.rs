@@ -1,7 +1,6 @@
 //! Kotlin names from any text.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 
@@ -40,6 +39,12 @@ pub fn is_identifier(word: &str) -> bool {
 
 /// Latin words with `_` between them, which start with a letter and hold at most `limit` characters.
 fn words(text: &str, limit: usize) -> String {
+    // Most names are in this form already.
+    if text.len() <= limit
+        && text.split('_').all(|word| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase()))
+    {
+        return text.into();
+    }
     let latin = deunicode::deunicode_with_tofu(&text.replace(['ь', 'ъ', 'Ь', 'Ъ'], ""), " ");
     // A sign is spelled out where it is all that tells `-12` from `12`, or `<` from `>`.
     let signs = if latin.contains(|c: char| c.is_ascii_alphanumeric()) {

@@ -18,3 +18,11 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> V
         }
     }
 }
+
+/// Shares many small items out among the cores. The results keep their order.
+pub fn map_many<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
+    const MIN_ITEMS_PER_THREAD: usize = 64;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let shares: Vec<_> = items.chunks(items.len().div_ceil(cores).max(MIN_ITEMS_PER_THREAD)).collect();
+    map(&shares, &|share| share.iter().map(work).collect::<Vec<_>>()).into_iter().flatten().collect()
+}

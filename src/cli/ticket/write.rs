@@ -28,6 +28,7 @@ pub enum Command {
     #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
     Edit {
         key: String,
+        /// The new title
         #[arg(long, group = "what", value_parser = words)]
         title: Option<String>,
         /// The whole description; `-` reads stdin

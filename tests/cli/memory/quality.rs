@@ -1,4 +1,4 @@
-//! Search and recall on the model-labelled set. `--nocapture` shows the figures that docs/memory.md gives.
+//! Search and recall on the model-labelled set. `--nocapture` shows the figures that docs/figures.md gives.
 
 use serde_json::Value;
 

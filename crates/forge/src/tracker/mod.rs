@@ -34,7 +34,8 @@ pub const MAX_FILE_BYTES: u64 = super::client::MAX_ANSWER_BYTES;
 /// The same write within this time is taken for a retry.
 const RETRY_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, schemars::JsonSchema)]
+#[schemars(rename_all = "lowercase")]
 pub enum Kind {
     Yandex,
     Jira,
@@ -55,7 +56,7 @@ impl<'de> Deserialize<'de> for Kind {
 }
 
 /// The config's `[tracker]` table.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub kind: Kind,

@@ -7,7 +7,7 @@ mod tree;
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use gatewalk_sys::error::{Problem, nearest};
@@ -29,13 +29,14 @@ pub const MAX_DEPTH: usize = 64;
 pub struct At {
     pub node: Node,
     /// `FILE#POINTER`, with no file for the description itself, so that it may be renamed.
-    pub place: Rc<str>,
-    file: Rc<str>,
+    pub place: Arc<str>,
+    file: Arc<str>,
 }
 
 impl At {
     fn child(&self, key: &str, node: &Node) -> Self {
-        let place = format!("{}/{}", self.place, key.replace('~', "~0").replace('/', "~1"));
+        let step = if key.contains(['~', '/']) { &key.replace('~', "~0").replace('/', "~1") } else { key };
+        let place = [&self.place, "/", step].concat();
         Self { node: node.clone(), place: place.into(), file: self.file.clone() }
     }
 
@@ -49,11 +50,11 @@ impl At {
     }
 
     /// The entries of the map under `key`.
-    pub fn entries(&self, key: &str) -> Vec<(Rc<str>, Self)> {
+    pub fn entries(&self, key: &str) -> Vec<(Arc<str>, Self)> {
         self.get(key).map(|map| map.own_entries()).unwrap_or_default()
     }
 
-    pub fn own_entries(&self) -> Vec<(Rc<str>, Self)> {
+    pub fn own_entries(&self) -> Vec<(Arc<str>, Self)> {
         let Node::Map(map) = &self.node else { return Vec::new() };
         map.iter().map(|(key, node)| (key.clone(), self.child(key, node))).collect()
     }
@@ -200,7 +201,7 @@ impl Description {
     }
 
     /// The schemas that the description's own file names.
-    pub(crate) fn named_schemas(&self) -> Vec<(Rc<str>, At)> {
+    pub(crate) fn named_schemas(&self) -> Vec<(Arc<str>, At)> {
         self.root.get("components").map_or_else(|| self.root.entries("definitions"), |it| it.entries("schemas"))
     }
 }

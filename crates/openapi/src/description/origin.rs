@@ -71,11 +71,15 @@ impl Origin {
 
     /// At most `limit` bytes and one more, by which a larger file is known.
     pub fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
-        let source: Box<dyn Read> = match self {
-            Self::Folder(folder) => Box::new(fs_err::File::open(folder.join(name))?),
-            Self::Web { site, client } => Box::new(self.fetch(site, client, name)?.into_reader()),
+        let (source, size): (Box<dyn Read>, _) = match self {
+            Self::Folder(folder) => {
+                let file = fs_err::File::open(folder.join(name))?;
+                let size = file.metadata()?.len();
+                (Box::new(file), size)
+            }
+            Self::Web { site, client } => (Box::new(self.fetch(site, client, name)?.into_reader()), 0),
         };
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(size.min(limit) as usize + 1);
         source.take(limit + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     }

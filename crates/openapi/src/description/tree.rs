@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::text;
 use indexmap::IndexMap;
@@ -23,9 +24,9 @@ pub enum Node {
     Whole(i64),
     /// Also a whole number that is too large for the above.
     Fraction(f64),
-    Text(Rc<str>),
-    List(Rc<[Node]>),
-    Map(Rc<IndexMap<Rc<str>, Node>>),
+    Text(Arc<str>),
+    List(Arc<[Node]>),
+    Map(Arc<IndexMap<Arc<str>, Node, RandomState>>),
 }
 
 impl Node {
@@ -56,7 +57,7 @@ impl Node {
         matches!(self.get(key), Some(Self::Flag(true)))
     }
 
-    pub fn text(&self, key: &str) -> Option<&Rc<str>> {
+    pub fn text(&self, key: &str) -> Option<&Arc<str>> {
         if let Some(Self::Text(text)) = self.get(key) { Some(text) } else { None }
     }
 
@@ -65,7 +66,7 @@ impl Node {
     }
 
     /// A text, a number or a flag, as it would be typed.
-    pub fn spelled(&self) -> Option<Rc<str>> {
+    pub fn spelled(&self) -> Option<Arc<str>> {
         match self {
             Self::Text(text) => Some(text.clone()),
             Self::Flag(flag) => Some(flag.to_string().into()),
@@ -169,9 +170,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Node, A::Error> {
-        let mut map = IndexMap::new();
+        let mut map = IndexMap::default();
         while let Some((key, value)) = entries.next_entry_seed(self, self)? {
-            let key = key.spelled().unwrap_or_else(|| "null".into());
+            let key = if let Node::Text(key) = key { key } else { key.spelled().unwrap_or_else(|| "null".into()) };
             let merged = match &value {
                 Node::Map(_) if &*key == "<<" => std::slice::from_ref(&value),
                 Node::List(maps) if &*key == "<<" => maps,
@@ -184,6 +185,6 @@ impl<'de> Visitor<'de> for Seed<'_> {
                 other.iter().for_each(|(key, value)| _ = map.entry(key.clone()).or_insert_with(|| value.clone()));
             }
         }
-        Ok(Node::Map(Rc::new(map)))
+        Ok(Node::Map(Arc::new(map)))
     }
 }

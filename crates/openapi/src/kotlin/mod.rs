@@ -6,6 +6,7 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatewalk_sys::threads;
 use itertools::Itertools;
 use strum::VariantNames;
 
@@ -58,30 +59,34 @@ impl<'a> Kotlin<'a> {
         Source { kotlin: self, imports: BTreeSet::new(), support: BTreeSet::new(), support_package: String::new() }
     }
 
+    /// The code, by its path from the source folder.
     pub fn files(&self) -> BTreeMap<String, String> {
-        let (mut files, mut support) = (BTreeMap::new(), BTreeSet::new());
-        let mut add = |package: &str, name: &str, code: &str| {
-            let text = checksum::with_header(&format!("package {package}\n\n{code}"));
-            files.insert(format!("{}/{name}.kt", package.replace('.', "/")), text);
-        };
-        for (class, layer) in self.classes.iter().cartesian_product([Layer::Data, Layer::Domain, Layer::Mappers]) {
-            // Mappers go one way, so what is only sent has no domain class.
-            if !self.conventions.writes(layer) || (layer != Layer::Data && !class.is_received) {
-                continue;
-            }
-            let home = self.conventions.shared.as_ref().unwrap_or(&class.feature);
-            let mut source = Source { support_package: self.conventions.package(Layer::Data, home), ..self.source() };
-            let package = self.conventions.package(layer, &class.feature);
-            let code = match layer {
-                Layer::Data => data::class(&mut source, class),
-                Layer::Domain => domain::class(&mut source, class),
-                Layer::Mappers => domain::mapper(&mut source, class),
-            };
-            add(&package, &self.conventions.class(layer, &class.name), &(source.imports(&package) + &code));
-            support.extend(source.support.iter().map(|file| (source.support_package.clone(), *file)));
-        }
-        support.into_iter().for_each(|(package, file)| add(&package, &format!("{file:?}"), file.code()));
+        // Mappers go one way, so what is only sent has no domain class.
+        let wanted = self.classes.iter().cartesian_product([Layer::Data, Layer::Domain, Layer::Mappers]);
+        let wanted = wanted
+            .filter(|(class, layer)| self.conventions.writes(*layer) && (*layer == Layer::Data || class.is_received));
+        let (files, support): (Vec<_>, Vec<_>) =
+            threads::map_many(&wanted.collect_vec(), &|(class, layer)| self.file(class, *layer)).into_iter().unzip();
+        let support: BTreeSet<_> = support.into_iter().flatten().collect();
         files
+            .into_iter()
+            .chain(support.iter().map(|(package, it)| in_package(package, &format!("{it:?}"), it.code())))
+            .collect()
+    }
+
+    /// With the support files that it needs, and their package.
+    fn file(&self, class: &Class, layer: Layer) -> ((String, String), Vec<(String, Support)>) {
+        let home = self.conventions.shared.as_ref().unwrap_or(&class.feature);
+        let mut source = Source { support_package: self.conventions.package(Layer::Data, home), ..self.source() };
+        let code = match layer {
+            Layer::Data => data::class(&mut source, class),
+            Layer::Domain => domain::class(&mut source, class),
+            Layer::Mappers => domain::mapper(&mut source, class),
+        };
+        let (package, name) =
+            (self.conventions.package(layer, &class.feature), self.conventions.class(layer, &class.name));
+        let support = source.support.iter().map(|file| (source.support_package.clone(), *file)).collect();
+        (in_package(&package, &name, &(source.imports(&package) + &code)), support)
     }
 
     pub fn data_type(&self, typed: &Typed) -> String {
@@ -123,6 +128,11 @@ impl<'a> Kotlin<'a> {
             members,
         }
     }
+}
+
+/// A file's path and its whole text.
+fn in_package(package: &str, name: &str, code: &str) -> (String, String) {
+    (format!("{}/{name}.kt", package.replace('.', "/")), checksum::with_header(&format!("package {package}\n\n{code}")))
 }
 
 /// One file while it is written. Each name that it uses is noted for its imports.

@@ -3,10 +3,11 @@
 mod shape;
 mod union;
 
-use std::collections::{HashMap, VecDeque};
-use std::rc::Rc;
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use gatewalk_sys::error::Problem;
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -36,9 +37,9 @@ pub enum Scalar {
 #[derive(Clone, Debug)]
 pub enum Type {
     /// With the names by which the conventions may map it: its schema's, and its format.
-    Scalar(Scalar, Rc<[Rc<str>]>),
-    List(Rc<Typed>),
-    Map(Rc<Typed>),
+    Scalar(Scalar, Arc<[Arc<str>]>),
+    List(Arc<Typed>),
+    Map(Arc<Typed>),
     /// An index into the models.
     Model(usize),
     Json,
@@ -69,7 +70,7 @@ pub struct Model {
     pub name: String,
     /// Whether the description gives that name, which then wins over one that is made up.
     pub is_named: bool,
-    pub description: Option<Rc<str>>,
+    pub description: Option<Arc<str>>,
     pub content: Content,
 }
 
@@ -90,7 +91,7 @@ impl Content {
 }
 
 pub struct Property {
-    pub key: Rc<str>,
+    pub key: Arc<str>,
     pub typed: Typed,
     pub is_required: bool,
     pub notes: Notes,
@@ -105,7 +106,7 @@ pub struct Variant {
 
 /// The content of a model that has yet to be read. Reading it later allows recursion, and needs no deep stack.
 enum Pending {
-    Object(Rc<Shape>),
+    Object(Arc<Shape>),
     Union(Vec<Vec<Alternative>>),
 }
 
@@ -154,6 +155,8 @@ impl<'a> Reader<'a> {
                 Pending::Union(groups) => self.union(&groups, &self.models[index].key.clone(), &name)?,
             };
         }
+        // Freeing these piece by piece would add a tenth to the time of a command that is about to end.
+        std::mem::forget((self.shapes, self.known));
         Ok((self.models, self.warnings.into_iter().collect()))
     }
 
@@ -208,7 +211,7 @@ impl<'a> Reader<'a> {
     fn of_group(&mut self, group: &[Alternative], model: Model) -> Result<Type> {
         let Alternative { schema, shape, kind, .. } = &group[0];
         let inner = |reader: &mut Self, uses: &[At], ending: &str, why: &str| -> Result<_> {
-            Ok(Rc::new(match uses {
+            Ok(Arc::new(match uses {
                 [] => Typed { of: reader.untyped(schema.at(), why), nullable: false },
                 _ => reader.typed(uses, &format!("{} {ending}", model.name))?.0,
             }))

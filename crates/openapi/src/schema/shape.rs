@@ -1,9 +1,9 @@
 //! What a schema says once its references and `allOf` are merged, and every spelling of null is one flag.
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -37,8 +37,8 @@ impl Kind {
 #[derive(Clone, Debug)]
 pub struct Value {
     pub kind: Kind,
-    pub spelled: Rc<str>,
-    pub title: Option<Rc<str>>,
+    pub spelled: Arc<str>,
+    pub title: Option<Arc<str>>,
 }
 
 /// What is said of one use of a schema. It never calls for a class of its own.
@@ -47,8 +47,8 @@ pub struct Notes {
     pub nullable: bool,
     pub read_only: bool,
     pub write_only: bool,
-    pub description: Option<Rc<str>>,
-    pub values: Option<Rc<[Value]>>,
+    pub description: Option<Arc<str>>,
+    pub values: Option<Arc<[Value]>>,
 }
 
 impl Notes {
@@ -66,7 +66,7 @@ impl Notes {
             let title = title.or_else(|| node.text("title").filter(|_| allowed.len() == 1).cloned());
             Some(Value { kind, spelled: value.spelled()?, title })
         };
-        let values: Rc<[_]> = allowed.iter().enumerate().filter_map(value).collect();
+        let values: Arc<[_]> = allowed.iter().enumerate().filter_map(value).collect();
         Self {
             nullable: node.is_set("nullable")
                 || node.is_set("x-nullable")
@@ -101,10 +101,10 @@ pub struct Choice {
 pub struct Shape {
     pub notes: Notes,
     declared: Vec<Kind>,
-    pub format: Option<Rc<str>>,
+    pub format: Option<Arc<str>>,
     /// A property has several schemas if several parts of an `allOf` speak of it.
-    pub properties: IndexMap<Rc<str>, Vec<At>>,
-    pub required: HashSet<Rc<str>>,
+    pub properties: IndexMap<Arc<str>, Vec<At>>,
+    pub required: HashSet<Arc<str>>,
     pub items: Vec<At>,
     /// The schema of the keys that have no name here.
     pub extra: Option<At>,
@@ -183,7 +183,7 @@ impl Shape {
     }
 }
 
-fn add_new<T: Clone>(all: &mut Vec<T>, more: &[T], place: fn(&T) -> &Rc<str>) {
+fn add_new<T: Clone>(all: &mut Vec<T>, more: &[T], place: fn(&T) -> &Arc<str>) {
     let new = more.iter().filter(|it| !all.iter().any(|old| place(old) == place(it))).cloned().collect_vec();
     all.extend(new);
 }
@@ -276,15 +276,15 @@ impl Schema {
 
 pub struct Shapes<'a> {
     pub description: &'a Description,
-    known: HashMap<Rc<str>, Rc<Shape>>,
-    unions: HashSet<Rc<str>>,
+    known: HashMap<Arc<str>, Arc<Shape>>,
+    unions: HashSet<Arc<str>>,
     /// How many schemas are being merged, one inside the other.
     depth: usize,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(description: &'a Description) -> Self {
-        Self { description, known: HashMap::new(), unions: HashSet::new(), depth: 0 }
+        Self { description, known: HashMap::default(), unions: HashSet::default(), depth: 0 }
     }
 
     /// The type that one or more schemas mean together, and what they say of this use of it.
@@ -306,7 +306,7 @@ impl<'a> Shapes<'a> {
         Ok((Schema { parts, only: None }, notes))
     }
 
-    pub fn of(&mut self, schema: &Schema) -> Result<Rc<Shape>> {
+    pub fn of(&mut self, schema: &Schema) -> Result<Arc<Shape>> {
         if let [(at, false)] = &schema.parts[..] {
             return self.merged(at);
         }
@@ -318,7 +318,7 @@ impl<'a> Shapes<'a> {
                 shape.choices.truncate(choices);
             }
         }
-        Ok(Rc::new(shape))
+        Ok(Arc::new(shape))
     }
 
     /// The schemas that `at` is made of: its reference, its `allOf`, and the only option of a choice.
@@ -354,7 +354,7 @@ impl<'a> Shapes<'a> {
         Err(self.description.too_deep(start))
     }
 
-    fn merged(&mut self, at: &At) -> Result<Rc<Shape>> {
+    fn merged(&mut self, at: &At) -> Result<Arc<Shape>> {
         if let Some(shape) = self.known.get(&at.place) {
             return Ok(shape.clone());
         }
@@ -362,16 +362,19 @@ impl<'a> Shapes<'a> {
             return Err(self.description.too_deep(at));
         }
         self.depth += 1;
-        let mut shape = Shape::default();
-        for part in self.parts(at)? {
-            shape.merge(&*self.merged(&part)?);
+        let (mut shape, parts) = (Shape::default(), self.parts(at)?);
+        for part in &parts {
+            shape.merge(&*self.merged(part)?);
         }
         self.depth -= 1;
         // A parent that lists this schema as an option passes on its properties, and not the choice.
         let is_this = |option: &At| self.description.follow(option).is_ok_and(|it| it.place == at.place);
         shape.choices.retain(|choice| at.name().is_none() || !choice.options.iter().any(is_this));
-        shape.merge(&Shape::own(at, self.description)?);
-        let shape = Rc::new(shape);
+        match Shape::own(at, self.description)? {
+            own if parts.is_empty() => shape = own,
+            own => shape.merge(&own),
+        }
+        let shape = Arc::new(shape);
         self.known.insert(at.place.clone(), shape.clone());
         Ok(shape)
     }

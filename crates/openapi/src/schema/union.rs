@@ -1,7 +1,7 @@
 //! The alternatives that a schema allows, as one flat list, and what tells them apart.
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -18,14 +18,14 @@ const TOO_MANY: &str = "it has more variants than the JVM can take";
 /// The values of one key that pick a variant.
 #[derive(Clone, Debug)]
 pub struct Tag {
-    pub key: Rc<str>,
-    pub values: Rc<[Value]>,
+    pub key: Arc<str>,
+    pub values: Arc<[Value]>,
 }
 
 /// One kind of JSON, with no choice left in it.
 pub struct Alternative {
     pub schema: Schema,
-    pub shape: Rc<Shape>,
+    pub shape: Arc<Shape>,
     pub kind: Kind,
     pub tags: Vec<Tag>,
     /// The option of the choice, which may have a name or a title that `schema` lacks.
@@ -42,7 +42,7 @@ pub struct Alternatives {
 }
 
 /// For each parent's place, the named schemas that extend it with `allOf`.
-pub struct Subtypes(HashMap<Rc<str>, Vec<At>>);
+pub struct Subtypes(HashMap<Arc<str>, Vec<At>>);
 
 impl Subtypes {
     pub fn of(description: &Description) -> Self {
@@ -64,9 +64,9 @@ impl Subtypes {
 }
 
 struct Discriminator {
-    key: Rc<str>,
+    key: Arc<str>,
     /// Each value of the mapping, with its schema.
-    mapping: Vec<(Rc<str>, At)>,
+    mapping: Vec<(Arc<str>, At)>,
 }
 
 impl Discriminator {
@@ -145,7 +145,7 @@ impl Alternatives {
         Ok(())
     }
 
-    fn add_kinds(&mut self, Step { schema, option, tags, .. }: Step, shape: Rc<Shape>) {
+    fn add_kinds(&mut self, Step { schema, option, tags, .. }: Step, shape: Arc<Shape>) {
         let kinds = schema.only.map_or_else(|| shape.kinds(), |kind| vec![kind]);
         if kinds.is_empty() && !is_null(&schema.at().node) {
             self.untyped = Some("it names no type");
@@ -176,7 +176,7 @@ impl Alternatives {
             }
             let mut tags = step.tags.clone();
             if let Some(Discriminator { key, .. }) = &discriminator {
-                let text = |spelled: &Rc<str>| Value { kind: Kind::Text, spelled: spelled.clone(), title: None };
+                let text = |spelled: &Arc<str>| Value { kind: Kind::Text, spelled: spelled.clone(), title: None };
                 let own = values_of(shapes, &shape, key)?;
                 let name = option.node.text("x-discriminator-value").cloned().or(option.name().map(Into::into));
                 // An enum that all the options inherit tells nothing about this one, unless it lists its name.
@@ -205,7 +205,7 @@ impl Alternatives {
         if objects.len() < 2 {
             return Ok(());
         }
-        let spelled = |values: &Option<Rc<[Value]>>| {
+        let spelled = |values: &Option<Arc<[Value]>>| {
             values.iter().flat_map(|it| it.iter()).map(|it| it.spelled.clone()).sorted().collect_vec()
         };
         let (mut of_each, mut of_key) = (Vec::new(), HashMap::<_, HashSet<_>>::new());
@@ -245,7 +245,7 @@ struct Step {
     depth: usize,
 }
 
-fn values_of(shapes: &mut Shapes, shape: &Shape, key: &str) -> Result<Option<Rc<[Value]>>> {
+fn values_of(shapes: &mut Shapes, shape: &Shape, key: &str) -> Result<Option<Arc<[Value]>>> {
     Ok(shape.properties.get(key).map(|uses| shapes.schema(uses)).transpose()?.and_then(|(_, notes)| notes.values))
 }
 
