@@ -1,4 +1,4 @@
-//! `gatewalk demo`: a scripted agent meets every gate of the real engine, in a repository that is thrown away.
+//! `gatewalk demo`: a scripted agent meets the main gates of the real engine, in a repository that is thrown away.
 
 mod stage;
 

@@ -95,7 +95,11 @@ impl fmt::Display for Status {
         for (label, value) in [("Change:  ", &self.change), ("Progress:", &self.progress)] {
             value.iter().try_for_each(|value| writeln!(f, "{label} {value}"))?;
         }
-        writeln!(f, "Checks:   {}", if self.verified { "green on this tree" } else { "not green on this tree" })?;
+        writeln!(
+            f,
+            "Checks:   {}",
+            if self.verified { "passed on the files as they are" } else { "none has passed on the files as they are" }
+        )?;
         for TaskStatus { id, title, state } in &self.tasks {
             writeln!(f, "  {id:>3}  {:<7}  {}", state.to_string(), text::one_line(title))?;
         }

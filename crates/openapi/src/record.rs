@@ -109,15 +109,18 @@ impl Lock {
         operations: &Operations,
         package: Option<&Package>,
     ) -> Option<usize> {
-        let is_copy = |record: &Record| {
+        let overlaps = |record: &Record| {
             let found =
                 record.features.values().flatten().counts_by(|(route, it)| it.find(route, operations).is_some());
-            record.title == title
-                && package.is_none_or(|it| record.features.contains_key(it))
-                && found.get(&true) >= found.get(&false)
+            found.get(&true) >= found.get(&false)
+        };
+        // Of a file outside the project only the name is recorded, which many descriptions share.
+        let is_same = |it: &Record| it.source == source && (!source.starts_with("../") || overlaps(it));
+        let is_copy = |it: &Record| {
+            it.title == title && package.is_none_or(|package| it.features.contains_key(package)) && overlaps(it)
         };
         let records = || self.descriptions.iter();
-        records().position(|it| it.source == source).or_else(|| records().positions(is_copy).exactly_one().ok())
+        records().position(is_same).or_else(|| records().positions(is_copy).exactly_one().ok())
     }
 }
 

@@ -101,7 +101,7 @@ pub enum Command {
     /// Say what the gates would answer to a shell command, and why
     Explain { command: String },
 
-    /// Watch a scripted agent meet every gate, in a throw-away repository
+    /// Watch a scripted agent meet the main gates, in a throw-away repository
     Demo,
 
     /// Answer a host's hook; the payload comes on stdin

@@ -178,4 +178,10 @@ fn another_description_with_the_same_title_takes_nothing_away() {
     sandbox.gatewalk(&["models", "vets.json", "--all", "--package", "pets"]).exits(0).says("3 files created");
     sandbox.gatewalk(&["models", "vets.json", "--without", "GET /vet"]).exits(0).says("3 files removed");
     models(&sandbox, "--check").exits(0);
+    for (folder, description) in [("one", pets()), ("two", vets)] {
+        let file = format!("../{folder}/swagger.json");
+        sandbox.write(&file, description.to_string());
+        let ran = sandbox.gatewalk(&["models", &file, "--all", "--package", folder]).exits(0);
+        assert!(!ran.stdout.contains("remove"), "{ran:?}");
+    }
 }
