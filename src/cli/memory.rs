@@ -1,5 +1,6 @@
 //! `gatewalk memory`
 
+use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -91,7 +92,7 @@ fn obey(cx: &Cx, project: &Project, memory: &mut Memory, command: Command) -> Re
     match command {
         Command::Add(args) => add(cx, project, memory, args),
         Command::Search { query, limit, recall } => {
-            let text = if query == ["-"] { cx.read_stdin()? } else { query.join(" ") };
+            let text = if query == ["-"] { start_of_stdin()? } else { query.join(" ") };
             let query = if recall {
                 crate::flow::remember::query(&text)
             } else {
@@ -138,6 +139,13 @@ fn obey(cx: &Cx, project: &Project, memory: &mut Memory, command: Command) -> Re
             cx.ui.result(&synced, format_args!("{said}\nThe entries are in {}.", synced.folder.display()))
         }
     }
+}
+
+/// A query may be a whole pasted log, whose start is enough to search by.
+fn start_of_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(fs::MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    Ok(fs::decode(&bytes))
 }
 
 fn add(cx: &Cx, project: &Project, memory: &mut Memory, args: AddArgs) -> Result<()> {

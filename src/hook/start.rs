@@ -29,7 +29,7 @@ fn introduction(project: &Project) -> String {
         "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
          Size a job before you edit. A fix or an addition of up to {lines} changed lines (tests, moves and renames \
          of any size too): `gatewalk quick WHY`, the edit, `gatewalk next`; outside a sandbox, one call can hold all three. \
-         Markdown needs neither `quick` nor `next`; other prose, such as `.rst`, needs only `next`. \
+         Markdown needs no `quick` or `next`, and `.rst` only `next`. \
          More than that, but plain: `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. \
          A crash, or a cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
          The person can lift the limits with `/gw-quick JOB`. Commit only when they ask.{tickets}"
