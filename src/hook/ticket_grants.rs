@@ -55,6 +55,7 @@ pub fn asked(work: &Workspace, actor: &Actor, answering: Answering, request: &Re
 pub fn allow(work: &mut Workspace, actor: &Actor, asked: &Writes) -> Result<Option<Granted>> {
     asked.iter().try_for_each(|(kind, number)| grant(work, actor, Grant::Ticket(*kind, *number)))?;
     let commands = text::codes(asked.iter().map(|(kind, _)| format!("gatewalk ticket {kind}")).dedup());
+    let reach = if asked.iter().all(|(_, number)| number.is_some()) { ", for the named tickets only" } else { "" };
     Ok((!asked.is_empty())
-        .then(|| Granted { done: format!("as asked, this turn allows {commands}."), step: String::new() }))
+        .then(|| Granted { done: format!("as asked, this turn allows {commands}{reach}."), step: String::new() }))
 }

@@ -182,7 +182,9 @@ fn an_agent_writes_only_what_the_person_has_asked_for() {
     desk.as_agent(&comment).exits(1).says("no request of the person's");
 
     desk.world.host = "codex";
-    desk.world.prompt("Comment on SHOP-1 that it is done").tells_person("allows `gatewalk ticket comment`");
+    desk.world
+        .prompt("Comment on SHOP-1 that it is done")
+        .tells_person("`gatewalk ticket comment`, for the named tickets");
     desk.world.asks_to_run("gatewalk ticket comment SHOP-1 Done").silent();
     desk.as_agent(&comment).exits(0);
     desk.world.asks_to_run("gatewalk ticket comment SHOP-2 Done").denied("tracker gate");
