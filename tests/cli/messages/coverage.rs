@@ -57,6 +57,7 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
         "it needs a description, and `models::workflow` asserts it",
     ),
     ("src/gates/tracker.rs", "", WITH_A_TRACKER),
+    ("src/hook/ticket_grants.rs", ", for the named", WITH_A_TRACKER),
     ("src/hook/start.rs", " `gatewalk ticket`", WITH_A_TRACKER),
     ("src/flow/next/judging.rs", "The work is for", WITH_A_TRACKER),
     ("src/cli/work/person.rs", "The agent may write to", WITH_A_TRACKER),
