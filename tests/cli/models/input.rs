@@ -104,8 +104,8 @@ fn an_address_is_read_with_its_references_and_no_further() {
         for request in server.incoming_requests() {
             let (status, location, body) = match request.url() {
                 "/v1/api?key=secret" => (302, "api.json", String::new()),
-                "/v1/api.json" => (200, "", with_owner(json!({"$ref": "../shared/owner.yaml"})).to_string()),
-                "/shared/owner.yaml" => (200, "", "properties: {name: {type: string}}".into()),
+                "/v1/api.json" => (200, "", with_owner(json!({"$ref": "../parts/owner.yaml"})).to_string()),
+                "/parts/owner.yaml" => (200, "", "properties: {name: {type: string}}".into()),
                 "/away" => (302, "https://example.invalid/api.json", String::new()),
                 _ => (401, "", String::new()),
             };
