@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::text;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Default)]
@@ -57,3 +59,12 @@ impl Ui {
         Ok(dialoguer::Confirm::new().with_prompt(question).default(proposal).interact()?)
     }
 }
+
+/// A line for work that takes a while. It shows only on a terminal, and is gone once it is dropped.
+pub fn spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg} {prefix}");
+    ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
+}
+
+/// How often a spinner is drawn again.
+pub const TICK: Duration = Duration::from_millis(200);

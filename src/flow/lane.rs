@@ -37,11 +37,7 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
             );
         }
         let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
-        format!(
-            "for {} in this turn, outside sensitive code. Docs, generated and lock files, added tests, moves, spacing and a renaming \
-             count for nothing",
-            Weight { files, lines }
-        )
+        format!("for {} in this turn, outside sensitive code", Weight { files, lines })
     };
     if !origin.is_empty() {
         work.store.log(WorktreeEvent::SteppedDown { origin })?;

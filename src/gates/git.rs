@@ -50,7 +50,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => edit_back,
-        GitKind::Stash if !is_unclear => {
+        GitKind::Stash if !is_unclear && action == "git stash" => {
             " If this is to see whether new tests fail without your fix, run `gatewalk verify --proof`."
         }
         _ => "",

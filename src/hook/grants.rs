@@ -3,6 +3,8 @@
 use anyhow::Result;
 use gatewalk_shell::GitKind;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
+use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
 use itertools::Itertools;
 
@@ -199,7 +201,23 @@ pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
     if request.skips_planning {
         return Some(Typed::Quick { job: String::new() });
     }
-    (request.assents && answering == Answering::Plan).then_some(Typed::Approve)
+    ((request.assents || request.goes_ahead) && answering == Answering::Plan).then_some(Typed::Approve)
+}
+
+/// What is said of the orders that came with an approval.
+pub fn addition() -> Granted {
+    let step = " Do what it adds too, and record it for the reviewer with `gatewalk note`. \
+                If it needs another task or check, edit the plan and run `gatewalk next`.";
+    Granted { done: "this prompt says to go ahead, and adds to the work.".into(), step: step.into() }
+}
+
+/// Where every commit is on a remote already, "push it" can only mean the edits that have no commit yet.
+pub fn asks_to_push_uncommitted_work(project: &Project, request: &Request) -> bool {
+    let is_empty = |arguments: &[&str]| Some(Git::at(&project.root).args(arguments).answer().ok()??.is_empty());
+    request.asks_for(GitKind::Push) == Asked::Yes
+        && [GitKind::Tag, GitKind::Merge].iter().all(|kind| request.asks_for(*kind) == Asked::No)
+        && is_empty(&["rev-list", "-1", "HEAD", "--not", "--remotes"]) == Some(true)
+        && is_empty(&["--no-optional-locks", "status", "--porcelain"]) == Some(false)
 }
 
 /// Allows the git work that the words plainly ask for, and lets the host's dialog decide what they may ask for.

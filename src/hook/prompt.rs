@@ -35,7 +35,8 @@ pub fn submitted(
 ) -> Result<Decision> {
     let (config, is_typed) = (Config::of(project)?, command.is_some());
     let own_words = typed::without_command(text, actor.host.sigil());
-    let request = if config.person.plain_words { words::read(own_words) } else { Request::default() };
+    let mut request = if config.person.plain_words { words::read(own_words) } else { Request::default() };
+    request.has_work_to_commit |= grants::asks_to_push_uncommitted_work(project, &request);
     // A provider is asked before the state is locked, so that no other hook waits for it.
     let notes = match command {
         None | Some(Typed::Quick { .. }) => {
@@ -56,7 +57,7 @@ pub fn submitted(
             && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
         let answering = Answering::of(work, &actor.session);
         let says_yes = request.assents
-            || (answering != Answering::Plan && request.confirms)
+            || if answering == Answering::Plan { request.goes_ahead } else { request.confirms }
             || (commands == [Typed::Approve] && own_words.trim().is_empty());
         let still_asked = grants::still_asked(work, &actor.session, answering, says_yes, &request);
         let ticket_work = ticket_grants::asked(work, actor, answering, &request);
@@ -79,6 +80,10 @@ pub fn submitted(
         }
         for command in commands {
             granted.push(grants::obey(work, actor, command).unwrap_or_else(|error| Granted::nothing(&error)));
+        }
+        let has_approved = answering == Answering::Plan && work.store.change_phase() != Phase::Approval;
+        if has_approved && request.goes_ahead && !request.assents {
+            granted.push(grants::addition());
         }
         granted.sort_by_key(|granted| granted.step.len());
         granted.splice(..0, unheeded);

@@ -26,13 +26,12 @@ fn introduction(project: &Project) -> String {
         None => "",
     };
     format!(
-        "This project uses Gatewalk, which checks each step in code. Questions and looking need no process. \
-         Size a job before you edit. A fix or an addition of up to {lines} changed lines (tests, moves and renames \
-         of any size too): `gatewalk quick WHY`, the edit, `gatewalk next`; outside a sandbox, one call can hold all three. \
-         Markdown needs no `quick` or `next`, and `.rst` only `next`. \
-         More than that, but plain: `gatewalk new TITLE --short`. Anything with choices in it: the gw-brainstorm skill. \
-         A crash, or a cause that is hard to find: gw-debug. `gatewalk next` runs the checks and prints the next step. \
-         The person can lift the limits with `/gw-quick JOB`. Commit only when they ask.{tickets}"
+        "Gatewalk checks each step here. Questions need no process. Size a job first. \
+         Up to {lines} changed lines, or tests, moves and renames of any size: `gatewalk quick WHY`, the edit, \
+         `gatewalk next` (outside a sandbox, in one call). Markdown needs neither, and `.rst` only `next`. \
+         Larger but plain: `gatewalk new TITLE --short`. Choices to make: gw-brainstorm. A crash or an obscure cause: gw-debug. \
+         `gatewalk next` runs the checks and prints the next step. \
+         The person's `/gw-quick JOB` lifts the limits. Commit only when asked.{tickets}"
     )
 }
 
@@ -61,7 +60,10 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
         Start::Resumed => format!("Gatewalk: {work} If the next prompt is about it: {}", state.next_step()),
         Start::Emptied => format!("Gatewalk: {work} Next: {}", state.next_step()),
     };
-    if let Some(skill) = skill(state.phase()) {
+    // The one document of a short change says what it needs.
+    let is_short =
+        state.change.as_ref().is_some_and(|change| change.form.is_short()) && state.phase() == Phase::Brainstorm;
+    if let Some(skill) = skill(state.phase()).filter(|_| !is_short) {
         told += &format!(" The {skill} skill has the method.");
     }
     told.extend(introduction.map(|introduction| format!("\n{introduction}")));
@@ -77,7 +79,7 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
 
 /// A sentence on the open change or lane.
 pub fn open_work(state: &Summary) -> Option<String> {
-    let brief = |words: &str| text::clip(&text::one_line(words), 100).into_owned();
+    let brief = |words: &str| text::clip(&text::one_line(words), 50).into_owned();
     if let Some(lane) = &state.worktree.lane {
         return Some(format!("a quick fix is open ({}).", brief(&lane.why)));
     }

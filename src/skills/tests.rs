@@ -37,7 +37,11 @@ fn the_text_stays_within_its_budgets() {
             listed.iter().filter(|entry| entry.kind == Kind::Skill).map(|skill| skill.loaded_bytes).collect();
         assert_eq!((listed.len(), bodies.len()), (18, 8));
         assert!(always_on < 1_700, "{host}: {always_on} bytes are always on");
-        assert!(bodies.iter().sum::<usize>() < 30_000 - 1_500, "{host}: the bodies are {bodies:?}");
+        let for_compose = listed.iter().filter(|entry| entry.kind == Kind::Skill && entry.name != "gw-debug");
+        assert!(
+            for_compose.map(|skill| skill.loaded_bytes).sum::<usize>() <= 24_000,
+            "{host}: the bodies are {bodies:?}"
+        );
     }
 }
 

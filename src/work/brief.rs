@@ -146,7 +146,7 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
 }
 
 /// `rules` with its headings two levels lower, so that they fit below a second-level one.
-fn demoted(rules: &str) -> String {
+pub fn demoted(rules: &str) -> String {
     let is_heading = |line: &Line| line.region == Region::Prose && line.raw.starts_with('#');
     let demote = |line: &Line| format!("{}{}", if is_heading(line) { "##" } else { "" }, line.raw);
     markdown::lines_of(rules.trim()).iter().map(demote).join("\n")

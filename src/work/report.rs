@@ -339,7 +339,7 @@ impl Report {
     fn write_closing(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let review = match (&self.tasks[..], self.closing.review.verdict) {
             ([only, ..], None) if self.closing.review_rounds == 0 && self.tasks.len() == 1 => {
-                format!("that of its one task ({})", only.evidence.review)
+                only.evidence.review.to_string()
             }
             ([.., fix], Some(Ruling::Changes)) if self.phase == Phase::Done => {
                 format!("{}, answered by task {}", self.closing.review, fix.id)

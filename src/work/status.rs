@@ -10,7 +10,9 @@ use serde::Serialize;
 use super::change::{Change, Phase, TaskState};
 use super::progress;
 use super::store::{self, Store};
+use super::summary::Summary;
 use super::trees::Tree;
+use super::worktree::WorktreeState;
 use crate::plans::plan_path;
 
 /// What `gatewalk status` prints. The JSON keys are a public contract.
@@ -29,6 +31,38 @@ pub struct Status {
     /// Whether the gates are on. It is false after `gatewalk off`.
     pub enabled: bool,
     pub parked: Vec<String>,
+    /// What the phase means for this work.
+    #[serde(skip)]
+    pub doing: String,
+    #[serde(skip)]
+    pub checks: Checks,
+}
+
+/// How the checks ended on the files as they are.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Checks {
+    #[strum(to_string = "passed on the files as they are")]
+    Passed,
+    #[strum(to_string = "no new failures on the files as they are, but old ones remain")]
+    NoNewFailures,
+    #[strum(to_string = "failed on the files as they are")]
+    Failed,
+    #[strum(to_string = "the project's own have not run on the files as they are")]
+    NotRun,
+}
+
+impl Checks {
+    fn of(worktree: &WorktreeState, now: &Tree) -> Self {
+        if worktree.verified.as_ref() == Some(now) {
+            Self::Passed
+        } else if worktree.no_new_failures.as_ref() == Some(now) {
+            Self::NoNewFailures
+        } else if worktree.has_red(now) {
+            Self::Failed
+        } else {
+            Self::NotRun
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -62,6 +96,21 @@ pub fn parked(project: &Project, store: &Store) -> Result<Vec<String>> {
     Ok(names)
 }
 
+fn doing(summary: &Summary, tasks: &[TaskStatus]) -> String {
+    let done = tasks.iter().filter(|task| task.state == TaskState::Done).count();
+    match summary.phase() {
+        Phase::Idle => "nothing is open".into(),
+        Phase::Quick => summary.worktree.lane.as_ref().map(|lane| lane.why.clone()).unwrap_or_default(),
+        Phase::Brainstorm if summary.is_probing() => "looking for the bug's cause".into(),
+        Phase::Brainstorm => "settling what to build".into(),
+        Phase::Plan => "splitting the work into tasks".into(),
+        Phase::Approval => "no code changes until the plan is approved".into(),
+        Phase::Implement | Phase::Review | Phase::Verify | Phase::Done => {
+            format!("{done} of {} done", text::count(tasks.len(), "task"))
+        }
+    }
+}
+
 impl Status {
     /// The status as of `store`, which has just taken a snapshot of the working tree.
     pub fn of(project: &Project, store: &Store) -> Result<Self> {
@@ -69,17 +118,30 @@ impl Status {
         let now = store.worktree.seen.as_ref().map(|seen| &seen.tree);
         let change = store.change.as_ref();
         let name = change.map(|change| change.name.as_str());
+        let tasks = change.map_or_else(Vec::new, |change| tasks(change, store.change_phase(), now));
+        let checks = now.map_or(Checks::NotRun, |now| Checks::of(&store.worktree, now));
+        let is_blocked = tasks.iter().any(|task| task.state == TaskState::Blocked);
+        let next = match (checks, store.phase()) {
+            (Checks::Failed, Phase::Quick | Phase::Implement | Phase::Verify)
+                if !is_blocked && summary.reviewer().is_none() =>
+            {
+                "Fix what the check found, then run `gatewalk next`, which also shows the failure.".into()
+            }
+            _ => summary.next_step(),
+        };
         Ok(Self {
             phase: store.phase(),
             change: name.map(String::from),
             task: summary.change.as_ref().and_then(|change| Some(change.task.as_ref()?.id)),
-            verified: now.is_some() && store.worktree.verified.as_ref() == now,
+            verified: checks == Checks::Passed,
             reviewer: summary.reviewer(),
             spec: change.map(Change::spec_file),
             plan: name.map(plan_path),
             progress: name.map(progress::path),
-            next: summary.next_step(),
-            tasks: change.map_or_else(Vec::new, |change| tasks(change, store.change_phase(), now)),
+            next,
+            doing: doing(&summary, &tasks),
+            checks,
+            tasks,
             enabled: !store.worktree.off,
             parked: parked(project, store)?,
         })
@@ -91,18 +153,14 @@ impl fmt::Display for Status {
         if !self.enabled {
             writeln!(f, "The gates are off; `gatewalk on` turns them on.")?;
         }
-        writeln!(f, "Phase:    {}", self.phase)?;
+        writeln!(f, "Phase:    {} ({})", self.phase, self.doing)?;
         for (label, value) in [("Change:  ", &self.change), ("Progress:", &self.progress)] {
             value.iter().try_for_each(|value| writeln!(f, "{label} {value}"))?;
         }
-        writeln!(
-            f,
-            "Checks:   {}",
-            if self.verified { "passed on the files as they are" } else { "none has passed on the files as they are" }
-        )?;
         for TaskStatus { id, title, state } in &self.tasks {
-            writeln!(f, "  {id:>3}  {:<7}  {}", state.to_string(), text::one_line(title))?;
+            writeln!(f, "  {id:>6}  {:<7}  {}", state.to_string(), text::one_line(title))?;
         }
+        writeln!(f, "Checks:   {}", self.checks)?;
         if !self.parked.is_empty() {
             writeln!(f, "Parked:   {} (`gatewalk switch NAME` resumes one)", self.parked.join(", "))?;
         }

@@ -11,7 +11,7 @@ fn from_idea_to_done(host: Host) {
     assert_eq!(stage.git(&["status", "--porcelain"]), "");
 
     let mut agent = stage.prompt("Add a cart.");
-    agent.heard().says("This project uses Gatewalk");
+    agent.heard().says("Gatewalk checks each step here");
     for skill in ["gw-brainstorm", "gw-plan", "gw-implement", "gw-review", "gw-verify", "gw-debug"] {
         let text = stage.read(format!("{}/{skill}/SKILL.md", host.skills_folder()));
         let front: serde_yaml::Value = serde_yaml::from_str(text.split("---\n").nth(1).unwrap()).unwrap();

@@ -10,7 +10,7 @@ const OTHERS: [Host; 2] = [Host::Claude, Host::Codex(Tools::Direct)];
 
 fn works_unhindered(stage: &Stage) {
     let mut agent = stage.prompt("Add a cart.");
-    agent.heard().lacks("This project uses Gatewalk");
+    agent.heard().lacks("Gatewalk checks each step here");
     agent.shell("ls").exits(0).says("check.sh");
     agent.write(CART, "class Cart\n").exits(0);
     agent.write(CART, "class Basket\n").exits(0);
@@ -47,7 +47,7 @@ fn an_install_for_all_three_gates_copilot_once() {
     let stage = Stage::beside(Host::Copilot, &[OTHERS[0], OTHERS[1], Host::Copilot]);
     stage.approve(&[("Add the cart", CART)]);
     let mut agent = stage.prompt("Go on.");
-    assert_eq!(agent.heard().stdout.matches("This project uses Gatewalk").count(), 1);
+    assert_eq!(agent.heard().stdout.matches("Gatewalk checks each step here").count(), 1);
     agent.load_skill("gw-implement").says("the `task` tool").lacks("spawn_agent");
     agent.write(CART, "class Cart\n").exits(0);
     agent.shell("gatewalk next 2>&1 | cat").says("Permission denied");

@@ -5,9 +5,9 @@ use super::clause::Clause;
 use super::doubt::{CONDITION, HESITATION};
 use super::phrases::{self, Phrases, Words};
 use super::request::{self, Fit, LEAD};
-use super::role::Role;
-use super::sentence::{self, Sentence};
-use super::tokens;
+use super::role::{self, NEGATION, Role};
+use super::sentence::{self, Author, Sentence};
+use super::{reach, tokens};
 
 const MAX_BYTES: usize = 300;
 /// A longer request may hold a change to the plan.
@@ -102,6 +102,34 @@ pub fn opens(sentences: &[Sentence], asks_for_git: bool) -> bool {
     sentences.first().is_some_and(|first| !first.is_question)
         && own().next().is_some_and(is_yes)
         && !own().any(has_reservation)
+}
+
+/// Whether the prompt says to start, and then only adds to the work. A mere "ok" may just acknowledge the plan.
+pub fn goes_ahead(sentences: &[Sentence]) -> bool {
+    let start = Phrases(
+        "go go_ahead go_for_it do_it proceed approve approved let's|lets_go|start build|implement_it get_started \
+         делай делайте делаем действуй приступай начинай поехали погнали вперед одобряю утверждаю",
+    );
+    let clauses: Vec<_> = sentences.iter().flat_map(|sentence| &sentence.clauses).collect();
+    let (assent, rest) = clauses.split_at(clauses.iter().take_while(|it| is_approval(&it.words)).count());
+    let is_addition = |clause: &&Clause| {
+        let other_way =
+            Phrases("instead rather plan spec task tasks first before вместо план* спек* задач* сначала только лучше");
+        !matches!(clause.role, Role::Retraction | Role::Myself)
+            && !clause.contrasts()
+            && ![CONDITION, HESITATION, IRONY, NEGATION, other_way].iter().any(|signs| signs.is_in(&clause.words))
+    };
+    // "Go ahead and explain it" agrees to nothing, so a comma or a full stop has to end the assent.
+    let is_apart = |next: &&Clause| {
+        next.joints.iter().any(|joint| joint == ",")
+            || sentences.iter().any(|it| it.clauses.first().is_some_and(|first| std::ptr::eq(first, *next)))
+    };
+    let is_inquiry = |clause: &&Clause| clause.role == Role::FollowUp || role::is_inquiry(clause.body());
+    sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
+        && assent.iter().any(|clause| start.is_in(&clause.words))
+        && !assent.iter().any(|clause| IRONY.is_in(&clause.words))
+        && rest.first().is_some_and(|next| is_apart(next) && !is_inquiry(next))
+        && rest.iter().all(is_addition)
 }
 
 fn is_only_git(words: Words) -> bool {

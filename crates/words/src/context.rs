@@ -39,6 +39,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
         (0..words.len()).any(|at| FRAME.starts(&words[at..]) && (at == 0 || !EXAMPLE.starts(&words[at..])))
     });
     let mut after_question = false;
+    let mut first_in = None;
     // Whether words that the grammar does not know came last, with no order or assent since.
     let mut is_adrift = false;
     for (number, sentence) in sentences.iter().enumerate() {
@@ -56,11 +57,19 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
             let is_other_request = is_other_request
                 || (clause.is_joined() && is_other_conditional_request(action, &sentence.clauses[at..]));
             // In "Go back to main. The app hangs when it starts" the job's own words say nothing of the switch.
-            let is_other_request = is_other_request
-                || (action == Action::Branch
-                    && number > 0
-                    && clause.words.len() > MAX_QUALIFYING_WORDS
-                    && !doubt::opens_condition(clause));
+            let is_of_next_job = number > 0
+                && clause.words.len() > MAX_QUALIFYING_WORDS
+                && !doubt::opens_condition(clause)
+                && matches!(action, Action::Branch | Action::Stash);
+            // What is to be done first waits for nothing that a later sentence says of other work.
+            let is_later_work = first_in.is_some_and(|first| first < number)
+                && !action.mentions().is_in(&sentence.words)
+                && sentence.words.len() > MAX_QUALIFYING_WORDS
+                && !sentence
+                    .clauses
+                    .first()
+                    .is_some_and(|it| doubt::opens_condition(it) || it.contrasts() || HESITATION.starts(&it.words));
+            let is_other_request = is_other_request || is_of_next_job || is_later_work;
             if is_own && !is_other_request && (asks_meaning || doubt::qualifies(clause, sentence.clauses[..at].last()))
             {
                 asked = asked.min(Perhaps);
@@ -76,6 +85,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 asked = asked.min(if is_own && clause.forbids(action) { No } else { Perhaps });
                 (ceiling, only_a_program_limits) = (Perhaps, false);
             } else if let Some(fit) = said(action, clause) {
+                first_in = Phrases("first сначала сперва").is_in(&clause.words).then_some(number);
                 let beside = partner(action, sentence, at);
                 let is_git = beside.is_some() || clause.names_git();
                 let opens_sentence = sentence.clauses[..at].iter().all(Clause::is_bare);

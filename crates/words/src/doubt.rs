@@ -42,7 +42,9 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
         || Phrases("tell|ask_me_if|whether let_me_know_if разрули_конфликты resolve|fix_conflicts_if")
             .starts(clause.body())
         || (is_own_topic(clause) && Phrases("crashes freezes hangs panics виснет зависает крашится").is_in(words));
-    let is_conditional = if has_own_condition {
+    // In "a way to tell if two overlap" the word means "whether".
+    let is_whether = Phrases("to_tell|check|know|see|detect|determine_if to_find_out_if").is_in(words) && is_job;
+    let is_conditional = if has_own_condition || is_whether {
         false
     } else if is_job {
         opens_condition(clause) || Phrases("if unless если").is_in(words)

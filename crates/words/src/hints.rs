@@ -7,7 +7,7 @@ use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
 
 const UNDOING: Phrases = Phrases(
-    "discard throw_.._away|out revert undo roll_back rollback scrap put_it|that|this|them|everything|the_.._back как_было откати* выкинь выброси отмени \
+    "discard throw_.._away|out revert undo roll_.._back rollback scrap put_it|that|this|them|everything|the_.._back как_было откати* выкинь выброси отмени \
      верни_как|обратно|назад|все|файл*|это",
 );
 const OTHER_GIT: Phrases = Phrases(

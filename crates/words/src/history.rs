@@ -114,6 +114,9 @@ pub fn fit(action: Action, words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if own.is_none() && !takes_pronoun => return None,
         _ if request::after_place(rest).is_some() => Fit::Strong,
         _ if action == Action::Amend && Phrases("with").starts(rest) => Fit::Strong,
+        _ if action == Action::Stash && Phrases("for_now for_a_sec|moment|second").starts(rest) => {
+            return Some((Fit::Strong, &[]));
+        }
         _ if !request::skip_tail(rest).is_empty() => by_unknown_object(action, own.is_some(), object)?,
         _ if own.is_some() && words.len() > 1 => Fit::Strong,
         _ => is_one_thing.then_some(Fit::Weak)?,

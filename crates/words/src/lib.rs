@@ -50,8 +50,8 @@ pub struct Request {
     /// The local work that an order in unknown words may need, and that the agent may choose from.
     pub leaves_open: BTreeSet<GitKind>,
     pub tickets: TicketRequest,
-    /// The prompt also gives the agent a job that changes files.
-    gives_job: bool,
+    /// There is work that has no commit yet: the prompt gives a job that changes files, or nothing else awaits a push.
+    pub has_work_to_commit: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
     speaks_of_git: bool,
     /// Any git work that they do not forbid is worth a question to the person.
@@ -68,6 +68,8 @@ pub struct Request {
     pub claims_edits: bool,
     /// The prompt is nothing but assent.
     pub assents: bool,
+    /// It says to go ahead, and adds an order with no reservation, as in "yes, go. Add a changelog line too".
+    pub goes_ahead: bool,
     /// "Just do it, no plan".
     pub skips_planning: bool,
     /// The words may ask for git work of another kind, such as a reset.
@@ -80,7 +82,12 @@ impl Request {
     /// Whether these words can approve or allow anything.
     pub fn grants(&self) -> bool {
         let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes) || !self.leaves_open.is_empty();
-        self.assents || self.skips_planning || self.claims_edits || asks_for_git || !self.tickets.writes.is_empty()
+        self.assents
+            || self.goes_ahead
+            || self.skips_planning
+            || self.claims_edits
+            || asks_for_git
+            || !self.tickets.writes.is_empty()
     }
 
     pub fn asks_for(&self, kind: GitKind) -> Asked {
@@ -93,7 +100,9 @@ impl Request {
         let any = |kinds: &[GitKind]| kinds.iter().map(|kind| self.asks_for(*kind)).max().unwrap_or_default();
         let needed = match kind {
             // "Fix it and push" cannot be done without a commit, but a bare "push" may leave other edits alone.
-            Commit if self.gives_job && self.asks_for(Amend) == Asked::No => any(&[PullRequest, Push, Merge, Tag]),
+            Commit if self.has_work_to_commit && self.asks_for(Amend) == Asked::No => {
+                any(&[PullRequest, Push, Merge, Tag])
+            }
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
             Push => any(&[PullRequest]).max(any(&[Rebase, Amend]).min(self.forces_push)),
@@ -155,8 +164,9 @@ pub fn read(prompt: &str) -> Request {
         git,
         may_ask_more,
         forbidden: forbidden.map(|(_, kind)| kind).collect(),
-        gives_job: own().any(|clause| clause.gives_job() && !hints::discards(clause)),
+        has_work_to_commit: own().any(|clause| clause.gives_job() && !hints::discards(clause)),
         assents: assent::is_whole(prompt),
+        goes_ahead: assent::goes_ahead(&sentences),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
         hints_at_undoing: hints::at_undoing(&sentences),
         hints_at_other_git: may_ask_more || deletes_a_branch || hints::at_other_git(&sentences),

@@ -150,3 +150,27 @@ proptest! {
         prop_assert_eq!(read(&format!("``````\n{text}\n``````")), Request::default());
     }
 }
+
+#[test]
+fn a_go_ahead_may_add_an_order_but_no_reservation() {
+    for (prompt, expected) in [
+        ("looks good, go. add a changelog line too", true),
+        ("yep go, and default to 100k ops", true),
+        ("да, делай. и добавь пример в README", true),
+        ("ok, add a changelog line too", false),
+        ("go ahead and explain the second option", false),
+        ("go ahead, explain the second option", false),
+        ("go ahead, but use Room", false),
+        ("go ahead, use Room instead", false),
+        ("go. add a task for the migration", false),
+        ("go, and add the index first", false),
+        ("go ahead, if the schema stays the same", false),
+        ("go ahead. why two tasks though?", false),
+        ("go ahead. no, wait", false),
+        ("go, don't touch the parser", false),
+        ("go to the settings screen, and add a switch", false),
+        ("делай, только без миграции", false),
+    ] {
+        assert_eq!(read(prompt).goes_ahead, expected, "{prompt}");
+    }
+}

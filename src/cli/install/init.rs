@@ -187,7 +187,7 @@ fn confirm_settings(cx: &Cx, target: &InstallTarget, asked: &Settings) -> Result
     let found = install::propose(target.root(), asked);
     let (mut hosts, platform) = (found.hosts.clone().unwrap_or_default(), found.platform.unwrap_or_default());
     let Checks { commands: proposed, folders } = found.verify.clone().unwrap_or_default();
-    cx.ui.progress(format_args!("Found in {}:\n{}", target.root().display(), table(&hosts, platform, &proposed)));
+    cx.ui.progress(format_args!("Proposed for {}:\n{}", target.root().display(), table(&hosts, platform, &proposed)));
     if cx.ui.confirm("Install with these?", true)? {
         let commands = if proposed.is_empty() { ask_commands(&[])? } else { proposed };
         return Ok(Settings { verify: Some(Checks { commands, folders }), ..found });
@@ -241,10 +241,10 @@ fn describe(target: &InstallTarget, summary: &InstallSummary, report: &Report) -
     };
     let steps = &report.outcome.steps;
     let edited = steps.iter().filter(|step| step.action() == Action::Change).map(|step| report.name(&step.path));
-    let plugins = plugins_turned_off(target, summary, report.outcome)
-        .into_iter()
-        .map(|name| format!("the {name} plugin, here only"));
-    let changed = row("changed", edited.collect()) + &row("off", plugins.collect());
+    let plugins = plugins_turned_off(target, summary, report.outcome).into_iter().map(|name| {
+        format!("\nIf you use the {name} plugin, it is now off in this project, as its workflow would compete.")
+    });
+    let changed = row("changed", edited.collect()) + &plugins.collect::<String>();
     let mut others = trust::commands(&summary.config);
     others.retain(|command| command.key != "verify.commands");
     let others =

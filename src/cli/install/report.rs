@@ -142,7 +142,7 @@ impl Report<'_> {
             (
                 left,
                 "Left in place, as yours",
-                "`gatewalk uninstall --purge` deletes those in a project that git does not track.",
+                "`gatewalk uninstall --purge` deletes those of them that are inside the project and not tracked by git.",
             ),
         ];
         for (paths, lead, advice) in lists.into_iter().filter(|(paths, ..)| !paths.is_empty()) {

@@ -33,7 +33,8 @@ pub fn run(cx: &Cx) -> Result<Exit> {
 fn render(Beat { who, does, refused, answer }: &Beat) -> String {
     // The steps that follow tell the agent what the next beat shows anyway.
     let is_shown = |line: &&str| !line.is_empty() && (matches!(who, Speaker::Person) || !line.starts_with("Next:"));
-    let mark = if *refused { "✗" } else { "│" };
-    let lines: String = answer.lines().filter(is_shown).map(|line| format!("\n  {mark} {line}")).collect();
+    let lines = answer.lines().filter(is_shown).enumerate();
+    let mark = |position| if *refused && position == 0 { "✗" } else { "│" };
+    let lines: String = lines.map(|(position, line)| format!("\n  {} {line}", mark(position))).collect();
     format!("\nThe {who} {does}{lines}")
 }

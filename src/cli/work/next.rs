@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use gatewalk_sys::error::Exit;
+use gatewalk_sys::text;
 
 use super::{answer, cause, session};
-use crate::cli::Cx;
+use crate::cli::{Cx, ui};
 use crate::flow::next::{self, Answer, Options};
 
 /// Below the two minutes after which a host may end a shell call.
@@ -53,18 +54,20 @@ pub struct Verify {
 
 pub fn next(cx: &Cx, Next { unchanged, weakens, wait }: &Next) -> Result<Exit> {
     let options = Options { unchanged: unchanged.as_deref(), weakens: weakens.as_deref(), ..wait.options(cx) };
-    show(cx, next::next(&cx.project()?, &options, |what| waiting(cx, what))?)
+    show(cx, next::next(&cx.project()?, &options, waiting())?)
 }
 
 pub fn verify(cx: &Cx, Verify { again, proof, wait }: &Verify) -> Result<Exit> {
-    let (project, options, waiting) =
-        (cx.project()?, Options { again: *again, ..wait.options(cx) }, |what: &str| waiting(cx, what));
+    let (project, options, waiting) = (cx.project()?, Options { again: *again, ..wait.options(cx) }, waiting());
     show(cx, if *proof { next::prove(&project, &options, waiting) } else { next::verify(&project, &options, waiting) }?)
 }
 
-fn waiting(cx: &Cx, what: &str) {
-    if cx.ui.has_terminal() {
-        cx.ui.progress(format_args!("Waiting for {what}; Ctrl-C leaves it running."));
+fn waiting() -> impl FnMut(&str) {
+    let line = ui::spinner();
+    move |what| {
+        line.reset_elapsed();
+        line.set_message(format!("Waiting for {}; Ctrl-C leaves it running.", text::printable(what)));
+        line.enable_steady_tick(ui::TICK);
     }
 }
 

@@ -1,13 +1,12 @@
 //! A run on the screen: a live line on a terminal, plain lines when piped, or JSON events.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use gatewalk_sys::text;
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar};
 
 use crate::agents::money::Total;
-use crate::cli::ui::Ui;
+use crate::cli::ui::{self, Ui};
 use crate::flow::calling::CallEvent;
 use crate::run::event::{Closing, Event};
 
@@ -102,10 +101,8 @@ impl Live {
     fn begin(&mut self, task: Option<u32>, what: String) {
         self.keep(|other| other.is_some() == task.is_some());
         let line = self.lines.entry(task).or_insert_with(|| {
-            let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg} {prefix}");
-            let line = self.screen.add(ProgressBar::new_spinner());
-            line.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-            line.enable_steady_tick(Duration::from_millis(200));
+            let line = self.screen.add(ui::spinner());
+            line.enable_steady_tick(ui::TICK);
             line
         });
         line.reset_elapsed();

@@ -6,6 +6,7 @@ use gatewalk_sys::error::Exit;
 use super::cause;
 use crate::cli::Cx;
 use crate::flow::{Workspace, shelf};
+use crate::work::change::Phase;
 use crate::work::status::Status;
 
 pub fn current_status(cx: &Cx) -> Result<Status> {
@@ -15,7 +16,13 @@ pub fn current_status(cx: &Cx) -> Result<Status> {
 }
 
 pub fn status(cx: &Cx) -> Result<Exit> {
-    let status = current_status(cx)?;
+    let mut status = current_status(cx)?;
+    if let (Phase::Approval, Some(plan)) = (status.phase, &status.plan)
+        && cx.ui.has_terminal()
+        && !cx.ui.json
+    {
+        status.next = format!("Read {plan}. Approve it with a yes in the conversation, or with `gatewalk approve`.");
+    }
     cx.ui.result(&status, &status).map(|()| Exit::Done)
 }
 

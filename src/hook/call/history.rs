@@ -18,6 +18,10 @@ pub(super) struct Steps {
     /// A squash into a trunk, which lands with the next commit.
     staged: Option<String>,
     pub squashed: Vec<String>,
+    /// Whether they leave a stash of the agent's, if any of them stashes.
+    pub has_stash: Option<bool>,
+    /// The stash from before the call that they bring back.
+    pub unstashed: Option<String>,
 }
 
 #[derive(Default)]
@@ -83,6 +87,12 @@ impl Steps {
                     commit => self.landed.extend(commit),
                 }
             }
+            (GitKind::Stash, Some(BranchWork::Unstash)) => {
+                if self.has_stash.replace(false).is_none() {
+                    self.unstashed = parse(checkout, "refs/stash");
+                }
+            }
+            (GitKind::Stash, _) => self.has_stash = Some(true),
             (GitKind::Commit, _) => self.landed.extend(self.staged.take()),
             (_, Some(BranchWork::Switch(branch))) if self.is_chain => {
                 (self.head, self.staged) = (Head::On(branch.clone()), None);

@@ -142,8 +142,9 @@ impl<'a> Judge<'a> {
         let git_kind = |effect: &Effect| if let Effect::Git { kind, .. } = effect { Some(*kind) } else { None };
         let kinds: Vec<_> = effects.iter().filter_map(git_kind).collect();
         if !kinds.is_empty() {
-            let squashed = std::mem::take(&mut self.git_steps.squashed);
-            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds, squashed });
+            let Steps { mut squashed, unstashed, has_stash, .. } = std::mem::take(&mut self.git_steps);
+            squashed.extend(unstashed);
+            self.note_here(WorktreeEvent::RanGit { session: self.actor.session.clone(), kinds, squashed, has_stash });
         }
         if effects.iter().any(|effect| matches!(effect, Effect::Unknown { .. })) {
             self.note_here(WorktreeEvent::Ran { session: self.actor.session.clone() });
@@ -227,8 +228,14 @@ impl<'a> Judge<'a> {
             tracing::debug!(action, ?kind, "asked the git gate");
             let (turn, checkout) = (touched.state.worktree.turn(&self.actor.session), &touched.project.checkout);
             let (written, kind) = (kind, self.git_steps.kind(checkout, turn, kind, branches));
+            // The request for a stash covers bringing it back, in whichever turn.
+            let has_stash = self.git_steps.has_stash.unwrap_or(touched.state.worktree.has_stash);
+            let is_covered = kind == GitKind::Stash && branches == Some(&BranchWork::Unstash) && has_stash;
             self.git_steps.add(checkout, written, branches);
-            let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), git::run(action, kind, turn)];
+            // Open work has to stay in sight of its checks and its reviewer, stashed or not.
+            self.git_steps.unstashed.take_if(|_| touched.state.has_open_work());
+            let unasked = git::run(action, kind, turn).filter(|_| !is_covered);
+            let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), unasked];
             self.judgement.weigh(&touched, refusals.into_iter().flatten());
         }
     }

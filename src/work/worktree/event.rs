@@ -121,6 +121,9 @@ pub enum WorktreeEvent {
         kinds: Vec<GitKind>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         squashed: Vec<String>,
+        /// Whether it left a stash behind or brought one back, if it did either.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        has_stash: Option<bool>,
     },
     Saw {
         reader: String,

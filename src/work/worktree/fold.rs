@@ -139,7 +139,8 @@ impl WorktreeState {
                 self.announced.commands.insert(session, at);
                 self.ran_script = true;
             }
-            WorktreeEvent::RanGit { session, kinds, squashed } => {
+            WorktreeEvent::RanGit { session, kinds, squashed, has_stash } => {
+                self.has_stash = has_stash.unwrap_or(self.has_stash);
                 self.squashed.extend(squashed);
                 self.act(&session, here).git_done.extend(kinds);
                 self.announced.commands.insert(session, at);

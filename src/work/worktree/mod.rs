@@ -240,8 +240,10 @@ pub struct WorktreeState {
     pub written_lately: Vec<String>,
     /// Whether agents have run something other than git since `seen`.
     pub ran_script: bool,
-    /// The commits that agents have squashed into the files since `seen`.
+    /// The commits that agents have squashed or unstashed into the files since `seen`.
     pub squashed: Vec<String>,
+    /// Whether an agent has made a stash, and has not brought it back.
+    pub has_stash: bool,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.
     pub actions: u64,
 
@@ -302,6 +304,10 @@ impl WorktreeState {
     /// Whether the command with this key failed when it last ran on `tree`.
     pub fn is_red(&self, tree: &Tree, key: &str) -> bool {
         self.reds.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
+    }
+
+    pub fn has_red(&self, tree: &Tree) -> bool {
+        self.reds.iter().any(|(checked, keys)| checked == tree && !keys.is_empty())
     }
 
     /// The person's waiver of `gate` for the work in hand, or for the tree as it was last seen.

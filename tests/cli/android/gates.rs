@@ -149,14 +149,3 @@ fn a_grep_for_a_symbol_is_refused_only_while_the_index_is_current() {
         world.asks_to_run(GREP).silent();
     }
 }
-
-/// Measures the files as installed, frontmatter and all. tests/cli/work/journey.rs holds the always-on text to its budget.
-#[test]
-fn the_skills_of_one_compose_feature_stay_under_30_000_bytes() {
-    let world = World::at("", "android");
-    let skills = ["brainstorm", "plan", "implement", "review", "verify", "android", "compose", "approve"];
-    for folder in [".claude/skills", ".agents/skills"] {
-        let bytes: usize = skills.iter().map(|name| world.read(&format!("{folder}/gw-{name}/SKILL.md")).len()).sum();
-        assert!(bytes < 30_000, "{folder}: {bytes} bytes");
-    }
-}

@@ -12,6 +12,8 @@ fn agent_commands() {
     said.command("Widening with nothing open", &world, "widen src/a.txt --why needed");
     said.command("Dropping with nothing open", &world, "drop");
     said.command("Resuming where there is no change", &world, "switch cart");
+    world.gatewalk(&["quick", "nothing"]).exits(0);
+    said.command("An untouched lane is dropped", &world, "drop");
     world.gatewalk(&["quick", "a typo"]).exits(0);
     world.edit("src/early.txt", "x\n");
     said.command("The lane is dropped", &world, "drop");

@@ -181,6 +181,9 @@ fn plain_words() {
     said.hook("The same in a host with no dialog", world.asks_to_run("git reset --hard"));
     said.hook("A rebase and a push", world.prompt("Rebase it on main and push"));
     said.hook("The push could lose commits", world.asks_to_run("git push --force"));
+    world.claims_done();
+    world.plan(&two_tasks());
+    said.hook("An approval adds an order", world.prompt("Looks good, go. Add a changelog line too"));
     said.assert_snapshot("plain_words", &world);
 }
 

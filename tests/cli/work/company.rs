@@ -172,7 +172,7 @@ fn a_linked_worktree_inherits_the_config_and_has_its_own_state() {
     world.begin(&two_tasks());
     world.sandbox.git(&["worktree", "add", "-q", "../linked"]);
     world.root = world.sandbox.base.join("linked");
-    world.start("startup").tells_model("This project uses Gatewalk");
+    world.start("startup").tells_model("Gatewalk checks each step here");
     assert!(world.root.join(".claude/skills/gw-plan/SKILL.md").exists());
     world.asks_to_write("src/a.txt").denied("no change is open");
     world.begin(&task(1, "src/c.txt"));

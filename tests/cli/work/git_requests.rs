@@ -429,3 +429,33 @@ fn a_yes_to_a_merge_allows_its_steps() {
     world.prompt("yes");
     world.asks_to_run("git switch main && git pull && git merge cart").silent();
 }
+
+#[test]
+fn a_push_covers_the_commit_when_nothing_else_is_left_to_push() {
+    let world = World { host: "codex", ..World::new() };
+    world.sandbox.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    world.prompt("push it");
+    assert_eq!(allowed(&world), "push");
+    world.put("src/main.txt", "more\n");
+    world.prompt("push it").tells_person("on the way a commit");
+    assert_eq!(allowed(&world), "commit push");
+    world.prompt("push it, but don't commit");
+    assert_eq!(allowed(&world), "push");
+}
+
+#[test]
+fn the_agent_may_bring_its_own_stash_back_in_a_later_turn_and_that_is_no_edit() {
+    let world = World { host: "codex", ..World::new() };
+    world.put("src/main.txt", "ok, and parked\n");
+    world.prompt("stash it for now");
+    world.shell("git stash -q").exits(0);
+    world.stop();
+    world.prompt("get my refactoring going again");
+    world.asks_to_run("git stash").denied("git gate");
+    world.shell("git stash pop -q").exits(0);
+    // Beside a command of unknown effect, git alone no longer explains what has changed.
+    world.asks_to_run("./gradlew test").silent();
+    assert!(!world.claims_done().is_block());
+    // Any stash that is left is the person's.
+    world.asks_to_run("git stash pop").denied("git gate");
+}

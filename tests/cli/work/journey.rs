@@ -101,9 +101,9 @@ fn always_on_text_stays_within_its_budget() {
     let listed = world.gatewalk(&["skills", "list", "--json"]).exits(0).json();
     let descriptions: u64 = listed["always_on_bytes"].as_u64().unwrap();
     assert!(descriptions > 500, "{listed}");
-    let hooks = world.start("startup").tells_model(title).context().len()
-        + world.prompt("Go on").tells_model(title).context().len();
-    assert!(descriptions as usize + hooks <= 3200, "{descriptions} + {hooks}");
+    let hooks = world.start("startup").tells_model(&title[..40]).context().len()
+        + world.prompt("Go on").tells_model(&title[..40]).context().len();
+    assert!(descriptions as usize + hooks <= 2500, "{descriptions} + {hooks}");
 }
 
 #[test]
@@ -121,6 +121,18 @@ fn a_repository_without_gatewalk_hears_nothing() {
     }
     world.next().exits(1).says("gatewalk init");
     assert!(!world.root.join(".gatewalk").exists());
+}
+
+#[test]
+fn status_tells_a_failed_check_from_one_that_has_not_run() {
+    let world = World::new();
+    world.begin(&two_tasks());
+    world.edit("src/a.txt", "wrong");
+    world.gatewalk(&["status"]).exits(0).says("implement (0 of 2 tasks done)").says("have not run").says("Do task 1");
+    world.next().exits(1);
+    world.gatewalk(&["status"]).exits(0).says("failed on the files as they are").says("Fix what the check found");
+    world.edit("src/a.txt", "ok");
+    world.gatewalk(&["status"]).exits(0).says("have not run");
 }
 
 #[test]

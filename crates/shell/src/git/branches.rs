@@ -17,6 +17,8 @@ pub enum BranchWork {
     Delete(Vec<String>),
     /// It pushes over this branch, or with `None` over the current one, and only over commits that the branch once had.
     Rewrite(Option<String>),
+    /// It brings the latest stash back.
+    Unstash,
 }
 
 /// Names of branches that a team shares.
@@ -41,6 +43,7 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
         ("pull", [] | [_] | [_, _]) if options.has("ff-only") && has_only("ff-only prune") => {
             Some(BranchWork::FastForward)
         }
+        ("stash", ["pop" | "apply"] | ["pop" | "apply", "stash@{0}"]) => Some(BranchWork::Unstash),
         ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
         ("switch" | "checkout", [branch]) if has_only("") && !branch.starts_with(['-', '@']) => {
             Some(BranchWork::Switch(branch.to_string()))
