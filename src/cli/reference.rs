@@ -45,6 +45,61 @@ fn describe(command: &clap::Command, path: &str) -> String {
     own + &below.map(|it| describe(it, &format!("{path} {}", it.get_name()))).join("")
 }
 
+/// What a schema stands for, past its references and its `null`.
+fn resolved<'a>(schema: &'a Value, root: &'a Value) -> &'a Value {
+    let target = schema["$ref"].as_str().and_then(|reference| root.pointer(&reference[1..]));
+    let inner = target.or(schema["allOf"].get(0)).or(schema["anyOf"].get(0));
+    inner.map_or(schema, |inner| resolved(inner, root))
+}
+
+fn description(schema: &Value) -> Option<String> {
+    schema["description"].as_str().map(|text| text.replace('\n', " "))
+}
+
+/// The table that a key holds, with its name. Tables that are all alike stand as one, named `NAME`.
+fn table<'a>(name: &str, schema: &'a Value, root: &'a Value) -> Option<(String, &'a Value)> {
+    let schema = resolved(schema, root);
+    let shared = match schema["properties"].as_object() {
+        Some(keys) if keys.len() == 1 || !keys.values().all_equal() => return Some((name.into(), schema)),
+        Some(keys) => keys.values().next()?,
+        None => schema.get("additionalProperties")?,
+    };
+    table(&format!("{name}.NAME"), shared, root)
+}
+
+/// The rows of a table's keys, and then those of the tables in it.
+fn rows(name: &str, schema: &Value, root: &Value) -> String {
+    let (mut own, mut below) = (String::new(), String::new());
+    for (key, schema) in schema["properties"].as_object().unwrap() {
+        if let Some((name, inner)) = table(format!("{name}.{key}").trim_start_matches('.'), schema, root) {
+            below += &format!("| **`[{name}]`** | | {} |\n", description(schema).unwrap_or_default());
+            below += &rows(&name, inner, root);
+            continue;
+        }
+        let meaning = description(schema).unwrap_or_else(|| panic!("{name}.{key} needs a doc comment"));
+        let choices =
+            resolved(schema, root)["enum"].as_array().into_iter().flatten().filter_map(Value::as_str).join(", ");
+        let choices = if choices.is_empty() { choices } else { format!(" One of {choices}.") };
+        let default = match schema["default"].to_string().as_str() {
+            "null" | "[]" | "{}" => String::new(),
+            // People write a time as "30m", and not in the ISO form.
+            time if time.starts_with("\"PT") => format!("`{}`", time.replace("PT", "").to_lowercase()),
+            value => format!("`{value}`"),
+        };
+        own += &format!("| `{key}` | {default} | {meaning}{choices} |\n");
+    }
+    own + &below
+}
+
+#[test]
+fn the_table_of_config_keys_is_current() {
+    const HEAD: &str = "| Key | Default | Means |\n|---|---|---|\n";
+    let (page, config) = (include_str!("../../docs/config.md"), schema::<Config>());
+    let (before, rest) = page.split_once(HEAD).unwrap();
+    let after = rest.split_once("\n\n").unwrap().1;
+    hold("docs/config.md", &format!("{before}{HEAD}{}\n{after}", rows("", &config, &config)));
+}
+
 #[test]
 fn the_page_of_commands_is_current() {
     let mut all = super::help::command();

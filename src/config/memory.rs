@@ -20,9 +20,13 @@ const MAX_RECALL_TIMEOUT: Duration = Duration::from_secs(2);
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Memory {
+    /// Where new entries go. It is `local` unless this or the machine's config says otherwise.
     provider: Option<Provider>,
+    /// The repository of the `git` provider.
     url: Option<String>,
+    /// The program of the `command` provider, with its arguments.
     command: Vec<String>,
+    /// How long a prompt waits for the `command` provider.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     recall_timeout: Option<SignedDuration>,
 }

@@ -27,22 +27,30 @@ pub const FORMAT: u32 = 1;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// The format of this file.
     #[serde(rename = "version")]
+    #[cfg_attr(test, schemars(extend("default" = FORMAT)))]
     _version: u32,
+    /// Which skills, rules and checks fit the project.
     pub platform: Platform,
+    /// The hosts to install for. None means Claude Code and Codex.
     pub hosts: Vec<Host>,
     /// Whether the config and documents are left visible for the team to commit.
     pub shared: bool,
     pub verify: Verify,
+    /// The mode of a gate, as in `scope = "warn"`. It is `enforce` unless set to `warn` or `off`.
     pub gates: BTreeMap<Gate, Mode>,
     pub quick: Quick,
     pub review: Review,
     pub person: Person,
+    /// What a host's `light`, `standard` and `deep` reviewers run on, as in `claude.light = "haiku"`: a model in
+    /// Claude Code (haiku, sonnet, inherit), a reasoning effort in the others (low, medium, high).
     pub models: Models,
     pub memory: memory::Memory,
     pub run: run::Run,
     pub ship: ship::Ship,
     pub tracker: Option<tracker::Settings>,
+    /// For `models`. Each key falls back on the rules pack's.
     pub openapi: gatewalk_openapi::Settings,
 }
 
@@ -89,8 +97,9 @@ read_in_any_case!(Platform, Gate, Mode, Host, memory::Provider, run::Role);
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Quick {
-    /// Both limits go by weight.
+    /// The most files that a quick fix may change, by weight.
     pub max_files: usize,
+    /// The most lines that it may change, by weight.
     pub max_lines: usize,
 }
 
@@ -104,12 +113,15 @@ impl Default for Quick {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
-    /// Otherwise tasks share a review until they weigh `batch_lines` together.
+    /// Whether each task gets a review of its own.
     pub every_task: bool,
+    /// Tasks share a review until they weigh this many lines together.
     pub batch_lines: usize,
+    /// A larger diff gets the deep reviewer.
     pub deep_lines: usize,
-    /// Added to the built-in sensitive paths and API names.
+    /// Globs and API names, added to the built-in sensitive ones.
     pub sensitive: Vec<String>,
+    /// Another host that reviews the finished change as well.
     pub second_opinion: Option<Host>,
 }
 
@@ -123,7 +135,7 @@ impl Default for Review {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Person {
-    /// Otherwise only the typed commands approve and grant.
+    /// Whether "yes" and "commit that" count. Otherwise only the typed commands approve and grant.
     pub plain_words: bool,
 }
 

@@ -15,23 +15,26 @@ pub const TELEGRAM_TOKEN: &str = "TELEGRAM_BOT_TOKEN";
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Run {
+    /// How often a task is tried.
     pub attempts: u32,
+    /// How long one call of an agent may take.
     #[cfg_attr(test, schemars(with = "String"))]
     pub timeout: SignedDuration,
     /// How long an agent may print nothing.
     #[cfg_attr(test, schemars(with = "String"))]
     pub idle: SignedDuration,
-    /// The first wait after a usage limit that does not say when it ends; it then doubles.
+    /// The first wait after a usage limit that names no time. It doubles, up to 30 minutes.
     #[cfg_attr(test, schemars(with = "String"))]
     pub limit_wait: SignedDuration,
     /// The lowest score, out of 10, that the judge lets pass.
     pub judge_threshold: u8,
     /// Windows of local time, such as `22:00-06:00`.
     pub off_peak: Vec<String>,
-    /// What checks each touched module after the last task; empty for nothing.
+    /// What checks each touched `{module}` or `{dir}` after the last task; empty for nothing.
     pub module_check: Option<String>,
+    /// Who fills each role. An empty table turns a role on, with the default agent.
     pub roles: BTreeMap<Role, Slot>,
-    /// By model name.
+    /// Dollars for a million tokens, by model name.
     pub prices: BTreeMap<String, Price>,
     pub notify: Notify,
 }
@@ -83,13 +86,17 @@ impl Role {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Slot {
+    /// One of claude, codex, copilot, pi and opencode.
     pub agent: Option<Agent>,
+    /// A command in place of an agent, which takes the prompt on stdin.
     pub command: Option<String>,
+    /// The model, by the agent's name for it.
     pub model: Option<String>,
+    /// Its reasoning effort.
     pub effort: Option<String>,
     /// More arguments for the agent's program.
     pub args: Vec<String>,
-    /// A model on the person's own hardware, which costs nothing.
+    /// Whether the model runs on your own hardware, and so costs nothing.
     pub local: bool,
 }
 
@@ -98,8 +105,11 @@ pub struct Slot {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Price {
+    /// Tokens sent.
     pub input: f64,
+    /// Tokens received.
     pub output: f64,
+    /// Tokens sent that were cached.
     pub cached_input: Option<f64>,
     /// What the prices are multiplied by within the off-peak windows.
     pub off_peak_factor: Option<f64>,
@@ -109,8 +119,8 @@ pub struct Price {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Notify {
-    /// The bot's token comes from `TELEGRAM_BOT_TOKEN`.
+    /// The chat that hears of a pause or the end. The token comes from `TELEGRAM_BOT_TOKEN`.
     pub telegram_chat: Option<String>,
-    /// Gets the message on stdin.
+    /// A command that is told of a pause or the end, on stdin. A notification that fails never stops the run.
     pub command: Option<String>,
 }

@@ -14,16 +14,21 @@ pub struct Ship {
     pub batch: NonZeroUsize,
     /// The most branches of one change that await a merge.
     pub max_branches: NonZeroUsize,
+    /// The name of a branch; unless set, `gatewalk/{change}-{n}-{id}`, with `{ticket}` too if there is one.
     pub branch: Option<String>,
+    /// The commit's message; unless set, `{title} ({tasks})`, with `{ticket}` too if there is one.
     pub message: Option<String>,
-    /// Makes a scratch checkout fit for the checks, as `npm ci` does.
+    /// Runs once in a scratch checkout before its checks, as `npm ci` would.
     pub prepare: Option<String>,
+    /// The remote to push to.
     pub remote: String,
-    /// The branch that pull requests go into.
+    /// The branch that pull requests go into; unless set, the one checked out.
     pub base: Option<String>,
+    /// The kind of forge, where its address does not show it.
     pub forge: Option<forge::Kind>,
     /// The repository's address at the forge, where the remote's does not show it.
     pub repository: Option<String>,
+    /// Another place than `[tracker]` for `ship --new-ticket`.
     pub jira: Option<Jira>,
 }
 
@@ -48,7 +53,9 @@ impl Default for Ship {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Jira {
+    /// The site.
     pub url: String,
+    /// The project's key.
     pub project: String,
     /// The issue type.
     #[serde(default = "task")]

@@ -10,11 +10,13 @@ use serde::Deserialize;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Verify {
+    /// What must pass. With none, work is never verified.
     pub commands: Vec<String>,
-    /// The folders of apps. A command that starts by entering one is that app's check.
+    /// The folders of apps. A command that starts with `cd FOLDER &&` is that app's check.
     pub folders: Vec<String>,
     /// Changes only to these need no build.
     pub skip: Vec<String>,
+    /// How long each command may take.
     #[cfg_attr(test, schemars(with = "String"))]
     pub timeout: SignedDuration,
 }

@@ -287,8 +287,6 @@ fn the_examples_in_the_docs_pass() {
     assert_eq!((read_spec(spec, Form::Feature).1, read_plan(plan).1), (vec![], vec![]));
     let run = crate::config::Config::parse(examples(include_str!("../../docs/run.md"), "toml")[0], Path::new("run.md"));
     assert_eq!(run.unwrap().run.roles.len(), 3);
-    let config = examples(include_str!("../../docs/config.md"), "toml")[0];
-    assert_eq!(crate::config::Config::parse(config, Path::new("config.md")).unwrap().review.deep_lines, 400);
 }
 
 #[test]

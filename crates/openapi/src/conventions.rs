@@ -33,14 +33,23 @@ impl TryFrom<String> for Layer {
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The source folder; unless set, the first usual one that exists.
     pub out: Option<String>,
+    /// Stands in for `--package`.
     pub package: Option<Package>,
+    /// The package of the models that several features need.
     shared_package: Option<Package>,
+    /// Where the serializable classes and the mappers go; unless set, `{package}.data.model`.
     data_package: Option<PackagePattern>,
+    /// Where the domain classes go; unless set, `{package}.domain.model`.
     domain_package: Option<PackagePattern>,
+    /// The name of a serializable class; unless set, `{name}Dto`.
     data_class: Option<ClassPattern>,
+    /// The name of a domain class; unless set, `{name}`.
     domain_class: Option<ClassPattern>,
+    /// Which of `data`, `domain` and `mappers` to write; unless set, all.
     layers: Option<Vec<Layer>>,
+    /// The domain's type for a format, as in `date-time = "java.time.OffsetDateTime.parse"`.
     types: BTreeMap<String, DomainType>,
 }
 

@@ -59,7 +59,9 @@ impl<'de> Deserialize<'de> for Kind {
 #[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
+    /// The tracker that `ticket`, `new --ticket` and `ship --new-ticket` use.
     pub kind: Kind,
+    /// Its site.
     pub url: Option<String>,
     /// Jira's project, Yandex Tracker's queue, or a repository's `OWNER/NAME`.
     pub project: Option<String>,
