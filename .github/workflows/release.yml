@@ -39,6 +39,9 @@ jobs:
           rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
           rustup toolchain install "$rust" --profile minimal --target "$TARGET" --no-self-update
           rustup default "$rust"
+      - name: Install what the linker script needs
+        if: matrix.target == 'x86_64-unknown-linux-gnu'
+        run: sudo apt-get update -q && sudo apt-get install -qy valgrind
       - name: Build
         run: |
           binary=$(.ci/build-release "$TARGET")
