@@ -29,6 +29,8 @@ pub struct FileStep {
     pub action: Action,
     pub is_edited: bool,
     #[serde(skip)]
+    is_lock: bool,
+    #[serde(skip)]
     file: PathBuf,
     #[serde(skip)]
     old: String,
@@ -65,7 +67,7 @@ pub fn steps<'a>(
         };
         let (file, old, new) = (out.join(&path), old.unwrap_or_default(), new.unwrap_or_default());
         let path = if folder.is_empty() { path } else { format!("{folder}/{path}") };
-        steps.push(FileStep { path, action, is_edited, file, old, new });
+        steps.push(FileStep { path, action, is_edited, is_lock: false, file, old, new });
     }
     Ok(steps)
 }
@@ -73,7 +75,7 @@ pub fn steps<'a>(
 /// Removals come first, since a new name may differ from an old one in letter case alone. The lock comes last, so that
 /// a run which is cut short is done again.
 pub fn apply(steps: &[FileStep]) -> Result<()> {
-    let (lock, code): (Vec<_>, Vec<_>) = steps.iter().partition(|step| step.file.ends_with(LOCK_FILE));
+    let (lock, code): (Vec<_>, Vec<_>) = steps.iter().partition(|step| step.is_lock);
     let (removals, writes): (Vec<_>, Vec<_>) = code.into_iter().partition(|step| step.action == Action::Remove);
     removals.into_iter().try_for_each(FileStep::apply)?;
     let folders = steps.iter().filter(|step| step.action == Action::Create).filter_map(|step| step.file.parent());
@@ -90,7 +92,15 @@ impl FileStep {
             _ => Action::Update,
         };
         let file = out.join(LOCK_FILE);
-        Ok(Self { path: shown(root, &file), action, is_edited: false, file, old: String::new(), new: lock.text()? })
+        Ok(Self {
+            path: shown(root, &file),
+            action,
+            is_edited: false,
+            is_lock: true,
+            file,
+            old: String::new(),
+            new: lock.text()?,
+        })
     }
 
     pub fn loses_an_edit(&self) -> bool {
@@ -118,7 +128,7 @@ impl FileStep {
             Action::Keep => Ok(()),
             Action::Remove => Ok(fs_err::remove_file(&self.file)?),
             // There may be thousands, and a new file has no old content that a temporary one would protect.
-            Action::Create if !self.file.ends_with(LOCK_FILE) => {
+            Action::Create if !self.is_lock => {
                 Ok(fs_err::File::create_new(&self.file)?.write_all(self.new.as_bytes())?)
             }
             Action::Create | Action::Update => fs::write_atomic(&self.file, &self.new),
