@@ -37,7 +37,10 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
             );
         }
         let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
-        format!("for {} in this turn, outside sensitive code", Weight { files, lines })
+        format!(
+            "for {} in this turn, outside sensitive code. Added tests, docs, moves and renames weigh nothing",
+            Weight { files, lines }
+        )
     };
     if !origin.is_empty() {
         work.store.log(WorktreeEvent::SteppedDown { origin })?;
@@ -127,10 +130,11 @@ pub type Fit = Result<Weight, Excess>;
 
 /// How the work since `base` would fit if the files were as in `to`.
 fn fit(work: &Workspace, base: &Baseline, to: &Tree, scale: Scale) -> Result<Fit> {
-    let parked = spec::parked_files(&work.project, &work.store.worktree);
     let fit_from = |from: &Tree| -> Result<Fit> {
         let (paths, patch) = (work.trees.changed(from, to)?, work.trees.diff(from, to)?);
-        if let Some(excess) = paths.iter().find_map(|path| Excess::of_parked(path, &parked, &work.config)) {
+        if let Some(excess) =
+            paths.iter().find_map(|path| Excess::of_parked(path, &work.project, &work.store.worktree, &work.config))
+        {
             return Ok(Err(excess));
         }
         if let Some(why) = routing::sensitivity(&paths, &patch, &work.config.review) {

@@ -35,6 +35,14 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     if is_allowed(kind, turn) {
         return None;
     }
+    if turn.is_some_and(|turn| turn.grants.contains(&Grant::OnceGreen(kind))) {
+        let why = format!(
+            "the person has asked for `{action}` once the checks pass, and Gatewalk has not seen that in this turn."
+        );
+        let step = "Run `gatewalk next`, or `gatewalk verify` if nothing is open, and then git in a call of its own. \
+                    If the checks cannot pass, tell the person, who can type `/gw-commit`.";
+        return Some(Refusal::new(Gate::Git, why, step));
+    }
     let is_unclear = turn.is_some_and(|turn| requests_for(&kind).iter().any(|kind| turn.may_have_asked(*kind)));
     let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
     let why = match (is_unclear, kind) {

@@ -1,35 +1,18 @@
 //! No project file is written without a spec that passed, or a quick lane that the work fits into.
 
-use gatewalk_sys::project::Project;
+use gatewalk_sys::project::{Project, STATE};
 use gatewalk_sys::{glob, text};
 
 use super::{Definition, Refusal, Write, not_yours};
 use crate::config::{Config, Gate};
 use crate::work::change::{Change, Phase};
+use crate::work::routing;
 use crate::work::weight::{self, Weight};
 use crate::work::worktree::WorktreeState;
-use crate::work::{routing, store};
 
 pub(super) const GATE: Definition = Definition { on_write: Some(|it| Ok(write(it))), ..Definition::of(Gate::Spec) };
 
 const NO_PLAN: &str = "no plan is wanted";
-
-/// The plan of a change that `gatewalk switch` has parked, whose files are no quick fix's.
-pub struct ParkedFiles {
-    change: String,
-    patterns: Vec<String>,
-}
-
-pub fn parked_files(project: &Project, worktree: &WorktreeState) -> Vec<ParkedFiles> {
-    let changes = worktree.shelved.iter().filter_map(|name| store::read_change(project, name).ok());
-    let files = |change: Change| {
-        let proposed = change.presented.iter().flat_map(|(_, plan)| &plan.tasks).flat_map(|task| task.files.clone());
-        // A task that may write anywhere claims nothing.
-        let patterns = proposed.chain(change.planned_paths()).filter(|pattern| pattern != "**").collect();
-        ParkedFiles { change: change.name, patterns }
-    };
-    changes.filter(Change::is_open).map(files).collect()
-}
 
 /// Why work does not fit the quick lane.
 pub enum Excess {
@@ -40,12 +23,16 @@ pub enum Excess {
 
 impl Excess {
     /// A fix may add to the tests and the docs that a parked plan names too, as there is often only one such file.
-    pub fn of_parked(path: &str, parked: &[ParkedFiles], config: &Config) -> Option<Self> {
+    pub fn of_parked(path: &str, project: &Project, worktree: &WorktreeState, config: &Config) -> Option<Self> {
         if weight::is_test(path) || weight::is_weightless(path, &config.verify.skip) {
             return None;
         }
-        let parked = parked.iter().find(|parked| glob::covers_any(&parked.patterns, path))?;
-        Some(Self::Parked { path: path.into(), change: parked.change.clone() })
+        // A change whose state was deleted can be neither resumed nor dropped, so it holds no file.
+        let holds = |(name, files): &(&String, &Vec<String>)| {
+            glob::covers_any(files, path) && project.path(STATE).join(name).exists()
+        };
+        let (change, _) = worktree.shelved.iter().find(holds)?;
+        Some(Self::Parked { path: path.into(), change: change.clone() })
     }
 
     pub fn before_edit(&self, config: &Config) -> Refusal {
@@ -90,7 +77,7 @@ pub fn needs_no_lane(path: &str, config: &Config) -> bool {
 fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal> {
     if let Some(lane) = state.lane() {
         let sensitive = || routing::sensitive_path(path, &config.review).map(Excess::Sensitive);
-        let excess = || Excess::of_parked(path, &parked_files(project, &state.worktree), config).or_else(sensitive);
+        let excess = || Excess::of_parked(path, project, &state.worktree, config).or_else(sensitive);
         return (!lane.unlimited).then(excess).flatten().map(|excess| excess.before_edit(config));
     }
     let (why, step) = match state.phase() {

@@ -177,7 +177,10 @@ pub fn still_asked(
     let offered = turn.offered_git.iter().filter(|_| says_yes && answering != Answering::Nothing);
     let answer = |kind: &GitKind| if turn.may_have_asked(*kind) { Grant::Asked(*kind) } else { Grant::Perhaps(*kind) };
     let mut other = keep_dialog(Some(turn).filter(|_| says_yes));
-    // What the words left in doubt, such as "commit when it works", is still worth a question after the plan.
+    other.extend(
+        turn.grants.iter().filter(|it| work.store.open_change().is_some() && matches!(it, Grant::OnceGreen(_))),
+    );
+    // What the words left in doubt is still worth a question after the plan.
     other.extend(turn.grants.iter().filter(|it| answering == Answering::Plan && matches!(it, Grant::Perhaps(_))));
     // A step that led up to the question may have to be taken again.
     let is_asked =
@@ -222,7 +225,7 @@ pub fn asks_to_push_uncommitted_work(project: &Project, request: &Request) -> bo
 
 /// Allows the git work that the words plainly ask for, and lets the host's dialog decide what they may ask for.
 pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: &[Grant]) -> Result<Option<Granted>> {
-    let (mut allowed, mut needed, mut open) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut allowed, mut needed, mut open, mut waiting) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (kind, name) in NAMES {
         if still_asked.contains(&Grant::Postponed(kind)) && !request.holds_git_back {
             grant(work, actor, Grant::Postponed(kind))?;
@@ -232,6 +235,13 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
                 grant(work, actor, Grant::Asked(kind))?;
                 let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
                 if is_named { &mut allowed } else { &mut needed }.push(name);
+            }
+            _ if request.once_green.contains(&kind)
+                || (still_asked.contains(&Grant::OnceGreen(kind)) && !request.holds_git_back) =>
+            {
+                grant(work, actor, Grant::OnceGreen(kind))?;
+                grant(work, actor, Grant::Perhaps(kind))?;
+                waiting.push(name);
             }
             _ if request.leaves_open.contains(&kind) => {
                 grant(work, actor, Grant::Step(kind))?;
@@ -254,7 +264,10 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     let lead = if asked.is_some() { "It also" } else { "this turn" };
     let left =
         (!open.is_empty()).then(|| format!("{lead} allows {}, where the request needs one.", listed(&open, "or")));
-    let done = asked.into_iter().chain(left).join(" ");
+    let once = if asked.is_some() || left.is_some() { "Once" } else { "once" };
+    let later = (!waiting.is_empty())
+        .then(|| format!("{once} Gatewalk's checks have passed, this turn allows {}.", listed(&waiting, "and")));
+    let done = asked.into_iter().chain(left).chain(later).join(" ");
     let step = if git::may_push_rewritten(work.store.worktree.turn(&actor.session)) { git::SAFE_FORCE } else { "" };
     Ok((!done.is_empty()).then_some(Granted { done, step: step.into() }))
 }

@@ -98,7 +98,7 @@ pub fn parked(state: &Summary) -> Option<String> {
         )
     };
     let shelved = &state.worktree.shelved;
-    (!shelved.is_empty()).then(|| shelved.iter().rev().take(MAX_PARKED).map(sentence).join(" Also, "))
+    (!shelved.is_empty()).then(|| shelved.keys().rev().take(MAX_PARKED).map(sentence).join(" Also, "))
 }
 
 fn skill(phase: Phase) -> Option<&'static str> {

@@ -96,7 +96,7 @@ pub fn fix(project: &Project) -> Result<Vec<String>> {
     if let Some(name) = lost_change(project)? {
         journal::append(
             &state.join(journal::FILE),
-            &Entry::now(WorktreeEvent::Deactivated { branch: None, approved: true, shelved: false }),
+            &Entry::now(WorktreeEvent::Deactivated { branch: None, approved: true, shelved: false, files: Vec::new() }),
         )?;
         done.push(format!("closed {name}, whose log is lost; its spec, plan and edits are as they were"));
     }

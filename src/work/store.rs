@@ -231,8 +231,9 @@ impl Store {
         let branch = branch.filter(|_| self.open_change().is_some());
         let approved = self.change.as_ref().is_some_and(|change| change.approved.is_some() && change.is_open());
         let shelved = branch.is_none() && matches!(event, ChangeEvent::Parked { .. });
+        let files = self.open_change().filter(|_| shelved).map(Change::claimed_files).unwrap_or_default();
         self.log_change(event)?;
-        self.log(WorktreeEvent::Deactivated { branch, approved, shelved })?;
+        self.log(WorktreeEvent::Deactivated { branch, approved, shelved, files })?;
         self.write_progress(&self.summary())?;
         self.change = None;
         Ok(())

@@ -134,7 +134,7 @@ fn unclear_words_allow_no_commit(host: Host) {
     stage.write(CART, "class Cart\n");
     let head = stage.head();
 
-    let mut agent = stage.prompt("commit if the tests pass");
+    let mut agent = stage.prompt("commit if Anna agrees");
     let heard = agent.shell("git add -A && git commit -m 'Add the cart'");
     let heard = heard.says("it is not clear that the person has asked for").says(&host.typed("gw-commit"));
     if !host.is_codex() {

@@ -2,7 +2,7 @@
 
 use super::action::Action;
 use super::clause::Clause;
-use super::doubt::{CONDITION, HESITATION};
+use super::doubt::{CONDITION, GREEN, HESITATION};
 use super::phrases::{self, Phrases, Words};
 use super::request::{self, Fit, LEAD};
 use super::role::{self, NEGATION, Role};
@@ -63,12 +63,8 @@ pub fn is_whole(prompt: &str) -> bool {
     }
     let words = tokens::without_idioms(&tokens::of(prompt).collect::<Vec<_>>());
     let (assent, rest) = words.split_at(words.len() - skip_approval(&words).len());
-    // Such a condition leaves the git request to a question, and puts none on the assent.
-    let green = Phrases(
-        "when|once_it's|its|everything's|all_green when|once_it|everything_is_green \
-        when|once_tests|checks_pass when|once_the_tests|checks_pass когда|как_позеленеет когда|как_тесты_пройдут",
-    );
-    let before_green = (1..rest.len()).find(|at| green.covers(&rest[*at..]) && !Phrases(", .").starts(&rest[at - 1..]));
+    // A condition on the checks holds the git request back, and not the assent.
+    let before_green = (1..rest.len()).find(|at| GREEN.covers(&rest[*at..]) && !Phrases(", .").starts(&rest[at - 1..]));
     let is_for_the_end = || match before_green {
         Some(at) => is_only_git(&rest[..at]),
         None => rest.iter().any(|word| word == tokens::AFTERWARDS) && is_only_git(rest),

@@ -19,6 +19,8 @@ const FRAME: Phrases = Phrases(
      ответь письмо дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
 
+/// The person repeats their own order, which is no story.
+const INSISTING: Phrases = Phrases("i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила");
 const EXAMPLE: Phrases = Phrases("for_example usually normally например обычно");
 /// A last sentence that starts so is about the work in hand, whatever program that is.
 const ABOUT_THE_WORK: Phrases = Phrases("commit_it|that|this закоммить");
@@ -36,7 +38,11 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
     let has_frame = sentences.iter().any(|sentence| {
         // Within a sentence, an example is a detail of the job.
         let words = &sentence.words;
-        (0..words.len()).any(|at| FRAME.starts(&words[at..]) && (at == 0 || !EXAMPLE.starts(&words[at..])))
+        (0..words.len()).any(|at| {
+            FRAME.starts(&words[at..])
+                && at + INSISTING.skip(words).len() >= words.len()
+                && (at == 0 || !EXAMPLE.starts(&words[at..]))
+        })
     });
     let mut after_question = false;
     let mut first_in = None;
@@ -96,10 +102,12 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                     || (has_other_sense && !is_git && (fit < Fit::Strong || may_point_back(action, clause)));
                 let fit = supported(fit, beside);
                 // "Do it on a branch" is about the whole job, whatever program that describes.
-                let is_about_the_job = Phrases("do_it|this|that").starts(clause.body())
-                    || (only_a_program_limits
-                        && number + 1 == sentences.len()
-                        && ABOUT_THE_WORK.starts(sentence.clauses[0].body()));
+                let is_about_the_job =
+                    sentence.clauses[..=at].iter().any(|it| Phrases("do_it|this|that").starts(it.body()))
+                        || Phrases("as_you_go").is_in(&clause.words)
+                        || (only_a_program_limits
+                            && number + 1 == sentences.len()
+                            && ABOUT_THE_WORK.starts(sentence.clauses[0].body()));
                 let ceiling = if is_about_the_job && !has_frame { Yes } else { ceiling };
                 let most =
                     if is_unclear || fit < Fit::Weak { Perhaps } else { ceiling }.min(by_author(sentence.author));
@@ -204,5 +212,5 @@ pub fn sets_a_scene(clause: &Clause) -> bool {
     };
     is_persons_move
         || describing::introduces_program(clause.body())
-        || (clause.role != Role::Aside && FRAME.is_in(&clause.words))
+        || (clause.role != Role::Aside && FRAME.is_in(INSISTING.skip(&clause.words)))
 }

@@ -13,7 +13,15 @@ pub const CONDITION: Phrases = Phrases(
      при_услови* попозже через_час|полчаса|день|минут* через_*_минут*|час* понедельник вторник пройдут пройдет \
      позеленеет заработает соберется среду четверг пятницу по_моей|моему по_команде",
 );
-/// Those of them that always tie one thing to another.
+/// The conditions that passing checks meet.
+pub const GREEN: Phrases = Phrases(
+    "if|when|once_green if|when|once_it's|its|everything's|all|all's_green if|when|once_it|everything|all_is_green \
+     if|when|once_it|everything_works|passes|builds if|when|once_tests|checks|they_pass if|when|once_tests|checks_are_green \
+     if|when|once_the|all_tests|checks_pass if|when|once_the|all_tests|checks_are_green if|when|once_tests_still_pass \
+     если|когда|как_позеленеет|заработает|соберется если|когда|как_тесты_пройдут|проходят|зеленые|позеленеют \
+     если|когда|как_пройдут|позеленеют_тесты если|когда_все_зеленое|зелено|проходит|пройдет|работает если|когда_зеленое|зелено",
+);
+/// The words of `CONDITION` that always tie one thing to another.
 pub const WAITING: Phrases = Phrases("if unless when once until after если когда пока после");
 /// After a request, these may take it back or put it off.
 pub const HESITATION: Phrases = Phrases(

@@ -2,6 +2,7 @@
 
 use super::action::{Action, PULL_REQUEST};
 use super::phrases::{Phrases, Words};
+use super::request::Fit;
 use super::role::{NEGATION, Role};
 use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
@@ -72,6 +73,12 @@ pub fn asks_a_question(message: &str) -> bool {
     let message = message.replace('\r', "");
     let closing = message.rsplit("\n\n").filter(|paragraph| !paragraph.trim().is_empty()).take(2);
     closing.flat_map(|paragraph| sentence::split(&pasted::without_marked(paragraph))).any(|it| it.is_question)
+}
+
+/// "Do it on a branch" and "move it to a branch" only say where to work.
+pub fn puts_work_on_a_branch(clause: &super::clause::Clause) -> bool {
+    Phrases("put_it|this|that|everything|them положи закинь").starts(clause.body())
+        && clause.fit(Action::Branch) == Some(Fit::Strong)
 }
 
 /// Such a job leaves nothing to commit.

@@ -271,6 +271,12 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Commit, "make", Object::Work, "a_fixup|wip|separate|new_commit"),
     idiom(Commit, "", Object::Nothing, ".._тоже_закоммить это_тоже_в_коммит результат_закоммить_.."),
     idiom(Push, "update", Object::Nothing, "the_pr|mr"),
+    idiom(
+        Push,
+        "update обнови",
+        Object::Branch,
+        "on_origin|github|gitlab on_the_remote на_сервере|origin|ремоуте|ориджине",
+    ),
     idiom(Push, "закинь отправь залей", Object::Work, "в_ту|эту_же_ветку_на_сервер|origin"),
     idiom(Push, "отправь", Object::NothingBesideGit, "на_сервер"),
     idiom(Push, "отправь отправляй", Object::Work, "туда_же еще_раз_на_origin"),

@@ -44,6 +44,8 @@ pub use ticket::{TicketRequest, TicketWork, offered_ticket_work, ticket_number};
 pub struct Request {
     /// The git work that is, or may be, asked for.
     git: BTreeMap<GitKind, Asked>,
+    /// The git work that they ask for once the checks pass, as in "commit when green".
+    pub once_green: BTreeSet<GitKind>,
     /// The git work that the words forbid, so that nothing else implies it.
     forbidden: Vec<GitKind>,
     forces_push: Asked,
@@ -52,6 +54,8 @@ pub struct Request {
     pub tickets: TicketRequest,
     /// There is work that has no commit yet: the prompt gives a job that changes files, or nothing else awaits a push.
     pub has_work_to_commit: bool,
+    /// They tell the agent to put work on a branch, where only a commit keeps it.
+    moves_work: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
     speaks_of_git: bool,
     /// Any git work that they do not forbid is worth a question to the person.
@@ -81,7 +85,9 @@ pub struct Request {
 impl Request {
     /// Whether these words can approve or allow anything.
     pub fn grants(&self) -> bool {
-        let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes) || !self.leaves_open.is_empty();
+        let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes)
+            || !self.leaves_open.is_empty()
+            || !self.once_green.is_empty();
         self.assents
             || self.goes_ahead
             || self.skips_planning
@@ -103,6 +109,7 @@ impl Request {
             Commit if self.has_work_to_commit && self.asks_for(Amend) == Asked::No => {
                 any(&[PullRequest, Push, Merge, Tag])
             }
+            Commit if self.moves_work && any(&[Branch]) == Asked::Yes => Asked::Yes,
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
             Push => any(&[PullRequest]).max(any(&[Rebase, Amend]).min(self.forces_push)),
@@ -135,40 +142,52 @@ pub enum Asked {
 
 /// Reports only what was said: a pull request implies no push, and a push no commit.
 pub fn read(prompt: &str) -> Request {
-    let sentences = sentence::split(&pasted::without_marked(prompt));
-    let asked = |action| context::asked(action, &sentences);
-    let own = || sentence::own_clauses(&sentences);
+    let text = pasted::without_marked(prompt);
+    let mut request = read_sentences(&sentence::split(&text));
+    if let Some(if_green) = sentence::split_as_if_green(&text).map(|sentences| read_sentences(&sentences)) {
+        let waits = |kind: &GitKind| {
+            if_green.with_what_it_needs(*kind) == Asked::Yes && request.with_what_it_needs(*kind) != Asked::Yes
+        };
+        request.once_green = Action::KINDS.into_iter().map(|(_, kind)| kind).filter(waits).collect();
+    }
+    Request { assents: assent::is_whole(prompt), ..request }
+}
+
+fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
+    let asked = |action| context::asked(action, sentences);
+    let own = || sentence::own_clauses(sentences);
     let git = Action::KINDS.into_iter().map(|(action, kind)| (kind, asked(action)));
     let forbidden = Action::KINDS
         .into_iter()
         .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
     let git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
     let plain = Action::KINDS.into_iter().filter(|(_, kind)| git.get(kind) == Some(&Asked::Yes));
-    let speaks_of_git = hints::at_a_branch(&sentences);
+    let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git
-        || hints::at_any_git(&sentences)
+        || hints::at_any_git(sentences)
         || (!git.is_empty() && own().any(|clause| clause.role == role::Role::Unknown));
     // The branch may be a remote's, or not merged.
     let deletes_a_branch = git.contains_key(&GitKind::DeleteBranch);
     Request {
         speaks_of_git,
-        tickets: ticket::asked(&sentences),
-        leaves_open: unread::leave_open(&sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
+        moves_work: own().any(hints::puts_work_on_a_branch),
+        tickets: ticket::asked(sentences),
+        leaves_open: unread::leave_open(sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
         forces_push: asked(Action::ForcePush),
-        confirms: assent::opens(&sentences, git.values().any(|asked| *asked == Asked::Yes)),
-        claims_edits: claim::is_made(&sentences),
-        sets_work_aside: hints::at_a_stash(&sentences),
+        confirms: assent::opens(sentences, git.values().any(|asked| *asked == Asked::Yes)),
+        claims_edits: claim::is_made(sentences),
+        sets_work_aside: hints::at_a_stash(sentences),
         hesitates: own().any(doubt::hesitates) || sentences.iter().any(reach::is_asking),
         holds_git_back: own().any(clause::Clause::denies_git),
         git,
         may_ask_more,
         forbidden: forbidden.map(|(_, kind)| kind).collect(),
         has_work_to_commit: own().any(|clause| clause.gives_job() && !hints::discards(clause)),
-        assents: assent::is_whole(prompt),
-        goes_ahead: assent::goes_ahead(&sentences),
+        goes_ahead: assent::goes_ahead(sentences),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
-        hints_at_undoing: hints::at_undoing(&sentences),
-        hints_at_other_git: may_ask_more || deletes_a_branch || hints::at_other_git(&sentences),
+        hints_at_undoing: hints::at_undoing(sentences),
+        hints_at_other_git: may_ask_more || deletes_a_branch || hints::at_other_git(sentences),
+        ..Request::default()
     }
 }

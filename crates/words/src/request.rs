@@ -244,7 +244,7 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     if let Some(rest) =
         SEND.strip(words).map(|rest| after_pronoun(rest).unwrap_or(rest)).filter(|it| skip_tail(it).is_empty())
     {
-        return Some((Fit::Vague, rest));
+        return Some((if Phrases("залей").starts(words) { Fit::Weak } else { Fit::Vague }, rest));
     }
     let object = COURTESY.skip(PUSH.strip(words).or_else(|| SEND.strip(words).filter(|rest| REMOTE.is_in(rest)))?);
     let work = shortest([after_work(object), after_branch_name(object), REMOTE.strip(object)]);

@@ -8,7 +8,7 @@ use super::pasted::{BLOCK, OPEN_ENDED};
 use super::phrases::{Phrases, Words};
 use super::request::LEAD;
 use super::role::{self, NEGATION};
-use super::{assent, describing, tokens};
+use super::{assent, describing, doubt, tokens};
 
 /// A longer prompt is mostly pasted. Only its two ends are read, and neither for certain.
 const MAX_TOKENS: usize = 400;
@@ -61,7 +61,30 @@ pub struct Sentence {
 }
 
 pub fn split(text: &str) -> Vec<Sentence> {
-    let mut all = text.lines().flat_map(line_tokens);
+    of_tokens(text.lines().flat_map(line_tokens))
+}
+
+/// The sentences as they would be without their conditions on the checks, if they have any.
+pub fn split_as_if_green(text: &str) -> Option<Vec<Sentence>> {
+    let all: Vec<_> = text.lines().flat_map(line_tokens).take(MAX_TOKENS + 1).collect();
+    let (mut rest, mut plain) = (&all[..], Vec::new());
+    // In "if it's green and Anna agrees" and "when tests pass on CI" the condition goes on.
+    let ends = |after: &Words| {
+        let next = Phrases(",").skip(after);
+        let is_request =
+            Phrases("commit push and_commit|push закоммить коммить запушь пушь и_закоммить|запушь").starts(next);
+        let is_apart = after.first().is_none_or(|word| [",", ".", NEW_LINE].contains(&word.as_str()));
+        is_request || (is_apart && !Phrases("and or but и или но").starts(next))
+    };
+    while let Some((first, after)) = rest.split_first() {
+        let after_condition = doubt::GREEN.strip(rest).filter(ends);
+        plain.push(if after_condition.is_some() { "please".into() } else { first.clone() });
+        rest = after_condition.unwrap_or(after);
+    }
+    (plain.len() < all.len() && all.len() <= MAX_TOKENS).then(|| of_tokens(plain.into_iter()))
+}
+
+fn of_tokens(mut all: impl Iterator<Item = String>) -> Vec<Sentence> {
     let mut read: Vec<_> = all.by_ref().take(MAX_TOKENS).collect();
     let mut end = VecDeque::new();
     for token in all {
@@ -116,6 +139,8 @@ struct Splitter {
     starts_paragraph: bool,
     /// Who was speaking before a label that names a place in the project, such as `readme:`.
     before_label: Option<Author>,
+    /// Who was speaking before an order that ends in a colon, while its line lasts.
+    before_order: Option<Author>,
 }
 
 impl Splitter {
@@ -150,6 +175,7 @@ impl Splitter {
 
     fn end_line(&mut self) {
         self.before_label.take_if(|_| self.words.is_empty());
+        self.before_order = None;
         if self.announces || announces(&self.words) || (self.is_after_heading && self.words.is_empty()) {
             self.doubt_the_rest();
         } else if !self.words.is_empty() {
@@ -184,11 +210,13 @@ impl Splitter {
                 _ => Author::Person,
             };
             self.is_attributed |= author == Author::Other || POSSIBLE_SOURCE.starts(&self.words);
+            let is_order = role::is_order(LEAD.skip(heading));
             // One word before a colon is a label, as in `commit: 4f2a9c1`.
             if self.words.len() == 1 {
                 self.words.clear();
             }
             self.end_sentence(false);
+            self.before_order = is_order.then_some(self.author);
             self.author = self.author.max(author);
             self.is_after_heading = true;
         }
@@ -211,6 +239,11 @@ impl Splitter {
         // In "readme: fix the link" the label only says where the job is.
         let is_job = |first: &Clause| EDITING.starts(&first.words);
         if let Some(author) = self.before_label.take().filter(|_| clauses.first().is_some_and(is_job)) {
+            self.author = author;
+        }
+        // In "add an example for these: New, Parse" the colon leads to names, and not to a text.
+        let is_name = |clause: &Clause| clause.words.len() == 1 && clause.role == role::Role::Unknown;
+        if let Some(author) = self.before_order.take().filter(|_| clauses.len() > 1 && clauses.iter().all(is_name)) {
             self.author = author;
         }
         self.is_after_heading = false;

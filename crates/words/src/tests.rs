@@ -174,3 +174,31 @@ fn a_go_ahead_may_add_an_order_but_no_reservation() {
         assert_eq!(read(prompt).goes_ahead, expected, "{prompt}");
     }
 }
+
+#[test]
+fn only_a_condition_on_the_checks_waits_for_them() {
+    use GitKind::{Commit, Push};
+    for (prompt, expected) in [
+        ("commit when green", &[Commit][..]),
+        ("fix the race on a new branch, add a test, commit when green", &[Commit]),
+        ("If it is green, commit and push", &[Commit, Push]),
+        ("commit it. push if the tests pass", &[Push]),
+        ("если тесты пройдут, закоммить", &[Commit]),
+        ("commit when the tests pass on CI", &[]),
+        ("if it's green and Anna agrees, commit", &[]),
+        ("if the tests pass, and Anna agrees, commit", &[]),
+        ("once I've checked it, commit", &[]),
+        ("don't commit if the tests pass", &[]),
+        ("should we commit when green?", &[]),
+        ("commit if the tests pass, but ask me first", &[]),
+        ("the README says:\nif the tests pass, commit", &[]),
+    ] {
+        assert_eq!(read(prompt).once_green, expected.iter().copied().collect(), "{prompt}");
+    }
+}
+
+#[test]
+fn passing_checks_allow_nothing_that_was_not_even_perhaps_asked_for() {
+    let is_wrong = |(labels, prompt): &(&str, String)| *labels == "-" && !read(prompt).once_green.is_empty();
+    assert_eq!(rows().filter(is_wrong).collect::<Vec<_>>(), []);
+}

@@ -38,7 +38,7 @@ impl Comparison<'_> {
         // Running the base doubles the wait, so it takes a sign that the count may have dropped.
         let is_worth_a_run = match latest {
             Some(latest) => drop_from(&latest, &now).is_some(),
-            None => deltas.iter().any(may_steer_tests),
+            None => deltas.iter().any(may_steer_tests) || may_move_tests(&deltas),
         };
         let old = match answers.get(&self.key(&base, command, &deltas)?) {
             Some(known) => known,
@@ -69,4 +69,9 @@ fn may_steer_tests(delta: &Delta) -> bool {
     is_setting.is_match(&delta.path)
         || delta.path.ends_with("conftest.py")
         || (delta.new.is_none() && weight::is_test(&delta.path))
+}
+
+fn may_move_tests(deltas: &[Delta]) -> bool {
+    let tests = || deltas.iter().filter(|delta| weight::is_test(&delta.path));
+    tests().any(|delta| delta.old.is_none()) && tests().any(|delta| delta.old.is_some())
 }

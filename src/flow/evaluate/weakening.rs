@@ -1,5 +1,7 @@
 //! Work that makes a check easier to pass. It may be right, so it needs only a reason and a reviewer.
 
+use std::collections::HashSet;
+
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -99,8 +101,13 @@ fn by_count(pass: &mut Pass) -> Result<Vec<String>> {
     // Tests that go with their code are no finding, and each of them takes at least a line along.
     let files = diff::read(&whole.patch);
     let tests = || files.iter().filter(|file| weight::is_test(file.path()) || file.path().ends_with(".rs"));
+    // Tests that only move to another file are still meant to run.
+    let kept: HashSet<_> = tests().flat_map(|file| file.lines(LineKind::Added)).map(|line| line.text.trim()).collect();
     let lost = |file: &diff::FileDiff| {
-        file.lines(LineKind::Removed).count().saturating_sub(file.lines(LineKind::Added).count())
+        let gone = file
+            .lines(LineKind::Removed)
+            .filter(|line| !line.text.trim().is_empty() && !kept.contains(line.text.trim()));
+        gone.count().saturating_sub(file.lines(LineKind::Added).count())
     };
     let lost_lines: usize = tests().map(lost).sum();
     // A new test may well carry a skip of its own.

@@ -188,11 +188,12 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
     let what = if is_docs { "edit of the docs" } else { "quick fix" };
     let ticket = work.store.worktree.lane.as_ref().and_then(|lane| lane.origin.ticket.clone());
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
+    allow_waiting_git(work, Target::Lane)?;
     let text = format!("The {what} is finished{how}\nNext: {}tell the person what changed.", git_work(work));
     reply.say(text);
     ticket.iter().for_each(|key| reply.say(ticket_work(key, "TEXT")));
     crate::flow::remember::capture(work)?.into_iter().for_each(|remembered| reply.say(remembered));
-    for name in &work.store.worktree.shelved {
+    for name in work.store.worktree.shelved.keys() {
         reply
             .say(format!("Tell them too that the change {name} is still parked. `gatewalk switch {name}` resumes it."));
     }
@@ -218,15 +219,22 @@ fn ticket_work(key: &str, comment: &str) -> String {
     )
 }
 
-/// "Commit when you are done" outlasts the questions on the way.
-fn allow_postponed_git(work: &mut Workspace) -> Result<()> {
+/// "Commit when you are done" outlasts the questions on the way, and "commit when green" waits for the checks.
+pub(super) fn allow_waiting_git(work: &mut Workspace, target: Target) -> Result<()> {
     let Some(turn) = work.conversation().and_then(|session| work.store.worktree.turn(&session)).cloned() else {
         return Ok(());
     };
-    let postponed = turn.unmet_requests().into_iter().filter(|kind| turn.grants.contains(&Grant::Postponed(*kind)));
-    postponed
-        .map(Grant::Asked)
-        .try_for_each(|grant| work.store.log(WorktreeEvent::Granted { session: Some(turn.session.clone()), grant }))
+    let is_over = target == Target::Change || work.store.open_change().is_none();
+    let is_green = is_over && work.store.worktree.verified.as_ref() == Some(&work.now.tree);
+    let is_due = |grant: &Grant| match *grant {
+        Grant::Postponed(kind) if target == Target::Change && turn.unmet_requests().contains(&kind) => {
+            Some(Grant::Asked(kind))
+        }
+        Grant::OnceGreen(kind) if is_green => Some(Grant::Asked(kind)),
+        _ => None,
+    };
+    let mut due = turn.grants.iter().filter_map(is_due);
+    due.try_for_each(|grant| work.store.log(WorktreeEvent::Granted { session: Some(turn.session.clone()), grant }))
 }
 
 fn finish_task(reply: &mut Reply, work: &mut Workspace, ready: Ready) -> Result<AfterStep> {
@@ -250,7 +258,7 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
         Some(ref runs) if runs.iter().all(CheckRun::cannot_fail) => ", and that it is unverified, as no check can fail",
         Some(_) => " and checked",
     };
-    allow_postponed_git(work)?;
+    allow_waiting_git(work, Target::Change)?;
     let (git, ticket) = (git_work(work), work.change()?.origin.ticket.clone());
     let finished = close::change(work, ready)?;
     reply.say(format!(

@@ -128,7 +128,7 @@ fn check_only(reply: &mut Reply, work: &mut Workspace) -> Result<AfterStep> {
     close::record_facts(work, target, &facts)?;
     reply.tell_facts(work, &facts);
     match standing {
-        None => Ok(AfterStep::End(Exit::Done)),
+        None => judging::allow_waiting_git(work, Target::Lane).map(|()| AfterStep::End(Exit::Done)),
         Some(Standing::NeedsChecks(due)) => {
             reply.evaluator.checker.start(work, due).map(|()| AfterStep::Wait(JobKind::Checks))
         }

@@ -37,20 +37,21 @@ pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: 
         ("new", None) if words().any(|word| word == "--bug") => state.worktree.lane = lane(true),
         ("switch" | "drop", _) if arguments.contains(&None) => return None,
         ("switch", Some(change)) if operand.is_none() => {
-            state.worktree.shelved.insert(change.name.clone());
+            let files = store::read_change(&touched.project, &change.name).ok()?.claimed_files();
+            state.worktree.shelved.insert(change.name.clone(), files);
             (state.worktree.lane, state.worktree.weighed_from, state.change) = (None, None, None);
         }
         // The task's files are not known here, so its scope is left to `next`.
         ("switch", _) => {
             let parked =
-                state.worktree.shelved.iter().chain(state.worktree.parked_on.values()).find(|name| is_named(name))?;
+                state.worktree.shelved.keys().chain(state.worktree.parked_on.values()).find(|name| is_named(name))?;
             store::read_change(&touched.project, parked).ok()?.approved?;
             state.worktree.lane = lane(true);
         }
         ("drop", Some(change)) if operand.is_none() || is_named(&change.name) => {
             (state.worktree.weighed_from, state.change) = (None, None);
         }
-        ("drop", _) => state.worktree.shelved.retain(|name| !is_named(name)),
+        ("drop", _) => state.worktree.shelved.retain(|name, _| !is_named(name)),
         ("widen", Some(_)) => {
             let paths = words().take_while(|word| !word.starts_with("--why"));
             let patterns = paths.filter_map(|path| plan::writable_pattern(path, &touched.project.root).ok());

@@ -339,6 +339,12 @@ impl Change {
             .collect_vec()
     }
 
+    /// The files of the plan, approved or only proposed. A task that may write anywhere claims nothing.
+    pub fn claimed_files(&self) -> Vec<String> {
+        let proposed = self.presented.iter().flat_map(|(_, plan)| &plan.tasks).flat_map(|task| task.files.clone());
+        proposed.chain(self.planned_paths()).filter(|pattern| pattern != "**").unique().collect()
+    }
+
     pub fn state_of(&self, step: &Step, now: Option<&Tree>) -> TaskState {
         match step {
             Step { done: true, .. } => TaskState::Done,

@@ -49,6 +49,9 @@ pub enum WorktreeEvent {
         /// Whether `gatewalk switch` parked it.
         #[serde(default)]
         shelved: bool,
+        /// The files of its plan, if so. They are here so that a hook need not read the change's log.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        files: Vec<String>,
     },
     /// A parked change was closed.
     Unparked {

@@ -61,8 +61,8 @@ impl WorktreeState {
                 self.latest = Some(change.clone());
                 (self.active, self.spent_lane, self.last_fix) = (Some(change), None, None);
             }
-            WorktreeEvent::Deactivated { branch, approved, shelved } => {
-                self.shelved.extend(self.active.clone().filter(|_| shelved));
+            WorktreeEvent::Deactivated { branch, approved, shelved, files } => {
+                self.shelved.extend(self.active.clone().filter(|_| shelved).map(|name| (name, files)));
                 self.parked_on.extend(branch.zip(self.active.take()));
                 if approved {
                     // A task's own check may be all that has passed.

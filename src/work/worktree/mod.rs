@@ -31,6 +31,9 @@ pub enum Grant {
     /// They asked for it with a change that is still open. It allows nothing until they approve the plan, or it is done.
     #[value(skip)]
     Postponed(GitKind),
+    /// They asked for it if the checks pass. It allows nothing until Gatewalk has seen that.
+    #[value(skip)]
+    OnceGreen(GitKind),
     /// They gave an order about git in unknown words, which may need this local work.
     #[value(skip)]
     Step(GitKind),
@@ -213,8 +216,8 @@ pub struct WorktreeState {
     pub latest: Option<String>,
     /// The change that was parked by leaving a branch, by that branch.
     pub parked_on: BTreeMap<String, String>,
-    /// The changes that `gatewalk switch` has parked.
-    pub shelved: BTreeSet<String>,
+    /// The changes that `gatewalk switch` has parked, each with the files that are no quick fix's.
+    pub shelved: BTreeMap<String, Vec<String>>,
     pub lane: Option<Lane>,
     /// The lane that has finished in this turn. A further edit opens it again.
     pub spent_lane: Option<Lane>,

@@ -161,7 +161,9 @@ fn plain_words() {
     world.gatewalk(&["quick", "the date"]).exits(0);
     world.edit("src/main.txt", "y\n");
     said.next("The fix is finished after one of the commits", &world);
-    world.prompt("Commit it if the tests pass");
+    said.hook("A commit waits for the checks", world.prompt("Commit it if the tests pass"));
+    said.hook("The commit comes before them", world.asks_to_run("git commit -am done"));
+    world.prompt("Commit it if Anna agrees");
     said.hook("The request was unclear", world.asks_to_run("git commit -am done"));
     let prompt = "Amend it, merge it into main and delete the branch";
     said.hook("A prompt asks for several kinds of git work", world.prompt(prompt));

@@ -40,7 +40,7 @@ fn a_request_allows_only_what_it_asks_for_and_a_doubt_is_put_to_the_person() {
             ("push it", "commit? push"),
             ("commit and push", "commit push"),
             ("open a pull request", "branch commit push request"),
-            ("commit it if the tests pass", "commit?"),
+            ("commit it if Anna agrees", "commit?"),
             ("throw away my changes", "force? discard?"),
             ("see how it does on master", "branch? commit? push? request? force? discard?"),
             ("don't commit yet", ""),
@@ -187,14 +187,14 @@ fn a_request_outlasts_the_questions_on_the_way_to_a_plan() {
 }
 
 #[test]
-fn a_commit_that_waits_for_green_approves_the_plan_and_is_left_to_a_question() {
+fn a_commit_that_waits_for_green_approves_the_plan_and_allows_nothing_yet() {
     let world = World::new();
     world.plan(&two_tasks());
     world.next();
     world.stop();
     world.prompt("looks good, go for it, and commit when it is green");
     world.next().says("task 1");
-    assert_eq!(allowed(&world), "commit?");
+    assert_eq!(allowed(&world), "");
 }
 
 #[test]
@@ -458,4 +458,33 @@ fn the_agent_may_bring_its_own_stash_back_in_a_later_turn_and_that_is_no_edit() 
     assert!(!world.claims_done().is_block());
     // Any stash that is left is the person's.
     world.asks_to_run("git stash pop").denied("git gate");
+}
+
+#[test]
+fn a_commit_that_waits_for_the_checks_is_allowed_once_they_pass() {
+    let world = World { host: "codex", ..World::new() };
+    world.put(".gatewalk/config.toml", "[verify]\ncommands = ['grep -q ok src/main.txt']\n");
+    world.prompt("fix it, and commit when green").tells_person("once Gatewalk's checks have passed");
+    world.gatewalk(&["quick", "the fix"]).exits(0);
+    world.edit("src/main.txt", "wrong\n");
+    world.next().exits(1);
+    world.asks_to_run("git commit -am Fix").denied("once the checks pass");
+    world.edit("src/main.txt", "ok, fixed\n");
+    world.next().exits(0).says("do the git work");
+    assert_eq!(allowed(&world), "commit");
+
+    world.prompt("push it if the tests pass");
+    world.asks_to_run("git push").denied("`gatewalk verify` if nothing is open");
+    world.gatewalk(&["verify"]).exits(0);
+    assert_eq!(allowed(&world), "push");
+    world.claims_done();
+
+    world.begin(&task(1, "src/a.txt"));
+    world.prompt("go on, and commit when it works");
+    world.edit("src/a.txt", "ok\n");
+    world.gatewalk(&["verify"]).exits(0);
+    assert_eq!(allowed(&world), "", "the change is not finished");
+    world.prompt("go on");
+    world.finish_task("src/a.txt").says("is done");
+    assert_eq!(allowed(&world), "commit");
 }

@@ -117,6 +117,15 @@ fn an_added_test_does_not_hide_a_skipped_one() {
 }
 
 #[test]
+fn tests_that_move_out_of_the_checks_reach_are_missed() {
+    let world = tested();
+    world.open_lane();
+    world.edit(TESTS, &tests(&["adds"]));
+    world.edit("tests/test_empty.py", &tests(&["empties"]));
+    world.next().exits(1).says("ran 1 test, and 2 before the work");
+}
+
+#[test]
 fn a_reason_covers_no_later_short_cut() {
     let world = tested();
     world.open_lane();
