@@ -233,7 +233,8 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
         match request.with_what_it_needs(kind) {
             asked if asked == Asked::Yes || (still_asked.contains(&Grant::Asked(kind)) && !request.holds_git_back) => {
                 grant(work, actor, Grant::Asked(kind))?;
-                let is_named = request.asks_for(kind) == Asked::Yes || asked != Asked::Yes;
+                let is_step = asked == Asked::Yes || matches!(kind, GitKind::Stash | GitKind::Branch | GitKind::Pull);
+                let is_named = request.asks_for(kind) == Asked::Yes || !is_step;
                 if is_named { &mut allowed } else { &mut needed }.push(name);
             }
             _ if request.once_green.contains(&kind)
@@ -257,6 +258,9 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     }
     if request.hints_at_other_git || still_asked.contains(&Grant::PerhapsOtherGit) {
         grant(work, actor, Grant::PerhapsOtherGit)?;
+    }
+    if allowed.is_empty() {
+        allowed.append(&mut needed);
     }
     let steps = if needed.is_empty() { String::new() } else { format!(", and on the way {}", listed(&needed, "and")) };
     let asked =

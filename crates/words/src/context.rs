@@ -12,7 +12,7 @@ use super::{assent, describing, reach};
 
 /// Before a request, these make it a step of a story, or of a later time.
 const FRAME: Phrases = Phrases(
-    "imagine suppose pretend hypothetically for_example example_flow|workflow steps_to|are reproduce repro usual_flow|process process_is \
+    "imagine suppose pretend hypothetically for_example example_flow|workflow steps_to|are reproduce repro usual_flow|process|routine process_is routine_is \
      flow_is usually normally says_to said wrote told asked_me|us|to ask_me translate_this|it|into|to proofread rephrase reply \
      draft_a|an an_email letter wait_for_me|my|it wait_until|till tomorrow later from_now_on forbidden prohibited never_do in_future \
      in_the_future going_forward представь допустим например шаги обычно сказал* написал* говорит переведи \
@@ -23,7 +23,7 @@ const FRAME: Phrases = Phrases(
 const INSISTING: Phrases = Phrases("i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила");
 const EXAMPLE: Phrases = Phrases("for_example usually normally например обычно");
 /// A last sentence that starts so is about the work in hand, whatever program that is.
-const ABOUT_THE_WORK: Phrases = Phrases("commit_it|that|this закоммить");
+const ABOUT_THE_WORK: Phrases = Phrases("commit_it|that|this ship_it закоммить");
 
 const MAX_QUALIFYING_WORDS: usize = 8;
 
@@ -58,6 +58,10 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
         has_other_sense |= remarks.any(|clause| action.other_senses().is_in(&clause.words));
         let is_other_request = is_other_conditional_request(action, &sentence.clauses)
             || gives_a_conditional_job(action, &sentence.clauses);
+        if asked == Yes && number > 0 && Phrases("then next потом затем дальше").starts(&sentence.words)
+        {
+            first_in = first_in.or(Some(number - 1));
+        }
         let asks_meaning = sentence.is_question && Phrases("mean means значит означает").is_in(&sentence.words);
         for (at, clause) in sentence.clauses.iter().enumerate() {
             let is_other_request = is_other_request
@@ -67,7 +71,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 && clause.words.len() > MAX_QUALIFYING_WORDS
                 && !doubt::opens_condition(clause)
                 && matches!(action, Action::Branch | Action::Stash);
-            // What is to be done first waits for nothing that a later sentence says of other work.
+            // What is to be done first, or before a "then", waits for nothing that is said of the later work.
             let is_later_work = first_in.is_some_and(|first| first < number)
                 && !action.mentions().is_in(&sentence.words)
                 && sentence.words.len() > MAX_QUALIFYING_WORDS
@@ -95,12 +99,25 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 let beside = partner(action, sentence, at);
                 let is_git = beside.is_some() || clause.names_git();
                 let opens_sentence = sentence.clauses[..at].iter().all(Clause::is_bare);
-                let is_noun = clause.is_bare() && (beside.is_none() || opens_sentence || !clause.words[0].is_ascii());
+                // In "rewrite the setup section, and commit" nothing but an order stands before the bare verb.
+                let ends_a_job = fit == Fit::Weak
+                    && at > 0
+                    && clause.is_joined()
+                    && sentence.clauses[..at].iter().all(|it| {
+                        (it.role == Role::Request && !it.is_bare())
+                            || (it.role == Role::Order
+                                && !describing::opens_a_list(&it.words)
+                                && !describing::names_actor(&it.words))
+                    })
+                    && matches!(action, Action::Commit);
+                let is_noun = !ends_a_job
+                    && clause.is_bare()
+                    && (beside.is_none() || opens_sentence || !clause.words[0].is_ascii());
                 // In "Tests green? Commit." the question is a condition.
                 let is_unclear = (after_question && at == 0)
                     || (is_adrift && is_noun && matches!(action, Action::Commit | Action::Push | Action::PullRequest))
                     || (has_other_sense && !is_git && (fit < Fit::Strong || may_point_back(action, clause)));
-                let fit = supported(fit, beside);
+                let fit = if ends_a_job { Fit::Strong } else { supported(fit, beside) };
                 // "Do it on a branch" is about the whole job, whatever program that describes.
                 let is_about_the_job =
                     sentence.clauses[..=at].iter().any(|it| Phrases("do_it|this|that").starts(it.body()))
@@ -119,6 +136,8 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
                 only_a_program_limits &= clause.role == Role::Order && !describing::gives_a_task(&clause.words);
             }
             has_other_sense |= action.other_senses().is_in(&clause.words) || action.other_fields().is_in(&clause.words);
+            // After "fix it", the next order is about that fix, whatever its subject.
+            has_other_sense &= !Phrases("fix_it|that|this поправь почини исправь").covers(clause.body());
             has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
             is_adrift = match clause.role {
                 // What "and" joins to an order is a part of that order.
@@ -133,6 +152,7 @@ pub fn asked(action: Action, sentences: &[Sentence]) -> Asked {
             };
         }
         if sentence.clauses.first().is_some_and(doubt::opens_condition)
+            && !Phrases("note_it|that|them tell_me let_me_know mention_it|that скажи напиши_мне").is_in(&sentence.words)
             && !Phrases("when когда before перед пока после").starts(&sentence.words)
         {
             (ceiling, only_a_program_limits) = (Perhaps, false);
@@ -207,7 +227,7 @@ fn by_author(author: Author) -> Asked {
 /// Whether the orders that follow may be for something other than the agent, or for some other time.
 pub fn sets_a_scene(clause: &Clause) -> bool {
     let is_persons_move = match clause.role {
-        Role::Myself => !clause.denies_git() && !Phrases("want need").is_in(&clause.words),
+        Role::Myself => !clause.denies_git() && !Phrases("want need can't cannot").is_in(&clause.words),
         role => role == Role::FollowUp && HESITATION.is_in(&clause.words),
     };
     is_persons_move

@@ -1,8 +1,9 @@
 //! Words that make a request conditional, put it off or take it back.
 
+use super::action::Action;
 use super::clause::Clause;
 use super::phrases::{Phrases, Words};
-use super::role::Role;
+use super::role::{NEGATION, Role};
 
 pub const CONDITION: Phrases = Phrases(
     "if unless when whenever once after before until till provided assuming as_soon|long_as in_case otherwise or \
@@ -31,6 +32,12 @@ pub const HESITATION: Phrases = Phrases(
 );
 /// Whether a clause that comes after a request may put a condition on it, or take it back.
 pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
+    if Phrases("never_mind nevermind nvm scratch_that").is_in(&clause.words) {
+        return true;
+    }
+    if is_about_something_else(clause, previous) {
+        return false;
+    }
     // In "commit but don't push, I want to read it" the wish explains the denial.
     let is_reason = (clause.role == Role::Myself || Phrases("i_want").starts(&clause.words))
         && previous.is_some_and(Clause::denies_git);
@@ -79,6 +86,38 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     let is_ordering = Phrases("*_first *_*_first").covers(words) && clause.role == Role::Unknown;
     let hesitates = HESITATION.is_in(words) && !is_ordering && !is_reason && !is_own_job && !narrows;
     is_conditional || is_vague_denial || hesitates || (objects && !narrows && !clause.denies_git())
+}
+
+/// Whether a clause has a subject of its own, as in "Anders doesn't read past the first paragraph". One that bears on
+/// the request starts with its doubt, points back, or speaks of git or of the person.
+fn is_about_something_else(clause: &Clause, previous: Option<&Clause>) -> bool {
+    let words = clause.body();
+    let pointer = Phrases("it that this them do so me i i'm i'll i've we you yet это этого я мне меня мой моего моей");
+    let has_own_object =
+        Phrases("leave_a|an ignore_the_*_warning|warnings|error|errors оставь_todo|комментарий").starts(words);
+    let opens_with_doubt = opens_condition(clause)
+        || (HESITATION.starts(words) && !has_own_object)
+        || (clause.contrasts() && previous.is_none_or(|it| it.role != Role::Unknown))
+        || NEGATION.starts(words)
+        || Phrases("except кроме").starts(words);
+    // In «напиши, что это временно, пока не найдём утечку» the condition is that of the words before it.
+    let hangs_on_a_remark = opens_condition(clause)
+        && !clause.contrasts()
+        && previous.is_some_and(|it| it.role == Role::Unknown && Phrases("что that").starts(&it.words));
+    let names_git = Action::git().any(|action| action.mentions().is_in(words));
+    let is_no_time = Phrases("пока_как|без|драфтом|черновиком пока_опять|снова_не_* иначе_это|его|ее|их").starts(words);
+    let is_other_deed =
+        clause.role == Role::Myself && Phrases("deploy* деплой* задеплою пайплайн*").is_in(words) && !names_git;
+    let is_remark = clause.role == Role::Negation
+        && clause.is_joined()
+        && previous.is_some_and(|it| it.role == Role::Unknown)
+        && !opens_with_doubt
+        && !names_git;
+    hangs_on_a_remark
+        || is_no_time
+        || is_other_deed
+        || is_remark
+        || (words.len() > 2 && !opens_with_doubt && !pointer.is_in(words) && !names_git)
 }
 
 /// In "push, the warnings were there before us" the time is not that of the request.

@@ -63,8 +63,8 @@ fn grammar(action: Action) -> Option<Grammar> {
             of("git_revert сделай_реверт|revert ревертни заревертни заревертируй", "revert откати", after_commit, false)
         }
         Action::Tag => of(
-            "git_tag тегни тегай затегай протегируй поставь|ставь|создай|сделай|повесь_тег create_tag \
-             create|make|add_an_annotated_tag",
+            "git_tag тегни тегай затегай протегируй поставь|ставь|создай|сделай|повесь_тег тег_поставь|повесь|создай create_tag \
+             create|make|add_an_annotated|git_tag",
             "tag тег create|make|add_a_tag create|make|add_a_git_tag",
             after_version,
             true,
@@ -113,8 +113,9 @@ pub fn fit(action: Action, words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if holds_a_git_thing(action, object) => return Some((Fit::Strong, &[])),
         _ if own.is_none() && !takes_pronoun => return None,
         _ if request::after_place(rest).is_some() => Fit::Strong,
+        _ if action == Action::Rebase && Phrases("onto|on_it|that").starts(rest) => return Some((Fit::Strong, &[])),
         _ if action == Action::Amend && Phrases("with").starts(rest) => Fit::Strong,
-        _ if action == Action::Stash && Phrases("for_now for_a_sec|moment|second").starts(rest) => {
+        _ if action == Action::Stash && Phrases("for_now for_a_sec|moment|second under_the_name").starts(rest) => {
             return Some((Fit::Strong, &[]));
         }
         _ if !request::skip_tail(rest).is_empty() => by_unknown_object(action, own.is_some(), object)?,
@@ -132,7 +133,9 @@ fn by_unknown_object(action: Action, is_own_verb: bool, object: Words) -> Option
     match () {
         _ if Phrases("the_*_worst|best|top the_worst|best").starts(object) => None,
         _ if is_own_verb
-            && (OBJECT.starts(object) || Phrases("named from onto_it").starts(object) || !object[0].is_ascii()) =>
+            && (OBJECT.starts(object)
+                || Phrases("named from onto_it with_autosquash|--autosquash to_the_end").starts(object)
+                || !object[0].is_ascii()) =>
         {
             Some(Fit::Strong)
         }

@@ -46,7 +46,8 @@ const fn idiom(action: Action, verbs: &'static str, object: Object, places: &'st
 const CATCHING_UP: &str = "bring get catch sync update";
 const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<trunk>";
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
-const SHIPPING: &str = "ship_it";
+const SHIPPING: &str = "ship_it ship_the|this_branch";
+
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
 const SQUASHING: &str = "squash схлопни склей";
 const INTO_ONE: &str = "into_one|1 into_one_commit into_a_single_commit together в_один в_один_коммит";
@@ -90,6 +91,7 @@ pub const IDIOMS: &[Idiom] = &[
         Object::Anything,
         "from|of_that_commit from|of_the_last_commit из_последнего_коммита",
     ),
+    idiom(Amend, "fold squash", Object::Work, "into_the_*_commit into_the_*_*_commit"),
     idiom(Amend, "amend reword", Object::Commit, ""),
     idiom(Amend, "redo", Object::Nothing, "the|that_commit the_last_commit"),
     idiom(Amend, "amend", Object::Nothing, "it|that_to|in_.. without_.. the_commit_message_.. the_message so_.."),
@@ -115,8 +117,13 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "залей заливай", Object::NothingBesideGit, ""),
     idiom(Branch, "switch_to переключись_на перейди_на|в", Object::Branch, ""),
     idiom(DeleteBranch, "delete|remove|drop_it", Object::NothingBesideGit, "locally on_origin"),
-    idiom(ForcePush, "force-push force_push форспушни форспуш", Object::Work, ""),
-    idiom(ForcePush, "push запушь пушни", Object::Work, "with_force|lease --force|--force-with-lease форсом с_форсом"),
+    idiom(ForcePush, "force-push force_push форспушни форспуш форс-пушни", Object::Work, ""),
+    idiom(
+        ForcePush,
+        "push запушь пушни",
+        Object::Work,
+        "with_force|lease|--force-with-lease|force-with-lease --force|--force-with-lease форсом с_форсом|force-with-lease|--force-with-lease",
+    ),
     idiom(Push, "send", Object::Work, "up"),
     idiom(Push, "get put", Object::Branch, "up"),
     idiom(
@@ -230,7 +237,7 @@ pub const IDIOMS: &[Idiom] = &[
         DeleteBranch,
         "",
         Object::Nothing,
-        ".._ветку_.._удали|удаляй|снеси|грохни|прибей .._ветку_.._можно_удалять|удалить|сносить|снести",
+        ".._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей .._ветку_.._можно_удалять|удалить|сносить|снести",
     ),
     idiom(DeleteBranch, "delete remove prune clean_out|up", Object::Anything, "that|which_are_.._merged"),
     idiom(

@@ -3,7 +3,7 @@
 use super::phrases::{Phrases, Words};
 
 const PRONOUN: Phrases = Phrases(
-    "it this that just|only_this|that|these|those these those them the_lot everything all all_of_it|this|that both both_of_them|those|these \
+    "it this that this|that_one mine just|only_this|that|these|those these those them the_lot everything all all_of_it|this|that both both_of_them|those|these \
      the_rest what_you|we_have|did|changed what's_staged|there|left|done the_files_you_touched|changed|edited \
      only_the_files_you_touched|changed|edited это это_дело все обе оба его ее их остальное что_есть как_есть то текущее",
 );
@@ -27,7 +27,7 @@ const FILES: Phrases = Phrases(
 const TRUNK: Phrases = Phrases("<trunk>");
 const BRANCH_PREFIX: Phrases = Phrases("<side-branch>");
 const THIS_BRANCH: Phrases =
-    Phrases("this|my|the_branch the_current|same_branch эту|текущую|мою_ветку ту_же_ветку ветку текущую");
+    Phrases("this|my|the_branch the_current|same_branch эту|текущую|мою_ветку ту|эту_же_ветку ветку текущую");
 
 const BRANCH_NOUN: Phrases = Phrases("branch ветку ветке ветки бранч");
 

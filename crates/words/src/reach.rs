@@ -77,7 +77,13 @@ fn may_be_a_subject(fit: Fit, rest: &[Clause]) -> bool {
     // A whole statement after a comma says why, as in "commit and push, the demo is at five".
     let is_reason = !next.is_joined() && next.words.len() > 1;
     let is_next_step = Phrases("then").is_in(&next.joints);
+    // In «коммитить и пушить буду сам» the person keeps both.
+    let is_kept = rest[0].is_bare()
+        && next.is_joined()
+        && next.role == Role::Myself
+        && !Phrases("i'll ill i let_me").starts(&next.words);
     is_outcome
+        || is_kept
         || (rest[0].is_bare() && has_predicate)
         || (fit == Fit::Weak && is_unknown && !is_next_step && !is_reason && !rest[0].is_addressed())
 }

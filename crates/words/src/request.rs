@@ -24,7 +24,7 @@ pub enum Fit {
 
 /// What may come before the verb of a request.
 pub const LEAD: Phrases = Phrases(
-    "срочно meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
+    "срочно поэтому осталось meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
      can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to пожалуйста плиз \
      теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте там остальное дальше \
      i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила \
@@ -32,7 +32,7 @@ pub const LEAD: Phrases = Phrases(
 );
 pub const TAIL: Phrases = Phrases(
     "now for_now here right_now|away too as_well also again afterwards for_me|us already only locally there so_far up \
-     directly straight asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing instead meanwhile везде целиком же \
+     directly straight straight_away as_it_is asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing instead meanwhile везде целиком же \
      без_пуша туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
 );
 
@@ -51,7 +51,7 @@ const COMMIT: Phrases = Phrases(
      закоммитишь закоммиться закоммить-ка закоммитай закоммити коммить комить коммитить коммитим коммитни комитни коммитнуть \
      коммитай коммит оформи_отдельным|одним_коммитом \
      сделай|сделайте|сделать|сделаем|сделаешь|создай|создать|делай|оформи_коммит|комит|коммитик|commit \
-     сделай|создай_отдельный|новый|один_коммит зафиксируй_изменения|правки|переименование зафиксируй_в_гите|git",
+     сделай|создай_отдельный|новый|один_коммит сделай_wip-коммит зафиксируй_изменения|правки|переименование зафиксируй_в_гите|git",
 );
 const PUSH: Phrases = Phrases(
     "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push try_pushing \
@@ -67,7 +67,7 @@ const MESSAGE: Phrases = Phrases(
      сообщением комментарием описанием отдельно одним|отдельным_коммитом в_гит|гите|git",
 );
 pub const REMOTE: Phrases = Phrases(
-    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr the_same_pr|mr both|all_remotes my_fork \
+    "upstream origin remote github gitlab bitbucket the_remote|repo|pr|mr the_same_pr|mr the_existing|open_pr|mr the_existing|same_pr|mr_branch both|all_remotes my_fork \
      ориджин гитхаб гитлаб ремоут мой_форк репозиторий репу",
 );
 const TOWARDS: Phrases = Phrases("to towards on onto into against from off off_of в на от из");
@@ -103,7 +103,7 @@ const OPEN: Phrases = Phrases(
      write_up повесь открывать открой откройте открыть откроем создай создайте создать сделай сделать заведи оформи оформить \
      создавай открывай делай кинь закинь кидай",
 );
-const NEW: Phrases = Phrases("a an new second another separate backport draft новый драфт черновой");
+const NEW: Phrases = Phrases("a an new fresh second another separate backport draft новый драфт черновой");
 
 /// After the verb, these show that it was a noun or an idiom.
 const NOT_AN_OBJECT: Phrases = Phrases(
@@ -342,6 +342,7 @@ pub fn as_place(words: Words) -> Option<Fit> {
 fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
     let Some(noun) = OPEN.strip(words).map(|noun| NEW.skip(noun)) else {
         let rest = PULL_REQUEST.strip(NEW.skip(words))?;
+        let rest = Phrases("на_*").strip(rest).filter(|_| after_place(rest).is_none()).unwrap_or(rest);
         let has_base = after_place(rest).is_some_and(|rest| skip_tail(rest).is_empty());
         return (skip_tail(rest).is_empty() || has_base)
             .then_some((if has_base { Fit::Weak } else { Fit::Vague }, rest));
@@ -354,7 +355,7 @@ fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         || Phrases("открой_*_с|со|где|про").starts(words);
     let is_phrase = skip_tail(rest).is_empty()
         || TOWARDS.starts(skip_tail(rest))
-        || Phrases("for with based upstream out_of as like titled called targeting so that с со как для драфтом")
+        || Phrases("for with using based upstream out_of as like titled called targeting so that с со как для драфтом")
             .starts(skip_tail(rest));
     Some((if is_phrase && (!may_exist || Phrases("описанием").is_in(rest)) { Fit::Strong } else { Fit::Vague }, rest))
 }

@@ -17,7 +17,7 @@ const RETRACTION: Phrases = Phrases(
      just_kidding kidding jk нет не не_надо|нужно|стоит отмена отбой забудь шучу передумал передумала",
 );
 const AROUND_RETRACTION: Phrases =
-    Phrases("actually wait oh hmm no yet on_second_thought do_it|that хотя стоп ой пока лучше");
+    Phrases("actually wait oh hmm no yet on_second_thought do_it|that хотя впрочем стоп ой пока лучше");
 
 /// Verbs that give the agent a job.
 const ORDER: Phrases = Phrases(
@@ -102,6 +102,7 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
             Role::Myself
         }
         _ if opens(ORDER) => Role::Order,
+        _ if is_shaped_like_an_order(starts[0]) && Phrases("instead_of rather_than").is_in(words) => Role::Order,
         _ if NEGATION.is_in(words) => Role::Negation,
         _ if REMARK.covers(starts[1]) => Role::Aside,
         _ if is_shaped_like_an_order(starts[0]) => Role::Order,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::clause::{self, Clause};
 use super::object::after_files;
-use super::pasted::{BLOCK, OPEN_ENDED};
+use super::pasted::{BLOCK, OPEN_ENDED, QUOTED};
 use super::phrases::{Phrases, Words};
 use super::request::LEAD;
 use super::role::{self, NEGATION};
@@ -27,8 +27,8 @@ const OWN_HEADING: Phrases = Phrases(
 const SOURCE: Phrases = Phrases(
     "ticket issue jira email e-mail mail message comment says should_say said wrote writes reads steps reproduce \
      instructions log logs output text translate proofread rephrase summarize summarise slack checklist example guide \
-     following below тикет* письм* сообщени* комментари* пишет пишут написал* написано сказал* говорит шаги инструкци* \
-     лог логи лога вывод текст* переведи перефразируй пример чеклист ниже",
+     following below inputs strings labels phrases prompts строки фразы надписи тикет* письм* сообщени* комментари* пишет пишут написал* написано сказал* говорит шаги инструкци* \
+     лог логи лога логе логах выдал выдает вывод текст* переведи перефразируй пример чеклист ниже",
 );
 /// What may announce them, when another line follows.
 const POSSIBLE_SOURCE: Phrases =
@@ -139,8 +139,10 @@ struct Splitter {
     starts_paragraph: bool,
     /// Who was speaking before a label that names a place in the project, such as `readme:`.
     before_label: Option<Author>,
-    /// Who was speaking before an order that ends in a colon, while its line lasts.
-    before_order: Option<Author>,
+    /// Who was speaking before a heading that ends in a colon, while its line lasts.
+    before_colon: Option<Author>,
+    /// Whether that heading was a whole statement, and not a name or a "here is".
+    follows_own_words: bool,
 }
 
 impl Splitter {
@@ -175,7 +177,7 @@ impl Splitter {
 
     fn end_line(&mut self) {
         self.before_label.take_if(|_| self.words.is_empty());
-        self.before_order = None;
+        self.before_colon = None;
         if self.announces || announces(&self.words) || (self.is_after_heading && self.words.is_empty()) {
             self.doubt_the_rest();
         } else if !self.words.is_empty() {
@@ -203,6 +205,8 @@ impl Splitter {
                     && !is_own_order(heading)
                     && !Phrases("let's|lets time_to давай").starts(heading))
                 || (NEGATION.starts(heading) && heading.len() > 2)
+                || Phrases("on about").starts(&heading[heading.len().saturating_sub(1)..])
+                || Phrases("write_.._test|tests напиши_.._тест|тесты").starts(heading)
                 || describing::names_actor(heading);
             let author = match () {
                 _ if SOURCE.is_in(&self.words) => Author::Other,
@@ -210,13 +214,15 @@ impl Splitter {
                 _ => Author::Person,
             };
             self.is_attributed |= author == Author::Other || POSSIBLE_SOURCE.starts(&self.words);
-            let is_order = role::is_order(LEAD.skip(heading));
+            let is_label = self.words.len() == 1;
+            let is_own = self.words.len() > 3 && !Phrases("from от из hi hello dear привет").starts(&self.words);
             // One word before a colon is a label, as in `commit: 4f2a9c1`.
-            if self.words.len() == 1 {
+            if is_label {
                 self.words.clear();
             }
             self.end_sentence(false);
-            self.before_order = is_order.then_some(self.author);
+            self.follows_own_words = is_own;
+            self.before_colon = Some(self.author).filter(|_| !is_label || author == Author::Unknown);
             self.author = self.author.max(author);
             self.is_after_heading = true;
         }
@@ -241,11 +247,13 @@ impl Splitter {
         if let Some(author) = self.before_label.take().filter(|_| clauses.first().is_some_and(is_job)) {
             self.author = author;
         }
-        // In "add an example for these: New, Parse" the colon leads to names, and not to a text.
+        // What follows a colon is over with its sentence if that is a quotation, names, or no order at all.
         let is_name = |clause: &Clause| clause.words.len() == 1 && clause.role == role::Role::Unknown;
-        if let Some(author) = self.before_order.take().filter(|_| clauses.len() > 1 && clauses.iter().all(is_name)) {
-            self.author = author;
-        }
+        let is_closed = (clauses.len() > 1 && clauses.iter().all(is_name)) || words[0].starts_with(QUOTED);
+        let is_detail = self.author == Author::Unknown
+            && self.follows_own_words
+            && clauses.iter().all(|it| it.role != role::Role::Request);
+        let resumes = self.before_colon.take().filter(|_| is_closed || is_detail);
         self.is_after_heading = false;
         if std::mem::take(&mut self.starts_paragraph) && !self.is_attributed && POINTING_BACK.starts(&words) {
             self.author = Author::Person;
@@ -253,6 +261,7 @@ impl Splitter {
         self.announces |= is_question || announces(&words);
         self.is_attributed |= announces(&words);
         self.sentences.push(Sentence { author: self.author, is_question, clauses, words });
+        self.author = resumes.unwrap_or(self.author);
     }
 }
 

@@ -13,7 +13,7 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
              when|once|after_you|it|that_are|is_done|finished when|once|after_you_finish \
-             once|when|after_you've|youve_fixed|done_it|that once|when|after_you've|youve_made_the_change|changes \
+             once|when|after_you've|youve_fixed|done_it|that when|once_you're|youre_happy_with_it once|when|after_you've|youve_made_the_change|changes \
              at_the_end after_that afterward \
              как|когда_закончишь|доделаешь|сделаешь как|когда_будет_готово в_конце после_этого|чего \
              по_окончании|завершении|готовности",
