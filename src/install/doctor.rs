@@ -79,9 +79,10 @@ pub fn examine(
 ) -> Diagnosis {
     let Some((target, project)) = project else { return examine_machine(home) };
     let subject = Subject { home, target, probes, workflow };
-    let ((mut diagnosis, install), contents) = threads::join(
-        || (examine_machine(home), examine_install(&subject, project)),
-        || examine_contents(target, project, probes, workflow),
+    // The install takes the longest, so it has a thread to itself.
+    let (install, (mut diagnosis, contents)) = threads::join(
+        || examine_install(&subject, project),
+        || (examine_machine(home), examine_contents(target, project, probes, workflow)),
     );
     if machine::projects(home)
         .is_ok_and(|roots| !roots.contains(target.root()) && !roots.contains(&target.places.main_root))

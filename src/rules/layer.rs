@@ -67,9 +67,6 @@ impl Layer {
     }
 
     fn claim(&self, path: &str) -> Option<Claim> {
-        if glob::matches_any(&self.exclude, path) {
-            return None;
-        }
         let for_tests = is_test_folder(&self.name);
         let (depth, literal_chars) = match self.paths.is_empty() {
             true => (self.folder_depth(path, for_tests)?, self.name.len()),
@@ -77,7 +74,7 @@ impl Layer {
                 self.paths.iter().filter(|glob| glob::matches(glob, path)).map(|glob| specificity(glob, path)).max()?
             }
         };
-        Some(Claim { for_tests, depth, literal_chars })
+        (!glob::matches_any(&self.exclude, path)).then_some(Claim { for_tests, depth, literal_chars })
     }
 
     /// How deep in `path` a folder is named like the layer.

@@ -79,6 +79,8 @@ pub fn render(change: &Change, step: &Step, spec: &Spec, pack: &Pack) -> Result<
     }
     brief += &section("For every task", &demoted(&change.preamble));
     brief += &section("Design", spec.design.as_deref().filter(|_| !change.form.is_short()).unwrap_or_default());
+    // The reviewer of an only task holds it to these too.
+    brief += &section("The change is done when", if change.steps.len() == 1 { &spec.done_when } else { "" });
     brief += &apis(change, spec);
     Ok(brief + &guidance(&[task].into_iter().chain(change.tasks_along()).collect_vec(), &files, pack)?)
 }

@@ -122,7 +122,7 @@ impl Checkout {
 
     fn at(top: &Path) -> Option<Self> {
         let dot_git = top.join(".git");
-        if dot_git.join("HEAD").is_file() {
+        if dot_git.metadata().ok()?.is_dir() && dot_git.join("HEAD").is_file() {
             return Some(Self { top: top.into(), common_dir: dot_git.clone(), git_dir: dot_git });
         }
         let pointer = std::fs::read_to_string(&dot_git).ok()?;
