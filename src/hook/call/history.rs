@@ -88,9 +88,8 @@ impl Steps {
                 }
             }
             (GitKind::Stash, Some(BranchWork::Unstash)) => {
-                if self.has_stash.replace(false).is_none() {
-                    self.unstashed = parse(checkout, "refs/stash");
-                }
+                let is_from_before = self.has_stash.replace(false).is_none();
+                self.unstashed = is_from_before.then(|| parse(checkout, "refs/stash")).flatten();
             }
             (GitKind::Stash, _) => self.has_stash = Some(true),
             (GitKind::Commit, _) => self.landed.extend(self.staged.take()),
