@@ -32,7 +32,10 @@ pub const HESITATION: Phrases = Phrases(
 );
 /// Whether a clause that comes after a request may put a condition on it, or take it back.
 pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
-    if Phrases("never_mind nevermind nvm scratch_that").is_in(&clause.words) {
+    let calls_off = Phrases("never_mind nevermind nvm scratch_that");
+    if calls_off.is_in(&clause.words)
+        || Phrases("has|have|needs|need_to_approve|sign must_approve|sign").is_in(&clause.words)
+    {
         return true;
     }
     if is_about_something_else(clause, previous) {
@@ -104,6 +107,12 @@ fn is_about_something_else(clause: &Clause, previous: Option<&Clause>) -> bool {
     let hangs_on_a_remark = opens_condition(clause)
         && !clause.contrasts()
         && previous.is_some_and(|it| it.role == Role::Unknown && Phrases("что that").starts(&it.words));
+    // "Anna has to approve first" is a condition in the form of a statement.
+    if Phrases("has|have|needs|need_to must should nothing должен должна должно должны нужно надо ничего").is_in(words)
+        || words.last().is_some_and(|last| last == "first")
+    {
+        return false;
+    }
     let names_git = Action::git().any(|action| action.mentions().is_in(words));
     let is_no_time = Phrases("пока_как|без|драфтом|черновиком пока_опять|снова_не_* иначе_это|его|ее|их").starts(words);
     let is_other_deed =

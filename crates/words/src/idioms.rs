@@ -47,7 +47,6 @@ const CATCHING_UP: &str = "bring get catch sync update";
 const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<trunk>";
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
 const SHIPPING: &str = "ship_it ship_the|this_branch";
-
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
 const SQUASHING: &str = "squash схлопни склей";
 const INTO_ONE: &str = "into_one|1 into_one_commit into_a_single_commit together в_один в_один_коммит";
