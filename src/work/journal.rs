@@ -7,13 +7,13 @@ use anyhow::Result;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::fs;
 use jiff::Timestamp;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u32 = 2;
 pub const FILE: &str = "log.jsonl";
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Entry<E> {
     v: u32,
     pub at: Timestamp,
@@ -34,15 +34,13 @@ pub enum Unreadable {
 
 pub fn parse<E: DeserializeOwned>(line: &[u8]) -> Result<Entry<E>, Unreadable> {
     #[derive(Deserialize)]
-    struct Head<T> {
+    struct Versioned {
         v: u32,
-        at: T,
     }
-    // Reading the line twice is faster than serde's `flatten`, which copies all of it once more.
-    match (serde_json::from_slice(line), serde_json::from_slice(line)) {
-        (Ok(Head { v, at }), Ok(event)) if v <= FORMAT => Ok(Entry { v, at, event }),
-        _ => match serde_json::from_slice::<Head<Option<IgnoredAny>>>(line) {
-            Ok(Head { v, .. }) if v > FORMAT => Err(Unreadable::Newer(v)),
+    match serde_json::from_slice::<Entry<E>>(line) {
+        Ok(entry) if entry.v <= FORMAT => Ok(entry),
+        _ => match serde_json::from_slice(line) {
+            Ok(Versioned { v }) if v > FORMAT => Err(Unreadable::Newer(v)),
             _ => Err(Unreadable::Damaged),
         },
     }
