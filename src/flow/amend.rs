@@ -8,6 +8,7 @@ use gatewalk_sys::error::Problem;
 use gatewalk_sys::{glob, name, text};
 
 use super::{Workspace, bounds, lane, take_out};
+use crate::gates::spec;
 use crate::plans::plan;
 use crate::work::baseline::ExternalEdit;
 use crate::work::change::{ChangeEvent, Phase, Widening};
@@ -44,6 +45,22 @@ pub fn widen(work: &mut Workspace, dir: &Path, typed: &[PathBuf], why: &str) -> 
     work.store.log_change(ChangeEvent::Widened { widening: Widening { paths, why: text::one_line(why) } })?;
     super::next::write_brief(work)?;
     Ok(said)
+}
+
+/// Takes the docs that the agent was seen to write into its task. A refusal would only cost the edit a second try.
+pub fn widen_to_docs(work: &mut Workspace) -> Result<()> {
+    let is_own_doc =
+        |path: &String| work.store.worktree.written_lately.contains(path) && spec::is_plain_doc(path, &work.config);
+    let is_at_work = matches!(work.store.phase(), Phase::Implement | Phase::Review | Phase::Verify);
+    if !is_at_work || !work.store.worktree.written_lately.iter().any(is_own_doc) {
+        return Ok(());
+    }
+    let mut paths = bounds::stray_paths(work, &work.measure(&work.change()?.task_base)?);
+    paths.retain(is_own_doc);
+    if paths.is_empty() {
+        return Ok(());
+    }
+    work.store.log_change(ChangeEvent::Widened { widening: Widening { paths, why: "docs".into() } })
 }
 
 pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<String> {

@@ -45,7 +45,7 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
     if !origin.is_empty() {
         work.store.log(WorktreeEvent::SteppedDown { origin })?;
     }
-    Ok(format!("{said}The quick lane is open {limits}.\nNext: `gatewalk next`, once the edit is made."))
+    Ok(format!("{said}The quick lane is open {limits}.\nNext: the edit, then `gatewalk next`."))
 }
 
 /// Returns the files of an earlier fix that the lane leaves behind.
@@ -80,16 +80,20 @@ pub fn open_unlimited(work: &mut Workspace, why: &str) -> Result<()> {
     work.store.log(WorktreeEvent::LaneOpened { why: text::one_line(why), base, unlimited: true })
 }
 
-/// Opens the lane for edits that needed no `gatewalk quick`: those after the turn's fix has finished, and docs.
+/// Opens the lane for edits that needed no `gatewalk quick`: those after the turn's fix has finished, docs and tests.
 pub fn reopen(work: &mut Workspace) -> Result<()> {
     let worktree = &work.store.worktree;
     let is_idle = worktree.lane.is_none() && work.store.open_change().is_none();
     let Some(base) = worktree.loose.clone().filter(|_| is_idle) else { return Ok(()) };
     let paths = work.measure(&base)?.paths;
+    let is_doc = |path: &String| spec::is_plain_doc(path, &work.config);
     let (why, unlimited) = match worktree.spent_lane.clone() {
         _ if paths.is_empty() => return Ok(()),
         Some(spent) => (spent.why, spent.unlimited),
-        None if paths.iter().all(|path| spec::needs_no_lane(path, &work.config)) => (DOCS.into(), false),
+        None if paths.iter().all(is_doc) => (DOCS.into(), false),
+        None if paths.iter().all(|path| is_doc(path) || spec::is_plain_test(path, &work.config)) => {
+            ("tests".into(), false)
+        }
         None => return Ok(()),
     };
     work.store.log(WorktreeEvent::LaneOpened { why, base, unlimited })

@@ -12,28 +12,28 @@ pub fn of_change(work: &mut Workspace) -> Result<()> {
     let change = work.change()?;
     let is_rejected = change.record().review.standing_findings().is_some() || evaluate::findings_stand(change);
     let (name, base) = (change.name.clone(), change.base.clone());
-    leave(work, Some(name), &base, is_rejected)
+    leave(work, Some(name), &base, is_rejected).map(drop)
 }
 
-/// The open lane is about to end with no check, or with no review that it needs.
-pub fn of_lane(work: &mut Workspace) -> Result<()> {
-    let Some(lane) = work.store.worktree.lane.clone() else { return Ok(()) };
+/// The open lane is about to end with no check, or with no review that it needs. Tells whether it leaves edits.
+pub fn of_lane(work: &mut Workspace) -> Result<bool> {
+    let Some(lane) = work.store.worktree.lane.clone() else { return Ok(false) };
     leave(work, None, &lane.base, lane.review.standing_findings().is_some())
 }
 
 /// Edits that belong to no change and no lane are about to outlast their turn.
 pub fn of_turn(work: &mut Workspace) -> Result<()> {
     let loose = work.store.worktree.loose.clone().filter(|_| work.store.review().is_none());
-    loose.map_or(Ok(()), |loose| leave(work, None, &loose, false))
+    loose.map_or(Ok(()), |loose| leave(work, None, &loose, false).map(drop))
 }
 
-fn leave(work: &mut Workspace, change: Option<String>, base: &Baseline, is_rejected: bool) -> Result<()> {
+fn leave(work: &mut Workspace, change: Option<String>, base: &Baseline, is_rejected: bool) -> Result<bool> {
     let paths = work.measure(base)?.paths;
     if paths.is_empty() {
-        return Ok(());
+        return Ok(false);
     }
     let leftover = Leftover { change, paths, is_rejected, weakenings: weakenings::since(work, base)? };
-    work.store.log(WorktreeEvent::Left { leftover })
+    work.store.log(WorktreeEvent::Left { leftover }).map(|()| true)
 }
 
 /// Forgets the files that are as in the last commit, so that a later edit of one is not taken for a leftover.

@@ -54,13 +54,9 @@ pub fn resume(work: &mut Workspace, wanted: &str, by_agent: bool) -> Result<Stri
 }
 
 pub fn drop(work: &mut Workspace, wanted: Option<&str>) -> Result<String> {
-    if wanted.is_none()
-        && work.store.open_change().is_none()
-        && let Some(lane) = &work.store.worktree.lane
-    {
+    if wanted.is_none() && work.store.open_change().is_none() && work.store.worktree.lane.is_some() {
         // The lane's edits become loose ones again, so that dropping it passes no gate.
-        let has_edits = !work.measure(&lane.base)?.paths.is_empty();
-        leftovers::of_lane(work)?;
+        let has_edits = leftovers::of_lane(work)?;
         work.store.log(WorktreeEvent::LaneDropped)?;
         let said =
             if has_edits { "Closed the quick lane; its edits stay, unverified." } else { "Closed the quick lane." };

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::edit::{Act, Edit, FileEdit};
 use super::roles::Role;
-use super::{Definition, Diff, Owner, Refusal, not_yours};
+use super::{Definition, Diff, Owner, Refusal, not_yours, spec};
 use crate::config::Gate;
 use crate::work::change::Phase;
 
@@ -17,7 +17,7 @@ pub(super) const GATE: Definition =
     Definition { on_edit: Some(|it| Ok(edit(it))), on_diff: Some(on_diff), ..Definition::of(Gate::Scope) };
 
 /// Names all the files of one call, so that one `widen` lets its retry pass.
-fn edit(&Edit { project, state, role, files, .. }: &Edit) -> Option<Refusal> {
+fn edit(&Edit { project, config, state, role, files, .. }: &Edit) -> Option<Refusal> {
     let change =
         state.change.as_ref().filter(|_| matches!(state.phase(), Phase::Implement | Phase::Review | Phase::Verify))?;
     // The files of a folder that is removed or moved are judged later, by the comparison of trees.
@@ -30,7 +30,8 @@ fn edit(&Edit { project, state, role, files, .. }: &Edit) -> Option<Refusal> {
     let last_acts: BTreeMap<_, _> = files.iter().map(|file| (&file.path, file.act)).collect();
     let is_scratch = |path: &String| last_acts[path].is_removal() && project.path(path).symlink_metadata().is_err();
     let strays = files.iter().filter(|file| !glob::covers_any(&change.writable, &file.path) && !holds_files(file));
-    let strays = strays.filter(|file| !is_scratch(&file.path));
+    // The task is widened to docs with no reason asked.
+    let strays = strays.filter(|file| !is_scratch(&file.path) && !spec::is_plain_doc(&file.path, config));
     let strays: Vec<_> = strays.map(|file| file.path.clone()).unique().collect();
     let owner = || owner(change.task.as_ref().map(|task| task.id));
     let (named, them) = match strays.as_slice() {

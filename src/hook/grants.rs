@@ -185,8 +185,12 @@ pub fn still_asked(
     // A step that led up to the question may have to be taken again.
     let is_asked =
         |kind: &GitKind| says_yes && answering == Answering::GitOffer && turn.grants.contains(&Grant::Asked(*kind));
+    // If the agent asks about work that it has tried, a dialog stopped that call, with all that was in it.
+    let was_stopped = offered.clone().any(|kind| turn.git_done.contains(kind) && !git::is_allowed(*kind, Some(turn)));
+    let is_step =
+        |kind| [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase, GitKind::Stash].contains(&kind);
     let again =
-        [GitKind::Branch, GitKind::Pull, GitKind::Merge, GitKind::Rebase, GitKind::Stash].into_iter().filter(is_asked);
+        NAMES.into_iter().map(|(kind, _)| kind).filter(|kind| is_asked(kind) && (was_stopped || is_step(*kind)));
     // A merge or a rebase may need a switch first, and `git pull` is the usual way to do it with what a remote has.
     let takes_in = |kind: &GitKind| matches!(kind, GitKind::Merge | GitKind::Rebase) && turn.may_have_asked(*kind);
     let again =
@@ -209,9 +213,9 @@ pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
 
 /// What is said of the orders that came with an approval.
 pub fn addition() -> Granted {
-    let step = " Do what it adds too, and record it for the reviewer with `gatewalk note`. \
-                If it needs another task or check, edit the plan and run `gatewalk next`.";
-    Granted { done: "this prompt says to go ahead, and adds to the work.".into(), step: step.into() }
+    let step = " Do that too, and record it for the reviewer with `gatewalk note`. For code in another file, first run \
+                `gatewalk widen PATH --why WHY`. If it needs another task or check, edit the plan and run `gatewalk next`.";
+    Granted { done: "what this prompt adds to the plan needs no second approval.".into(), step: step.into() }
 }
 
 /// Where every commit is on a remote already, "push it" can only mean the edits that have no commit yet.
@@ -262,7 +266,8 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     if allowed.is_empty() {
         allowed.append(&mut needed);
     }
-    let steps = if needed.is_empty() { String::new() } else { format!(", and on the way {}", listed(&needed, "and")) };
+    let steps =
+        if needed.is_empty() { String::new() } else { format!(", and where needed {}", listed(&needed, "and")) };
     let asked =
         (!allowed.is_empty()).then(|| format!("as asked, this turn allows {}{steps}.", listed(&allowed, "and")));
     let lead = if asked.is_some() { "It also" } else { "this turn" };

@@ -28,7 +28,7 @@ fn introduction(project: &Project) -> String {
     format!(
         "Gatewalk checks each step here. Questions need no process. Size a job first. \
          Up to {lines} changed lines, or tests, moves and renames of any size: `gatewalk quick WHY`, the edit, \
-         `gatewalk next` (outside a sandbox, in one call). Markdown needs neither, and `.rst` only `next`. \
+         `gatewalk next` (one call, unless in a sandbox). Markdown needs neither, and `.rst` only `next`. \
          Larger but plain: `gatewalk new TITLE --short`. Choices to make: gw-brainstorm. A crash or an obscure cause: gw-debug. \
          `gatewalk next` runs the checks and prints the next step. \
          The person's `/gw-quick JOB` lifts the limits. Commit only when asked.{tickets}"

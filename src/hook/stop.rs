@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Actor, grants, status_line};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{self, Evaluation, Evaluator, Policy, Standing, Target};
-use crate::flow::{SnapshotCause, Workspace, bounds, checking, close, lane, leftovers, unseen};
+use crate::flow::{SnapshotCause, Workspace, amend, bounds, checking, close, lane, leftovers, unseen};
 use crate::gates::{Refusal, review, verify};
 use crate::hosts::event::Decision;
 use crate::work::change::{ChangeEvent, Phase, Step};
@@ -20,6 +20,7 @@ pub fn stopping(actor: &Actor, project: &Project, message: &str) -> Result<Decis
         let session = actor.session.clone();
         let Some(turn) = work.store.worktree.turn(&session).cloned() else { return Ok(Decision::Silent) };
         lane::reopen(work)?;
+        amend::widen_to_docs(work)?;
         leftovers::forget_committed(work)?;
         let paths = edited_in(work, &turn)?;
         let loose_end = loose_end(work, &turn, &paths)?;

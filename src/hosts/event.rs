@@ -9,6 +9,9 @@ use gatewalk_sys::text;
 use super::Host;
 use crate::config::Gate;
 
+/// The conversation that `doctor` names when it tries a hook out.
+pub const TRIAL_SESSION: &str = "gatewalk-doctor";
+
 pub struct Event {
     pub session: String,
     pub cwd: PathBuf,

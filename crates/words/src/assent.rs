@@ -18,7 +18,7 @@ const ASSENT: Phrases = Phrases(
      looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine all_good \
      works_for_me that_works that|the_plan_works fine go go_ahead|on go_for_it good_to_go makes_sense exactly correct \
      proceed continue carry_on keep_going do_it please_do let's|lets_go|start let's|lets_do_it|this|that \
-     implement|build_it let's|lets_build|implement_it do_that start get_started of_course absolutely alrighty \
+     implement|build_it let's|lets_build|implement_it do_that start get_started of_course absolutely obviously definitely certainly разумеется естественно alrighty \
      okey_dokey okay_dokey да-да off_you_go begin execute i'm_sold seems_sane sounds|looks|seems_reasonable \
      выглядит_разумно plan_works that_all_tracks why_not green_light love_it make_it_so get_on_with_it let's|lets_roll \
      roll_with_it|that let's|lets_roll|go_with_it|that let's|lets_see_it go_with_it|that the_plan's|plan_fine|good \
@@ -85,7 +85,11 @@ pub fn is_whole(prompt: &str) -> bool {
 /// request of git after it.
 pub fn opens(sentences: &[Sentence], asks_for_git: bool) -> bool {
     let yes = Phrases("yes y yep yeah yup sure of_course да ага угу конечно");
-    let is_yes = |first: &Clause| is_approval(&first.words) && (asks_for_git || yes.is_in(&first.words));
+    // «Да» also starts a remark, so it has to stand by itself.
+    let goes_on_from_yes = |words: Words| yes.starts(words) && words[0].is_ascii() && !NEGATION.is_in(words);
+    let is_yes = |Clause { words, .. }: &Clause| {
+        goes_on_from_yes(words) || (is_approval(words) && (asks_for_git || yes.is_in(words)))
+    };
     let has_reservation = |clause: &Clause| {
         clause.denies_git()
             || clause.contrasts()
@@ -100,7 +104,8 @@ pub fn opens(sentences: &[Sentence], asks_for_git: bool) -> bool {
         && !own().any(has_reservation)
 }
 
-/// Whether the prompt says to start, and then only adds to the work. A mere "ok" may just acknowledge the plan.
+/// Whether the prompt says to start, and then only adds to the work. A mere "ok" may just acknowledge the plan,
+/// so the order after it has to be marked as an addition.
 pub fn goes_ahead(sentences: &[Sentence]) -> bool {
     let start = Phrases(
         "go go_ahead go_for_it do_it proceed approve approved let's|lets_go|start build|implement_it get_started \
@@ -120,9 +125,14 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
         next.joints.iter().any(|joint| joint == ",")
             || sentences.iter().any(|it| it.clauses.first().is_some_and(|first| std::ptr::eq(first, *next)))
     };
+    let adds = || {
+        let mark = Phrases("also too as_well while_you|you're|youre еще заодно тоже также");
+        rest.first().is_some_and(|next| next.role == Role::Order && (next.is_joined() || mark.is_in(&next.words)))
+    };
     let is_inquiry = |clause: &&Clause| clause.role == Role::FollowUp || role::is_inquiry(clause.body());
     sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
-        && assent.iter().any(|clause| start.is_in(&clause.words))
+        && (assent.iter().any(|clause| start.is_in(&clause.words))
+            || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
         && !assent.iter().any(|clause| IRONY.is_in(&clause.words))
         && rest.first().is_some_and(|next| is_apart(next) && !is_inquiry(next))
         && rest.iter().all(is_addition)

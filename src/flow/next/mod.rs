@@ -17,7 +17,7 @@ use gatewalk_sys::text;
 use super::checking::Due;
 use super::evaluate::{self, Evaluator, Excuse, Facts, Policy, Standing, Target};
 use super::proof::{self, NewTests};
-use super::{SnapshotCause, Workspace, checking, close, lane};
+use super::{SnapshotCause, Workspace, amend, checking, close, lane};
 use crate::config::{Gate, Mode};
 use crate::flow::remember;
 use crate::gates::Refusal;
@@ -83,6 +83,7 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
             remember::capture(work)?.into_iter().for_each(|remembered| reply.say(remembered));
         }
         lane::reopen(work)?;
+        amend::widen_to_docs(work)?;
         weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(Reason::new(why)))?;
         match work.store.phase() {
             // Resolving a conflict needs no lane, and is an edit that nobody has checked all the same.

@@ -20,7 +20,7 @@ use project::TouchedProject;
 use super::Actor;
 use crate::config::{Gate, Mode};
 use crate::gates::Refusal;
-use crate::hosts::event::{Call, Decision};
+use crate::hosts::event::{Call, Decision, TRIAL_SESSION};
 use crate::work::summary::Summary;
 use crate::work::worktree::WorktreeEvent;
 
@@ -71,7 +71,7 @@ pub fn effects(command: &str, cwd: &Path) -> Vec<Effect> {
 pub(super) fn decide(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> Decision {
     let Judgement { refusal, refused_in, asked, warnings, notes, .. } = judge(actor, cwd, here, call);
     if let Some(refusal) = refusal {
-        if let Some(project) = refused_in.filter(|_| actor.unattended.is_none()) {
+        if let Some(project) = refused_in.filter(|_| actor.unattended.is_none() && actor.session != TRIAL_SESSION) {
             // The refusal stands whether or not it can be counted.
             let counted = WorktreeEvent::Refused { gate: refusal.gate };
             let _ = Summary::note(&project, [counted].into_iter().chain(examples_shown(actor, &refusal)));

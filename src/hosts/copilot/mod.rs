@@ -19,7 +19,7 @@ use anyhow::Result;
 use gatewalk_sys::error::Fault;
 use serde_json::json;
 
-use super::event::{Decision, Override, Received};
+use super::event::{Decision, Override, Received, TRIAL_SESSION};
 use super::files::{FileEdits, Places, Wiring};
 use super::headless::Call;
 use super::headless::protocol::{Protocol, Reported};
@@ -124,7 +124,7 @@ impl Adapter for Copilot {
     fn write_payload(&self, cwd: &Path, file: &Path) -> String {
         let payload = json!({
             "hook_event_name": "PreToolUse",
-            "session_id": "gatewalk-doctor",
+            "session_id": TRIAL_SESSION,
             "cwd": cwd,
             "tool_name": "Write",
             "tool_input": {"path": file, "file_text": ""},

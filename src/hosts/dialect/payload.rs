@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::hosts::event::{Call, Event, Kind, Received, Start, Subagent};
+use crate::hosts::event::{Call, Event, Kind, Received, Start, Subagent, TRIAL_SESSION};
 use crate::hosts::files::OWN_SERVER;
 
 /// `kind` reads the events and tools that are the host's own, and leaves the rest to [`Payload::common_kind`].
@@ -21,12 +21,12 @@ pub fn read(payload: &[u8], kind: fn(&Payload) -> Kind) -> Result<Received> {
 pub fn tool_call(cwd: &Path, tool: &str, input: Value) -> String {
     let payload = json!({
         "hook_event_name": "PreToolUse",
-        "session_id": "gatewalk-doctor",
+        "session_id": TRIAL_SESSION,
         "cwd": cwd,
         "permission_mode": "default",
         "tool_name": tool,
         "tool_input": input,
-        "tool_use_id": "gatewalk-doctor",
+        "tool_use_id": TRIAL_SESSION,
     });
     payload.to_string()
 }

@@ -12,6 +12,16 @@ fn a_fresh_install_is_healthy() {
 }
 
 #[test]
+fn the_trial_of_a_hook_is_no_refusal_on_the_record() {
+    let sandbox = installed();
+    sandbox.gatewalk(&["quick", "a fix"]).exits(0);
+    let log = sandbox.read(".gatewalk/state/log.jsonl");
+    sandbox.gatewalk(&["doctor"]).exits(0).says("the hook, tried");
+    sandbox.gatewalk(&["doctor", "--no-probes"]).exits(0).says("the hook, tried");
+    assert_eq!(sandbox.read(".gatewalk/state/log.jsonl"), log);
+}
+
+#[test]
 fn without_an_install_it_is_not_healthy() {
     Sandbox::new().gatewalk(&["doctor"]).exits(1).says("gatewalk init");
 }

@@ -90,7 +90,7 @@ fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conv
         .prompt("commit and push")
         .tells_model("allows a commit and a push.")
         .tells_person("allows a commit and a push.");
-    world.prompt("open a PR").tells_person("allows a pull request, and on the way a branch, a commit and a push.");
+    world.prompt("open a PR").tells_person("allows a pull request, and where needed a branch, a commit and a push.");
     world.prompt("undo commit 3f9c2aa the safe way").tells_person("or a revert, where the request needs one.");
     world.session = "two";
     assert_eq!(allowed(&world), "");
@@ -437,7 +437,7 @@ fn a_push_covers_the_commit_when_nothing_else_is_left_to_push() {
     world.prompt("push it");
     assert_eq!(allowed(&world), "push");
     world.put("src/main.txt", "more\n");
-    world.prompt("push it").tells_person("on the way a commit");
+    world.prompt("push it").tells_person("where needed a commit");
     assert_eq!(allowed(&world), "commit push");
     world.prompt("push it, but don't commit");
     assert_eq!(allowed(&world), "push");
@@ -487,4 +487,20 @@ fn a_commit_that_waits_for_the_checks_is_allowed_once_they_pass() {
     world.prompt("go on");
     world.finish_task("src/a.txt").says("is done");
     assert_eq!(allowed(&world), "commit");
+}
+
+#[test]
+fn a_yes_renews_the_whole_of_a_call_that_a_dialog_stopped() {
+    let world = World::new();
+    world.prompt("commit and push. merge the cart branch if Anna agrees");
+    assert!(world.asks_to_run("git commit -am Cart && git merge cart && git push").question().is_some());
+    world.hook("Stop", json!({"last_assistant_message": "Shall I merge cart?"}));
+    world.prompt("yes obviously");
+    world.asks_to_run("git commit -am Cart && git merge cart && git push").silent();
+
+    world.prompt("commit it");
+    world.asks_to_run("git commit -am Cart").silent();
+    world.hook("Stop", json!({"last_assistant_message": "Shall I push?"}));
+    world.prompt("yes");
+    assert_eq!(allowed(&world), "push");
 }

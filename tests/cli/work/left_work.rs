@@ -131,3 +131,29 @@ fn a_hotfix_may_add_to_the_tests_of_a_parked_plan() {
     world.edit("tests/test_cart.py", "def test_greeting(): assert greet()\n");
     world.next().exits(0).says("The quick fix is finished.");
 }
+
+#[test]
+fn a_new_test_needs_no_lane_and_is_checked_all_the_same() {
+    let world = World::new();
+    world.put("tests/test_old.py", "def test_old(): pass\n");
+    world.prompt("Why is the total wrong?");
+    world.edit("tests/test_total.py", "def test_total(): pass\n");
+    world.edit("tests/test_total.py", "def test_total(): assert total()\n");
+    world.asks_to_write("tests/test_old.py").denied("no change is open");
+    world.asks_to_write("src/a.txt").denied("no change is open");
+    world.stop().blocked("gatewalk next");
+    world.next().exits(0).says("Passed").says("The quick fix is finished.");
+}
+
+#[test]
+fn a_task_is_widened_to_the_docs_that_the_agent_writes_and_to_no_others() {
+    let world = World::new();
+    world.begin(&task(1, "src/a.txt"));
+    world.edit("src/a.txt", "ok\n");
+    world.edit("README.md", "How to use it\n");
+    world.generate("NOTES.md", "Nobody saw this written\n");
+    world.next().exits(1).says("`NOTES.md` changed outside");
+    world.gatewalk(&["restore", "NOTES.md"]).exits(0);
+    world.next().exits(0).says("gw-reviewer");
+    world.gatewalk(&["report"]).says("**Widened** to `README.md`: docs");
+}

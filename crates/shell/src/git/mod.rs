@@ -142,6 +142,7 @@ fn guarded(call: &Call, command: &str, options: &Options) -> Option<String> {
         "branch" | "tag" if options.has("delete") => with("-d"),
         "branch" if options.has("delete-merged") => with("--delete-merged"),
         "branch" if options.has("M move") => with("-m"),
+        "branch" if options.has("force") && !verb.is_empty() => with("-f"),
         "branch" => plain(!verb.is_empty() && !options.has(LISTING) && !options.has(NOT_CREATING)),
         "tag" => plain(!verb.is_empty() && !options.has(LISTING) && !options.has("n verify")),
         "checkout" | "restore" if resolves_conflicts(call, options) => None,
