@@ -101,13 +101,17 @@ fn inverted(action: Action, words: Words) -> Option<Fit> {
 impl Clause {
     fn new(joints: Words, words: Words, earlier: Words, follows_merge: bool) -> Self {
         // "Do it without a plan" and "start a branch" begin with words of assent.
-        let starts = [LEAD.skip(words), assent::skip_with(LEAD, words)];
+        let own = request::INSISTING.skip(words);
+        let starts = [LEAD.skip(own), assent::skip_with(LEAD, own)];
         // After "ok" or "time to", even a bare verb is an order.
         let is_urged = URGING.is_in(&words[..words.len() - starts[1].len()]);
+        // As the step after a job, "open the PR" asks for a new one.
+        let is_next_step =
+            Phrases("and then").is_in(joints) && Phrases("open_the_pr|mr open_the_pull_request").covers(starts[0]);
         let fit = |action: Action| {
             let fit =
                 starts.iter().find_map(|start| request::fit(action, start)).or_else(|| inverted(action, starts[0]))?;
-            Some((action, if is_urged && fit == Fit::Weak { Fit::Strong } else { fit }))
+            Some((action, if (is_urged && fit == Fit::Weak) || is_next_step { Fit::Strong } else { fit }))
         };
         let mut requests: Vec<_> = Action::git().chain([Action::SkipPlanning]).filter_map(fit).collect();
         requests.splice(
@@ -146,7 +150,7 @@ impl Clause {
 
     /// The words from its verb on.
     pub fn body(&self) -> Words<'_> {
-        LEAD.skip(&self.words)
+        LEAD.skip(request::INSISTING.skip(&self.words))
     }
 
     /// Whether its form shows that it is said to the agent, so that it shares no subject with an earlier clause.

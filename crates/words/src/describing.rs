@@ -40,14 +40,23 @@ pub fn names_actor(words: Words) -> bool {
     PROGRAM.is_in(words) || CODE.is_in(words)
 }
 
+/// Whether the words start with something that a program could be made to do.
+fn is_operation(words: Words) -> bool {
+    let operation = Phrases(
+        "also auto* stage fetch save begin rollback commit push deploy release publish sync open edit pick select",
+    );
+    role::is_order(words) || operation.starts(words)
+}
+
 /// In "add a method to Version" the last word is where it goes, and in "add a method to save" it is what it does.
 fn without_target(words: Words<'_>) -> Words<'_> {
-    let operation =
-        Phrases("stage fetch save begin rollback commit push deploy release publish sync open edit pick select");
     match words {
         [own @ .., to, _] if to == "to" && Phrases("add").starts(own) => {
-            let last = &words[words.len() - 1..];
-            if role::is_order(last) || operation.starts(last) { words } else { own }
+            if is_operation(&words[words.len() - 1..]) {
+                words
+            } else {
+                own
+            }
         }
         _ => words,
     }
@@ -79,7 +88,8 @@ pub fn opens_a_list(words: Words) -> bool {
     (has_purpose(words) && (ends_in_verb || enabling.is_in(words) || names_actor(words)))
         || ends_in_wording(words)
         || lists_operations(words)
-        || Phrases("have|let|make_it|them|users").starts(words)
+        || Phrases("have|let_it|them|users make_users").starts(words)
+        || Phrases("make_it|them").strip(words).is_some_and(is_operation)
 }
 
 /// Whether a remark may go on with a list of steps or things, unlike "the race is gone" or «график рисуется».
@@ -120,8 +130,10 @@ fn has_purpose_at_start(words: Words) -> bool {
 /// "To" may start a verb that the request goes on from, except where the clause's own verb takes a target.
 pub fn has_purpose(words: Words) -> bool {
     let words = without_target(words);
-    let takes_target =
-        Phrases("rename bump upgrade downgrade move pin set switch convert migrate add_*_to").is_in(words);
+    let takes_target = Phrases(
+        "rename bump upgrade downgrade move pin set switch convert migrate lower raise default put translate add_*_to",
+    )
+    .is_in(words);
     let purpose = |at: usize| {
         let rest = &words[at..];
         // "That" right after the verb is only its object.

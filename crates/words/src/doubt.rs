@@ -3,6 +3,7 @@
 use super::action::Action;
 use super::clause::Clause;
 use super::phrases::{Phrases, Words};
+use super::request;
 use super::role::{NEGATION, Role};
 
 pub const CONDITION: Phrases = Phrases(
@@ -30,10 +31,11 @@ pub const HESITATION: Phrases = Phrases(
      ignore disregard stop leave make_sure ensure hang_on 🤔 убедись стоп погоди подожди постой хотя сначала сперва \
      шутка ой оставь отставить дождись",
 );
+pub const CALLING_OFF: Phrases = Phrases("never_mind nevermind nvm scratch_that");
+
 /// Whether a clause that comes after a request may put a condition on it, or take it back.
 pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
-    let calls_off = Phrases("never_mind nevermind nvm scratch_that");
-    if calls_off.is_in(&clause.words)
+    if CALLING_OFF.is_in(&clause.words)
         || Phrases("has|have|needs|need_to_approve|sign must_approve|sign").is_in(&clause.words)
     {
         return true;
@@ -44,7 +46,11 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     // In "commit but don't push, I want to read it" the wish explains the denial.
     let is_reason = (clause.role == Role::Myself || Phrases("i_want").starts(&clause.words))
         && previous.is_some_and(Clause::denies_git);
-    let words = &clause.words;
+    let words = request::before_reason(&clause.words);
+    if words.is_empty() && !Phrases("if when once until unless only").is_in(&clause.words) {
+        return false;
+    }
+    let words = if words.is_empty() { &clause.words } else { words };
     let wish = Phrases("i|we_want|need i'd_like хочу").strip(clause.body());
     let is_wish =
         wish.is_some_and(|wish| !Phrases("to it this that them the_commit|push это").is_in(&wish[..1.min(wish.len())]));
@@ -56,7 +62,7 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
         || clause.role == Role::Aside
         || (clause.role == Role::Order
             && Phrases("if_there|needed|necessary|any если_есть|надо|нужно").is_in(&words[1..]))
-        || Phrases("пока_не_сломали|забыли|забыл|потеряли пусть").starts(words)
+        || Phrases("пока_не_сломали|сломалось|забыли|забыл|потеряли пусть").starts(words)
         || Phrases("tell|ask_me_if|whether let_me_know_if разрули_конфликты resolve|fix_conflicts_if")
             .starts(clause.body())
         || (is_own_topic(clause) && Phrases("crashes freezes hangs panics виснет зависает крашится").is_in(words));
@@ -77,7 +83,7 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
             || Phrases("yet now ready don't_want_it|that|this|you").is_in(words)
             || Phrases("i'll i_will let_me").starts(words))
         && !clause.denies_git()
-        && !Phrases("we'll_redo|revisit|retry|come|investigate").starts(words)
+        && !Phrases("we'll_come").starts(words)
         && Phrases("it that this yet now really это этого сам сама надо сейчас").is_in(words);
     let objects = Phrases("but но").is_in(&clause.joints)
         || Phrases("only except только кроме").starts(words)
@@ -85,9 +91,11 @@ pub fn qualifies(clause: &Clause, previous: Option<&Clause>) -> bool {
     // "Leave the rest" narrows the request, and "leave it" withdraws it.
     // "Write a test first" is a job of its own, unless it is set against the request.
     let is_own_job = is_job && !clause.contrasts() && !HESITATION.starts(words) && !Phrases("show покажи").is_in(words);
-    let narrows = Phrases("leave_the|my|everyone|me none_of_the not_the только_*_не_добавляй|бери|коммить|трогай только_отдельно|отдельным only_separately leave_.._out|alone|unmerged оставь_остальное|обе|прежним").is_in(words);
+    let narrows = Phrases("leave_the|my|everyone|me to_leave on_the_first none_of_the not_the только_*_не_добавляй|бери|коммить|трогай только_отдельно|отдельным|без only_separately leave_.._out|alone|unmerged оставь_остальное|обе|прежним").is_in(words);
     let is_ordering = Phrases("*_first *_*_first").covers(words) && clause.role == Role::Unknown;
-    let hesitates = HESITATION.is_in(words) && !is_ordering && !is_reason && !is_own_job && !narrows;
+    let is_other_denial = clause.denies_git() && words.last().is_some_and(|last| last == "though");
+    let hesitates =
+        HESITATION.is_in(words) && !is_other_denial && !is_ordering && !is_reason && !is_own_job && !narrows;
     is_conditional || is_vague_denial || hesitates || (objects && !narrows && !clause.denies_git())
 }
 
@@ -114,9 +122,12 @@ fn is_about_something_else(clause: &Clause, previous: Option<&Clause>) -> bool {
         return false;
     }
     let names_git = Action::git().any(|action| action.mentions().is_in(words));
-    let is_no_time = Phrases("пока_как|без|драфтом|черновиком пока_опять|снова_не_* иначе_это|его|ее|их").starts(words);
-    let is_other_deed =
-        clause.role == Role::Myself && Phrases("deploy* деплой* задеплою пайплайн*").is_in(words) && !names_git;
+    let is_no_time =
+        Phrases("пока_как|без|драфтом|черновиком пока_опять|снова_не_* иначе_это|его|ее|их после_него|нее|них")
+            .starts(words);
+    let is_other_deed = clause.role == Role::Myself
+        && Phrases("deploy* redo revisit retry investigate деплой* задеплою пайплайн*").is_in(words)
+        && !names_git;
     let is_remark = clause.role == Role::Negation
         && clause.is_joined()
         && previous.is_some_and(|it| it.role == Role::Unknown)
@@ -136,7 +147,8 @@ fn is_own_topic(clause: &Clause) -> bool {
 }
 
 pub fn opens_condition(clause: &Clause) -> bool {
-    CONDITION.starts(clause.body()) || CONDITION.starts(&clause.words)
+    let is_praise = Phrases("otherwise_good|fine|ok|lgtm|great").starts(&clause.words);
+    (CONDITION.starts(clause.body()) || CONDITION.starts(&clause.words)) && !is_praise
 }
 
 /// Whether a request's own words make it wait. "Commit before you go on" makes something else wait.

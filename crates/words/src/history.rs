@@ -35,7 +35,7 @@ fn grammar(action: Action) -> Option<Grammar> {
         Action::Merge => of(
             "git_merge complete|finish_the_merge squash-merge squash_merge",
             "merge fast-forward_<trunk> сделай_мерж|мердж|merge мержни мерджни смержи смерджи смержь замержи замерджи замержь вмержи \
-             вмерджи подмержи мержи мерджи смержить замержить слей влей",
+             вмерджи подмержи мержи мерджи мержим смержить замержить слей влей",
             after_source,
             true,
         ),
@@ -63,7 +63,7 @@ fn grammar(action: Action) -> Option<Grammar> {
             of("git_revert сделай_реверт|revert ревертни заревертни заревертируй", "revert откати", after_commit, false)
         }
         Action::Tag => of(
-            "git_tag тегни тегай затегай протегируй поставь|ставь|создай|сделай|повесь_тег тег_поставь|повесь|создай create_tag \
+            "git_tag тегни тегай тегать тегаем затегай протегируй поставь|ставь|создай|сделай|повесь_тег тег_поставь|повесь|создай create_tag \
              create|make|add_an_annotated|git_tag",
             "tag тег create|make|add_a_tag create|make|add_a_git_tag",
             after_version,
@@ -163,6 +163,7 @@ fn holds_a_git_thing(action: Action, object: Words) -> bool {
                 true
             }
             _ if Phrases("to into for about of in для про в").is_in(start) => false,
+            Action::DeleteBranch if Phrases("from из").is_in(start) => false,
             Action::Revert | Action::Amend | Action::CherryPick => commit,
             Action::Tag => after_version(words).is_some(),
             Action::DeleteBranch => {

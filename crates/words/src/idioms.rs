@@ -56,10 +56,11 @@ const MAKING_A_BRANCH: &str =
 
 pub const IDIOMS: &[Idiom] = &[
     idiom(Commit, "check", Object::Work, "in"),
+    idiom(Commit, "", Object::Nothing, "that|this|it_needs_committing"),
     idiom(Commit, "check_in фиксируй зафиксируй", Object::Work, ""),
     idiom(
         Commit,
-        "record save snapshot put store checkpoint get запиши занеси сохрани сохраним положи зафиксируй",
+        "record save snapshot put store checkpoint get запиши занеси сохрани сохраним положи зафиксируй фиксируй",
         Object::Work,
         "in|into|to_git в_гит|гите|git|историю|коммит",
     ),
@@ -82,7 +83,12 @@ pub const IDIOMS: &[Idiom] = &[
          into|to|onto_the_commit_you_just_made в_тот|этот_же_коммит в_последний|прошлый|предыдущий_коммит \
          к_предыдущему|прошлому|последнему к_предыдущему|прошлому|последнему_коммиту в_сообщение_последнего_коммита_..",
     ),
-    idiom(Amend, "", Object::Nothing, "same_commit in|into_the_same_commit в_тот|этот_же_коммит"),
+    idiom(
+        Amend,
+        "",
+        Object::Nothing,
+        "same_commit in|into_the_same_commit допиши_в_предыдущий|прошлый tack_it_onto_the_last|previous_one сообщение_коммита_перепиши|поправь|исправь_.. в_тот|этот_же_коммит",
+    ),
     idiom(Amend, "", Object::Anything, "докинь|закинь|добавь_в_последний|прошлый|предыдущий_коммит"),
     idiom(
         Amend,
@@ -124,6 +130,9 @@ pub const IDIOMS: &[Idiom] = &[
         "with_force|lease|--force-with-lease|force-with-lease --force|--force-with-lease форсом с_форсом|force-with-lease|--force-with-lease",
     ),
     idiom(Push, "send", Object::Work, "up"),
+    idiom(Push, "", Object::NothingBesideGit, "up_on|to_origin|github|gitlab в_origin"),
+    idiom(ForcePush, "force форсни", Object::NothingBesideGit, ""),
+    idiom(ForcePush, "push_-f пуш_с_форсом", Object::Nothing, ""),
     idiom(Push, "get put", Object::Branch, "up"),
     idiom(
         Push,
@@ -154,14 +163,19 @@ pub const IDIOMS: &[Idiom] = &[
          последние|свежие|его|ее|их_изменения свежий|актуальный_<trunk> their|his|her_changes|fix_in",
     ),
     idiom(Pull, "bring sync pull", Object::Work, "down down_to_my_local_.."),
-    idiom(Pull, "pull", Object::Nothing, "it|those|them_in_first those|them_in it_all_in so_.. to_pick|get_.."),
+    idiom(
+        Pull,
+        "pull",
+        Object::Nothing,
+        "their|his|her_changes|fix|fixes it|those|them_in_first those|them_in it_all_in so_.. to_pick|get_..",
+    ),
     idiom(Pull, "update sync refresh обнови актуализируй", Object::Trunk, ""),
     idiom(Merge, "bring get", Object::Trunk, "up_to_date_with_this|my|our|the_branch up_to_date_with_<side-branch>"),
     idiom(Pull, "bring get", Object::Trunk, "up_to_date"),
     idiom(Merge, CATCHING_UP, Object::Branch, WITH_TRUNK),
     idiom(Rebase, CATCHING_UP, Object::Branch, WITH_TRUNK),
     idiom(Pull, "подтяни стяни", Object::UnplacedBesideGit, ""),
-    idiom(Pull, "обновись синканись", Object::Nothing, ""),
+    idiom(Pull, "sync_up обновись синканись", Object::Nothing, ""),
     idiom(Merge, MERGING, Object::Work, INTO_TRUNK),
     idiom(Merge, "заливай залей", Object::PullRequest, "в_<trunk> в_<trunk>_сквошем"),
     idiom(Merge, MERGING, Object::Name, INTO_TRUNK),
@@ -169,6 +183,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Merge, "merge", Object::UnplacedBesideGit, "in"),
     idiom(Merge, "fast-forward", Object::Trunk, "to_it|<branch>"),
     idiom(Merge, "вмержи смержи влей", Object::Nothing, "туда_*"),
+    idiom(Merge, "pull", Object::Branch, "in in_here into_this_one|branch into_ours"),
     idiom(Merge, "land", Object::Work, "on|onto_<trunk>"),
     idiom(Merge, "land", Object::Nothing, "it|this|that|them"),
     idiom(Merge, "merge land мержи мерджи смержи замержи вливай влей сливай", Object::PullRequest, ""),
@@ -215,7 +230,7 @@ pub const IDIOMS: &[Idiom] = &[
         Object::Nothing,
         "any_leftovers any|my_.._changes|edits|tweaks|stuff the_uncommitted_*",
     ),
-    idiom(Stash, "put park save move shelve", Object::Work, "in|into|to_a|the_stash"),
+    idiom(Stash, "put park save move shelve", Object::Anything, "in|into|to_a|the_stash"),
     idiom(Stash, "отложи", Object::Work, "в_сторону|сторонку пока_в_сторону|сторонку"),
     idiom(Stash, "убери спрячь отложи положи закинь", Object::Anything, "в_стеш|стэш|stash"),
     idiom(
@@ -239,6 +254,7 @@ pub const IDIOMS: &[Idiom] = &[
         ".._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей .._ветку_.._можно_удалять|удалить|сносить|снести",
     ),
     idiom(DeleteBranch, "delete remove prune clean_out|up", Object::Anything, "that|which_are_.._merged"),
+    idiom(DeleteBranch, "delete удали грохни снеси", Object::Nothing, "the_old_*_branch_after фичеветку"),
     idiom(
         Branch,
         MAKING_A_BRANCH,

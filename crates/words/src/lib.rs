@@ -104,6 +104,8 @@ impl Request {
     pub fn with_what_it_needs(&self, kind: GitKind) -> Asked {
         use GitKind::{Amend, Branch, CherryPick, Commit, DeleteBranch, Merge, Pull, PullRequest, Push, Rebase, Tag};
         let any = |kinds: &[GitKind]| kinds.iter().map(|kind| self.asks_for(*kind)).max().unwrap_or_default();
+        let may_rewrite = [Rebase, Amend].iter().any(|kind| self.leaves_open.contains(kind));
+        let rewrites = if may_rewrite { Asked::Yes } else { any(&[Rebase, Amend]) };
         let needed = match kind {
             // "Fix it and push" cannot be done without a commit, but a bare "push" may leave other edits alone.
             Commit if self.has_work_to_commit && self.asks_for(Amend) == Asked::No => {
@@ -112,7 +114,7 @@ impl Request {
             Commit if self.moves_work && any(&[Branch]) == Asked::Yes => Asked::Yes,
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
-            Push => any(&[PullRequest]).max(any(&[Rebase, Amend]).min(self.forces_push)),
+            Push => any(&[PullRequest]).max(rewrites.min(self.forces_push)),
             Pull => any(&[Merge, Rebase]),
             // Git rebases no tree with uncommitted edits.
             GitKind::Stash => any(&[Rebase]),

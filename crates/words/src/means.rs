@@ -35,7 +35,10 @@ pub fn asked<'a>(words: Words<'a>, earlier: Words<'a>) -> impl Iterator<Item = A
     let reason = words.iter().position(|word| ["so", "without", "чтобы", "без"].contains(&word.as_str()));
     let is_order =
         !NEGATION.is_in(&words[..reason.unwrap_or(words.len())]) && !Phrases("do_i|we|you|they").starts(words);
-    by_idiom.chain(by_name).chain(counts_commits(words).then_some(Action::Commit)).filter(move |_| is_order)
+    let by_result =
+        [(names_a_new_commit(words), Action::Commit), (names_a_new_pull_request(words), Action::PullRequest)];
+    let by_result = by_result.into_iter().filter_map(|(is_named, action)| is_named.then_some(action));
+    by_idiom.chain(by_name).chain(by_result).filter(move |_| is_order)
 }
 
 fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: Words) -> bool {
@@ -49,8 +52,8 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
     let is_one_commit = *action == Action::Merge && Phrases("that|this|the_commit that_one_commit").is_in(words);
     let is_from_a_branch =
         *action == Action::Pull && Phrases("with_this|my|our|the_branch with_<side-branch>").is_in(words);
-    let is_with_something_else =
-        Phrases("up_to_date_with_it up_with_it").is_in(words) && !Phrases("<trunk>").is_in(earlier);
+    let is_with_something_else = Phrases("same_commit_as").starts(words)
+        || (Phrases("up_to_date_with_it up_with_it").is_in(words) && !Phrases("<trunk>").is_in(earlier));
     (0..=rest.len().min(MAX_OBJECT_WORDS)).any(fits_at)
         && !is_one_commit
         && !is_from_a_branch
@@ -93,7 +96,11 @@ fn is(object: Object, words: Words, earlier: Words) -> bool {
         }
         Object::Branch => {
             let is_code = |words| Action::Branch.other_senses().is_in(words) || Phrases("if dead_branch").is_in(words);
-            (names(branch, words) && is_own_object && !is_code(words) && !Phrases("docs/*").starts(words))
+            (names(branch, words)
+                && is_own_object
+                && !is_code(words)
+                && !Phrases("docs/*").starts(words)
+                && !Phrases("from_this|my|the_branch").is_in(words))
                 || (points_at(branch) && !is_code(earlier))
         }
         Object::Trunk => {
@@ -166,26 +173,42 @@ fn is_by_name(action: Action, words: Words) -> bool {
     is_tool(0) || (is_for_work && (1..words.len()).any(is_tool))
 }
 
-/// Whether a clause asks for commits by saying how many, as in "two commits please" or "the rename as its own commit".
-fn counts_commits(words: Words) -> bool {
-    let count = Phrases(
-        "one|single|separate|second|another_commit a_single|separate|second_commit two|three|2|3|separate_commits \
-         two|three|2|3_separate_commits its|their_own_commit одним|отдельным|новым|вторым|следующим_коммитом \
-         двумя|тремя|отдельными_коммитами два|три|2|3_коммита отдельные_коммиты по_коммиту один_коммит|коммитик",
+/// Whether a clause names a commit that does not exist yet, as in "two commits please" or "the docs as a new commit".
+fn names_a_new_commit(words: Words) -> bool {
+    let new = Phrases(
+        "one|single|separate|second|another|follow-up|conventional|wip_commit a_single|separate|second|new|follow-up|wip_commit \
+         two|three|2|3|separate|small|atomic_commits two|three|2|3_separate|small_commits its|their_own_commit \
+         a_commit_each into_commits_.. the_first|initial_commit release_commit the_release_commit \
+         одним|отдельным|новым|вторым|следующим_коммитом коммитом двумя|тремя|отдельными_коммитами два|три|2|3_коммита \
+         отдельные_коммиты по_коммиту на_коммиты один_коммит|коммитик коммит_с_сообщением",
     );
     let ends_it = |rest| {
-        skip_tail(rest).is_empty()
-            || Phrases("per each for_each|all|those|that|it|everything|both for_the_lot|rest по на").starts(rest)
+        ends(rest)
+            || Phrases("per each for_each|all|those|that|it|everything|both for_the_lot|rest по на в").starts(rest)
             || ["is", "fine"] == *rest
     };
-    let is_splitting =
-        Phrases("split break put make_it|this|that|two|three|one разбей раздели сделай оформи добавь").is_in(words);
-    (0..words.len()).any(|at| {
-        let before = &words[..at];
-        let is_placed =
-            Phrases("as goes|go_in|into").strip(&words[at.saturating_sub(2)..at]).is_some_and(<[_]>::is_empty)
-                || before.last().is_some_and(|word| word == "as")
-                || Phrases("in это").covers(before);
-        (at == 0 || is_splitting || is_placed) && count.strip(&words[at..]).is_some_and(ends_it)
-    })
+    let is_making = Phrases("split break put do make разбей раздели сделай оформи добавь закинь").starts(words);
+    let takes_commits =
+        Phrases("squash squashed fold collapse cherry-pick revert схлопни склей последним прошлым предыдущим этим тем");
+    let is_said = |at: usize| {
+        let (before, rest) = words.split_at(at);
+        let is_placed = Phrases("as in into это").starts(&before[at.saturating_sub(1)..])
+            || Phrases("коммитом *_коммитом|коммитами").starts(rest);
+        let is_about_a_thing = !TELLING.is_in(before) && !PREDICATE.is_in(before) && !role::is_inquiry(before);
+        let is_at_start = at == 0 && !Phrases("from").is_in(words);
+        (is_at_start || ((is_making || is_placed) && is_about_a_thing)) && new.strip(rest).is_some_and(ends_it)
+    };
+    (0..words.len()).any(is_said) && !takes_commits.is_in(words)
+}
+
+/// Whether a clause names a pull request that does not exist yet, as in "send it upstream as a PR".
+fn names_a_new_pull_request(words: Words) -> bool {
+    let lead = Phrases(
+        "a one draft need|needs_a|the we|i_need_a .._as|into_a .._into_its_own .._should_be_a open_one put_up_a send_me_a нужен .._по",
+    );
+    let rest = lead.strip(words).and_then(|it| PULL_REQUEST.strip(Phrases("draft separate new").skip(it)));
+    let said = &words[..words.len() - rest.map_or(0, <[_]>::len)];
+    rest.is_some_and(|rest| ends(rest) || Phrases("to on is_fine в").starts(rest))
+        && !TELLING.is_in(&said[1..])
+        && !role::is_inquiry(words)
 }

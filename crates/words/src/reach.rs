@@ -20,13 +20,14 @@ const QUESTION: Phrases = Phrases(
 );
 const POLITE: Phrases = Phrases("can|could|would|will_you|u можешь можете мог_бы закоммитишь запушишь сделаешь");
 /// In the middle of a sentence, these start a relative clause or a statement.
-const RELATIVE: Phrases = Phrases("which who where is are was were has что где куда какой какая какие");
+const RELATIVE: Phrases = Phrases("which who where why is are was were has что где куда какой какая какие");
 /// Who else may be the subject of the verbs that follow.
 const SUBJECT: Phrases = Phrases("i we they he she you people users devs developers contributors everyone someone");
 
 /// These say how the work is to be, and leave the verbs that follow alone.
-const NEGATES_A_THING: Phrases =
-    Phrases("no_need_for no_pr|rush no_*_change|changes|commits no_.._please .._без_падений|ошибок");
+const NEGATES_A_THING: Phrases = Phrases(
+    "no_need_for no_pr|rush|ff never_made|been .._never_made|been no_*_change|changes|commits no_.._please .._без_падений|ошибок",
+);
 
 pub fn is_asking(sentence: &Sentence) -> bool {
     sentence.is_question && !POLITE.is_in(&sentence.words)
@@ -41,7 +42,8 @@ fn is_question((number, clause): (usize, &Clause)) -> bool {
     let start = assent::skip_with(LEAD, &clause.words);
     // "Next is the search bar" asks nothing.
     let is_inside = number > 0 || start.len() < clause.words.len();
-    QUESTION.starts(start) && !CONDITION.starts(&clause.words) && !(is_inside && RELATIVE.starts(start))
+    let is_relative = RELATIVE.starts(start) && (start.len() == 1 || start[0] != "why");
+    QUESTION.starts(start) && !CONDITION.starts(&clause.words) && !(is_inside && is_relative)
 }
 
 /// The most that the request in clause `at` can be.
@@ -76,7 +78,7 @@ fn may_be_a_subject(fit: Fit, rest: &[Clause]) -> bool {
         && Phrases("you you'll it it'll everything все").starts(&next.words);
     // A whole statement after a comma says why, as in "commit and push, the demo is at five".
     let is_reason = !next.is_joined() && next.words.len() > 1;
-    let is_next_step = Phrases("then").is_in(&next.joints);
+    let is_next_step = Phrases("then").is_in(&next.joints) || Phrases("see").starts(&next.words);
     // In «коммитить и пушить буду сам» the person keeps both.
     let is_kept = rest[0].is_bare()
         && next.is_joined()
@@ -132,6 +134,9 @@ fn after_clauses(action: Action, fit: Fit, before: &[Clause], request: &Clause) 
 /// In "it crashes when I rotate, fix it and commit" the order shows that the words before it were a complaint.
 fn by_condition(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
     // "Before you start, make a branch" makes something else wait.
+    if Phrases("if_needed|necessary если_надо|нужно").strip(&clause.words).is_some_and(role::is_order) {
+        return Yes;
+    }
     let is_certain = ((doubt::opens_condition(clause)
         || Phrases("пройдут пройдет позеленеет соберется").is_in(&clause.words))
         && !Phrases("before перед пока_*ют|*ем|*ешь").starts(clause.body()))
@@ -159,6 +164,7 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
         {
             Yes
         }
+        Role::Myself if Phrases("you|ты_just|просто").starts(&request.words) => Yes,
         Role::Myself if between.has_order => Perhaps,
         Role::Myself => No,
         Role::Negation if NEGATES_A_THING.starts(words) => Yes,
@@ -171,7 +177,8 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
 /// Whether the request may be about a thing that `clause` names, or be a thing itself.
 fn by_sense(action: Action, clause: &Clause, is_weak: bool, request: &Clause, between: &Between) -> Asked {
     let is_order = clause.role == Role::Order;
-    let makes_a_thing = Phrases("add create write set").starts(&clause.words);
+    let makes_a_thing =
+        Phrases("add create write set").starts(&clause.words) && !Action::Commit.mentions().is_in(&clause.words);
     match () {
         _ if between.has_request => Yes,
         _ if action.other_senses().is_in(&clause.words)
@@ -216,9 +223,7 @@ fn by_subject(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
             }
         }
         _ if (is_order || is_statement) && describing::opens_a_list(words) && !between.has_contrast => Perhaps,
-        _ if (is_unanswered || (is_order && is_weak)) && describing::has_purpose(words) && !between.has_contrast => {
-            Perhaps
-        }
+        _ if is_unanswered && describing::has_purpose(words) && !between.has_contrast => Perhaps,
         _ if is_statement && has_subject(words) && !between.has_contrast && !clause.names_git() => Perhaps,
         _ if is_weak && is_unanswered && clause.role == Role::Unknown && describing::may_lead_into_a_list(words) => {
             Perhaps

@@ -27,13 +27,15 @@ pub const LEAD: Phrases = Phrases(
     "срочно поэтому осталось meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
      can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to пожалуйста плиз \
      теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте там остальное дальше \
-     i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила \
-     you_just you_just_need_to aight the_usual пробуй попробуй можешь можете уже можно надо нужно пора прошу мог_бы_ты",
+     you_just you_just_need_to aight the_usual пробуй попробуй можешь можете уже можно надо_бы надо нужно пора прошу good|ready_to мог_бы_ты",
 );
+/// The person repeats their own order, which is no story.
+pub const INSISTING: Phrases =
+    Phrases("i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила");
 pub const TAIL: Phrases = Phrases(
     "now for_now here right_now|away too as_well also again afterwards for_me|us already only locally there so_far up \
-     directly straight straight_away as_it_is asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing instead meanwhile везде целиком же \
-     без_пуша туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
+     directly straight straight_away as_it_is as_is right_here asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing instead meanwhile везде целиком же \
+     без_пуша вместе туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
 );
 
 /// Russian orders, which have a form of their own.
@@ -45,7 +47,7 @@ pub const IMPERATIVE: Phrases = Phrases(
 );
 const COMMIT: Phrases = Phrases(
     "commit git_commit run|do_git_commit make|create|do_a|one|the_commit make|create_a_new|separate|single|git_commit \
-     make|create_commit make|do_a_wip|quick|checkpoint|signed_commit checkpoint|wip|signed_commit \
+     make|create_commit make|do_a_wip|quick|checkpoint|signed_commit checkpoint|wip|signed_commit try|retry_the_commit \
      finish|end_with_a_commit time_for_a_commit зафиксируй_коммитом коммитом_сверху \
      get_it|this|that|everything_committed можно_коммитить закоммить закомить закоммитьте закомитьте закоммитить закомитить закоммитим \
      закоммитишь закоммиться закоммить-ка закоммитай закоммити коммить комить коммитить коммитим коммитни комитни коммитнуть \
@@ -56,9 +58,9 @@ const COMMIT: Phrases = Phrases(
 const PUSH: Phrases = Phrases(
     "push git_push run|do_git_push push_a_new_commit do_a_push try|retry_the_push try_pushing \
      get_it|this|that|everything_pushed publish_the|this_branch|tag publish_<trunk> get_it|this|that_up_on|to_origin|github|gitlab \
-     отправь_пушем допушь get_.._pushed запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим \
+     отправь_пушем допушь repush re-push перепушь get_.._pushed запушь запуш запуши запушьте запушить запушим запушишь запушай пушни пушнуть пушь пуш пушить пушим \
      пушай сделай|сделайте|сделать|делай_пуш|push send_it|this|that_up_to_origin \
-     залей|отправь|закинь_ветку|коммит|коммиты",
+     залей|отправь|закинь|отправить_ветку|коммит|коммиты",
 );
 /// These are a push only with a remote after them.
 const SEND: Phrases = Phrases("залей отправь закинь");
@@ -94,7 +96,7 @@ const SWITCH: Phrases = Phrases(
 pub const ON_NEW_BRANCH: Phrases = Phrases(
     "on|to|onto|in|into_a_new|separate|fresh|feature|topic|throwaway|short-lived_branch \
      on|to|onto|in_a_new_feature_branch on|onto_a_branch on_a_*_branch on_another_branch on|to|onto|in_its|their_own_branch \
-     в|на_новую|отдельную|новой|отдельной_ветку|ветке",
+     в|на_новую|отдельную|новой|отдельной|своей_ветку|ветке",
 );
 const CALLED: Phrases = Phrases("called named с_именем|названием под_названием");
 
@@ -114,7 +116,7 @@ const NOT_AN_OBJECT: Phrases = Phrases(
 /// These show that the words before them were a subject, as in "commit the fix is greyed out".
 pub const PREDICATE: Phrases = Phrases(
     "is are was were isn't aren't doesn't does fail fails failed hang hangs takes seem seems broke means \
-     button buttons было был была работает работают падает падают сломан* кнопк*",
+     button buttons стоит было был была работает работают падает падают сломан* кнопк*",
 );
 /// These make it another operation, or hold a part of it back.
 const RESERVATION: Phrases = Phrases(
@@ -135,13 +137,14 @@ pub fn fit(action: Action, words: Words) -> Option<Fit> {
     let is_known = skip_tail(rest).is_empty();
     let is_numbered = rest.first().is_some_and(|word| word.starts_with('#')) || after_hash(rest).is_some();
     // A name in the code may be the subject of the work, so a sign of git outweighs it.
+    let own = before_reason(words);
     let is_other_sense =
-        (action.other_senses().is_in(words) || action.other_fields().is_in(words)) && !names_git(&words[1..]);
+        (action.other_senses().is_in(words) || action.other_fields().is_in(own)) && !names_git(&words[1..]);
     // A verb with an object of its own is no subject, so what follows can only say how or why.
     let has_object =
         (OBJECT.starts(&words[1..]) || Phrases("them a just|only_the").starts(&words[1..])) && fit == Fit::Strong;
     let statement =
-        rest.split(|word| ["so", "since", "because", "that", "what", "whatever"].contains(&word.as_str())).next();
+        rest.split(|word| ["so", "since", "because", "that", "what", "whatever", "as"].contains(&word.as_str())).next();
     let statement = statement.filter(|_| !Phrases("*_whatever *_*_as_is").starts(words)).unwrap_or_default();
     match () {
         _ if is_other_sense => is_known.then_some(Fit::Doubtful),
@@ -168,7 +171,7 @@ fn goes_on_as_request(mut words: Words) -> bool {
         words = rest;
     }
     let link = Phrases(
-        "with w without referencing like so since because for as from to on in into off against using called named \
+        "with w along_with without referencing like so since because for as from to on in into off against using called named \
          titled targeting before out under except кроме that the my your what first -* с со без для как чтобы под от в \
          на",
     );
@@ -216,7 +219,8 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         _ if rest.is_some() || MESSAGE.is_in(object) || names_git(object) => Fit::Strong,
         _ if object.iter().any(|word| word.starts_with(QUOTED)) => Fit::Strong,
         _ if Phrases(
-            "with w referencing away as per under the each only just_the what whats whatever that_sucker|thing",
+            "with w referencing away as per under the each only just_the what whats what's whatever whatever's along_with \
+             right_here that_sucker|thing",
         )
         .starts(object) =>
         {
@@ -230,8 +234,8 @@ fn commit(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
 /// Whether the verb's object or manner starts here, and not the rest of a name such as "commit graph".
 fn opens_a_phrase(words: Words) -> bool {
     let opener = Phrases(
-        "before away per under the my your our only just what whats whatever each referencing with without as to on in using с в на без \
-         только",
+        "before away per under the my your our only just what whats what's whatever whatever's each referencing with without as \
+         to on in using along right с в на без только",
     );
     opener.starts(words)
         || MESSAGE.starts(words)
@@ -265,7 +269,7 @@ fn push(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
             || Phrases("push_what's|whats|what_committed|we've|we push_<branch>_along push_.._branches")
                 .starts(words)
             || Phrases(
-                "-u --set-upstream with_upstream with_tags with_the_tag|tags --tags --follow-tags с_тегами|тегом",
+                "-u --set-upstream with_upstream with_tags with_the_tag|tags|--tags|--follow-tags --tags --follow-tags с_тегами|тегом",
             )
             .starts(tail) =>
         {
@@ -332,10 +336,10 @@ pub fn as_place(words: Words) -> Option<Fit> {
     let named =
         |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);
     let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]).or_else(|| named(&words[at..])))?;
-    let is_last = skip_tail(CALLED.skip(rest)).len() <= 1
+    let is_last = skip_tail(CALLED.skip(before_reason(rest))).len() <= 1
         || Phrases("for_this|that|it off|from|от_<branch> off_of_<branch>").starts(rest);
     let is_code = Action::Branch.other_senses().is_in(words) || Action::Branch.other_fields().is_in(words);
-    let is_inquiry = role::is_inquiry(words);
+    let is_inquiry = role::is_inquiry(words) && !Phrases("try").starts(words);
     (!is_code).then_some(if is_last && !is_inquiry && !RESERVATION.is_in(words) { Fit::Strong } else { Fit::Doubtful })
 }
 
@@ -347,6 +351,9 @@ fn pull_request(words: Words<'_>) -> Option<(Fit, Words<'_>)> {
         return (skip_tail(rest).is_empty() || has_base)
             .then_some((if has_base { Fit::Weak } else { Fit::Vague }, rest));
     };
+    if Phrases("open_a_draft открой_драфт").strip(words).is_some_and(|rest| before_reason(rest).is_empty()) {
+        return Some((Fit::Vague, &[]));
+    }
     let rest = PULL_REQUEST
         .strip(Phrases("the backport").skip(noun))
         .or(Phrases("prs").strip(noun).filter(|_| words[0] != "open"))?;

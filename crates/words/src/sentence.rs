@@ -21,7 +21,8 @@ const LIST_ITEM: &str = "•";
 const OWN_HEADING: Phrases = Phrases(
     "do this these the following one two three a few couple of more last small quick thing things next now then also \
      finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
-     последнее по порядку пожалуйста urgent hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим",
+     последнее по порядку пожалуйста urgent hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим \
+     context release time friday cleanup ok week this full the контекст",
 );
 /// What announces someone else's words.
 const SOURCE: Phrases = Phrases(
@@ -29,6 +30,10 @@ const SOURCE: Phrases = Phrases(
      instructions log logs output text translate proofread rephrase summarize summarise slack checklist example guide \
      following below inputs strings labels phrases prompts строки фразы надписи тикет* письм* сообщени* комментари* пишет пишут написал* написано сказал* говорит шаги инструкци* \
      лог логи лога логе логах выдал выдает вывод текст* переведи перефразируй пример чеклист ниже",
+);
+/// Texts that may hold both a program's output and somebody's orders.
+const WRITTEN_BY_PEOPLE: Phrases = Phrases(
+    "ticket issue jira email e-mail mail message comment said wrote writes slack instructions тикет* письм* сообщени* комментари* написал* сказал*",
 );
 /// What may announce them, when another line follows.
 const POSSIBLE_SOURCE: Phrases =
@@ -43,7 +48,9 @@ const EDITING: Phrases = Phrases(
     "typo typos fix mention add update remove drop delete move pin rename bump опечатка поправь исправь добавь допиши обнови убери",
 );
 /// An order about the text above it, which is thus no part of that text.
-const POINTING_BACK: Phrases = Phrases("fix_it|that|this исправь|почини|поправь|пофикси_это|и|,");
+pub const POINTING_BACK: Phrases = Phrases(
+    "fix_it|that|this|,|and sort_it|that|this_out track_it|that|this_down figure_out_why разберись исправь|почини|поправь|пофикси_это|и|,",
+);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Author {
@@ -61,7 +68,22 @@ pub struct Sentence {
 }
 
 pub fn split(text: &str) -> Vec<Sentence> {
-    of_tokens(text.lines().flat_map(line_tokens))
+    let (before, order) = order_after_output(text).unwrap_or((text, ""));
+    [before, order].into_iter().flat_map(|part| of_tokens(part.lines().flat_map(line_tokens))).collect()
+}
+
+/// A program gives no orders, so a last line that says to fix its output is the person's.
+fn order_after_output(text: &str) -> Option<(&str, &str)> {
+    let (before, last) = text.trim_end().rsplit_once('\n')?;
+    let output: Vec<_> = tokens::of(before.trim_end().rsplit('\n').next()?).take(MAX_TOKENS).collect();
+    let is_place =
+        |word: &str| word.split(':').nth(1).is_some_and(|line| line.parse::<u32>().is_ok()) && word.contains('.');
+    let is_output =
+        |word: &String| is_place(word) || ["error", "exception", "panic"].iter().any(|it| word.ends_with(it));
+    let order: Vec<_> = tokens::of(last).take(MAX_TOKENS).collect();
+    let is_from_a_person = tokens::of(before).take(MAX_TOKENS).any(|word| WRITTEN_BY_PEOPLE.starts(&[word]));
+    (output.iter().any(is_output) && POINTING_BACK.starts(&order) && !is_from_a_person && !before.contains(OPEN_ENDED))
+        .then_some((before, last))
 }
 
 /// The sentences as they would be without their conditions on the checks, if they have any.
@@ -136,7 +158,7 @@ struct Splitter {
     is_after_heading: bool,
     /// Whether words have said that the text is someone else's, where layout only suggests it.
     is_attributed: bool,
-    starts_paragraph: bool,
+    is_past_a_paragraph: bool,
     /// Who was speaking before a label that names a place in the project, such as `readme:`.
     before_label: Option<Author>,
     /// Who was speaking before a heading that ends in a colon, while its line lasts.
@@ -154,14 +176,18 @@ impl Splitter {
             NEW_LINE => self.end_line(),
             EMPTY_LINE => {
                 self.end_sentence(false);
-                self.starts_paragraph = true;
+                self.is_past_a_paragraph = true;
                 // The person may go on after the pasted paragraph.
                 if self.has_text {
                     self.author = self.author.min(Author::Unknown);
                 }
             }
             LIST_ITEM => {
-                if (self.has_text && !self.is_in_list) || self.is_after_heading {
+                let is_own_list = self.sentences.is_empty()
+                    && OWN_HEADING.covers(self.words.strip_suffix(&[",".into()]).unwrap_or_default());
+                if is_own_list {
+                    self.words.clear();
+                } else if (self.has_text && !self.is_in_list) || self.is_after_heading {
                     self.doubt_the_rest();
                 }
                 self.is_in_list = true;
@@ -255,7 +281,7 @@ impl Splitter {
             && clauses.iter().all(|it| it.role != role::Role::Request);
         let resumes = self.before_colon.take().filter(|_| is_closed || is_detail);
         self.is_after_heading = false;
-        if std::mem::take(&mut self.starts_paragraph) && !self.is_attributed && POINTING_BACK.starts(&words) {
+        if self.is_past_a_paragraph && !self.is_attributed && POINTING_BACK.starts(&words) {
             self.author = Author::Person;
         }
         self.announces |= is_question || announces(&words);

@@ -94,6 +94,10 @@ fn an_order_in_unknown_words_opens_the_local_work_that_its_noun_points_to() {
         ("Актуализируй ветку, она отстала", Pull, Amend),
         ("freshen my branch, but don't merge", Rebase, Merge),
         ("Freshen my branch. If it builds, merge it.", Rebase, Merge),
+        ("seven commits for one nil check is silly. make it one", Rebase, Branch),
+        ("autosquash the fixups before anyone sees this", Rebase, Tag),
+        ("commit that. then cut 1.3.0 the way development.rst says", Tag, Rebase),
+        ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),
     ] {
         let left = read(prompt).leaves_open;
         assert!(left.contains(&open) && !left.contains(&closed), "{prompt}: {left:?}");
@@ -112,6 +116,14 @@ fn most_plain_requests_are_recognised() {
     let plain = those(|labelled, _| labelled == Asked::Yes).len();
     let missed = those(|labelled, answered| labelled == Asked::Yes && answered != Asked::Yes);
     assert!((plain - missed.len()) * 100 >= plain * FLOOR, "of {plain}, missed {missed:#?}");
+}
+
+#[test]
+fn an_order_after_a_programs_output_is_the_persons_unless_somebody_else_may_have_written_both() {
+    for (heading, expected) in [("ci says:", Asked::Yes), ("the ticket says:", Asked::No), ("Anna wrote:", Asked::No)] {
+        let request = read(&format!("{heading}\nsrc/io.py:14:1: F401 unused import\nfix it and commit"));
+        assert_eq!(request.asks_for(GitKind::Commit), expected, "{heading}");
+    }
 }
 
 #[test]

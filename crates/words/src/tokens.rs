@@ -12,7 +12,7 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (
         Phrases(
             "when|once|after_done|finished when|once|after_you're|youre|it's|its|that's|thats_done|finished \
-             when|once|after_you|it|that_are|is_done|finished when|once|after_you_finish \
+             when|once|after_you|it|that_are|is_done|finished when|once_it's|its|that's|thats_ready|in when|once|after_you_finish \
              once|when|after_you've|youve_fixed|done_it|that when|once_you're|youre_happy_with_it once|when|after_you've|youve_made_the_change|changes \
              at_the_end after_that afterward \
              как|когда_закончишь|доделаешь|сделаешь как|когда_будет_готово в_конце после_этого|чего \
@@ -31,9 +31,10 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (Phrases("не_мог|могли_бы_ты|вы"), &["можешь"]),
     (Phrases("would|do_you_mind_committing"), &["could", "you", "commit"]),
     (Phrases("would|do_you_mind_pushing"), &["could", "you", "push"]),
+    (Phrases("so_you_can_push"), &[",", "git", "push"]),
     (Phrases("check|see_if"), &["check", "whether"]),
     (Phrases("n"), &["and"]),
-    (Phrases("while_you're|youre_at_it"), &["too"]),
+    (Phrases("while_you're|youre_at_it while_you_are_at_it"), &["also"]),
     (Phrases("так_что"), &[",", "теперь"]),
     (Phrases("commit/push/pr commit/push/open_pr"), &["commit", "and", "push", "and", "open", "a", "pr"]),
     (Phrases("с_пушем"), &["и", "запушь"]),
@@ -52,7 +53,13 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (Phrases("em"), &["them"]),
     (Phrases("this_morning сегодня_утром"), &["today"]),
     (Phrases("pull_first git_pull_first"), &["git", "pull"]),
-    (Phrases("commit_as_you_go commit_after_each commit_after_each|every_step|one|task|item|fix"), &["git", "commit"]),
+    (
+        Phrases(
+            "commit_as_you_go commit_after_each commit_after_each|every_step|one|task|item|fix committing_after_each \
+             после_каждого_коммит после_каждого_*_коммить",
+        ),
+        &["git", "commit"],
+    ),
     (Phrases("commit_each_separately commit_each_one_separately"), &["commit", "separately"]),
     (Phrases("before_and_after до_и_после"), &["comparable"]),
     (Phrases("go_ahead_with_the_commit committing_as_you_go"), &[",", "git", "commit"]),
@@ -71,6 +78,7 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
         &["commit", "it", "and", "push", "to", "main"],
     ),
     (Phrases("ship_it|that|this_to_origin|github|gitlab"), &["commit", "it", "and", "push", "to", "origin"]),
+    (Phrases("это_коммитим это_закоммитить коммит_сделай"), &["закоммить", "это"]),
     (Phrases("перезалей"), &["запушь"]),
     (Phrases("ammend"), &["amend"]),
     (Phrases("seperate"), &["separate"]),

@@ -13,7 +13,7 @@ use super::doubt::{self, CONDITION};
 use super::phrases::{Phrases, Words};
 use super::request::{Fit, LEAD, PREDICATE};
 use super::role::{NEGATION, Role};
-use super::sentence::{Author, Sentence};
+use super::sentence::{Author, POINTING_BACK, Sentence};
 use super::{assent, context, describing, reach};
 
 struct Noun {
@@ -29,7 +29,8 @@ const NOUNS: [Noun; 4] = [
         sure: Phrases(
             "this|that|my|our|your|his|her|their_branch my|our|your|his|her|their_*_branch new|fresh|own|separate|pr_branch \
              <side-branch> on_top_of_<trunk> with|fresh|onto_<trunk> over_to_<trunk> pull_--rebase fast-forward \
-             ветку веточку свежий_<trunk>",
+             the_branch_we|i|you local|merged|old|stale|remote|experiment|spike_branches checkout_<name>|<version>|<number> \
+             check_out_<name> check_out_pr|mr <name>_branches a_scratch|separate_branch переключись_на_<name> ветку веточку свежий_<trunk> в_новой|отдельной_ветке",
         ),
         likely: Phrases(
             "branch branches origin upstream the_remote <trunk> rebase the_merge their|his|her_changes ветк* бранч* \
@@ -39,22 +40,44 @@ const NOUNS: [Noun; 4] = [
     },
     Noun {
         sure: Phrases(
-            "<hash> my|your|her|his|those|these|both_commits that|last|previous|top|same_commit \
-             последний|прошлый|предыдущий|тот_коммит последнем|прошлом|предыдущем_коммите коммит_с|про черри-пиком черрипиком",
+            "<hash> my|your|her|his|those|these|both|wip|<amount>_commits three|four|five|six|seven|eight|nine|ten_commits \
+             the_last|two_*_commits the_<name>_commits reorder_the_commits that|last|previous|top|same|release_commit the_commit_that|with|message to|from|into_the_commit \
+             последний|прошлый|предыдущий|тот_коммит последнем|прошлом|предыдущем_коммите коммит_с|про коммиты \
+             сообщение_коммита черри-пиком черрипиком",
         ),
-        likely: Phrases("the|this_commit|commits amend a_revert cherry-pick"),
+        likely: Phrases("the|this_commit amend a_revert cherry-pick the_history историю"),
         needs: &[Amend, CherryPick, Revert, Rebase],
     },
     Noun {
-        sure: Phrases("git_stash my_stash my_.._edit|edits_back park|shelve_my|these_.._edit|edits|changes"),
+        sure: Phrases(
+            "git_stash my_stash my_.._edit|edits_back park|shelve_my|these_.._edit|edits|changes \
+             uncommitted_.._aside",
+        ),
         likely: Phrases("stash stashed unstash shelve park aside on_hold стеш* стэш* застеш* застэш* отложи отвлекись"),
         needs: &[Stash, Branch],
     },
     Noun {
-        sure: Phrases("annotated|lightweight|аннотированный_tag|тег <version>_tag"),
+        sure: Phrases(
+            "annotated|lightweight|аннотированный_tag|тег <version>_tag tag_head tag|тег*_.._<version> cut|ставь|поставь|повесь_<version> \
+             <version>_on|to_head|<trunk>|<hash> <version>_on_the_.._commit",
+        ),
         likely: Phrases("tag тег тегом"),
         needs: &[Tag],
     },
+];
+
+/// Words that name one kind of local work, and hardly anything else.
+const NAMES: [(Phrases, GitKind); 5] = [
+    (Phrases("amend_it|to|with --amend аменд амендом"), Amend),
+    (
+        Phrases(
+            "--rebase rebase_--* restack squash_those|these|them_.._into_one autosquash fixups squash_down|merge squash-merge ребейз ребейзом засквошь фиксапы",
+        ),
+        Rebase,
+    ),
+    (Phrases("cherry-pick_it|them|those|both черрипикни черри-пикни"), CherryPick),
+    (Phrases("a_.._revert that_reverts_<number>|<hash>|it"), Revert),
+    (Phrases("пуллом пулом_--*"), Pull),
 ];
 
 /// Verbs that look at things or edit files, so that git's noun only says where.
@@ -77,17 +100,36 @@ const TEXT: Phrases = Phrases("section entry page guide docs contributing how_to
 /// The local git work that the person's unread orders leave to the agent. `read` is what was plainly asked for.
 pub fn leave_open(sentences: &[Sentence], read: &[Action]) -> BTreeSet<GitKind> {
     let is_about_something_else = |clause: &Clause| {
-        context::sets_a_scene(clause)
+        describing::introduces_program(clause.body())
+            || context::tells_a_story(clause)
             || describing::gives_a_task(&clause.words)
             || clause.role == Role::Retraction
+            || doubt::CALLING_OFF.is_in(&clause.words)
             || (read.is_empty() && TEXT.is_in(&clause.words))
     };
     if sentences.iter().flat_map(|sentence| &sentence.clauses).any(is_about_something_else) {
         return BTreeSet::new();
     }
-    let is_unread = |clause: &&Clause| read.iter().all(|action| clause.fit(*action).is_none()) && is_order(clause);
-    let orders = sentences.iter().filter(|it| is_plain(it)).flat_map(|sentence| &sentence.clauses).filter(is_unread);
-    let mut open: BTreeSet<_> = orders.flat_map(|clause| needs(clause, !read.is_empty())).collect();
+    let (mut open, mut earlier) = (BTreeSet::new(), Vec::new());
+    for clause in sentences.iter().filter(|it| is_plain(it)).flat_map(|sentence| &sentence.clauses) {
+        let is_read = read.iter().any(|action| clause.fit(*action).is_some());
+        if NEGATION.is_in(&clause.words) || doubt::puts_off(&clause.words) || clause.role == Role::Myself {
+            continue;
+        }
+        open.extend((clause.fit(Action::Branch) == Some(Fit::Strong)).then_some(Branch));
+        if is_order(clause) || is_fragment(clause) {
+            open.extend(NAMES.iter().filter(|(name, _)| name.is_in(&clause.words)).map(|(_, kind)| *kind));
+            if !is_read {
+                open.extend(needs(clause, !read.is_empty()));
+            }
+            // In "seven commits is silly, make it one" the order points back at its noun.
+            if !is_read && is_order(clause) && Phrases("it them those их").is_in(&clause.words) {
+                open.extend(earlier.iter().copied());
+            }
+        }
+        earlier.extend(by_noun(&clause.words, false).filter(|_| !Phrases("commit_messages").is_in(&clause.words)));
+    }
+    open.retain(|kind| !Action::KINDS.iter().any(|(action, it)| it == kind && read.contains(action)));
     for (action, kind) in Action::KINDS {
         let is_held_back = |sentence: &Sentence| match is_plain(sentence) {
             true => sentence.clauses.iter().any(|clause| clause.denies(action) && clause.forbids(action)),
@@ -105,9 +147,9 @@ fn is_plain(sentence: &Sentence) -> bool {
     let waits = |clause: &Clause| {
         let is_on_conflict = Phrases("if_.._conflict|conflicts если_.._конфликт*").starts(&clause.words);
         let opens = doubt::opens_condition(clause) && !Phrases("before перед").starts(clause.body());
-        !is_on_conflict && (opens || doubt::puts_off(&clause.words))
+        !is_on_conflict && opens
     };
-    sentence.author == Author::Person
+    (sentence.author == Author::Person || POINTING_BACK.starts(&sentence.words))
         && !reach::is_asking(sentence)
         && !reach::opens_a_question(sentence)
         && !sentence.clauses.iter().any(waits)
@@ -116,13 +158,32 @@ fn is_plain(sentence: &Sentence) -> bool {
 fn is_order(clause: &Clause) -> bool {
     let words = assent::skip_with(LEAD, &clause.words);
     let has_other_sense = Action::git().any(|action| action.other_senses().is_in(words));
-    let is_other_work = OTHER_WORK.starts(words) && !Phrases("check_out").starts(words) && clause.role != Role::Request;
+    let is_other_work = OTHER_WORK.starts(words)
+        && !Phrases("check_out add_.._to|on_the|that_commit remove|delete_.._branches удали_.._ветки").starts(words)
+        && clause.role != Role::Request;
     (matches!(clause.role, Role::Order | Role::Request) || (clause.role == Role::Unknown && starts_with_a_verb(words)))
         && !is_other_work
         && !has_other_sense
         && !NEGATION.is_in(words)
         && !PREDICATE.is_in(words)
         && !CONDITION.starts(words)
+}
+
+/// Whether it only names what is wanted, as in "annotated tag for 3.1.0".
+fn is_fragment(clause: &Clause) -> bool {
+    let words = clause.body();
+    let is_named = |noun: &Noun| {
+        noun.sure.starts(words) && !Phrases("this that my your our his her their <hash> <side-branch>").starts(words)
+    };
+    clause.role == Role::Unknown
+        && (NOUNS[3..].iter().any(is_named) || NAMES.iter().any(|(name, _)| name.starts(words)))
+        && !PREDICATE.is_in(words)
+        && !Phrases("already уже").is_in(words)
+}
+
+fn by_noun(words: Words, is_beside_git: bool) -> impl Iterator<Item = GitKind> {
+    let is_named = move |noun: &&Noun| noun.sure.is_in(words) || (is_beside_git && noun.likely.is_in(words));
+    NOUNS.iter().filter(is_named).flat_map(|noun| noun.needs).copied()
 }
 
 fn starts_with_a_verb(words: Words) -> bool {
@@ -137,14 +198,17 @@ fn starts_with_a_verb(words: Words) -> bool {
     // In "Anna pushed" and "CI needs" the second word is the verb.
     let is_subject =
         words.get(1).is_some_and(|next| ends_in(&["ed", "s"], next) && !Phrases("this us its his").starts(&words[1..]));
-    !SUBJECT.starts(words) && !ends_in(&["ed", "ing", "s", "ly"], first) && !is_subject
+    !SUBJECT.starts(words)
+        && (Phrases("squash").starts(words) || (!ends_in(&["ed", "ing", "s", "ly"], first) && !is_subject))
 }
 
 fn needs(clause: &Clause, is_beside_git: bool) -> Vec<GitKind> {
-    let is_named = |noun: &&Noun| noun.sure.is_in(&clause.words) || (is_beside_git && noun.likely.is_in(&clause.words));
-    let by_noun = NOUNS.iter().filter(is_named).flat_map(|noun| noun.needs).copied();
-    let least = if is_beside_git { Fit::Vague } else { Fit::Strong };
+    let least = if is_beside_git { Fit::Doubtful } else { Fit::Strong };
     let by_verb = Action::KINDS.into_iter().filter(|(action, _)| clause.fit(*action) >= Some(least));
+    let squashes = (is_beside_git && Phrases("squash схлопни").covers(&clause.words)).then_some(Rebase);
     let is_local = |kind: &GitKind| NOUNS.iter().any(|noun| noun.needs.contains(kind));
-    by_noun.chain(by_verb.map(|(_, kind)| kind).filter(is_local)).collect()
+    by_noun(&clause.words, is_beside_git)
+        .chain(by_verb.map(|(_, kind)| kind).filter(is_local))
+        .chain(squashes)
+        .collect()
 }

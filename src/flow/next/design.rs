@@ -179,6 +179,10 @@ pub fn presentation(work: &Workspace) -> Result<String> {
             text::one_line(&step.task.title),
             if step.done { " (done)" } else { "" }
         );
+        // A short change has no design to give the gist of.
+        if change.form.is_short() {
+            shown += &format!("\n  Done when: {}", text::clip(&text::one_line(&step.task.done_when), MAX_GIST_BYTES));
+        }
         shown.extend(step.task.verify.iter().map(|command| format!("\n  Verify: {}", text::code(command))));
         shown.extend(step.task.reproduce.iter().map(|reproduce| format!("\n  Reproduce: {reproduce}")));
         shown.extend(unseen::ignored_files(work, &step.task)?.iter().map(|file| format!("\n  Note: {file}.")));
