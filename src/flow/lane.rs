@@ -17,6 +17,7 @@ use crate::work::worktree::{Grant, WorktreeEvent};
 
 pub const GRANTED: &str = "the person allowed it";
 pub const DOCS: &str = "docs";
+pub const TESTS: &str = "tests";
 
 pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<String> {
     let is_granted = work.turn(session).is_some_and(|turn| turn.grants.contains(&Grant::Quick));
@@ -38,7 +39,7 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
         }
         let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
         format!(
-            "for {} in this turn, outside sensitive code. Added tests, docs, moves and renames weigh nothing",
+            "for {} in this turn, outside sensitive code. Added tests, docs, comments, moves and renames weigh nothing",
             Weight { files, lines }
         )
     };
@@ -92,7 +93,7 @@ pub fn reopen(work: &mut Workspace) -> Result<()> {
         Some(spent) => (spent.why, spent.unlimited),
         None if paths.iter().all(is_doc) => (DOCS.into(), false),
         None if paths.iter().all(|path| is_doc(path) || spec::is_plain_test(path, &work.config)) => {
-            ("tests".into(), false)
+            (TESTS.into(), false)
         }
         None => return Ok(()),
     };

@@ -53,7 +53,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         (false, _) => format!("no request of the person's was recognised for `{action}`."),
     };
     let undoes_edits =
-        ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|start| action.starts_with(start));
+        ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|it| action.starts_with(it));
     let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For an older one, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,

@@ -74,7 +74,7 @@ pub fn is_plain_doc(path: &str, config: &Config) -> bool {
     weight::is_doc(path, &config.verify.skip) && !routing::is_sensitive_path(path, &config.review)
 }
 
-/// Whether a file holds only tests. A new one may be written with nothing open, as when a bug is reproduced.
+/// Whether a file holds only tests, and so may be written with nothing open, as when a bug is reproduced.
 pub fn is_plain_test(path: &str, config: &Config) -> bool {
     weight::is_test(path) && !routing::is_sensitive_path(path, &config.review)
 }
@@ -85,10 +85,9 @@ fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal>
         let excess = || Excess::of_parked(path, project, &state.worktree, config).or_else(sensitive);
         return (!lane.unlimited).then(excess).flatten().map(|excess| excess.before_edit(config));
     }
-    let is_new = || state.worktree.written_lately.iter().any(|it| it == path) || !project.path(path).exists();
     let (why, step) = match state.phase() {
         // The end of the turn takes such edits for a quick fix.
-        Phase::Idle | Phase::Done if is_plain_doc(path, config) || (is_plain_test(path, config) && is_new()) => {
+        Phase::Idle | Phase::Done if is_plain_doc(path, config) || is_plain_test(path, config) => {
             return None;
         }
         Phase::Idle | Phase::Done if !state.worktree.parked_on.is_empty() => {

@@ -4,7 +4,6 @@ use anyhow::Result;
 use gatewalk_shell::GitKind;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
-use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
 use itertools::Itertools;
 
@@ -213,18 +212,34 @@ pub fn meant_command(request: &Request, answering: Answering) -> Option<Typed> {
 
 /// What is said of the orders that came with an approval.
 pub fn addition() -> Granted {
-    let step = " Do that too, and record it for the reviewer with `gatewalk note`. For code in another file, first run \
+    let step = " Do that too, and if it is an edit, record it for the reviewer with `gatewalk note`. For code in another file, first run \
                 `gatewalk widen PATH --why WHY`. If it needs another task or check, edit the plan and run `gatewalk next`.";
     Granted { done: "what this prompt adds to the plan needs no second approval.".into(), step: step.into() }
 }
 
-/// Where every commit is on a remote already, "push it" can only mean the edits that have no commit yet.
-pub fn asks_to_push_uncommitted_work(project: &Project, request: &Request) -> bool {
-    let is_empty = |arguments: &[&str]| Some(Git::at(&project.root).args(arguments).answer().ok()??.is_empty());
-    request.asks_for(GitKind::Push) == Asked::Yes
-        && [GitKind::Tag, GitKind::Merge].iter().all(|kind| request.asks_for(*kind) == Asked::No)
-        && is_empty(&["rev-list", "-1", "HEAD", "--not", "--remotes"]) == Some(true)
-        && is_empty(&["--no-optional-locks", "status", "--porcelain"]) == Some(false)
+/// "Push it" and "merge it" mean the edits that have no commit yet if they are the agent's latest work. A push means them
+/// too if every commit is on a remote.
+pub fn is_about_uncommitted_work(work: &Workspace, request: &Request) -> Result<bool> {
+    let lands = request.asks_for(GitKind::Tag).max(request.asks_for(GitKind::Merge));
+    let is_push = request.asks_for(GitKind::Push) == Asked::Yes && lands == Asked::No;
+    if !(is_push || (lands == Asked::Yes && request.lands_work)) {
+        return Ok(false);
+    }
+    // The work that is being approved has no commit yet.
+    if (request.assents || request.goes_ahead) && work.store.change_phase() == Phase::Approval {
+        return Ok(true);
+    }
+    let Some(uncommitted) = work.uncommitted()?.filter(|paths| !paths.is_empty()) else { return Ok(false) };
+    let worktree = &work.store.worktree;
+    let latest = match (&worktree.lane, &worktree.last_fix, &work.store.change) {
+        (Some(lane), ..) => work.measure(&lane.base)?.paths,
+        (_, Some((from, to)), _) => work.trees.changed(from, to)?,
+        (.., Some(change)) if work.store.open_change().is_none() => work.measure(&change.base)?.paths,
+        _ => Vec::new(),
+    };
+    let is_own = latest.iter().any(|path| uncommitted.contains(path));
+    let unpushed = || Git::at(&work.project.root).args(["rev-list", "-1", "HEAD", "--not", "--remotes"]).answer();
+    Ok(is_own || (is_push && unpushed()?.is_some_and(|commit| commit.is_empty())))
 }
 
 /// Allows the git work that the words plainly ask for, and lets the host's dialog decide what they may ask for.

@@ -36,7 +36,6 @@ pub fn submitted(
     let (config, is_typed) = (Config::of(project)?, command.is_some());
     let own_words = typed::without_command(text, actor.host.sigil());
     let mut request = if config.person.plain_words { words::read(own_words) } else { Request::default() };
-    request.has_work_to_commit |= grants::asks_to_push_uncommitted_work(project, &request);
     // A provider is asked before the state is locked, so that no other hook waits for it.
     let notes = match command {
         None | Some(Typed::Quick { .. }) => {
@@ -55,6 +54,7 @@ pub fn submitted(
         let is_repeat = is_typed
             && id.is_some()
             && worktree.turn(&actor.session).is_some_and(|turn| turn.prompt == id && !turn.acted);
+        request.has_work_to_commit |= grants::is_about_uncommitted_work(work, &request)?;
         let answering = Answering::of(work, &actor.session);
         let says_yes = request.assents
             || if answering == Answering::Plan { request.goes_ahead } else { request.confirms }

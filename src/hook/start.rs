@@ -17,18 +17,19 @@ use crate::{flow, install};
 /// Only the newest are named.
 const MAX_PARKED: usize = 3;
 
-fn introduction(project: &Project) -> String {
+fn introduction(actor: &Actor, project: &Project) -> String {
     // A config that cannot be read is reported at the first prompt.
     let config = Config::of(project).unwrap_or_default();
-    let lines = config.quick.max_lines;
+    let (lines, files) = (config.quick.max_lines, config.quick.max_files);
+    let one_call = actor.host.phrases().one_call;
     let tickets = match config.tracker {
         Some(_) => " `gatewalk ticket` reads and writes the tracker, and `new --ticket KEY` starts from a ticket.",
         None => "",
     };
     format!(
         "Gatewalk checks each step here. Questions need no process. Size a job first. \
-         Up to {lines} changed lines, or tests, moves and renames of any size: `gatewalk quick WHY`, the edit, \
-         `gatewalk next` (one call, unless in a sandbox). Markdown needs neither, and `.rst` only `next`. \
+         Up to {lines} changed lines in {files} files, or moves and renames of any size: `gatewalk quick WHY`, the edit, \
+         `gatewalk next` ({one_call}). Tests and `.rst` need only `next`, Markdown nothing. \
          Larger but plain: `gatewalk new TITLE --short`. Choices to make: gw-brainstorm. A crash or an obscure cause: gw-debug. \
          `gatewalk next` runs the checks and prints the next step. \
          The person's `/gw-quick JOB` lifts the limits. Commit only when asked.{tickets}"
@@ -44,7 +45,7 @@ pub fn session(actor: &Actor, project: &Project, state: Summary, start: Start) -
     }
     // A resumed conversation still holds what it was told at its start.
     let is_known = start == Start::Resumed && state.worktree.turn(&actor.session).is_some();
-    let introduction = (!is_known).then(|| introduction(project));
+    let introduction = (!is_known).then(|| introduction(actor, project));
     let left_behind = || state.left_behind().map(|(_, name)| format!("the change {name} is parked."));
     let Some(work) = open_work(&state).or_else(left_behind) else {
         let parked = parked(&state).map(|parked| format!("Gatewalk: {parked}\n")).unwrap_or_default();

@@ -98,7 +98,7 @@ pub enum Access {
     Writes,
 }
 
-/// What the templates say differently for each host.
+/// What the templates and the start text say differently for each host.
 #[derive(Serialize)]
 pub struct Phrases {
     /// What a person types before a skill's name.
@@ -107,6 +107,8 @@ pub struct Phrases {
     pub(super) spawn: &'static str,
     /// How to run a `gatewalk` command that may wait for a build.
     pub(super) shell: &'static str,
+    /// Whether `gatewalk next` may share a shell call with the steps before it.
+    pub one_call: &'static str,
 }
 
 impl Host {

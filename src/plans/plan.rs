@@ -113,7 +113,7 @@ pub fn task_skeleton(verify: &[String], form: Form) -> String {
         "## Task 1: <!-- a title; repeat this block for each task -->\n\
          Files: <!-- `paths` or `globs/**` that the task may write, from the project's root -->\n\
          Done when: <!-- what can be seen to hold -->\n\
-         Verify: <!-- a command in backticks that fails until then{check} -->\n{reproduce}"
+         Verify: <!-- a command in backticks that checks it{check} -->\n{reproduce}"
     )
 }
 

@@ -41,7 +41,7 @@ pub fn of_quick_fix(lane: &Lane, subject: &Subject, pack: &Pack) -> Result<Strin
     let findings = lane.review.standing_findings().map(|verdict| text::fenced("text", &verdict.findings));
     Ok([
         format!("# Review of a quick fix\n\nIt has no spec or plan. {closing}\n"),
-        section("What it is for, in the agent's words", &lane.why),
+        section("What it is for", &lane.why),
         flagged(subject),
         section("The last review's findings", &findings.unwrap_or_default()),
         brief::guidance(&[], subject.paths, pack)?,

@@ -22,7 +22,7 @@ fn a_check_that_is_made_easier(host: Host) {
         agent.shell("gatewalk next").exits(1).refused("review").says("makes a check easier").says(file);
     }
     agent.try_to_stop("Done!").refused("review");
-    agent.shell("gatewalk next --weakens 'it needs a device'").exits(0).says("start the `gw-reviewer` subagent");
+    agent.shell("gatewalk next --weakens 'it needs a device'").exits(1).says("start the `gw-reviewer` subagent");
     agent.delegate("gw-reviewer", |reviewer| {
         reviewer.knows().says("it needs a device");
         "VERDICT: approve"

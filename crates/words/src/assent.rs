@@ -35,7 +35,7 @@ pub const COURTESY: Phrases = Phrases(
 );
 /// What may stand between the words of assent without adding to them.
 const GLUE: Phrases = Phrases(
-    ", . and just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned as_written|is|described \
+    ", . and well oh just now to|by_me with_it|that the|this_plan|spec plan with_the_plan as_planned as_written|is|described \
      as_you_described|said|proposed как_написал|описал|предложил all_of_it that's|thats_the_plan i_said_so \
      i_just|already_said_so|yes as|like_i_said i_told_you i_told_you_to i_already|just_told_you i_already|just_told_you_to that's|thats_what_i_said|meant|asked|want|wanted \
      я_же_сказал|сказала|написал|написала|просил|просила именно говорю_же и ну все так тогда просто план по_плану меня \
@@ -127,9 +127,11 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
     };
     let adds = || {
         let mark = Phrases("also too as_well while_you|you're|youre еще заодно тоже также");
-        rest.first().is_some_and(|next| next.role == Role::Order && (next.is_joined() || mark.is_in(&next.words)))
+        rest.first().is_some_and(|next| next.is_joined() || (next.role == Role::Order && mark.is_in(&next.words)))
     };
-    let is_inquiry = |clause: &&Clause| clause.role == Role::FollowUp || role::is_inquiry(clause.body());
+    let is_inquiry = |clause: &&Clause| {
+        clause.role == Role::FollowUp || role::is_inquiry(clause.body()) || reach::QUESTION.starts(clause.body())
+    };
     sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
         && (assent.iter().any(|clause| start.is_in(&clause.words))
             || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))

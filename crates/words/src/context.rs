@@ -6,7 +6,7 @@ use super::clause::Clause;
 use super::doubt::{self, HESITATION};
 use super::phrases::Phrases;
 use super::request::{Fit, INSISTING};
-use super::role::Role;
+use super::role::{RELEASING, Role};
 use super::sentence::{Author, Sentence};
 use super::{assent, describing, reach};
 
@@ -23,7 +23,7 @@ const FRAME: Phrases = Phrases(
 const FAILURE: Phrases = Phrases("не_прошел|проходит|виснет there's_no");
 const EXAMPLE: Phrases = Phrases("for_example usually normally например обычно");
 /// A last sentence that starts so is about the work in hand, whatever program that is.
-const ABOUT_THE_WORK: Phrases = Phrases("commit_it|that|this ship_it закоммить");
+const ABOUT_THE_WORK: Phrases = Phrases("commit|run_it|that|this ship_it закоммить запусти");
 
 const MAX_QUALIFYING_WORDS: usize = 8;
 
@@ -142,6 +142,8 @@ impl Reading<'_> {
         let (clause, is_own) = (&sentence.clauses[at], sentence.author == Author::Person);
         if clause.role == Role::Retraction {
             self.asked = self.asked.min(if is_own { No } else { Perhaps });
+        } else if clause.denies(action) && self.is_held_back_for_the_next_job(number, at) {
+            self.limit = Limit::Other;
         } else if clause.denies(action) {
             self.asked = self.asked.min(if is_own && clause.forbids(action) { No } else { Perhaps });
             if !FAILURE.is_in(&clause.words) {
@@ -151,9 +153,19 @@ impl Reading<'_> {
             self.first_in = Phrases("first сначала сперва").is_in(&clause.words).then_some(number);
             self.request(fit, number, at);
         } else if sets_a_scene(clause) || (self.has_actor && Phrases("it он она").starts(&clause.words)) {
-            let is_program = clause.role == Role::Order && !describing::gives_a_task(&clause.words);
+            let is_program = clause.role == Role::Order && !tells_a_story(clause);
             self.limit = self.limit.max(if is_program { Limit::Program } else { Limit::Other });
         }
+    }
+
+    /// In "Commit this. Then try the same for TTL, but don't commit that" the first commit stands.
+    fn is_held_back_for_the_next_job(&self, number: usize, at: usize) -> bool {
+        let Sentence { clauses, words, .. } = &self.sentences[number];
+        let Some(first) = self.first_in.filter(|first| *first < number && self.action == Action::Commit) else {
+            return false;
+        };
+        let mut between = self.sentences[first + 1..number].iter().flat_map(|it| &it.clauses).chain(&clauses[..at]);
+        between.any(|it| it.role == Role::Order) && !HESITATION.is_in(words) && !Phrases("anything ничего").is_in(words)
     }
 
     fn request(&mut self, fit: Fit, number: usize, at: usize) {
@@ -171,7 +183,8 @@ impl Reading<'_> {
                 && may_be_a_noun
                 && matches!(action, Action::Commit | Action::Push | Action::PullRequest))
             || (self.has_other_sense && !is_git && (fit < Fit::Strong || may_point_back(action, clause)));
-        let fit = if ends_a_job { Fit::Strong } else { supported(fit, beside) };
+        let is_release_step = fit == Fit::Weak && before.iter().any(|it| RELEASING.starts(it.body()));
+        let fit = if ends_a_job || is_release_step { Fit::Strong } else { supported(fit, beside) };
         let is_limited = self.limit != Limit::None && !self.is_about_the_job(number, at);
         let most =
             if is_unclear || is_limited || fit < Fit::Weak { Perhaps } else { Yes }.min(by_author(sentence.author));
@@ -201,6 +214,7 @@ impl Reading<'_> {
         self.has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
         self.is_adrift = match clause.role {
             // What "and" joins to an order is a part of that order.
+            Role::Unknown if before.iter().any(|it| RELEASING.starts(it.body())) => false,
             Role::Unknown | Role::Negation => {
                 describing::may_lead_into_a_list(&clause.words)
                     && !(clause.is_joined() && before.last().is_some_and(|it| it.role == Role::Order))

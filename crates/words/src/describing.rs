@@ -14,19 +14,24 @@ const PROGRAM: Phrases = Phrases(
     "script scripts hook workflow pipeline ci bot job action alias command tool cli agent cron step makefile target \
      скрипт* хук* пайплайн* бот бота джоб* алиас* команд* утилит* агент* шаг",
 );
+const CHECKING: Phrases = Phrases("tests test lint linter fuzz* benchmark* coverage pytest тест* линт* бенчмарк*");
 /// Things that may commit or push in another sense.
 const CODE: Phrases = Phrases("function method handler button функци* метод* обработчик* кнопк*");
 
 /// Whether a program is made or given a task, so that later orders may be its steps.
 pub fn introduces_program(words: Words) -> bool {
+    // A program that checks the code has no step that commits.
+    if CHECKING.is_in(words) {
+        return false;
+    }
     let making = Phrases(
         "write create add implement build need want in_the|this|our|a here's напиши создай добавь сделай реализуй \
          нужен нужна в",
     );
     let is_made = making.strip(words).is_some_and(|object| {
-        PROGRAM.is_in(
-            object.split(|word| ["to", "for", "of", "в", "для"].contains(&word.as_str())).next().unwrap_or_default(),
-        )
+        let ends_the_noun =
+            |word: &String| ["to", "for", "of", "on", "about", "в", "для", "про"].contains(&word.as_str());
+        PROGRAM.is_in(object.split(ends_the_noun).next().unwrap_or_default())
     });
     is_made || has_task(PROGRAM, words) || (PROGRAM.is_in(words) && Phrases("does do works делает").is_in(words))
 }

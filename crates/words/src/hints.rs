@@ -77,8 +77,14 @@ pub fn asks_a_question(message: &str) -> bool {
 
 /// "Do it on a branch" and "move it to a branch" only say where to work.
 pub fn puts_work_on_a_branch(clause: &super::clause::Clause) -> bool {
-    Phrases("put_it|this|that|everything|them положи закинь").starts(clause.body())
+    Phrases("put|stick_it|this|that|everything|them положи закинь").starts(clause.body())
         && clause.fit(Action::Branch) == Some(Fit::Strong)
+}
+
+/// "Get this into main" and "tag it" are about the work in hand, and "merge main" is not.
+pub fn lands_work(clause: &super::clause::Clause) -> bool {
+    Phrases("*_it|this|that|everything|them|это|все|его|ее").starts(clause.body())
+        && [Action::Merge, Action::Tag].iter().any(|action| clause.fit(*action).is_some())
 }
 
 /// Such a job leaves nothing to commit.

@@ -54,6 +54,8 @@ pub struct Request {
     pub tickets: TicketRequest,
     /// There is work that has no commit yet: the prompt gives a job that changes files, or nothing else awaits a push.
     pub has_work_to_commit: bool,
+    /// The merge or tag that they ask for is of the work in hand.
+    pub lands_work: bool,
     /// They tell the agent to put work on a branch, where only a commit keeps it.
     moves_work: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
@@ -174,6 +176,7 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     Request {
         speaks_of_git,
         moves_work: own().any(hints::puts_work_on_a_branch),
+        lands_work: own().any(hints::lands_work),
         tickets: ticket::asked(sentences),
         leaves_open: unread::leave_open(sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
         forces_push: asked(Action::ForcePush),

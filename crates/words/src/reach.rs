@@ -13,7 +13,7 @@ use super::{assent, describing};
 /// A request that comes later in its sentence is not weighed, which keeps the work linear.
 const MAX_CLAUSES: usize = 24;
 
-const QUESTION: Phrases = Phrases(
+pub const QUESTION: Phrases = Phrases(
     "what what's whats why how where which who did does do_i|we|you should|shall_i|we|you|it|this|the is are was were \
      has have_you|i|we can|could_i when_did|do|should|was explain describe tell|show_me_how remind что почему зачем \
      как где какой какая какие кто куда *_ли объясни расскажи покажи_как",

@@ -24,7 +24,7 @@ pub enum Fit {
 
 /// What may come before the verb of a request.
 pub const LEAD: Phrases = Phrases(
-    "срочно поэтому осталось meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
+    "ok okay ок окей срочно поэтому осталось meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
      can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to пожалуйста плиз \
      теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте там остальное дальше \
      you_just you_just_need_to aight the_usual пробуй попробуй можешь можете уже можно надо_бы надо нужно пора прошу good|ready_to мог_бы_ты",

@@ -26,12 +26,17 @@ const ORDER: Phrases = Phrases(
      pull git_add make add write create implement change set document translate put do_this|that|the backport work \
      swap use sort split regenerate rewrite convert migrate check look find try tag get_rid switch enable disable \
      increase wrap rip_out include keep reinstall install rebuild restart lower raise drop fold land bring \
-     grab catch replay roll back undo group tack send throw_away overwrite чини делать схлопни отмени стяни подтяни \
+     grab catch stick replay roll back undo group tack send throw_away overwrite чини делать схлопни отмени стяни подтяни \
      перебазируй забери start squash design build develop mark reorder stack исправь поправь почини пофикси переименуй обнови подними отрефактори отформатируй \
      доделай закончи удали убери почисти откати примени замени перенеси вынеси упрости запусти прогони проверь смержи \
      разреши поребейзь исправить поправить починить обновить добавь допиши напиши создай реализуй сделай измени \
      поменяй добавить перепиши выпили добей положи делай работай исправляй поставь выстави верни глянь посмотри найди \
      начни разберись допили доделай переделай подправь закинь кинь mention сгенери* перегенери*",
+);
+/// The order to make a release, whose steps often follow as bare nouns.
+pub const RELEASING: Phrases = Phrases(
+    "cut|release|ship_<version> release|ship_it|this_as_<version> cut_a|the_release \
+     выпускаем|выпускай|выпусти|релизим|зарелизь_<version>|релиз",
 );
 /// What may be asked for after a request without changing it.
 const FOLLOW_UP: Phrases = Phrases(
@@ -101,7 +106,7 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
         {
             Role::Myself
         }
-        _ if opens(ORDER) => Role::Order,
+        _ if opens(ORDER) || opens(RELEASING) => Role::Order,
         _ if is_shaped_like_an_order(starts[0]) && Phrases("instead_of rather_than").is_in(words) => Role::Order,
         _ if NEGATION.is_in(words) => Role::Negation,
         _ if REMARK.covers(starts[1]) => Role::Aside,

@@ -7,7 +7,7 @@ use super::object::after_files;
 use super::pasted::{BLOCK, OPEN_ENDED, QUOTED};
 use super::phrases::{Phrases, Words};
 use super::request::LEAD;
-use super::role::{self, NEGATION};
+use super::role::{self, NEGATION, RELEASING};
 use super::{assent, describing, doubt, tokens};
 
 /// A longer prompt is mostly pasted. Only its two ends are read, and neither for certain.
@@ -222,7 +222,9 @@ impl Splitter {
             self.before_label = None;
         }
         let heading = self.words.rsplit(|word| word == ",").next().unwrap_or_default();
-        if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
+        if RELEASING.is_in(&self.words[self.words.len().saturating_sub(4)..]) && !POSSIBLE_SOURCE.starts(&self.words) {
+            self.words.push(",".into());
+        } else if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
             self.words.truncate(self.words.len() - heading.len());
         } else {
             let may_announce = self.words.len() == 1

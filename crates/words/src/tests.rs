@@ -171,6 +171,8 @@ fn a_go_ahead_may_add_an_order_but_no_reservation() {
         ("да, делай. и добавь пример в README", true),
         ("sure. also add 3.13 to the classifiers while you are there", true),
         ("ok, add a changelog line too", true),
+        ("ага, давай. и строчку в HISTORY.rst не забудь", true),
+        ("ok, and why two files", false),
         ("ok, use Room", false),
         ("thanks. also fix the typo", false),
         ("go ahead and explain the second option", false),

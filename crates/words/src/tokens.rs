@@ -37,6 +37,8 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (Phrases("while_you're|youre_at_it while_you_are_at_it"), &["also"]),
     (Phrases("так_что"), &[",", "теперь"]),
     (Phrases("commit/push/pr commit/push/open_pr"), &["commit", "and", "push", "and", "open", "a", "pr"]),
+    (Phrases("в_гит_и_на_сервер"), &["в", "гит", "и", "запушь"]),
+    (Phrases(",|и_все_на|в_origin|ориджин|гитхаб ,_и_все_на|в_origin|ориджин|гитхаб"), &["и", "запушь", "все"]),
     (Phrases("с_пушем"), &["и", "запушь"]),
     (Phrases("то_,_что все_,_что"), &["то", "что"]),
     (Phrases("commit/push commit+push commit-and-push"), &["commit", "and", "push"]),

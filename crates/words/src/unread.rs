@@ -86,7 +86,7 @@ const OTHER_WORK: Phrases = Phrases(
      investigate debug verify test run rerun build deploy benchmark document write draft translate add implement fix \
      update change rename remove delete replace refactor print log display mention note handle support set_up \
      объясни опиши расскажи покажи сравни посмотри глянь найди проверь прочитай разберись запусти прогони собери напиши \
-     допиши добавь реализуй исправь поправь почини обнови измени переименуй убери удали замени выведи переведи придумай",
+     допиши добавь реализуй исправь поправь почини обнови измени переименуй убери удали замени выведи выводи переведи придумай",
 );
 /// No order starts with these.
 const SUBJECT: Phrases = Phrases(
@@ -110,14 +110,17 @@ pub fn leave_open(sentences: &[Sentence], read: &[Action]) -> BTreeSet<GitKind> 
     if sentences.iter().flat_map(|sentence| &sentence.clauses).any(is_about_something_else) {
         return BTreeSet::new();
     }
-    let (mut open, mut earlier) = (BTreeSet::new(), Vec::new());
+    let (mut open, mut earlier, mut is_in_order) = (BTreeSet::new(), Vec::new(), false);
     for clause in sentences.iter().filter(|it| is_plain(it)).flat_map(|sentence| &sentence.clauses) {
         let is_read = read.iter().any(|action| clause.fit(*action).is_some());
+        // In "land the scan and cli branches" the order's object goes on after the "and".
+        is_in_order =
+            (is_order(clause) && !is_read) || (is_in_order && clause.is_joined() && clause.role == Role::Unknown);
         if NEGATION.is_in(&clause.words) || doubt::puts_off(&clause.words) || clause.role == Role::Myself {
             continue;
         }
         open.extend((clause.fit(Action::Branch) == Some(Fit::Strong)).then_some(Branch));
-        if is_order(clause) || is_fragment(clause) {
+        if is_in_order || is_order(clause) || is_fragment(clause) {
             open.extend(NAMES.iter().filter(|(name, _)| name.is_in(&clause.words)).map(|(_, kind)| *kind));
             if !is_read {
                 open.extend(needs(clause, !read.is_empty()));

@@ -121,12 +121,15 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
             "The plan has changed since its approval. Finished tasks stay finished, and undoing the edit resumes the work.",
             format!("Ask them to {approve}."),
         ),
-        (true, _) if work.change()?.form.is_short() => ("The plan passed.", format!("Ask them to {approve}.")),
+        // A conversation has room for so little work.
+        (true, _) if work.change()?.proposed_steps().len() <= MAX_SHORT_TASKS => {
+            ("The plan passed.", format!("Ask them to {approve}."))
+        }
         (true, _) => (
             "The plan passed, and progress is saved.",
             format!("Tell them to read the plan, type `/clear` for a clean context, and {approve}."),
         ),
-        (false, _) => ("The plan is not approved yet.", format!("Ask them to {approve}.")),
+        (false, _) => ("The plan has no fault, and is not approved yet.", format!("Ask them to {approve}.")),
     };
     let step = format!(
         "show the person what stands below, with the Verify lines exactly as they are. {ask} Then end the turn."

@@ -1,6 +1,7 @@
 //! The evaluator's answer in words, for a quick fix, a task and a change.
 
 use anyhow::Result;
+use gatewalk_shell::GitKind;
 use gatewalk_sys::error::Exit;
 use gatewalk_sys::process::Ending;
 use gatewalk_sys::text;
@@ -131,11 +132,12 @@ fn review(
         reply.say("The files were edited after the reviewer's approval, so it no longer holds.".into());
     }
     let step = format!(
-        "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", and change nothing until it has answered. \
-         Then run `gatewalk next`.",
+        "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", not in the background, \
+         and change nothing until it has answered. Then run `gatewalk next`.",
         tier.reviewer(),
     );
-    Ok(reply.end(Exit::Done, step))
+    // The agent expects a quick fix to end here, and may have put `&& git commit` after the command.
+    Ok(reply.end(if target == Target::Lane { Exit::Refused } else { Exit::Done }, step))
 }
 
 fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &[Verdict]) -> Result<AfterStep> {
@@ -183,9 +185,11 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
         }
         _ => ".".into(),
     };
-    // Docs open the lane by themselves, so the agent has heard of no fix.
-    let is_docs = work.store.worktree.lane.as_ref().is_some_and(|lane| lane.why == lane::DOCS);
-    let what = if is_docs { "edit of the docs" } else { "quick fix" };
+    // Docs and tests open the lane by themselves, so the agent has heard of no fix.
+    let what = match work.store.worktree.lane.as_ref().map(|lane| lane.why.as_str()) {
+        Some(part @ (lane::DOCS | lane::TESTS)) => format!("edit of the {part}"),
+        _ => "quick fix".into(),
+    };
     let ticket = work.store.worktree.lane.as_ref().and_then(|lane| lane.origin.ticket.clone());
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
     allow_waiting_git(work, Target::Lane)?;
@@ -202,14 +206,14 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
 
 /// What comes before the closing words, if the person has asked for git work that is still to be done.
 fn git_work(work: &Workspace) -> &'static str {
-    match work.conversation().and_then(|session| work.store.worktree.turn(&session)) {
-        Some(turn) if turn.grants.contains(&Grant::Git) || !turn.unmet_requests().is_empty() => {
-            "do the git work that was asked for, and "
-        }
-        // One request may be for several commits.
-        Some(turn) if !turn.git_done.is_empty() => "finish any git work that was asked for, and ",
-        _ => "",
-    }
+    let turn = work.conversation().and_then(|session| work.store.worktree.turn(&session));
+    // One request may be for several commits.
+    let is_asked = turn.is_some_and(|turn| {
+        !turn.unmet_requests().is_empty()
+            || turn.grants.contains(&Grant::Git)
+            || turn.git_done.contains(&GitKind::Commit)
+    });
+    if is_asked { "finish any git work that was asked for, and " } else { "" }
 }
 
 fn ticket_work(key: &str, comment: &str) -> String {

@@ -61,3 +61,15 @@ pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: 
     }
     Some(Foreseen::State(Box::new(state)))
 }
+
+/// In `gatewalk next && git commit`, git runs only once a quick fix is finished, which is what "when green" waits for.
+pub fn after_green_checks(touched: &TouchedProject, session: &str) -> Option<Foreseen> {
+    let mut state = touched.state.clone();
+    // In a change, `next` also ends well when it hands out a task or a review.
+    let ends_the_work =
+        state.phase() == Phase::Quick && state.change.as_ref().is_none_or(|change| change.phase == Phase::Done);
+    let turn = state.worktree.turns.iter_mut().find(|turn| ends_the_work && turn.session == session)?;
+    let met = |grant: &Grant| if let Grant::OnceGreen(kind) = grant { Some(Grant::Asked(*kind)) } else { None };
+    turn.grants.extend(Vec::from_iter(turn.grants.iter().filter_map(met)));
+    Some(Foreseen::State(Box::new(state)))
+}

@@ -12,6 +12,8 @@ use crate::work::worktree::Turn;
 pub(super) struct Steps {
     /// Whether each git step runs only if all before it have worked.
     is_chain: bool,
+    /// Whether they run only if `gatewalk next` has ended well.
+    pub follows_next: bool,
     head: Head,
     /// The commits whose changes they bring into a trunk.
     landed: Vec<String>,
@@ -40,10 +42,11 @@ impl Steps {
             !text.split("git").skip(1).all(looks)
         };
         let line = line.replace("2>&1", "");
-        let is_chain = line.split([';', '\n']).filter(has_step).exactly_one().is_ok_and(|chain| {
+        let chain = line.split([';', '\n']).filter(has_step).exactly_one().ok().filter(|chain| {
             !chain.contains("||") && chain.split("&&").filter(has_step).all(|step| !step.contains(['|', '&', '!']))
         });
-        Self { is_chain, ..Self::default() }
+        let follows_next = chain.is_some_and(|chain| chain.split("&&").any(|step| step.trim() == "gatewalk next"));
+        Self { is_chain: chain.is_some(), follows_next, ..Self::default() }
     }
 
     /// The kind of request that covers the work here. Git is asked only where the person's words would then allow it.
@@ -105,7 +108,7 @@ impl Steps {
 
     fn branch(&self, checkout: &Checkout) -> Option<String> {
         match &self.head {
-            Head::Unmoved => checkout.branch().ok()?,
+            Head::Unmoved => checkout.branch().ok()?.or_else(|| checkout.branch_in_rebase()),
             Head::On(branch) => Some(branch.clone()),
             Head::Unknown => None,
         }

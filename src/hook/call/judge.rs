@@ -205,7 +205,11 @@ impl<'a> Judge<'a> {
     /// Has the rest of the line judged by the state that this command will leave.
     fn foresee(&mut self, command: &str, arguments: &[Option<String>]) {
         let Some(here) = self.gated_here().filter(|here| here.fault.is_none()) else { return };
-        match foresight::after(&here, &self.actor.session, command, arguments) {
+        let foreseen = match command {
+            "next" if self.git_steps.follows_next => foresight::after_green_checks(&here, &self.actor.session),
+            _ => foresight::after(&here, &self.actor.session, command, arguments),
+        };
+        match foreseen {
             Some(Foreseen::State(state)) => self.loaded.insert(0, Rc::new(here.with_state(*state))),
             Some(Foreseen::Failure(refusal)) => self.judgement.weigh(&here, [refusal]),
             None => {}

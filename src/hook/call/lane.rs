@@ -17,10 +17,12 @@ use crate::work::routing;
 use crate::work::weight;
 use crate::work::worktree::WorktreeEvent;
 
-/// What to refuse, or else what to add to the lane's sum. Both are `None` outside a lane that has limits.
+/// What to refuse, or else what to add to the lane's sum. Both are `None` where no limit applies.
 pub fn weigh(touched: &TouchedProject, files: &[FileEdit]) -> Result<(Option<Refusal>, Option<WorktreeEvent>)> {
     let TouchedProject { project, config, state, .. } = touched;
-    if state.lane().is_none_or(|lane| lane.unlimited) || touched.mode(Gate::Spec) == Mode::Off {
+    // Tests may be edited with nothing open, and then fall into a lane with limits.
+    let has_limits = state.lane().map_or(!state.has_open_work(), |lane| !lane.unlimited);
+    if !has_limits || touched.mode(Gate::Spec) == Mode::Off {
         return Ok((None, None));
     }
     let (mut paths, mut lines, mut may_be_sensitive) = (Vec::new(), 0, false);

@@ -14,6 +14,7 @@ pub const PHRASES: Phrases = Phrases {
     spawn: "Start a subagent with the Agent tool: `subagent_type` is its name, `run_in_background` is \
         false, and `model` stays unset, since each agent has its own.",
     shell: "Give the Bash call a time-out of 120 seconds.",
+    one_call: "one call will do",
 };
 
 /// Frontmatter that Claude Code reads beyond the Agent Skills specification.

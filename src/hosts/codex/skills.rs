@@ -15,6 +15,7 @@ pub const PHRASES: Phrases = Phrases {
         no forked history and no model or effort of your own, then wait for it.",
     shell: "Give it no pipe, redirect or variable, which would keep the build in the sandbox; \
         if the call returns a session id, poll that until it exits.",
+    one_call: "alone, if the checks need to leave the sandbox",
 };
 
 const MAX_LISTING_CHARS: usize = 1024;

@@ -12,6 +12,7 @@ pub const PHRASES: Phrases = Phrases {
     spawn: "Start a subagent with the `task` tool: `agent_type` is its name, `mode` is `sync`, and `model` and \
         `reasoning_effort` stay unset, since each agent has its own.",
     shell: "Give the shell call an `initial_wait` of 120 seconds.",
+    one_call: "one call will do",
 };
 
 /// Frontmatter that Copilot CLI reads beyond the Agent Skills specification.

@@ -1,4 +1,4 @@
-//! Telling tests, lock files and generated files from the code that people read.
+//! Telling tests, comments, lock files and generated files from the code that people read.
 
 use std::collections::BTreeSet;
 
@@ -63,6 +63,19 @@ pub fn is_test(path: &str) -> bool {
         || stem.ends_with("_test")
         || ["tests", "conftest"].contains(&stem)
         || [".test.", ".spec.", "_spec.rb", ".bats"].iter().any(|part| name.contains(part))
+}
+
+/// Whether a whole line is a comment. A directive such as `//go:build` has no space after its mark, and is none.
+pub fn is_comment(path: &str, line: &str) -> bool {
+    let marks: &[&str] = match path.rsplit('.').next().unwrap_or(path) {
+        "kt" | "kts" | "java" | "gradle" | "swift" | "go" | "rs" | "js" | "jsx" | "ts" | "tsx" | "dart" | "c" | "h"
+        | "cc" | "cpp" | "cs" => &["//", "///", "//!", "/*", "/**", "*", "*/"],
+        "py" | "rb" | "sh" | "toml" | "yml" | "yaml" | "properties" => &["#"],
+        _ => &[],
+    };
+    // Code may follow the end of a block comment.
+    let has_code = line.split_once("*/").is_some_and(|(_, rest)| !rest.trim().is_empty());
+    line.split_whitespace().next().is_some_and(|word| marks.contains(&word)) && !has_code
 }
 
 /// Follows the lines of a Rust file, which may hold tests beside its code.

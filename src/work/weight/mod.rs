@@ -1,7 +1,7 @@
 //! The weight of a diff: how much of it someone has to think about.
 //!
-//! Lock files, generated files, files under `verify.skip`, added tests, moved lines and one consistent renaming weigh
-//! nothing. Every other line that is added or removed weighs one, and so does each file that holds such a line.
+//! Lock files, generated files, files under `verify.skip`, added tests, comments, moved lines and one consistent renaming
+//! weigh nothing. Every other line that is added or removed weighs one, and so does each file that holds such a line.
 
 mod copies;
 mod kinds;
@@ -137,7 +137,8 @@ fn changed_lines(file: &FileDiff, renaming: &Renaming) -> Vec<Line> {
             let is_added = kind == LineKind::Added;
             let is_inline_test = is_rust && kind != LineKind::Removed && inline_test.covers(text);
             if kind != LineKind::Context {
-                let weighs = !(is_added && (is_test_file || is_inline_test));
+                let is_added_test = is_added && (is_test_file || is_inline_test);
+                let weighs = !is_added_test && !kinds::is_comment(file.path(), text);
                 // What a formatter has only spaced differently is the same line.
                 let text = renaming.apply(&text.split_whitespace().join(" "));
                 lines.push(Line { text, is_added, weighs, is_matched: false });

@@ -39,7 +39,19 @@ fn plain_edits_weigh_their_lines_and_files() {
 
 #[test]
 fn lines_that_are_only_spaced_differently_weigh_nothing() {
-    assert_eq!(weight(&[("a.go", &many("//   a#  int"))], &[("a.go", &many("//\ta# int"))]), (0, 0));
+    assert_eq!(weight(&[("a.go", &many("   a#  int"))], &[("a.go", &many("\ta# int"))]), (0, 0));
+}
+
+#[test]
+fn comments_weigh_nothing_and_code_that_becomes_one_does() {
+    let before = [("a.go", "// It recieves 1.\n"), ("b.py", "# teh 2\n"), ("C.kt", "/**\n * 3\n */\n")];
+    assert_eq!(weight(&before, &[("a.go", "// Receives one.\n"), ("b.py", "# the two\n"), ("C.kt", "")]), (0, 0));
+    assert_eq!(weight(&[("a.go", &many("check(#)"))], &[("a.go", &many("// check(#)"))]), (1, 20));
+    for (path, line) in
+        [("a.go", "//go:build linux"), ("a.c", "# define A"), ("a.c", "*a = 1;"), ("a.kt", "/* a */ b()")]
+    {
+        assert_eq!(weight(&[], &[(path, line)]), (1, 1), "{line}");
+    }
 }
 
 #[test]
@@ -52,7 +64,7 @@ fn prose_lock_files_and_generated_files_weigh_nothing() {
     assert_eq!(weight(&[("a b.go", &marked(""))], &[("a b.go", &marked(&many("z := #")))]), (0, 0));
     let attributes = (".gitattributes", "api/** linguist-generated\n");
     assert_eq!(weight(&[attributes], &[attributes, ("api/a.ts", &text), ("b.ts", "x\n")]), (1, 1));
-    assert_eq!(weight(&[], &[("a.go", &format!("{text}// The rest is generated, so do not edit it.\n"))]), (1, 21));
+    assert_eq!(weight(&[], &[("a.go", &format!("{text}// The rest is generated, so do not edit it.\n"))]), (1, 20));
 }
 
 #[test]

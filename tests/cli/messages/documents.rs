@@ -133,6 +133,8 @@ fn plan() {
         world.put(&plan, &text);
         said.next(situation, &world);
     }
+    world.put(&plan, &(two_tasks() + &task(3, "src/d.txt")));
+    said.next("A plan of three tasks passes", &world);
     world.put(&plan, &two_tasks());
     world.generate("src/early.txt", "x\n");
     said.next("A script wrote a file before the approval", &world);

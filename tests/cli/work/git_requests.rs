@@ -380,6 +380,9 @@ fn a_side_branch_that_was_rewritten_as_asked_may_be_pushed_with_a_lease() {
     for before in ["git switch main &&", "git switch - &&", "git rebase cart main &&"] {
         push(before, "").denied("git gate");
     }
+    world.sandbox.git(&["-c", "sequence.editor=sed -i 1s/pick/edit/", "rebase", "-i", "HEAD~1"]);
+    push("git rebase --continue &&", "").silent();
+    world.sandbox.git(&["rebase", "--abort"]);
     world.prompt("rebase it on main and force-push");
     push("", "").silent();
     for prompt in ["push it", "force-push it", "rebase it on main, and force-push if the tests pass"] {
@@ -503,4 +506,46 @@ fn a_yes_renews_the_whole_of_a_call_that_a_dialog_stopped() {
     world.hook("Stop", json!({"last_assistant_message": "Shall I push?"}));
     world.prompt("yes");
     assert_eq!(allowed(&world), "push");
+}
+
+#[test]
+fn a_push_or_a_merge_covers_the_commit_of_the_agents_latest_work() {
+    let world = World { host: "codex", ..World::new() };
+    world.put("src/main.txt", "ok, the person's\n");
+    world.prompt("get it up to origin");
+    assert_eq!(allowed(&world), "push");
+    world.open_lane();
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0);
+    world.stop();
+    world.prompt("get it up to origin");
+    assert_eq!(allowed(&world), "commit push");
+    world.prompt("ok get this into master");
+    world.asks_to_run("git commit -am Fix").silent();
+    world.prompt("merge master into this branch");
+    world.asks_to_run("git commit -am Fix").denied("not clear");
+}
+
+#[test]
+fn a_push_that_is_asked_for_with_the_approval_covers_the_commit() {
+    let world = World { host: "codex", ..World::new() };
+    world.plan(&two_tasks());
+    world.prompt("yep go for it, and push the branch when you are done");
+    assert_eq!(allowed(&world), "commit push");
+}
+
+#[test]
+fn a_commit_that_waits_for_green_may_follow_next_in_one_call() {
+    let world = World { host: "codex", ..World::new() };
+    world.prompt("fix it, and commit when green");
+    world.asks_to_run("gatewalk next && git commit -am Fix").denied("once the checks pass");
+    world.gatewalk(&["quick", "a fix"]).exits(0);
+    world.asks_to_run("gatewalk next && git commit -am Fix; git status").silent();
+    for line in [
+        "gatewalk next; git commit -am Fix",
+        "gatewalk next | tail && git commit -am Fix",
+        "git commit -am Fix && gatewalk next",
+    ] {
+        world.asks_to_run(line).denied("once the checks pass");
+    }
 }

@@ -28,7 +28,7 @@ fn a_change_goes_through_every_phase_in_either_host() {
         world.asks_to_write("src/a.txt").denied("plan gate");
         world.next().exits(1).says("task 1 has no `Verify`");
         world.edit(&world.document("plan"), &two_tasks());
-        world.next().exits(0).says("`/clear`").says("  Verify: `grep -q ok 'src/a.txt'`");
+        world.next().exits(0).says("say yes").says("  Verify: `grep -q ok 'src/a.txt'`");
         world.next().exits(1).says("not approved");
         world.asks_to_write("src/a.txt").denied("until the person has approved the plan");
         world.asks_to_run("gatewalk approve").denied(if host == "codex" { "`$gw-approve`" } else { "`/gw-approve`" });

@@ -133,16 +133,19 @@ fn a_hotfix_may_add_to_the_tests_of_a_parked_plan() {
 }
 
 #[test]
-fn a_new_test_needs_no_lane_and_is_checked_all_the_same() {
+fn tests_need_no_lane_and_are_weighed_and_checked_all_the_same() {
     let world = World::new();
-    world.put("tests/test_old.py", "def test_old(): pass\n");
+    world.put("tests/test_old.py", &lines("assert total", 100));
+    world.sandbox.git(&["add", "tests"]);
+    world.sandbox.git(&["commit", "-qm", "Tests"]);
     world.prompt("Why is the total wrong?");
-    world.edit("tests/test_total.py", "def test_total(): pass\n");
     world.edit("tests/test_total.py", "def test_total(): assert total()\n");
-    world.asks_to_write("tests/test_old.py").denied("no change is open");
     world.asks_to_write("src/a.txt").denied("no change is open");
     world.stop().blocked("gatewalk next");
-    world.next().exits(0).says("Passed").says("The quick fix is finished.");
+    world.next().exits(0).says("Passed").says("The edit of the tests is finished.");
+    world.stop();
+    world.prompt("Tidy the old tests");
+    world.asks_to_run("rm tests/test_old.py").denied("more than a quick fix");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn a_quick_fix_that_skips_a_test_needs_a_reason_and_a_review() {
     skip_a_test(&world);
     world.next().exits(1).says("tests/test_cart.py:1: a test was skipped").says("--weakens");
     world.claims_done().blocked("no reason is given");
-    world.gatewalk(&["next", "--weakens", "it needs a device"]).exits(0).says("start the `gw-reviewer`");
+    world.gatewalk(&["next", "--weakens", "it needs a device"]).exits(1).says("start the `gw-reviewer`");
     assert_eq!(world.status()["reviewer"], "gw-reviewer");
     world.claims_done().blocked("no reviewer has approved it");
     world.subagent_starts("gw-reviewer").tells_model("it needs a device").tells_model("+@pytest.mark.skip");
@@ -58,7 +58,7 @@ fn a_rejected_quick_fix_stays_open_until_the_short_cut_is_gone() {
     world.types("gw-quick", "get it green");
     skip_a_test(&world);
     world.edit("src/a.txt", "ok\n");
-    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0);
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(1);
     world.review("gw-reviewer", CHANGES);
     world.gatewalk(&["quick", "again"]).exits(0);
     world.next().exits(1).says("asks for changes");
@@ -72,10 +72,10 @@ fn an_approval_does_not_cover_a_later_edit() {
     let world = tested();
     world.open_lane();
     skip_a_test(&world);
-    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0);
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(1);
     world.review("gw-reviewer", APPROVE);
     world.edit("src/a.txt", "ok\n");
-    world.next().exits(0).says("start the `gw-reviewer`");
+    world.next().exits(1).says("start the `gw-reviewer`");
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_reason_covers_no_later_short_cut() {
     let world = tested();
     world.open_lane();
     skip_a_test(&world);
-    world.gatewalk(&["next", "--weakens", "flaky"]).exits(0);
+    world.gatewalk(&["next", "--weakens", "flaky"]).exits(1);
     world.edit("check.sh", "exit 0\n");
     world.next().exits(1).says("no reason is given").says("check.sh");
 }

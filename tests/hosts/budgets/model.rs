@@ -44,7 +44,7 @@ pub fn on_its_own(stage: &Stage, job: &Job) {
 /// Returns Gatewalk's last message.
 pub fn in_the_quick_lane(stage: &Stage, job: &Job) -> Ran {
     let mut agent = look(stage, job);
-    agent.knows().says("`gatewalk quick WHY`, the edit, `gatewalk next` (one call, unless in a sandbox)");
+    agent.knows().says("`gatewalk quick WHY`, the edit, `gatewalk next`");
     let last = if let [Edit::Shell { command, .. }] = job.edits[..] {
         agent.shell(&format!("{QUICK} && {command} && {NEXT}"))
     } else {

@@ -172,6 +172,12 @@ impl Checkout {
         }
     }
 
+    /// The branch that a stopped rebase will return to.
+    pub fn branch_in_rebase(&self) -> Option<String> {
+        let name = fs_err::read_to_string(self.git_dir.join("rebase-merge/head-name")).ok()?;
+        name.trim().strip_prefix("refs/heads/").map(String::from)
+    }
+
     /// Whether a merge, rebase, cherry-pick or revert is under way.
     pub fn is_merging(&self) -> bool {
         let marks = ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
