@@ -28,7 +28,9 @@ pub fn is_allowed(kind: GitKind, turn: Option<&Turn>) -> bool {
 
 /// A branch that was rebased or amended cannot be pushed in the plain way.
 pub fn may_push_rewritten(turn: Option<&Turn>) -> bool {
-    is_allowed(GitKind::Push, turn) && (is_allowed(GitKind::Rebase, turn) || is_allowed(GitKind::Amend, turn))
+    let is_forced = turn.is_some_and(|turn| turn.grants.contains(&Grant::Forcing));
+    is_allowed(GitKind::Push, turn)
+        && (is_forced || is_allowed(GitKind::Rebase, turn) || is_allowed(GitKind::Amend, turn))
 }
 
 pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> {

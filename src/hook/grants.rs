@@ -272,6 +272,9 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
             _ => grant(work, actor, Grant::Perhaps(kind))?,
         }
     }
+    if request.forces_push == Asked::Yes {
+        grant(work, actor, Grant::Forcing)?;
+    }
     if still_asked.contains(&Grant::CarriedOver) {
         grant(work, actor, Grant::CarriedOver)?;
     }
@@ -292,7 +295,9 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     let later = (!waiting.is_empty())
         .then(|| format!("{once} Gatewalk's checks have passed, this turn allows {}.", listed(&waiting, "and")));
     let done = asked.into_iter().chain(left).chain(later).join(" ");
-    let step = if git::may_push_rewritten(work.store.worktree.turn(&actor.session)) { git::SAFE_FORCE } else { "" };
+    let rewrites = request.forces_push.max(request.asks_for(GitKind::Rebase)).max(request.asks_for(GitKind::Amend));
+    let may_force = rewrites == Asked::Yes && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
+    let step = if may_force { git::SAFE_FORCE } else { "" };
     Ok((!done.is_empty()).then_some(Granted { done, step: step.into() }))
 }
 

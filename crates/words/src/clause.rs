@@ -12,6 +12,7 @@ const CONTRAST: Phrases = Phrases("but just only а но просто тольк
 const RUN_ON: Phrases = Phrases("commit push закоммить закомить коммить запушь пушни пушь коммит пуш");
 const URGING: Phrases =
     Phrases("ok okay k alright lgtm cool nice please pls plz just go let's lets time_to давай давайте ок пора");
+const ON_TRUNK: Phrases = Phrases("on_<trunk> back_on_<trunk> на_<trunk>");
 const OWN_DEED: Phrases = Phrases("закоммичу закомичу запушу");
 /// Before a verb, these make it a noun.
 const NOUN_MARKER: Phrases = Phrases(
@@ -46,7 +47,7 @@ pub fn split(words: Words, earlier: &mut Vec<String>) -> Vec<Clause> {
     // "On master, move the file" says where to work.
     if let [place, job, ..] = &mut clauses[..]
         && job.role == Role::Order
-        && Phrases("on_<trunk> back_on_<trunk> на_<trunk>").covers(place.body())
+        && ON_TRUNK.covers(place.body())
     {
         place.requests.push((Action::Branch, Fit::Strong));
         place.role = Role::Request;
@@ -62,6 +63,9 @@ fn runs_on(before: Words, next: Words) -> bool {
         && assent::skip_with(LEAD, before).len() > 2
         && !Phrases("to i we you they it should will can").starts(&before[before.len() - 1..])
     {
+        return true;
+    }
+    if ON_TRUNK.covers(LEAD.skip(before)) && role::is_order(next) {
         return true;
     }
     let is_next_step = Phrases("потом затем").strip(next).is_some_and(|next| RUN_ON.starts(next));
@@ -92,7 +96,7 @@ fn inverted(action: Action, words: Words) -> Option<Fit> {
         || action.other_fields().is_in(words)
         || Phrases("забыл* хочу хотел* как чтобы пусть дает могу нельзя").is_in(object);
     let is_object = Phrases(
-        "тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест переименование",
+        "<branch> тег теги фикс тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест переименование",
     )
     .is_in(object);
     (is_object && !is_other).then(|| request::fit(action, &[&verb[..1], object, &verb[1..]].concat()))?
@@ -248,6 +252,8 @@ impl Clause {
             Role::Aside | Role::Retraction | Role::Unknown => false,
             Role::Order | Role::FollowUp | Role::Request => self.fit(action).is_none() && NEGATION.is_in(&self.words),
         };
-        is_denial && (action.mentions().is_in(&self.words) || is_own_deed)
+        // "That should not be on this branch" says where a thing belongs.
+        let is_about_a_place = action == Action::Branch && Phrases("be|belong|go_on|in|into").is_in(&self.words);
+        is_denial && !is_about_a_place && (action.mentions().is_in(&self.words) || is_own_deed)
     }
 }

@@ -8,6 +8,7 @@ use super::phrases::Phrases;
 use super::request::{Fit, INSISTING};
 use super::role::{RELEASING, Role};
 use super::sentence::{Author, Sentence};
+use super::tokens::AFTERWARDS;
 use super::{assent, describing, reach};
 
 /// Before a request, these make it a step of a story, or of a later time.
@@ -15,7 +16,7 @@ const FRAME: Phrases = Phrases(
     "imagine suppose pretend hypothetically for_example example_flow|workflow steps_to|are to_reproduce repro_steps usual_flow|process|routine process_is routine_is \
      flow_is usually normally says_to said wrote_to told asked_me|us|to ask_me translate_this|it|into|to proofread rephrase reply \
      draft_a|an an_email letter wait_for_me|my|it wait_until|till tomorrow later from_now_on forbidden prohibited never_do in_future \
-     in_the_future going_forward представь допустим например шаги обычно сказал* написал* говорит переведи_это|на|фразу|текст \
+     in_the_future going_forward представь допустим например шаги обычно сказал* написал* говорит переведи_это|фразу|текст переведи_на_*ский|*цкий \
      ответь письмо дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
 
@@ -23,7 +24,7 @@ const FRAME: Phrases = Phrases(
 const FAILURE: Phrases = Phrases("не_прошел|проходит|виснет there's_no");
 const EXAMPLE: Phrases = Phrases("for_example usually normally например обычно");
 /// A last sentence that starts so is about the work in hand, whatever program that is.
-const ABOUT_THE_WORK: Phrases = Phrases("commit|run_it|that|this ship_it закоммить запусти");
+const ABOUT_THE_WORK: Phrases = Phrases("commit_it|that|this ship_it закоммить");
 
 const MAX_QUALIFYING_WORDS: usize = 8;
 
@@ -199,9 +200,15 @@ impl Reading<'_> {
         let is_last_word = self.limit == Limit::Program
             && number + 1 == self.sentences.len()
             && ABOUT_THE_WORK.starts(clauses[0].body());
+        // No step of a program is said to "you", or in a Russian imperative.
+        let is_agents = self.limit == Limit::Program
+            && (clauses[0].is_addressed() && clauses[0].role == Role::Request
+                || clauses[at].words.iter().any(|word| word == AFTERWARDS)
+                || Phrases("as_its_own_commit as_a_separate_commit").is_in(&clauses[at].words)
+                || clauses.iter().any(|it| Phrases("run_it").covers(it.body())));
         let points_at_it = clauses.iter().any(|it| Phrases("do_it|this|that").starts(it.body()))
             || Phrases("as_you_go").is_in(&clauses[at].words);
-        (is_last_word || points_at_it) && !self.sentences.iter().any(has_frame)
+        (is_last_word || is_agents || points_at_it) && !self.sentences.iter().any(has_frame)
     }
 
     /// Notes what the last of a sentence's `clauses` means for the words after it.

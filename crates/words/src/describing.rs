@@ -129,7 +129,8 @@ fn lists_operations(words: Words) -> bool {
 }
 
 fn has_purpose_at_start(words: Words) -> bool {
-    PURPOSE.starts(words) || (Phrases("to_*").starts(words) && !is_target(&words[1..]))
+    let is_about_a_place = Phrases("should_be|go|live_on|in|into should_not_be|go|live_on|in|into").starts(words);
+    (PURPOSE.starts(words) && !is_about_a_place) || (Phrases("to_*").starts(words) && !is_target(&words[1..]))
 }
 
 /// "To" may start a verb that the request goes on from, except where the clause's own verb takes a target.

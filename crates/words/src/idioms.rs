@@ -126,7 +126,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(ForcePush, "force-push force_push форспушни форспуш форс-пушни", Object::Work, ""),
     idiom(
         ForcePush,
-        "push запушь пушни",
+        "push запушь пушни пушь",
         Object::Work,
         "with_force|lease|--force-with-lease|force-with-lease --force|--force-with-lease форсом с_форсом|force-with-lease|--force-with-lease",
     ),
@@ -134,7 +134,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "", Object::NothingBesideGit, "up_on|to_origin|github|gitlab в_origin"),
     idiom(Push, "put get", Object::Work, "up_on_its|their_own_branch up_on_a_.._branch"),
     idiom(ForcePush, "force форсни", Object::NothingBesideGit, ""),
-    idiom(ForcePush, "push_-f пуш_с_форсом", Object::Nothing, ""),
+    idiom(ForcePush, "push_-f пуш_с_форсом можно_форсом можно_с_форсом", Object::Nothing, ""),
     idiom(Push, "get put", Object::Branch, "up"),
     idiom(
         Push,
@@ -164,6 +164,8 @@ pub const IDIOMS: &[Idiom] = &[
         "latest the_latest the_latest_changes|<trunk> latest_changes|<trunk> whatever_landed_.. whatever's|what's_new_on|from_origin|<trunk> whatever|what_*_pushed_.. the_new_stuff последнее обновления изменения свежее \
          последние|свежие|его|ее|их_изменения свежий|актуальный_<trunk> their|his|her_changes|fix_in",
     ),
+    idiom(Pull, "get|bring_me|us", Object::NothingBesideGit, "up_to_date"),
+    idiom(Pull, "bring get", Object::Trunk, "up_to_date"),
     idiom(Pull, "bring sync pull", Object::Work, "down down_to_my_local_.."),
     idiom(
         Pull,
@@ -173,7 +175,6 @@ pub const IDIOMS: &[Idiom] = &[
     ),
     idiom(Pull, "update sync refresh обнови актуализируй", Object::Trunk, ""),
     idiom(Merge, "bring get", Object::Trunk, "up_to_date_with_this|my|our|the_branch up_to_date_with_<side-branch>"),
-    idiom(Pull, "bring get", Object::Trunk, "up_to_date"),
     idiom(Merge, CATCHING_UP, Object::Branch, WITH_TRUNK),
     idiom(Rebase, CATCHING_UP, Object::Branch, WITH_TRUNK),
     idiom(Pull, "подтяни стяни", Object::UnplacedBesideGit, ""),
@@ -198,7 +199,13 @@ pub const IDIOMS: &[Idiom] = &[
         "on_top_of_<branch> on_top_of_.._<branch> на_свежий|актуальный_<trunk>",
     ),
     idiom(Rebase, "put|replay|move_mine|ours_on_top_of_hers|his|theirs|that", Object::Work, ""),
-    idiom(Rebase, "replay", Object::Commit, "on_top_of_it onto_it|<branch>"),
+    idiom(Rebase, "replay", Object::Commit, "onto_it|<branch>"),
+    idiom(
+        Rebase,
+        "replay put move stack",
+        Object::Commit,
+        "on_top on_top_of_it|that|hers|his|theirs on_top_of_her|his|their_*",
+    ),
     idiom(CherryPick, "pluck backport cherry-pick cherry_pick черрипикни черипикни", Object::Commit, ""),
     idiom(CherryPick, "bring_in|over bring_over_just|only перенеси перенеси_туда|сюда", Object::Commit, ""),
     idiom(
@@ -223,6 +230,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Tag, "mark", Object::Anything, "with_a_tag_<name>|<version>|called|named_.."),
     idiom(Tag, "create make cut put", Object::Nothing, "an_annotated_.._tag a_lightweight|signed_tag a_<version>_tag"),
     idiom(Stash, "shelve", Object::Work, ""),
+    idiom(Stash, "shelve", Object::Nothing, "my_.."),
     idiom(Stash, "stash", Object::Unplaced, ""),
     idiom(Stash, "спрячь", Object::Nothing, "локальные|мои_правки|изменения"),
     idiom(Stash, "pop", Object::Work, "back"),
@@ -294,7 +302,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(PullRequest, "создай открой сделай", Object::Nothing, "запрос_на_слияние_.."),
     idiom(Commit, "make", Object::Work, "a_fixup|wip|separate|new_commit"),
     idiom(Commit, "", Object::Nothing, ".._тоже_закоммить это_тоже_в_коммит результат_закоммить_.."),
-    idiom(Push, "update", Object::Nothing, "the_pr|mr"),
+    idiom(Push, "update", Object::NothingBesideGit, "the_remote origin"),
     idiom(
         Push,
         "update обнови",

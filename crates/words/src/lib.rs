@@ -48,7 +48,7 @@ pub struct Request {
     pub once_green: BTreeSet<GitKind>,
     /// The git work that the words forbid, so that nothing else implies it.
     forbidden: Vec<GitKind>,
-    forces_push: Asked,
+    pub forces_push: Asked,
     /// The local work that an order in unknown words may need, and that the agent may choose from.
     pub leaves_open: BTreeSet<GitKind>,
     pub tickets: TicketRequest,
@@ -89,6 +89,7 @@ impl Request {
     pub fn grants(&self) -> bool {
         let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes)
             || !self.leaves_open.is_empty()
+            || self.forces_push == Asked::Yes
             || !self.once_green.is_empty();
         self.assents
             || self.goes_ahead
@@ -106,8 +107,6 @@ impl Request {
     pub fn with_what_it_needs(&self, kind: GitKind) -> Asked {
         use GitKind::{Amend, Branch, CherryPick, Commit, DeleteBranch, Merge, Pull, PullRequest, Push, Rebase, Tag};
         let any = |kinds: &[GitKind]| kinds.iter().map(|kind| self.asks_for(*kind)).max().unwrap_or_default();
-        let may_rewrite = [Rebase, Amend].iter().any(|kind| self.leaves_open.contains(kind));
-        let rewrites = if may_rewrite { Asked::Yes } else { any(&[Rebase, Amend]) };
         let needed = match kind {
             // "Fix it and push" cannot be done without a commit, but a bare "push" may leave other edits alone.
             Commit if self.has_work_to_commit && self.asks_for(Amend) == Asked::No => {
@@ -116,7 +115,7 @@ impl Request {
             Commit if self.moves_work && any(&[Branch]) == Asked::Yes => Asked::Yes,
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
-            Push => any(&[PullRequest]).max(rewrites.min(self.forces_push)),
+            Push => any(&[PullRequest]).max(self.forces_push),
             Pull => any(&[Merge, Rebase]),
             // Git rebases no tree with uncommitted edits.
             GitKind::Stash => any(&[Rebase]),

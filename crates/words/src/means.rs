@@ -26,8 +26,9 @@ const AFTER_NOUN: Phrases =
     Phrases("on onto to into in over here out back you we i whose you're where про на в к сюда туда целиком <hash>");
 
 /// Words that show a prompt to be about git.
-const GIT: Phrases =
-    Phrases("<branch> merged origin branch branches pr prs mr approved ветк* пр мр апрув* мастер* закоммит* коммит*");
+const GIT: Phrases = Phrases(
+    "<branch> merged origin branch branches pr prs mr approved commit ветк* пр мр апрув* мастер* закоммит* коммит*",
+);
 
 /// The git work that a clause asks for in this way. `words` start at its verb, and `earlier` are those before it.
 pub fn asked<'a>(words: Words<'a>, earlier: Words<'a>) -> impl Iterator<Item = Action> {

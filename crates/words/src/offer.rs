@@ -9,12 +9,16 @@ use super::{Asked, read, sentence};
 pub const ASKING: Phrases =
     Phrases("shall|should|may|can_i want_me_to do_you_want_me_to would_you_like_me_to ok|okay_to мне");
 
-const CONFIRMING: Phrases = Phrases("confirm your_confirmation|ok|go-ahead say_yes|so подтверди* подтверждени*");
+const CONFIRMING: Phrases = Phrases(
+    "confirm confirmation your_ok|go-ahead say_yes|so may|can|shall_i_run|retry_it|that may|can|shall_i_proceed|go_ahead \
+     allow_it подтверди* подтверждени* разрешаешь разрешаете",
+);
 
 /// `Yes` where the question plainly offers the work, and `Perhaps` where it only names it.
 pub fn offered_git(message: &str) -> Vec<(GitKind, Asked)> {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-    let mut questions = sentence::split(last);
+    // A command in backticks is what the question is about.
+    let mut questions = sentence::split(&last.replace('`', ""));
     // "Please confirm" asks about all that its line names.
     let wants_a_yes = questions.iter().any(|sentence| CONFIRMING.is_in(&sentence.words));
     questions.retain(|sentence| sentence.is_question || wants_a_yes);
@@ -65,6 +69,7 @@ mod tests {
             ("Is the name right? Shall I commit it?", vec![(Commit, Perhaps)]),
             ("Should I push the check down into the parser?", vec![(Push, Perhaps)]),
             ("The commit was held back. Please confirm it.", vec![(Commit, Perhaps)]),
+            ("Gatewalk stopped `git pull --ff-only`. May I run it?", vec![(Pull, Perhaps)]),
             ("Shall I delete the helper?", vec![]),
             ("Nothing is committed. Is the name right?", vec![]),
             ("Should I commit?\nI have not, anyway.", vec![]),

@@ -33,7 +33,7 @@ pub const LEAD: Phrases = Phrases(
 pub const INSISTING: Phrases =
     Phrases("i_said i_already|just_said i_told|asked_you_to я_же_сказал|сказала|просил|просила");
 pub const TAIL: Phrases = Phrases(
-    "now for_now here right_now|away too as_well also again afterwards for_me|us already only locally there so_far up \
+    "now cleanly on_this|my_branch for_now here right_now|away too as_well also again afterwards for_me|us already only locally there so_far up \
      directly straight straight_away as_it_is as_is right_here asap anyway quick quickly real_quick first for_a_sec|moment|second давай пока without_pushing instead meanwhile везде целиком же \
      без_пуша вместе туда сейчас сразу тоже еще_раз уже только локально прямо напрямую",
 );
@@ -337,7 +337,8 @@ pub fn as_place(words: Words) -> Option<Fit> {
         |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);
     let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]).or_else(|| named(&words[at..])))?;
     let is_last = skip_tail(CALLED.skip(before_reason(rest))).len() <= 1
-        || Phrases("for_this|that|it off|from|от_<branch> off_of_<branch>").starts(rest);
+        || Phrases("for_this|that|it|review off|from|от_<branch> off_of_<branch> <name>_off|from|от_<branch>")
+            .starts(rest);
     let is_code = Action::Branch.other_senses().is_in(words) || Action::Branch.other_fields().is_in(words);
     let is_inquiry = role::is_inquiry(words) && !Phrases("try").starts(words);
     (!is_code).then_some(if is_last && !is_inquiry && !RESERVATION.is_in(words) { Fit::Strong } else { Fit::Doubtful })

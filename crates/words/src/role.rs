@@ -108,7 +108,10 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
         }
         _ if opens(ORDER) || opens(RELEASING) => Role::Order,
         _ if is_shaped_like_an_order(starts[0]) && Phrases("instead_of rather_than").is_in(words) => Role::Order,
-        _ if NEGATION.is_in(words) => Role::Negation,
+        // "Without losing my edits" only says how.
+        _ if NEGATION.is_in(words.split(|word| word == "without").next().filter(|it| it.len() > 1).unwrap_or(words)) => {
+            Role::Negation
+        }
         _ if REMARK.covers(starts[1]) => Role::Aside,
         _ if is_shaped_like_an_order(starts[0]) => Role::Order,
         _ => Role::Unknown,

@@ -24,6 +24,8 @@ const OWN_HEADING: Phrases = Phrases(
      последнее по порядку пожалуйста urgent hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим \
      context release time friday cleanup ok week this full the контекст",
 );
+/// One word that gives a job, and so is no speaker's name.
+const OWN_ORDER: Phrases = Phrases("refactor implement investigate почини исправь поправь пофикси добавь разберись");
 /// What announces someone else's words.
 const SOURCE: Phrases = Phrases(
     "ticket issue jira email e-mail mail message comment says should_say said wrote writes reads steps reproduce \
@@ -96,7 +98,8 @@ pub fn split_as_if_green(text: &str) -> Option<Vec<Sentence>> {
         let is_request =
             Phrases("commit push and_commit|push закоммить коммить запушь пушь и_закоммить|запушь").starts(next);
         let is_apart = after.first().is_none_or(|word| [",", ".", NEW_LINE].contains(&word.as_str()));
-        is_request || (is_apart && !Phrases("and or but и или но").starts(next))
+        let holds_back = Phrases("but_don't|dont|no|not but_do_not но|только_не но|только_пока_не").starts(next);
+        is_request || holds_back || (is_apart && !Phrases("and or but и или но").starts(next))
     };
     while let Some((first, after)) = rest.split_first() {
         let after_condition = doubt::GREEN.strip(rest).filter(ends);
@@ -227,7 +230,7 @@ impl Splitter {
         } else if OWN_HEADING.covers(heading) || assent::is_approval(heading) {
             self.words.truncate(self.words.len() - heading.len());
         } else {
-            let may_announce = self.words.len() == 1
+            let may_announce = (self.words.len() == 1 && !OWN_ORDER.covers(&self.words))
                 || POSSIBLE_SOURCE.starts(&self.words)
                 || (POINTING.is_in(heading)
                     && !is_own_order(heading)
@@ -243,7 +246,7 @@ impl Splitter {
             };
             self.is_attributed |= author == Author::Other || POSSIBLE_SOURCE.starts(&self.words);
             let is_label = self.words.len() == 1;
-            let is_own = self.words.len() > 3 && !Phrases("from от из hi hello dear привет").starts(&self.words);
+            let is_own = self.words.len() > 2 && !Phrases("from от из hi hello dear привет").starts(&self.words);
             // One word before a colon is a label, as in `commit: 4f2a9c1`.
             if is_label {
                 self.words.clear();

@@ -39,6 +39,8 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (Phrases("commit/push/pr commit/push/open_pr"), &["commit", "and", "push", "and", "open", "a", "pr"]),
     (Phrases("в_гит_и_на_сервер"), &["в", "гит", "и", "запушь"]),
     (Phrases(",|и_все_на|в_origin|ориджин|гитхаб ,_и_все_на|в_origin|ориджин|гитхаб"), &["и", "запушь", "все"]),
+    (Phrases("without_a_merge_commit without_merge_commits без_мерж-коммита|мердж-коммита"), &["cleanly"]),
+    (Phrases("like|as_i_said|asked like|as_i_told_you"), &["please"]),
     (Phrases("с_пушем"), &["и", "запушь"]),
     (Phrases("то_,_что все_,_что"), &["то", "что"]),
     (Phrases("commit/push commit+push commit-and-push"), &["commit", "and", "push"]),
@@ -123,12 +125,15 @@ fn is_ignored(c: char) -> bool {
 
 /// Names, paths, flags and calls are one word each, so `editor.commit()` and `pre-push` are no verbs.
 fn word_length(text: &str) -> usize {
+    // The dots of `./gradlew` and `./...` end no sentence.
+    let lead = ["./...", "./", "../"].iter().find(|lead| text.starts_with(**lead)).map_or(0, |lead| lead.len());
+    let text = &text[lead..];
     let is_inside = |(at, c): &(usize, char)| {
         let next = &text[at + c.len_utf8()..];
         let joins = "-./'’#:@+(".contains(*c) && next.starts_with(|c: char| c.is_alphanumeric() || c == '-');
         c.is_alphanumeric() || *c == '_' || (joins && (*at > 0 || !":(".contains(*c))) || (*c == '(' && *at > 0)
     };
-    text.char_indices().take_while(is_inside).last().map_or(0, |(at, c)| at + c.len_utf8())
+    lead + text.char_indices().take_while(is_inside).last().map_or(0, |(at, c)| at + c.len_utf8())
 }
 
 pub fn without_idioms(mut words: &[String]) -> Vec<String> {

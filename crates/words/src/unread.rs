@@ -11,7 +11,7 @@ use super::action::Action;
 use super::clause::Clause;
 use super::doubt::{self, CONDITION};
 use super::phrases::{Phrases, Words};
-use super::request::{Fit, LEAD, PREDICATE};
+use super::request::{Fit, LEAD, ON_NEW_BRANCH, PREDICATE};
 use super::role::{NEGATION, Role};
 use super::sentence::{Author, POINTING_BACK, Sentence};
 use super::{assent, context, describing, reach};
@@ -186,7 +186,10 @@ fn is_fragment(clause: &Clause) -> bool {
 
 fn by_noun(words: Words, is_beside_git: bool) -> impl Iterator<Item = GitKind> {
     let is_named = move |noun: &&Noun| noun.sure.is_in(words) || (is_beside_git && noun.likely.is_in(words));
-    NOUNS.iter().filter(is_named).flat_map(|noun| noun.needs).copied()
+    // Nothing has to be brought up to date or deleted for a branch that does not exist yet.
+    let is_new = (0..words.len()).any(|at| ON_NEW_BRANCH.starts(&words[at..]));
+    let fits = move |kind: &GitKind| !is_new || ![Pull, Merge, Rebase, DeleteBranch].contains(kind);
+    NOUNS.iter().filter(is_named).flat_map(|noun| noun.needs).copied().filter(fits)
 }
 
 fn starts_with_a_verb(words: Words) -> bool {

@@ -111,10 +111,12 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
     if work.store.phase() != Phase::Approval {
         return Ok(AfterStep::Again);
     }
+    // A prompt that was no approval is answered by showing the plan again, which refuses nothing.
+    let is_due = is_first || (!is_started && work.store.worktree.plan_shown_in.is_none());
     if let Some(session) = work.conversation() {
         work.store.log(WorktreeEvent::PlanShown { session })?;
     }
-    reply.refused.extend((!is_first).then_some(Gate::Plan));
+    reply.refused.extend((!is_due).then_some(Gate::Plan));
     let approve = if work.config.person.plain_words { "say yes, or type `/gw-approve`" } else { "type `/gw-approve`" };
     let (lead, ask) = match (is_first, is_started) {
         (_, true) => (
@@ -134,7 +136,7 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
     let step = format!(
         "show the person what stands below, with the Verify lines exactly as they are. {ask} Then end the turn."
     );
-    let exit = if is_first { Exit::Done } else { Exit::Refused };
+    let exit = if is_due { Exit::Done } else { Exit::Refused };
     Ok(reply.end(exit, format!("{lead}\nNext: {step}\n\n{}", presentation(work)?)))
 }
 

@@ -83,7 +83,11 @@ pub fn check(line: &str, folder: &Folder) -> Option<Check> {
         "cargo" if !line.contains("--target ") && !line.contains('+') => {
             plain(Some(Stack::Cargo), of_verb(verb, &line))
         }
-        "go" if !rest.contains(&"-c") => plain(Some(Stack::Go), of_verb(verb, &line)),
+        "go" if !rest.contains(&"-c") => {
+            // A check of the root package alone would pass over every package that is added later.
+            let command = line.strip_suffix(" .").map_or(line.clone(), |start| format!("{start} ./..."));
+            Some(Check::new(command, of_verb(verb, &line)?, Some(Stack::Go)))
+        }
         "swift" => plain(Some(Stack::Swift), of_verb(verb, &line)),
         "mix" => plain(Some(Stack::Elixir), of_verb(verb, &line)),
         "flutter" | "dart" if verb != "build" => plain(Some(Stack::Dart), of_verb(verb, &line)),

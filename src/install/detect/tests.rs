@@ -94,6 +94,7 @@ fn what_ci_runs_comes_first_in_the_form_that_suits_a_developer() {
             &["go test -tags x ./...", "go test -race -coverprofile=c.out \\\n  ./... | tee log"],
             "go test -race ./...",
         ),
+        (&[("go.mod", "")], &["go test -race ."], "go test -race ./..."),
         (
             &[("gradlew", "")],
             &["./gradlew detekt --scan", "./gradlew test connectedCheck assembleRelease"],

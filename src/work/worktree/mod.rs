@@ -37,6 +37,9 @@ pub enum Grant {
     /// They gave an order about git in unknown words, which may need this local work.
     #[value(skip)]
     Step(GitKind),
+    /// They asked for the push to be forced.
+    #[value(skip)]
+    Forcing,
     /// Their words may have asked for it, so the host's dialog decides.
     #[value(skip)]
     Perhaps(GitKind),

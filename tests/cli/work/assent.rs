@@ -33,7 +33,7 @@ fn more_than_assent_approves_nothing() {
     let world = shown("claude");
     for prompt in ["yes, but use a database", "no", "ok?", "yes if the tests pass", "```\nyes\n```"] {
         world.prompt(prompt);
-        world.next().exits(1).says("not approved yet");
+        world.next().exits(0).says("not approved yet");
         world.stop().ends_well();
     }
     world.prompt("yes").tells_person("is approved");
@@ -46,7 +46,7 @@ fn a_later_yes_answers_something_else_until_the_plan_is_shown_again() {
         world.prompt("Why a file?");
         world.stop();
         world.prompt("yes").tells_person(if host == "codex" { "`$gw-approve` always" } else { "`/gw-approve` always" });
-        world.next().exits(1).says("not approved yet");
+        world.next().exits(0).says("not approved yet");
         world.stop();
         world.prompt("yes").tells_person("is approved");
     }
@@ -110,7 +110,7 @@ fn with_plain_words_off_only_the_commands_count() {
     for prompt in ["yes", "Just do it, no plan"] {
         world.prompt(prompt);
         world.asks_to_write("src/a.txt").denied("plan gate");
-        assert!(!world.next().exits(1).says("type `/gw-approve`").stdout.contains("say yes"));
+        assert!(!world.next().exits(0).says("type `/gw-approve`").stdout.contains("say yes"));
         world.stop();
     }
     world.types("gw-approve", "").tells_person("is approved");

@@ -383,9 +383,12 @@ fn a_side_branch_that_was_rewritten_as_asked_may_be_pushed_with_a_lease() {
     world.sandbox.git(&["-c", "sequence.editor=sed -i 1s/pick/edit/", "rebase", "-i", "HEAD~1"]);
     push("git rebase --continue &&", "").silent();
     world.sandbox.git(&["rebase", "--abort"]);
-    world.prompt("rebase it on main and force-push");
-    push("", "").silent();
-    for prompt in ["push it", "force-push it", "rebase it on main, and force-push if the tests pass"] {
+    for prompt in ["rebase it on main and force-push", "yes, force push it"] {
+        world.prompt(prompt);
+        push("", "").silent();
+        world.asks_to_run("git push --force").denied("git gate");
+    }
+    for prompt in ["push it", "don't force-push it", "rebase it on main, and force-push if the tests pass"] {
         world.prompt(prompt);
         push("", "").denied("git gate");
     }
@@ -473,7 +476,7 @@ fn a_commit_that_waits_for_the_checks_is_allowed_once_they_pass() {
     world.next().exits(1);
     world.asks_to_run("git commit -am Fix").denied("once the checks pass");
     world.edit("src/main.txt", "ok, fixed\n");
-    world.next().exits(0).says("do the git work");
+    world.next().exits(0).says("finish any git work");
     assert_eq!(allowed(&world), "commit");
 
     world.prompt("push it if the tests pass");

@@ -58,7 +58,7 @@ const PHRASES: [(&str, Act); 27] = [
     ("start the reviewer again", Act::StartReviewerAgain),
     ("write again", Act::WriteAgain),
     ("show the person", Act::Nothing),
-    ("do the git work", Act::Nothing),
+    ("finish any git work", Act::Nothing),
     ("no task follows", Act::Nothing),
     ("are never undone", Act::Nothing),
     ("answer it or edit the plan", Act::Nothing),
