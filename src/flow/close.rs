@@ -98,12 +98,14 @@ pub fn task(work: &mut Workspace, ready: Ready, policy: Policy) -> Result<Vec<St
     let id = work.step()?.task.id;
     let flags: Vec<_> = flags.iter().map(|what| format!("task {id}: {what}")).collect();
     flag_in_the_change(work, &flags)?;
-    if let Some(session) = work.conversation() {
-        work.store.log(WorktreeEvent::Advanced { session })?;
-    }
+    note_progress(work)?;
     let unattended = policy == Policy::UNATTENDED;
     work.store.log_change(ChangeEvent::TaskClosed { tree, files, unattended, shares_review })?;
     Ok(flags)
+}
+
+fn note_progress(work: &mut Workspace) -> Result<()> {
+    work.conversation().map_or(Ok(()), |session| work.store.log(WorktreeEvent::Advanced { session }))
 }
 
 fn flag_in_the_change(work: &mut Workspace, flags: &[String]) -> Result<()> {
@@ -132,6 +134,7 @@ pub fn change(work: &mut Workspace, ready: Ready) -> Result<FinishedChange> {
     let (name, count) = (work.change()?.name.clone(), files.len());
     let minor_findings = work.change()?.minor_findings();
     remember::put_by(work, &work.change()?.name, &remember::drafts(work, &design::read_spec(work)?.0, &files)?)?;
+    note_progress(work)?;
     work.store.log_change(ChangeEvent::Finished { tree, files })?;
     work.store.log(WorktreeEvent::Finished)?;
     Ok(FinishedChange { name, files: count, minor_findings, flags, remembered: remember::capture(work)? })

@@ -13,7 +13,7 @@ pub(super) const GATE: Definition = Definition {
 
 pub const SAFE_FORCE: &str = " A rewritten side branch may be pushed with `--force-with-lease --force-if-includes`.";
 
-const CAN_CONFLICT: [GitKind; 5] =
+pub const CAN_CONFLICT: [GitKind; 5] =
     [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];
 
 /// What may be started may be finished after a conflict.

@@ -297,8 +297,13 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     let done = asked.into_iter().chain(left).chain(later).join(" ");
     let rewrites = request.forces_push.max(request.asks_for(GitKind::Rebase)).max(request.asks_for(GitKind::Amend));
     let may_force = rewrites == Asked::Yes && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
-    let step = if may_force { git::SAFE_FORCE } else { "" };
-    Ok((!done.is_empty()).then_some(Granted { done, step: step.into() }))
+    let may_conflict = git::CAN_CONFLICT.iter().any(|kind| request.asks_for(*kind) == Asked::Yes);
+    let step = [
+        (may_conflict, " If you resolve conflicts, test the result with `gatewalk verify`."),
+        (may_force, git::SAFE_FORCE),
+    ];
+    let step = step.into_iter().filter_map(|(applies, step)| applies.then_some(step)).collect();
+    Ok((!done.is_empty()).then_some(Granted { done, step }))
 }
 
 fn listed(names: &[&str], joint: &str) -> String {

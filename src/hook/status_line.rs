@@ -12,7 +12,7 @@ use crate::work::worktree::Turn;
 /// `checks` says how the tree stands with its checks, in a sentence.
 pub fn of(work: &Workspace, turn: &Turn, checks: &str) -> Result<String> {
     let mut sentences = vec![checks.to_owned()];
-    sentences.extend(progress(work));
+    sentences.extend(progress(work, turn));
     sentences.extend(turn.paused.iter().map(|why| format!("The agent paused: {why}")));
     if !turn.flags.is_empty() {
         sentences.push(format!("Flagged: {}.", turn.flags.join("; ")));
@@ -41,14 +41,14 @@ pub fn what_passed(work: &Workspace) -> String {
     format!("{passed}{}", caution.unwrap_or_default())
 }
 
-fn progress(work: &Workspace) -> Option<String> {
+fn progress(work: &Workspace, turn: &Turn) -> Option<String> {
     let awaited = work.store.summary().reviewer().map(|_| "awaits its review");
     let rejected =
         work.store.review().and_then(|it| it.standing_findings()).map(|_| "has a reviewer's findings against it");
     let state = awaited.or(rejected);
     match (work.store.phase(), &work.store.change) {
         (Phase::Quick, _) => state.map(|state| format!("The quick fix {state}.")),
-        (Phase::Done, Some(change)) => Some(format!("The change {} is done.", change.name)),
+        (Phase::Done, Some(change)) => turn.has_advanced.then(|| format!("The change {} is done.", change.name)),
         (Phase::Implement | Phase::Review | Phase::Verify, Some(change)) => {
             Some(format!("The change is not done: {}.", what_is_left(change, state)))
         }

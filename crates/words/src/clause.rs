@@ -96,7 +96,7 @@ fn inverted(action: Action, words: Words) -> Option<Fit> {
         || action.other_fields().is_in(words)
         || Phrases("забыл* хочу хотел* как чтобы пусть дает могу нельзя").is_in(object);
     let is_object = Phrases(
-        "<branch> тег теги фикс тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест переименование",
+        "<branch> тег теги фикс изменение правку результат тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест переименование",
     )
     .is_in(object);
     (is_object && !is_other).then(|| request::fit(action, &[&verb[..1], object, &verb[1..]].concat()))?

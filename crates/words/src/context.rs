@@ -15,7 +15,7 @@ use super::{assent, describing, reach};
 const FRAME: Phrases = Phrases(
     "imagine suppose pretend hypothetically for_example example_flow|workflow steps_to|are to_reproduce repro_steps usual_flow|process|routine process_is routine_is \
      flow_is usually normally says_to said wrote_to told asked_me|us|to ask_me translate_this|it|into|to proofread rephrase reply \
-     draft_a|an an_email letter wait_for_me|my|it wait_until|till tomorrow later from_now_on forbidden prohibited never_do in_future \
+     cheat_sheet cheatsheet шпаргалк* with_it|that_set|on draft_a|an an_email letter wait_for_me|my|it wait_until|till tomorrow later from_now_on forbidden prohibited never_do in_future \
      in_the_future going_forward представь допустим например шаги обычно сказал* написал* говорит переведи_это|фразу|текст переведи_на_*ский|*цкий \
      ответь письмо дождись подожди завтра позже запрещено нельзя спроси просил* сначала_покажи",
 );
@@ -35,7 +35,9 @@ enum Limit {
     None,
     /// A program was described, whose steps they may be.
     Program,
-    /// A condition, a denial or a story came first.
+    /// A sentence opened with a condition, which may also be how a fault is reported.
+    Condition,
+    /// A denial or a story came first.
     Other,
 }
 
@@ -93,7 +95,8 @@ impl Reading<'_> {
             && !Phrases("when когда before перед пока после maybe perhaps probably может наверное через")
                 .starts(&sentence.words)
         {
-            self.limit = Limit::Other;
+            let is_order = sentence.clauses.iter().any(|it| matches!(it.role, Role::Order | Role::Request));
+            self.limit = self.limit.max(if is_order { Limit::Other } else { Limit::Condition });
         }
         self.is_after_question =
             reach::is_asking(sentence) && !Phrases("why can_i почему зачем чего").is_in(&sentence.words);
@@ -154,7 +157,7 @@ impl Reading<'_> {
             self.first_in = Phrases("first сначала сперва").is_in(&clause.words).then_some(number);
             self.request(fit, number, at);
         } else if sets_a_scene(clause) || (self.has_actor && Phrases("it он она").starts(&clause.words)) {
-            let is_program = clause.role == Role::Order && !tells_a_story(clause);
+            let is_program = describing::introduces_program(clause.body()) && !tells_a_story(clause);
             self.limit = self.limit.max(if is_program { Limit::Program } else { Limit::Other });
         }
     }
@@ -205,7 +208,7 @@ impl Reading<'_> {
             && (clauses[0].is_addressed() && clauses[0].role == Role::Request
                 || clauses[at].words.iter().any(|word| word == AFTERWARDS)
                 || Phrases("as_its_own_commit as_a_separate_commit").is_in(&clauses[at].words)
-                || clauses.iter().any(|it| Phrases("run_it").covers(it.body())));
+                || clauses.iter().any(|it| it.fit(Action::Amend).is_some() || Phrases("run_it").covers(it.body())));
         let points_at_it = clauses.iter().any(|it| Phrases("do_it|this|that").starts(it.body()))
             || Phrases("as_you_go").is_in(&clauses[at].words);
         (is_last_word || is_agents || points_at_it) && !self.sentences.iter().any(has_frame)
@@ -217,7 +220,10 @@ impl Reading<'_> {
         self.has_other_sense |=
             action.other_senses().is_in(&clause.words) || action.other_fields().is_in(&clause.words);
         // After "fix it", the next order is about that fix, whatever its subject.
-        self.has_other_sense &= !Phrases("fix_it|that|this поправь почини исправь").covers(clause.body());
+        if Phrases("fix_it|that|this поправь почини исправь").covers(clause.body()) {
+            self.has_other_sense = false;
+            self.limit = if self.limit == Limit::Other { Limit::Other } else { Limit::None };
+        }
         self.has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
         self.is_adrift = match clause.role {
             // What "and" joins to an order is a part of that order.

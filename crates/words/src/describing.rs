@@ -20,8 +20,8 @@ const CODE: Phrases = Phrases("function method handler button функци* ме
 
 /// Whether a program is made or given a task, so that later orders may be its steps.
 pub fn introduces_program(words: Words) -> bool {
-    // A program that checks the code has no step that commits.
-    if CHECKING.is_in(words) {
+    // A program that checks the code has no step that commits, and a "CLI section" is no program.
+    if CHECKING.is_in(words) || Phrases("cli|ci_section|page|example|docs").is_in(words) {
         return false;
     }
     let making = Phrases(

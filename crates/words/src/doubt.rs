@@ -19,9 +19,9 @@ pub const CONDITION: Phrases = Phrases(
 pub const GREEN: Phrases = Phrases(
     "if|when|once_green if|when|once_it's|its|everything's|all|all's_green if|when|once_it|everything|all_is_green \
      if|when|once_it|everything_works|passes|builds if|when|once_tests|checks|they_pass if|when|once_tests|checks_are_green \
-     if|when|once_the|all_tests|checks_pass if|when|once_the|all_tests|checks_are_green if|when|once_tests_still_pass \
+     if|when|once_the|all_tests|checks_pass if|when|once_the|all_tests|checks_are_green if|when|once_tests_still_pass if|when|once_the_unit|go_tests_pass \
      если|когда|как_позеленеет|заработает|соберется если|когда|как_тесты_пройдут|проходят|зеленые|позеленеют \
-     если|когда|как_пройдут|позеленеют_тесты если|когда_все_зеленое|зелено|проходит|пройдет|работает если|когда_зеленое|зелено",
+     если|когда|как_пройдут|позеленеют_тесты если|когда_все_зеленое|зелено|проходит|пройдет|работает если|когда_зеленое|зелено|чисто",
 );
 /// The words of `CONDITION` that always tie one thing to another.
 pub const WAITING: Phrases = Phrases("if unless when once until after если когда пока после");

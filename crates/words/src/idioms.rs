@@ -48,7 +48,8 @@ const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<tru
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
 const SHIPPING: &str = "ship_it ship_the|this_branch";
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
-const SQUASHING: &str = "squash схлопни склей";
+pub const RETRYING: &str = "try_again retry попробуй_еще_раз попробуй_снова";
+const SQUASHING: &str = "squash combine схлопни склей объедини";
 const INTO_ONE: &str = "into_one|1 into_one_commit into_a_single_commit together в_один в_один_коммит";
 const MERGING: &str = "fold land bring get roll squash залей|заливай_это|ее|ветку вливай влей подлей слей сливай";
 const MAKING_A_BRANCH: &str =
@@ -77,9 +78,9 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(
         Amend,
         "put add fold squash squeeze tack roll slip include amend move get stick throw sneak tuck drop work merge pop bundle lump добавь допиши докинь \
-         закинь положи включи прицепи приклей подклей засунь",
+         закинь положи влей включи прицепи приклей подклей засунь",
         Object::Anything,
-        "in|into|to|onto_the|that|your|my_same|last|previous|top|latest_commit into|to|onto_that_commit \
+        "in|into|to|onto_the|that|your|my_same|last|previous|top|latest_commit into|to|onto_that_commit into|to|onto_that_last_commit \
          into|to|onto_the_commit_you_just_made в_тот|этот_же_коммит в_последний|прошлый|предыдущий_коммит \
          к_предыдущему|прошлому|последнему к_предыдущему|прошлому|последнему_коммиту в_сообщение_последнего_коммита_..",
     ),
@@ -89,7 +90,6 @@ pub const IDIOMS: &[Idiom] = &[
         Object::Nothing,
         "same_commit in|into_the_same_commit допиши_в_предыдущий|прошлый tack_it_onto_the_last|previous_one сообщение_коммита_перепиши|поправь|исправь_.. в_тот|этот_же_коммит",
     ),
-    idiom(Amend, "", Object::Anything, "докинь|закинь|добавь_в_последний|прошлый|предыдущий_коммит"),
     idiom(
         Amend,
         "drop remove take убери выкинь",
@@ -110,9 +110,9 @@ pub const IDIOMS: &[Idiom] = &[
     ),
     idiom(
         Push,
-        "send ship get put back share publish upload throw отправь отправляй залей заливай закинь выложи выложить отправить залить дошли скинь",
+        "send ship get put back share publish upload throw отправь отправляй залей заливай закинь выложи выкладывай выложить отправить залить дошли скинь",
         Object::Work,
-        "to|on|onto_origin|github|gitlab to|on|onto_the_remote to|on|onto_the_remote|pr_branch to_my_fork \
+        "to|on|onto_origin|github|gitlab to|on|onto_the_remote to|on|onto_the_remote|pr_branch to_my_fork|github|gitlab \
          to_their|his|her_branch на_origin|гитхаб|гитлаб|удаленку|ремоут в_origin|гитлаб|гитхаб в_удаленную_ветку в_удаленный_репозиторий в_ту_же_ветку в_тот_же_pr|пр|mr|мр",
     ),
     idiom(Commit, "", Object::Nothing, SHIPPING),
@@ -121,6 +121,10 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
     idiom(Push, "залей отправь отправляй", Object::NothingBesideGit, ""),
     idiom(Push, "заливай", Object::Nothing, ""),
+    idiom(Push, RETRYING, Object::Nothing, ""),
+    idiom(Push, "publish_it|both|them get_it|them|everything_up опубликуй", Object::NothingBesideGit, ""),
+    idiom(Push, "", Object::NothingBesideGit, "на_origin|сервере|ремоуте_обнови на_origin|сервере|ремоуте_тоже_обнови"),
+    idiom(Push, "отправь отправляй залей", Object::Work, "на_сервер"),
     idiom(Branch, "switch_to переключись_на перейди_на|в", Object::Branch, ""),
     idiom(DeleteBranch, "delete|remove|drop_it", Object::NothingBesideGit, "locally on_origin"),
     idiom(ForcePush, "force-push force_push форспушни форспуш форс-пушни", Object::Work, ""),
@@ -171,7 +175,7 @@ pub const IDIOMS: &[Idiom] = &[
         Pull,
         "pull",
         Object::Nothing,
-        "their|his|her_changes|fix|fixes it|those|them_in_first those|them_in it_all_in so_.. to_pick|get_..",
+        "their|his|her_changes|fix|fixes his hers theirs it|those|them_in_first those|them_in it_all_in so_.. to_pick|get_..",
     ),
     idiom(Pull, "update sync refresh обнови актуализируй", Object::Trunk, ""),
     idiom(Merge, "bring get", Object::Trunk, "up_to_date_with_this|my|our|the_branch up_to_date_with_<side-branch>"),
@@ -185,7 +189,9 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Merge, "merge вмержи", Object::UnplacedBesideGit, ""),
     idiom(Merge, "merge", Object::UnplacedBesideGit, "in"),
     idiom(Merge, "fast-forward", Object::Trunk, "to_it|<branch>"),
-    idiom(Merge, "вмержи смержи влей", Object::Nothing, "туда_*"),
+    idiom(Merge, "вмержи смержи влей", Object::Nothing, "туда_* в_нее_<branch>"),
+    idiom(Merge, "put", Object::Branch, "into_<trunk>"),
+    idiom(Merge, "принимай прими", Object::PullRequest, ""),
     idiom(Merge, "pull", Object::Branch, "in in_here into_this_one|branch into_ours"),
     idiom(Merge, "land", Object::Work, "on|onto_<trunk>"),
     idiom(Merge, "land", Object::Nothing, "it|this|that|them"),
@@ -202,7 +208,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Rebase, "replay", Object::Commit, "onto_it|<branch>"),
     idiom(
         Rebase,
-        "replay put move stack",
+        "replay put get move stack",
         Object::Commit,
         "on_top on_top_of_it|that|hers|his|theirs on_top_of_her|his|their_*",
     ),
@@ -217,6 +223,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(CherryPick, "backport бэкпортни", Object::Anything, "to_.._branch to_<branch>|<version>"),
     idiom(Revert, "revert back_out откати ревертни", Object::Commit, ""),
     idiom(Revert, "back roll", Object::Commit, "out back back_on_<trunk>"),
+    idiom(Revert, "revert откати", Object::Commit, "on_<branch> отдельным_коммитом"),
     idiom(Revert, "undo отмени", Object::Commit, "with_a_new_commit новым_коммитом"),
     idiom(
         Tag,
@@ -253,7 +260,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Stash, "bring get take", Object::Stash, "back out"),
     idiom(
         DeleteBranch,
-        "delete remove drop kill nuke bin prune clean_out get_rid_of удали удаляй снеси грохни прибей",
+        "delete remove drop kill nuke bin prune clean_out get_rid_of удали удаляй снеси грохни прибей прибери",
         Object::Branch,
         "",
     ),
@@ -261,7 +268,7 @@ pub const IDIOMS: &[Idiom] = &[
         DeleteBranch,
         "",
         Object::Nothing,
-        ".._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей .._ветку_.._можно_удалять|удалить|сносить|снести",
+        ".._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей|прибери|убери .._ветку_.._можно_удалять|удалить|сносить|снести",
     ),
     idiom(DeleteBranch, "delete remove prune clean_out|up", Object::Anything, "that|which_are_.._merged"),
     idiom(DeleteBranch, "delete удали грохни снеси", Object::Nothing, "the_old_*_branch_after фичеветку"),
@@ -277,11 +284,12 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Branch, "get take put верни переключи", Object::Work, "on|onto|to_a_new_branch"),
     idiom(
         Branch,
-        "hop jump flip get go take_me get_me|us|yourself верни_меня|нас переключи_меня",
+        "hop jump flip get go take|move_me get_me|us|yourself верни_меня|нас переключи_меня",
         Object::Nothing,
         "on|onto|to|на_<branch> .._over|back_to|on_<branch> back_to_<branch> on|onto|to_.._branch",
     ),
     idiom(Branch, "check_out checkout", Object::Nothing, "its|their|his|her|that_branch"),
+    idiom(Branch, "check_it_out_locally", Object::NothingBesideGit, ""),
     idiom(Branch, "switch move", Object::Branch, "over over_to_it to_it"),
     idiom(
         PullRequest,
@@ -315,7 +323,8 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "залей заливай отправь", Object::Work, "в_<trunk> прямо_в_<trunk>"),
     idiom(Push, "", Object::Nothing, "в_удаленную_ветку"),
     idiom(Rebase, SQUASHING, Object::Commit, INTO_ONE),
-    idiom(Rebase, SQUASHING, Object::Branch, "into_one|a_commit into_a_single_commit в_один_коммит"),
+    idiom(Rebase, SQUASHING, Object::Branch, "into|to_one|a_commit into|to_a_single_commit в_один_коммит"),
+    idiom(Rebase, "squash_it|them_down", Object::NothingBesideGit, ""),
     idiom(Rebase, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
     idiom(Merge, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
     idiom(Merge, MERGING, Object::Name, "в_эту|текущую|мою_ветку"),

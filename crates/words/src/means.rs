@@ -1,7 +1,7 @@
 //! Orders with an everyday verb, which name the git work by its place or its result: "send it up to origin".
 
 use super::action::{Action, PULL_REQUEST};
-use super::idioms::{IDIOMS, Idiom, Object};
+use super::idioms::{IDIOMS, Idiom, Object, RETRYING};
 use super::object::{after_files, after_pronoun, after_work};
 use super::pasted::QUOTED;
 use super::phrases::{Phrases, Words};
@@ -19,26 +19,33 @@ const TELLING: Phrases = Phrases(
 /// How a clause may go on after a request, with a manner or a reason.
 const LINK: Phrases = Phrases(
     "so since because before with without as for from off named called titled marked that which while while_you're \
-     against instead in_case based along on_top -* чтобы с со без для под от из",
+     against instead rather_than in_case based along on_top -* чтобы с со без для под от из",
 );
 /// After a noun of git's, these show that it is no part of a longer name such as "commit graph".
 const AFTER_NOUN: Phrases =
     Phrases("on onto to into in over here out back you we i whose you're where про на в к сюда туда целиком <hash>");
 
+const REJECTED_PUSH: Phrases =
+    Phrases("my|the_push_got|was_rejected|refused push_rejected пуш_отклонили|отбило пуш_не_прошел");
+
 /// Words that show a prompt to be about git.
 const GIT: Phrases = Phrases(
-    "<branch> merged origin branch branches pr prs mr approved commit ветк* пр мр апрув* мастер* закоммит* коммит*",
+    "<branch> merged origin branch branches pr prs mr approved commit tag тег ветк* пр мр апрув* мастер* закоммит* коммит*",
 );
 
 /// The git work that a clause asks for in this way. `words` start at its verb, and `earlier` are those before it.
 pub fn asked<'a>(words: Words<'a>, earlier: Words<'a>) -> impl Iterator<Item = Action> {
     let by_idiom = IDIOMS.iter().filter(|idiom| fits(idiom, words, earlier)).map(|idiom| idiom.action);
     let by_name = Action::git().filter(|action| is_by_name(*action, words));
-    let reason = words.iter().position(|word| ["so", "without", "чтобы", "без"].contains(&word.as_str()));
+    let reason =
+        words.iter().position(|word| ["so", "without", "rather", "instead", "чтобы", "без"].contains(&word.as_str()));
     let is_order =
         !NEGATION.is_in(&words[..reason.unwrap_or(words.len())]) && !Phrases("do_i|we|you|they").starts(words);
-    let by_result =
-        [(names_a_new_commit(words), Action::Commit), (names_a_new_pull_request(words), Action::PullRequest)];
+    let by_result = [
+        (names_a_new_commit(words), Action::Commit),
+        (points_into_the_last_commit(words), Action::Amend),
+        (names_a_new_pull_request(words), Action::PullRequest),
+    ];
     let by_result = by_result.into_iter().filter_map(|(is_named, action)| is_named.then_some(action));
     by_idiom.chain(by_name).chain(by_result).filter(move |_| is_order)
 }
@@ -54,11 +61,17 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
     let is_one_commit = *action == Action::Merge && Phrases("that|this|the_commit that_one_commit").is_in(words);
     let is_from_a_branch =
         *action == Action::Pull && Phrases("with_this|my|our|the_branch with_<side-branch>").is_in(words);
+    let retries_something_else = verbs.0 == RETRYING && !REJECTED_PUSH.is_in(earlier);
+    let is_about_commits = *action == Action::DeleteBranch
+        && Phrases("the_one|ones").starts(rest)
+        && Phrases("commit commits").is_in(earlier);
     let is_with_something_else = Phrases("same_commit_as").starts(words)
         || (Phrases("up_to_date_with_it up_with_it").is_in(words) && !Phrases("<trunk>").is_in(earlier));
     (0..=rest.len().min(MAX_OBJECT_WORDS)).any(fits_at)
         && !is_one_commit
         && !is_from_a_branch
+        && !is_about_commits
+        && !retries_something_else
         && !is_with_something_else
         && !action.other_senses().is_in(words)
 }
@@ -180,7 +193,7 @@ fn names_a_new_commit(words: Words) -> bool {
     let new = Phrases(
         "one|single|separate|second|another|follow-up|conventional|wip_commit a_single|separate|second|new|follow-up|wip_commit \
          two|three|2|3|separate|small|atomic_commits two|three|2|3_separate|small_commits its|their_own_commit \
-         a_commit_each into_commits_.. the_first|initial_commit release_commit the_release_commit \
+         a_commit_each into_commits_.. a_few|couple_.._commits logical|tidy_commits релизный_коммит the_first|initial_commit release_commit the_release_commit \
          одним|отдельным|новым|вторым|следующим_коммитом коммитом двумя|тремя|отдельными_коммитами два|три|2|3_коммита \
          отдельные_коммиты по_коммиту на_коммиты один_коммит|коммитик коммит_с_сообщением",
     );
@@ -190,8 +203,9 @@ fn names_a_new_commit(words: Words) -> bool {
             || ["is", "fine"] == *rest
     };
     let is_making = Phrases("split break put do make разбей раздели сделай оформи добавь закинь").starts(words);
-    let takes_commits =
-        Phrases("squash squashed fold collapse cherry-pick revert схлопни склей последним прошлым предыдущим этим тем");
+    let takes_commits = Phrases(
+        "squash squashed fold collapse cherry-pick revert откати схлопни склей последним прошлым предыдущим этим тем",
+    );
     let is_said = |at: usize| {
         let (before, rest) = words.split_at(at);
         let is_placed = Phrases("as in into это").starts(&before[at.saturating_sub(1)..])
@@ -201,6 +215,25 @@ fn names_a_new_commit(words: Words) -> bool {
         (is_at_start || ((is_making || is_placed) && is_about_a_thing)) && new.strip(rest).is_some_and(ends_it)
     };
     (0..words.len()).any(is_said) && !takes_commits.is_in(words)
+}
+
+/// Whether a clause sends work into the commit that exists, whatever its verb, and with none: «всё в последний коммит».
+fn points_into_the_last_commit(words: Words) -> bool {
+    let place = Phrases(
+        "into|onto_the|that|your|my_same|last|previous|top|latest|existing_commit \
+         в_тот|этот_же_коммит в_последний|прошлый|предыдущий_коммит к_последнему|прошлому|предыдущему_коммиту",
+    );
+    let is_other = Phrases(
+        "got went made go dig look dive peek reset checkout загляни посмотри глянь вернись вернуться откатись сбрось \
+         перейди комментари* претензи* вопрос*",
+    );
+    let is_past = |word: &String| ["ed", "л", "ла", "ло", "ли", "лся", "лась"].iter().any(|end| word.ends_with(end));
+    (0..words.len()).any(|at| {
+        let before = &words[..at];
+        place.strip(&words[at..]).is_some_and(ends)
+            && ![is_other, TELLING, PREDICATE].iter().any(|signs| signs.is_in(before))
+            && !before.iter().any(is_past)
+    })
 }
 
 /// Whether a clause names a pull request that does not exist yet, as in "send it upstream as a PR".

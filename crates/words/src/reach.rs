@@ -102,6 +102,8 @@ struct Between {
     has_contrast: bool,
     has_order: bool,
     has_request: bool,
+    /// No program is told to add a test, so the list of its steps has ended.
+    adds_a_test: bool,
     /// Whether "and" joins the earlier clause to the one after it.
     is_joined: bool,
 }
@@ -112,6 +114,7 @@ fn after_clauses(action: Action, fit: Fit, before: &[Clause], request: &Clause) 
         has_contrast: request.contrasts(),
         has_order: false,
         has_request: false,
+        adds_a_test: false,
         is_joined: request.is_joined(),
     };
     let mut most = Yes;
@@ -126,6 +129,7 @@ fn after_clauses(action: Action, fit: Fit, before: &[Clause], request: &Clause) 
         between.has_request |= clause.other_git_fit(action) > Some(Fit::Doubtful);
         between.has_contrast |= clause.contrasts();
         between.is_addressed |= clause.role == Role::Request && clause.is_addressed();
+        between.adds_a_test |= Phrases("add|write_a_test add|write_a_*_test add|write_tests").starts(clause.body());
         between.is_joined = clause.is_joined();
     }
     most
@@ -214,6 +218,7 @@ fn by_subject(clause: &Clause, is_weak: bool, between: &Between) -> Asked {
     match () {
         _ if is_statement && Phrases("says|said_to").is_in(words) => No,
         _ if is_unanswered && Phrases("says пишет").is_in(words) => Perhaps,
+        _ if between.adds_a_test => Yes,
         _ if between.is_addressed || (!is_weak && describing::describes_code_in_third_person(words)) => Yes,
         _ if describing::gives_a_task(words) => {
             if is_weak || is_unanswered || between.is_joined {

@@ -46,7 +46,7 @@ pub const IMPERATIVE: Phrases = Phrases(
      замержи замерджи вмержи влей ребейзни заребейзь подтяни заамендь застешь ревертни",
 );
 const COMMIT: Phrases = Phrases(
-    "commit git_commit run|do_git_commit make|create|do_a|one|the_commit make|create_a_new|separate|single|git_commit \
+    "commit git_commit run|do_git_commit do_a|the_git_commit make|create|do_a|one|the_commit make|create_a_new|separate|single|git_commit \
      make|create_commit make|do_a_wip|quick|checkpoint|signed_commit checkpoint|wip|signed_commit try|retry_the_commit \
      finish|end_with_a_commit time_for_a_commit зафиксируй_коммитом коммитом_сверху \
      get_it|this|that|everything_committed можно_коммитить закоммить закомить закоммитьте закомитьте закоммитить закомитить закоммитим \

@@ -21,7 +21,7 @@ const LIST_ITEM: &str = "•";
 const OWN_HEADING: Phrases = Phrases(
     "do this these the following one two three a few couple of more last small quick thing things next now then also \
      finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
-     последнее по порядку пожалуйста urgent hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим \
+     последнее по порядку пожалуйста urgent forgot oops btw actually забыл забыла кстати hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим \
      context release time friday cleanup ok week this full the контекст",
 );
 /// One word that gives a job, and so is no speaker's name.
@@ -246,7 +246,8 @@ impl Splitter {
             };
             self.is_attributed |= author == Author::Other || POSSIBLE_SOURCE.starts(&self.words);
             let is_label = self.words.len() == 1;
-            let is_own = self.words.len() > 2 && !Phrases("from от из hi hello dear привет").starts(&self.words);
+            let is_own = (self.words.len() > 2 || role::is_order(&self.words))
+                && !Phrases("from от из hi hello dear привет").starts(&self.words);
             // One word before a colon is a label, as in `commit: 4f2a9c1`.
             if is_label {
                 self.words.clear();

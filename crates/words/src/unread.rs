@@ -28,7 +28,7 @@ const NOUNS: [Noun; 4] = [
     Noun {
         sure: Phrases(
             "this|that|my|our|your|his|her|their_branch my|our|your|his|her|their_*_branch new|fresh|own|separate|pr_branch \
-             <side-branch> on_top_of_<trunk> with|fresh|onto_<trunk> over_to_<trunk> pull_--rebase fast-forward \
+             <side-branch> on_top_of_<trunk>|hers|his|theirs with|fresh|onto_<trunk> over_to_<trunk> pull_--rebase fast-forward \
              the_branch_we|i|you local|merged|old|stale|remote|experiment|spike_branches checkout_<name>|<version>|<number> \
              check_out_<name> check_out_pr|mr <name>_branches a_scratch|separate_branch переключись_на_<name> ветку веточку свежий_<trunk> в_новой|отдельной_ветке",
         ),
@@ -85,7 +85,7 @@ const OTHER_WORK: Phrases = Phrases(
     "review explain describe summarise summarize show tell list compare diff look see find check read search count stay \
      investigate debug verify test run rerun build deploy benchmark document write draft translate add implement fix \
      update change rename remove delete replace refactor print log display mention note handle support set_up \
-     объясни опиши расскажи покажи сравни посмотри глянь найди проверь прочитай разберись запусти прогони собери напиши \
+     объясни опиши расскажи покажи сравни посмотри глянь загляни найди проверь прочитай разберись запусти прогони собери напиши \
      допиши добавь реализуй исправь поправь почини обнови измени переименуй убери удали замени выведи выводи переведи придумай",
 );
 /// No order starts with these.
@@ -95,7 +95,7 @@ const SUBJECT: Phrases = Phrases(
      by since because as like which who what <branch>",
 );
 /// A prompt with one of these may ask for a text about git.
-const TEXT: Phrases = Phrases("section entry page guide docs contributing how_to раздел* инструкци*");
+const TEXT: Phrases = Phrases("section entry page guide docs contributing how_to edit_the_script раздел* инструкци*");
 
 /// The local git work that the person's unread orders leave to the agent. `read` is what was plainly asked for.
 pub fn leave_open(sentences: &[Sentence], read: &[Action]) -> BTreeSet<GitKind> {

@@ -131,6 +131,9 @@ fn review(
     if last.is_some_and(|verdict| verdict.ruling == Ruling::Approve && verdict.tree != work.now.tree) {
         reply.say("The files were edited after the reviewer's approval, so it no longer holds.".into());
     }
+    if target == Target::Lane {
+        reply.say("The fix is not finished until it has been reviewed.".into());
+    }
     let step = format!(
         "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", not in the background, \
          and change nothing until it has answered. Then run `gatewalk next`.",

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 pub use brief::{assignment, write_brief};
+use gatewalk_shell::GitKind;
 use gatewalk_sys::error::{ErrorKind, Exit, Problem, with_hint};
 use gatewalk_sys::project::Project;
 use gatewalk_sys::text;
@@ -20,7 +21,7 @@ use super::proof::{self, NewTests};
 use super::{SnapshotCause, Workspace, amend, checking, close, lane};
 use crate::config::{Gate, Mode};
 use crate::flow::remember;
-use crate::gates::Refusal;
+use crate::gates::{Refusal, git};
 use crate::work::change::Phase;
 use crate::work::job::{Job, JobKind};
 use crate::work::review::Reason;
@@ -76,7 +77,11 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
         if work.now.conflicts.is_some()
             && !matches!(work.store.phase(), Phase::Idle | Phase::Done | Phase::Brainstorm | Phase::Plan)
         {
-            let hint = "resolve the conflicted files, then ask the person to conclude it, or to type `/gw-commit` so that you may";
+            let hint = if git::is_allowed(GitKind::Continue, work.turn(work.conversation().as_deref())) {
+                "resolve the conflicts and conclude it with git, then run `gatewalk next`"
+            } else {
+                "resolve the conflicted files, then ask the person to conclude it, or to type `/gw-commit` so that you may"
+            };
             return Err(Problem::new("a merge, rebase or cherry-pick is under way").hint(hint).into());
         }
         if work.store.open_change().is_none() {

@@ -45,6 +45,8 @@ fn turns() {
         world.sandbox.git(&["commit", "-qam", text]);
     }
     Ran::of(world.sandbox.command("git").args(["merge", "other"])).exits(1);
+    world.prompt("git pull");
+    said.next("A merge that was asked for is under way", &world);
     world.prompt("Resolve this");
     said.next("A merge is under way", &world);
     world.edit("src/main.txt", "both\n");
