@@ -152,6 +152,8 @@ pub struct Checker {
     starts: HashMap<(Vec<String>, bool), usize>,
     /// The commands of the job that is being waited for.
     pub running: Vec<String>,
+    /// The folder that their output goes to.
+    pub logs: String,
 }
 
 impl Checker {
@@ -164,7 +166,7 @@ impl Checker {
                 if request.actions != work.store.worktree.actions && request.tree != work.now.tree {
                     job.cancel()?;
                 }
-                self.running = request.commands;
+                (self.running, self.logs) = (request.commands, request.logs);
                 return Ok(false);
             }
             State::Died if self.starts.is_empty() => return job.clear().map(|()| true),
@@ -302,7 +304,7 @@ impl Checker {
             let hint = "stop whatever writes in the project, or have git ignore its files";
             return Err(Problem::new("the tree keeps changing, so no check can count for it").hint(hint).into());
         }
-        self.running.clone_from(&commands);
+        (self.running, self.logs) = (commands.clone(), logs(work));
         // What has passed once in this change was broken by it, whatever the base says.
         let records = work.store.open_change().into_iter().flat_map(Change::records);
         let runs = records.filter_map(|record| record.checks.as_ref()).flat_map(|(_, runs)| runs);

@@ -84,11 +84,23 @@ pub fn quick_fix(work: &mut Workspace, ready: Ready) -> Result<Vec<String>> {
     let (_, files, flags) = ready.into_parts();
     flag_for_the_person(work, &flags)?;
     if let Some(lane) = work.store.worktree.lane.as_ref().filter(|_| work.store.open_change().is_none()) {
-        let (from, to) = (work.measure(&lane.base)?.base, work.now.tree.clone());
+        let from = start_of_earlier_fix(work)?.map_or_else(|| work.measure(&lane.base).map(|done| done.base), Ok)?;
+        let to = work.now.tree.clone();
         remember::put_by(work, "quick", capture::of_quick_fix(&lane.why, &lane.origin, &files).as_slice())?;
         work.store.log(WorktreeEvent::FixFinished { from, to })?;
     }
     lane::close(work).map(|()| flags)
+}
+
+/// The fixes of one turn are undone together, but for one that has been committed.
+fn start_of_earlier_fix(work: &Workspace) -> Result<Option<Tree>> {
+    let worktree = &work.store.worktree;
+    let Some((from, to)) = worktree.last_fix.as_ref().filter(|_| worktree.spent_lane.is_some()) else {
+        return Ok(None);
+    };
+    let Some(head) = work.head_tree()? else { return Ok(Some(from.clone())) };
+    let uncommitted = work.trees.changed(&head, to)?;
+    Ok(work.trees.changed(from, to)?.iter().all(|path| uncommitted.contains(path)).then(|| from.clone()))
 }
 
 /// Closes the current task, and returns what it has flagged for the person and the final reviewer.

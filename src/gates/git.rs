@@ -46,8 +46,13 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         return Some(Refusal::new(Gate::Git, why, step));
     }
     let is_unclear = turn.is_some_and(|turn| requests_for(&kind).iter().any(|kind| turn.may_have_asked(*kind)));
-    let is_forcing = kind == GitKind::Discard && action.starts_with("git push") && may_push_rewritten(turn);
+    let is_deleting = kind == GitKind::Discard && ["git push --delete", "git branch -D"].contains(&action);
+    let is_forcing =
+        kind == GitKind::Discard && !is_deleting && action.starts_with("git push") && may_push_rewritten(turn);
     let why = match (is_unclear, kind) {
+        _ if is_deleting && is_allowed(GitKind::DeleteBranch, turn) => {
+            format!("`{action}` can discard work, since the branch is not known to be merged into a trunk yet.")
+        }
         _ if is_forcing => format!("`{action}` could overwrite what someone else has pushed."),
         (true, GitKind::Discard) => format!("`{action}` can discard work, so the person has to confirm it."),
         (true, GitKind::Other) => format!("`{action}` is git work that the person has to confirm."),

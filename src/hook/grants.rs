@@ -182,8 +182,11 @@ pub fn still_asked(
     // What the words left in doubt is still worth a question after the plan.
     other.extend(turn.grants.iter().filter(|it| answering == Answering::Plan && matches!(it, Grant::Perhaps(_))));
     // A step that led up to the question may have to be taken again.
-    let is_asked =
-        |kind: &GitKind| says_yes && answering == Answering::GitOffer && turn.grants.contains(&Grant::Asked(*kind));
+    let is_asked = |kind: &GitKind| {
+        says_yes
+            && answering == Answering::GitOffer
+            && [Grant::Asked(*kind), Grant::Step(*kind)].iter().any(|it| turn.grants.contains(it))
+    };
     // If the agent asks about work that it has tried, a dialog stopped that call, with all that was in it.
     let was_stopped = offered.clone().any(|kind| turn.git_done.contains(kind) && !git::is_allowed(*kind, Some(turn)));
     let is_step =

@@ -252,8 +252,9 @@ impl Clause {
             Role::Aside | Role::Retraction | Role::Unknown => false,
             Role::Order | Role::FollowUp | Role::Request => self.fit(action).is_none() && NEGATION.is_in(&self.words),
         };
-        // "That should not be on this branch" says where a thing belongs.
-        let is_about_a_place = action == Action::Branch && Phrases("be|belong|go_on|in|into").is_in(&self.words);
-        is_denial && !is_about_a_place && (action.mentions().is_in(&self.words) || is_own_deed)
+        // "That should not be on this branch" and «ветка больше не нужна» forbid no switch.
+        let is_a_remark =
+            action == Action::Branch && Phrases("be|belong|go_on|in|into больше_не_нужна|нужны").is_in(&self.words);
+        is_denial && !is_a_remark && (action.mentions().is_in(&self.words) || is_own_deed)
     }
 }

@@ -189,7 +189,9 @@ impl Reading<'_> {
             || (self.has_other_sense && !is_git && (fit < Fit::Strong || may_point_back(action, clause)));
         let is_release_step = fit == Fit::Weak && before.iter().any(|it| RELEASING.starts(it.body()));
         let fit = if ends_a_job || is_release_step { Fit::Strong } else { supported(fit, beside) };
-        let is_limited = self.limit != Limit::None && !self.is_about_the_job(number, at);
+        // "Don't commit that, but commit the CI fix" sets one part against another.
+        let is_exception = clause.contrasts() && !clause.is_bare() && before.last().is_some_and(|it| it.denies(action));
+        let is_limited = self.limit != Limit::None && !is_exception && !self.is_about_the_job(number, at);
         let most =
             if is_unclear || is_limited || fit < Fit::Weak { Perhaps } else { Yes }.min(by_author(sentence.author));
         if most > self.asked {

@@ -33,7 +33,7 @@ pub fn introduces_program(words: Words) -> bool {
             |word: &String| ["to", "for", "of", "on", "about", "в", "для", "про"].contains(&word.as_str());
         PROGRAM.is_in(object.split(ends_the_noun).next().unwrap_or_default())
     });
-    is_made || has_task(PROGRAM, words) || (PROGRAM.is_in(words) && Phrases("does do works делает").is_in(words))
+    is_made || has_task(PROGRAM, words) || (PROGRAM.is_in(words) && Phrases("does do works делает").is_in(&words[1..]))
 }
 
 /// Whether something that acts is given a purpose, as in "a script to tag" or "the bot should".

@@ -1,6 +1,7 @@
 //! Words that are reason enough to ask the person in a dialog, and never to grant anything.
 
 use super::action::{Action, PULL_REQUEST};
+use super::clause::Clause;
 use super::phrases::{Phrases, Words};
 use super::request::Fit;
 use super::role::{NEGATION, Role};
@@ -76,19 +77,24 @@ pub fn asks_a_question(message: &str) -> bool {
 }
 
 /// "Do it on a branch" and "move it to a branch" only say where to work.
-pub fn puts_work_on_a_branch(clause: &super::clause::Clause) -> bool {
+pub fn puts_work_on_a_branch(clause: &Clause) -> bool {
     Phrases("put|stick_it|this|that|everything|them положи закинь").starts(clause.body())
         && clause.fit(Action::Branch) == Some(Fit::Strong)
 }
 
 /// "Get this into main" and "tag it" are about the work in hand, and "merge main" is not.
-pub fn lands_work(clause: &super::clause::Clause) -> bool {
+pub fn lands_work(clause: &Clause) -> bool {
     Phrases("*_it|this|that|everything|them|это|все|его|ее").starts(clause.body())
         && [Action::Merge, Action::Tag].iter().any(|action| clause.fit(*action).is_some())
 }
 
+pub fn names_a_remote(clause: &Clause) -> bool {
+    Phrases("on|from_origin on|from_the_remote remote_one на_origin|ориджине|сервере|ремоуте").is_in(&clause.words)
+        && !NEGATION.is_in(&clause.words)
+}
+
 /// Such a job leaves nothing to commit.
-pub fn discards(clause: &super::clause::Clause) -> bool {
+pub fn discards(clause: &Clause) -> bool {
     Phrases("throw_away discard выкинь выброси").starts(clause.body())
 }
 

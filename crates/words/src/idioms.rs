@@ -46,7 +46,7 @@ const fn idiom(action: Action, verbs: &'static str, object: Object, places: &'st
 const CATCHING_UP: &str = "bring get catch sync update";
 const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<trunk>";
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
-const SHIPPING: &str = "ship_it ship_the|this_branch";
+const SHIPPING: &str = "ship_it|both ship_the|this_branch";
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
 pub const RETRYING: &str = "try_again retry попробуй_еще_раз попробуй_снова";
 const SQUASHING: &str = "squash combine схлопни склей объедини";
@@ -289,6 +289,7 @@ pub const IDIOMS: &[Idiom] = &[
         "on|onto|to|на_<branch> .._over|back_to|on_<branch> back_to_<branch> on|onto|to_.._branch",
     ),
     idiom(Branch, "check_out checkout", Object::Nothing, "its|their|his|her|that_branch"),
+    idiom(Branch, "i_need|want_to_get|go|switch_back_to", Object::Branch, ""),
     idiom(Branch, "check_it_out_locally", Object::NothingBesideGit, ""),
     idiom(Branch, "switch move", Object::Branch, "over over_to_it to_it"),
     idiom(

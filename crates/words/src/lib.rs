@@ -58,6 +58,8 @@ pub struct Request {
     pub lands_work: bool,
     /// They tell the agent to put work on a branch, where only a commit keeps it.
     moves_work: bool,
+    /// The branch that they want deleted is a remote's too.
+    deletes_on_a_remote: bool,
     /// The words speak of a branch, and ask for something that the grammar does not know.
     speaks_of_git: bool,
     /// Any git work that they do not forbid is worth a question to the person.
@@ -115,6 +117,8 @@ impl Request {
             Commit if self.moves_work && any(&[Branch]) == Asked::Yes => Asked::Yes,
             Commit => any(&[PullRequest]).max(any(&[Push, Merge, Tag, Amend]).min(Asked::Perhaps)),
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
+            // A remote may lose a branch only once it has the merge.
+            Push if self.deletes_on_a_remote && any(&[Merge]).min(any(&[DeleteBranch])) == Asked::Yes => Asked::Yes,
             Push => any(&[PullRequest]).max(self.forces_push),
             Pull => any(&[Merge, Rebase]),
             // Git rebases no tree with uncommitted edits.
@@ -175,6 +179,7 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     Request {
         speaks_of_git,
         moves_work: own().any(hints::puts_work_on_a_branch),
+        deletes_on_a_remote: own().skip_while(|it| it.fit(Action::DeleteBranch).is_none()).any(hints::names_a_remote),
         lands_work: own().any(hints::lands_work),
         tickets: ticket::asked(sentences),
         leaves_open: unread::leave_open(sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),

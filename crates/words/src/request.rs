@@ -24,7 +24,7 @@ pub enum Fit {
 
 /// What may come before the verb of a request.
 pub const LEAD: Phrases = Phrases(
-    "ok okay ок окей срочно поэтому осталось meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
+    "ok okay ок окей вот срочно поэтому осталось meanwhile please pls plz kindly now just also so then next finally afterwards only first let's lets go_ahead \
      can|could|would|will_you can|could_u you_can|may i_want|need_you_to i'd_like_you_to time_to пожалуйста плиз \
      теперь просто также еще потом затем сразу только сначала тогда заодно ну все давай давайте там остальное дальше \
      you_just you_just_need_to aight the_usual пробуй попробуй можешь можете уже можно надо_бы надо нужно пора прошу good|ready_to мог_бы_ты",
@@ -336,7 +336,9 @@ pub fn as_place(words: Words) -> Option<Fit> {
     let named =
         |words| Phrases("to on onto into in в на").strip(words).and_then(after_side_branch).filter(|_| is_commit);
     let rest = (0..words.len()).find_map(|at| ON_NEW_BRANCH.strip(&words[at..]).or_else(|| named(&words[at..])))?;
-    let is_last = skip_tail(CALLED.skip(before_reason(rest))).len() <= 1
+    let leads = ON_NEW_BRANCH.starts(LEAD.skip(words)) && role::is_order(rest);
+    let is_last = leads
+        || skip_tail(CALLED.skip(before_reason(rest))).len() <= 1
         || Phrases("for_this|that|it|review off|from|от_<branch> off_of_<branch> <name>_off|from|от_<branch>")
             .starts(rest);
     let is_code = Action::Branch.other_senses().is_in(words) || Action::Branch.other_fields().is_in(words);

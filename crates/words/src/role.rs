@@ -101,7 +101,7 @@ pub fn of(words: Words, starts: [Words; 2]) -> Role {
         _ if opens(Phrases("start_a|an")) => Role::Order,
         _ if opens(FOLLOW_UP) => Role::FollowUp,
         // In «конфликты разрули сам» and "I fixed it myself" the person keeps nothing for later.
-        _ if MYSELF.is_in(words)
+        _ if MYSELF.is_in(words.split(|word| word == "so").next().filter(|it| it.len() > 2).unwrap_or(words))
             && !Phrases("разрули|реши|разреши|разберись|придумай|выбери_сам сам_придумай|выбери|реши i_tweaked|fixed|changed|edited").is_in(words) =>
         {
             Role::Myself

@@ -220,7 +220,10 @@ fn drive(
         waiting(&what);
         // The lock is free meanwhile, so that hooks go on.
         if !Job::of(project, kind).wait(options.patience.map(|patience| patience.saturating_sub(start.elapsed())))? {
-            let caution = if kind == JobKind::Checks { " An edit meanwhile voids the result." } else { "" };
+            let logs = &reply.evaluator.checker.logs;
+            let caution =
+                format!(" If it may hang, read its output in {logs}/. After an edit, the check starts again.");
+            let caution = if kind == JobKind::Checks { caution.as_str() } else { "" };
             reply
                 .say(format!("Still running: {what}.\nNext: run `gatewalk {command}` again to keep waiting.{caution}"));
             break Exit::StillRunning;

@@ -194,11 +194,7 @@ impl WorktreeState {
                 self.lane.iter_mut().for_each(|lane| lane.is_outgrown = true);
                 self.weighed_from = self.lane.as_ref().map(|lane| lane.base.clone());
             }
-            WorktreeEvent::FixFinished { from, to } => {
-                // The fixes of one turn are undone together.
-                let earlier = self.last_fix.take().filter(|_| self.spent_lane.is_some());
-                self.last_fix = Some((earlier.map_or(from, |(from, _)| from), to));
-            }
+            WorktreeEvent::FixFinished { from, to } => self.last_fix = Some((from, to)),
             WorktreeEvent::LaneClosed => {
                 self.end_waivers(&Lasts::Lane);
                 self.spent_lane = self.lane.take().filter(|_| self.loose.is_some());

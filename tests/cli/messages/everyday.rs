@@ -167,6 +167,7 @@ fn plain_words() {
     said.hook("The request was unclear", world.asks_to_run("git commit -am done"));
     let prompt = "Amend it, merge it into main and delete the branch";
     said.hook("A prompt asks for several kinds of git work", world.prompt(prompt));
+    said.hook("The branch is not merged yet", world.asks_to_run("git push origin --delete cart"));
     said.hook("An order about git is in unknown words", world.prompt("Freshen my branch"));
     world.prompt("Squash the last two commits");
     said.hook("Words alone do not allow this kind", world.asks_to_run("git reset --soft HEAD~2"));

@@ -530,6 +530,15 @@ fn a_push_or_a_merge_covers_the_commit_of_the_agents_latest_work() {
 }
 
 #[test]
+fn a_yes_keeps_the_steps_that_unknown_words_had_allowed() {
+    let world = World { host: "codex", ..World::new() };
+    world.prompt("Freshen my branch");
+    world.hook("Stop", json!({"last_assistant_message": "Shall I commit it?"}));
+    world.prompt("yes");
+    world.asks_to_run("git stash && git switch main && git pull && git stash pop && git commit -am Fix").silent();
+}
+
+#[test]
 fn a_push_that_is_asked_for_with_the_approval_covers_the_commit() {
     let world = World { host: "codex", ..World::new() };
     world.plan(&two_tasks());

@@ -209,6 +209,22 @@ fn the_person_can_open_it_without_limits_in_any_phase_for_one_turn() {
 }
 
 #[test]
+fn undoing_the_latest_fix_keeps_an_earlier_one_that_was_committed() {
+    let world = World::new();
+    world.prompt("Fix the title and commit it. Then tidy the file");
+    world.gatewalk(&["quick", "the title"]).exits(0);
+    world.edit("src/main.txt", "ok, fixed\n");
+    world.next().exits(0);
+    world.shell("git commit -qam Title");
+    world.edit("src/main.txt", "ok, fixed and tidy\n");
+    world.next().exits(0);
+    world.stop().ends_well();
+    world.prompt("Throw the tidying away");
+    world.gatewalk(&["restore", "src/main.txt"]).exits(0);
+    assert_eq!(world.read("src/main.txt"), "ok, fixed\n");
+}
+
+#[test]
 fn the_latest_fix_can_be_undone_in_a_later_turn() {
     let fixed = || {
         let world = World::new();
