@@ -63,7 +63,7 @@ impl Workspace {
         let has_switched = before.branch != self.now.branch && !self.has_taken_work_along(&before)?;
         if has_switched {
             self.park_for_branch(&before)?;
-            self.take_in(&before, |_| false)?;
+            self.take_in_switch(&before)?;
         } else {
             let author = self.author(cause);
             if before.tree != self.now.tree {
@@ -202,6 +202,20 @@ impl Workspace {
             to: self.now.tree.clone(),
             except: except.into_iter().collect(),
         })
+    }
+
+    /// Of a file that the agent has written since a switch, what differs between the two branches is not its work.
+    fn take_in_switch(&mut self, before: &Snapshot) -> Result<()> {
+        self.take_in(before, |_| false)?;
+        let Some((from, to)) = before.head.as_ref().zip(self.now.head.as_ref()) else { return Ok(()) };
+        let [from, to] = [self.trees.project_tree(from)?, self.trees.project_tree(to)?];
+        let (written, except): (BTreeSet<_>, _) =
+            self.trees.changed(&from, &to)?.into_iter().partition(|path| self.was_written(path));
+        if written.is_empty() {
+            return Ok(());
+        }
+        [&from, &to].into_iter().try_for_each(|tree| self.trees.copy_commit(tree))?;
+        self.add_external_edit(ExternalEdit { from, to, except })
     }
 
     /// Within a turn, only what a merge or a pull did is not the agent's.

@@ -11,7 +11,8 @@ pub(super) const GATE: Definition = Definition {
     ..Definition::of(Gate::Git)
 };
 
-pub const SAFE_FORCE: &str = " A rewritten side branch may be pushed with `--force-with-lease --force-if-includes`.";
+pub const SAFE_FORCE: &str =
+    " A rewritten side branch may be pushed only with both flags: `--force-with-lease --force-if-includes`.";
 
 pub const CAN_CONFLICT: [GitKind; 5] =
     [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];
@@ -46,7 +47,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         return Some(Refusal::new(Gate::Git, why, step));
     }
     let is_unclear = turn.is_some_and(|turn| requests_for(&kind).iter().any(|kind| turn.may_have_asked(*kind)));
-    let is_deleting = kind == GitKind::Discard && ["git push --delete", "git branch -D"].contains(&action);
+    let is_deleting = kind == GitKind::Discard && [" --delete", " -D"].iter().any(|it| action.ends_with(it));
     let is_forcing =
         kind == GitKind::Discard && !is_deleting && action.starts_with("git push") && may_push_rewritten(turn);
     let why = match (is_unclear, kind) {
@@ -82,8 +83,11 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{other_way}")
     };
     // A headless host shows the question to the model instead, so it names the command too.
-    let only =
-        if matches!(kind, GitKind::Discard | GitKind::Other) { " A yes in the conversation does not." } else { "" };
+    let only = if matches!(kind, GitKind::Discard | GitKind::Other) {
+        " Without this dialog, only that command does."
+    } else {
+        ""
+    };
     let undo = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",

@@ -252,6 +252,8 @@ fn are_plain_orders(clauses: &[Clause]) -> bool {
     let is_plain = |it: &Clause| match it.role {
         Role::Request => !it.is_bare(),
         Role::Order => !describing::opens_a_list(&it.words) && !describing::names_actor(&it.words),
+        // In "fix the typos (teh, adn) and commit" the single words say what to fix.
+        Role::Unknown => it.words.len() == 1 && Phrases("fix|correct_.._typo|typos|spelling").starts(clauses[0].body()),
         _ => false,
     };
     !clauses.is_empty() && clauses.iter().all(is_plain)

@@ -268,7 +268,7 @@ pub const IDIOMS: &[Idiom] = &[
         DeleteBranch,
         "",
         Object::Nothing,
-        ".._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей|прибери|убери .._ветку_.._можно_удалять|удалить|сносить|снести",
+        ".._branch_can_go .._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей|прибери|убери .._ветку_.._можно_удалять|удалить|сносить|снести",
     ),
     idiom(DeleteBranch, "delete remove prune clean_out|up", Object::Anything, "that|which_are_.._merged"),
     idiom(DeleteBranch, "delete удали грохни снеси", Object::Nothing, "the_old_*_branch_after фичеветку"),
@@ -329,7 +329,12 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Rebase, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
     idiom(Merge, "bring get catch", Object::Branch, "up_to_date_with_it up_with_it"),
     idiom(Merge, MERGING, Object::Name, "в_эту|текущую|мою_ветку"),
-    idiom(Commit, "", Object::Nothing, "в_коммит отдельными|разными_коммитами двумя|тремя_.._коммитами"),
+    idiom(
+        Commit,
+        "",
+        Object::Nothing,
+        "в_коммит коммит_отдельно отдельными|разными_коммитами двумя|тремя_.._коммитами",
+    ),
     idiom(Stash, "park", Object::Nothing, "my_.._edit|edits"),
     idiom(
         Revert,
@@ -372,5 +377,5 @@ pub const IDIOMS: &[Idiom] = &[
     ),
     idiom(Commit, "залей закинь", Object::Work, "в_отдельную|новую_ветку в_отдельную|новую_ветку_<name>"),
     idiom(Push, "залей", Object::Work, "в_отдельную|новую_ветку в_отдельную|новую_ветку_<name>"),
-    idiom(Branch, "", Object::Nothing, "в_ветке_<name>"),
+    idiom(Branch, "", Object::Nothing, "в_ветке_<name> на_<side-branch>"),
 ];

@@ -61,6 +61,8 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
     let is_one_commit = *action == Action::Merge && Phrases("that|this|the_commit that_one_commit").is_in(words);
     let is_from_a_branch =
         *action == Action::Pull && Phrases("with_this|my|our|the_branch with_<side-branch>").is_in(words);
+    // "Put it back to what's on origin" takes from the remote.
+    let is_from_the_remote = *action == Action::Push && Phrases("back_to_what*|how|match").is_in(words);
     let retries_something_else = verbs.0 == RETRYING && !REJECTED_PUSH.is_in(earlier);
     let is_about_commits = *action == Action::DeleteBranch
         && Phrases("the_one|ones").starts(rest)
@@ -72,6 +74,7 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
         && !is_from_a_branch
         && !is_about_commits
         && !retries_something_else
+        && !is_from_the_remote
         && !is_with_something_else
         && !action.other_senses().is_in(words)
 }

@@ -95,6 +95,7 @@ fn an_order_in_unknown_words_opens_the_local_work_that_its_noun_points_to() {
         ("freshen my branch, but don't merge", Rebase, Merge),
         ("Freshen my branch. If it builds, merge it.", Rebase, Merge),
         ("seven commits for one nil check is silly. make it one", Rebase, Branch),
+        ("put fix/scan-types back to what's on origin", Branch, Push),
         ("autosquash the fixups before anyone sees this", Rebase, Tag),
         ("commit that. then cut 1.3.0 the way development.rst says", Tag, Rebase),
         ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),
@@ -102,6 +103,7 @@ fn an_order_in_unknown_words_opens_the_local_work_that_its_noun_points_to() {
         let left = read(prompt).leaves_open;
         assert!(left.contains(&open) && !left.contains(&closed), "{prompt}: {left:?}");
         assert!([Commit, Push, PullRequest].iter().all(|kind| !left.contains(kind)), "{prompt}");
+        assert_ne!(read(prompt).asks_for(closed), Asked::Yes, "{prompt}");
     }
 }
 

@@ -36,7 +36,7 @@ const NOUNS: [Noun; 4] = [
             "branch branches origin upstream the_remote <trunk> rebase the_merge their|his|her_changes ветк* бранч* \
              ориджин* ребейз* мерж его|ее|их_изменения",
         ),
-        needs: &[Branch, Stash, Pull, Merge, Rebase, DeleteBranch],
+        needs: &[Branch, Stash, Pull, Merge, Rebase, CherryPick, DeleteBranch],
     },
     Noun {
         sure: Phrases(
@@ -188,7 +188,7 @@ fn by_noun(words: Words, is_beside_git: bool) -> impl Iterator<Item = GitKind> {
     let is_named = move |noun: &&Noun| noun.sure.is_in(words) || (is_beside_git && noun.likely.is_in(words));
     // Nothing has to be brought up to date or deleted for a branch that does not exist yet.
     let is_new = (0..words.len()).any(|at| ON_NEW_BRANCH.starts(&words[at..]));
-    let fits = move |kind: &GitKind| !is_new || ![Pull, Merge, Rebase, DeleteBranch].contains(kind);
+    let fits = move |kind: &GitKind| !is_new || ![Pull, Merge, Rebase, CherryPick, DeleteBranch].contains(kind);
     NOUNS.iter().filter(is_named).flat_map(|noun| noun.needs).copied().filter(fits)
 }
 

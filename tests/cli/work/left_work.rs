@@ -133,6 +133,23 @@ fn a_hotfix_may_add_to_the_tests_of_a_parked_plan() {
 }
 
 #[test]
+fn a_test_that_only_the_other_branch_has_was_not_deleted() {
+    let (world, old) = (World::new(), "def test_old():\n    assert old()\n");
+    let commit = |text: &str| {
+        world.put("tests/test_cart.py", text);
+        world.sandbox.git(&["add", "tests"]);
+        world.sandbox.git(&["commit", "-qm", "Tests"]);
+    };
+    commit(old);
+    world.sandbox.git(&["switch", "-qc", "pause"]);
+    commit(&format!("{old}def test_pause():\n    assert pause()\n"));
+    world.prompt("Switch to main and add a test");
+    world.shell("git switch -q main").exits(0);
+    world.edit("tests/test_cart.py", &format!("{old}def test_total():\n    assert total()\n"));
+    world.next().exits(0).says("The edit of the tests is finished.");
+}
+
+#[test]
 fn tests_need_no_lane_and_are_weighed_and_checked_all_the_same() {
     let world = World::new();
     world.put("tests/test_old.py", &lines("assert total", 100));
