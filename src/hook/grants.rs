@@ -182,11 +182,9 @@ pub fn still_asked(
     // What the words left in doubt is still worth a question after the plan.
     other.extend(turn.grants.iter().filter(|it| answering == Answering::Plan && matches!(it, Grant::Perhaps(_))));
     // A step that led up to the question may have to be taken again.
-    let is_asked = |kind: &GitKind| {
-        says_yes
-            && answering == Answering::GitOffer
-            && [Grant::Asked(*kind), Grant::Step(*kind)].iter().any(|it| turn.grants.contains(it))
-    };
+    let goes_on = says_yes && answering == Answering::GitOffer;
+    let is_asked = |kind: &GitKind| goes_on && turn.grants.contains(&Grant::Asked(*kind));
+    other.extend(turn.grants.iter().filter(|it| goes_on && matches!(it, Grant::Step(_))));
     // If the agent asks about work that it has tried, a dialog stopped that call, with all that was in it.
     let was_stopped = offered.clone().any(|kind| turn.git_done.contains(kind) && !git::is_allowed(*kind, Some(turn)));
     let is_step =
@@ -266,7 +264,9 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
                 grant(work, actor, Grant::Perhaps(kind))?;
                 waiting.push(name);
             }
-            _ if request.leaves_open.contains(&kind) => {
+            _ if request.leaves_open.contains(&kind)
+                || (still_asked.contains(&Grant::Step(kind)) && !request.holds_git_back) =>
+            {
                 grant(work, actor, Grant::Step(kind))?;
                 grant(work, actor, Grant::Perhaps(kind))?;
                 open.push(name);
@@ -299,7 +299,10 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
         .then(|| format!("{once} Gatewalk's checks have passed, this turn allows {}.", listed(&waiting, "and")));
     let done = asked.into_iter().chain(left).chain(later).join(" ");
     let rewrites = request.forces_push.max(request.asks_for(GitKind::Rebase)).max(request.asks_for(GitKind::Amend));
-    let may_force = rewrites == Asked::Yes && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
+    let only_updates = request.leaves_open.contains(&GitKind::Rebase)
+        && request.asks_for(GitKind::Commit).max(request.asks_for(GitKind::Merge)) == Asked::No;
+    let may_force =
+        (rewrites == Asked::Yes || only_updates) && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
     let may_conflict = git::CAN_CONFLICT.iter().any(|kind| request.asks_for(*kind) == Asked::Yes);
     let step = [
         (may_conflict, " If you resolve conflicts, test the result with `gatewalk verify`."),

@@ -156,6 +156,9 @@ fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Opti
             "some tests still fail. They failed before the work too, and there are no new failures.".into(),
         )));
     }
+    // After a stash or a pull, the files that the checks have not seen may be none of the turn's own.
+    let since = worktree.verified.as_ref().and_then(|tree| work.trees.changed(tree, &work.now.tree).ok());
+    let unbuilt = since.filter(|since| !unbuilt.iter().any(|path| since.contains(path))).unwrap_or(unbuilt);
     let refusal = verify::unchecked(&unbuilt, work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {
         Mode::Off => None,

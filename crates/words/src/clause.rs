@@ -1,6 +1,7 @@
 //! A sentence's clauses, and what each asks for or denies when taken by itself.
 
 use super::action::Action;
+use super::doubt::GREEN;
 use super::phrases::{Phrases, Words};
 use super::request::{self, Fit, IMPERATIVE, LEAD};
 use super::role::{self, NEGATION, Role};
@@ -65,7 +66,7 @@ fn runs_on(before: Words, next: Words) -> bool {
     {
         return true;
     }
-    if ON_TRUNK.covers(LEAD.skip(before)) && role::is_order(next) {
+    if (ON_TRUNK.covers(LEAD.skip(before)) && role::is_order(next)) || (GREEN.covers(before) && RUN_ON.starts(next)) {
         return true;
     }
     let is_next_step = Phrases("потом затем").strip(next).is_some_and(|next| RUN_ON.starts(next));

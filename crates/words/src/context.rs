@@ -291,7 +291,8 @@ fn partner(action: Action, sentence: &Sentence, at: usize) -> Option<Fit> {
 fn is_other_conditional_request(action: Action, clauses: &[Clause]) -> bool {
     let is_asked = |action| clauses.iter().any(|clause| said(action, clause).is_some());
     let is_named = |action: Action| is_asked(action) || clauses.iter().any(|it| action.mentions().is_in(&it.words));
-    clauses.iter().any(|it| Phrases("if если").is_in(&it.words)) && !is_named(action) && Action::git().any(is_named)
+    let is_condition = |it: &Clause| Phrases("if если").is_in(&it.words) || doubt::GREEN.starts(&it.words);
+    clauses.iter().any(is_condition) && !is_named(action) && Action::git().any(is_named)
 }
 
 /// In "Merge main. If the lock file conflicts, regenerate it" the condition has an order of its own.

@@ -71,9 +71,10 @@ pub const IDIOMS: &[Idiom] = &[
          оформи добавь разбей раздели разложи зафиксируй фиксируй сохрани положи залей",
         Object::Anything,
         "as|with|in|into_a|another_commit as|with|in|into_a_new|wip|single|separate|second|follow-up|fresh|fixup_commit \
-         into|in_*_commits into_another_one на_*_коммиты на_.._коммитов по_коммитам отдельным|новым|вторым|одним_коммитом",
+         into|in_*_commits into_another_one на_*_коммиты на_.._коммитов по_коммитам по_*_коммитам отдельным|новым|вторым|одним_коммитом",
     ),
     idiom(Commit, "оформи зафиксируй фиксируй сохрани положи залей закинь кинь добавь", Object::Work, "коммитом"),
+    idiom(Commit, "commit commit_it|this|that", Object::Nothing, "as_chore|fix|feat|docs|refactor|wip"),
     idiom(Commit, "add", Object::Nothing, "a|another_commit a_new|second|follow-up_commit"),
     idiom(
         Amend,
@@ -122,7 +123,12 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "залей отправь отправляй", Object::NothingBesideGit, ""),
     idiom(Push, "заливай", Object::Nothing, ""),
     idiom(Push, RETRYING, Object::Nothing, ""),
-    idiom(Push, "publish_it|both|them get_it|them|everything_up опубликуй", Object::NothingBesideGit, ""),
+    idiom(
+        Push,
+        "publish_it|both|them get_it|them|everything_up get_it_all_up выложи_ее|их|его опубликуй",
+        Object::NothingBesideGit,
+        "",
+    ),
     idiom(Push, "", Object::NothingBesideGit, "на_origin|сервере|ремоуте_обнови на_origin|сервере|ремоуте_тоже_обнови"),
     idiom(Push, "отправь отправляй залей", Object::Work, "на_сервер"),
     idiom(Branch, "switch_to переключись_на перейди_на|в", Object::Branch, ""),
@@ -248,7 +254,8 @@ pub const IDIOMS: &[Idiom] = &[
         "any_leftovers any|my_.._changes|edits|tweaks|stuff the_uncommitted_*",
     ),
     idiom(Stash, "put park save move shelve", Object::Anything, "in|into|to_a|the_stash"),
-    idiom(Stash, "отложи", Object::Work, "в_сторону|сторонку пока_в_сторону|сторонку"),
+    idiom(Stash, "", Object::Anything, "can_wait|go_in|into_a|the_stash"),
+    idiom(Stash, "отложи убери", Object::Work, "в_сторону|сторонку пока_в_сторону|сторонку"),
     idiom(Stash, "убери спрячь отложи положи закинь", Object::Anything, "в_стеш|стэш|stash"),
     idiom(
         Stash,
@@ -367,7 +374,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(DeleteBranch, "delete drop remove удали снеси грохни", Object::NameBesideGit, ""),
     idiom(DeleteBranch, "delete remove", Object::Name, "from_origin from_the_remote"),
     idiom(DeleteBranch, "удали удаляй снеси грохни", Object::Nothing, "ветку_* локальные_ветки_.."),
-    idiom(Push, "send отправь", Object::Nothing, "the_branch|tag"),
+    idiom(Push, "send отправь", Object::Nothing, "the_branch|tag мой|мои_коммит|коммиты"),
     idiom(Push, "", Object::Nothing, "up_to_origin|github|gitlab_with_it"),
     idiom(
         Branch,

@@ -4,7 +4,7 @@ use gatewalk_shell::GitKind;
 
 use super::action::Action;
 use super::phrases::{Phrases, Words};
-use super::{Asked, read, sentence};
+use super::{Asked, pasted, read, sentence};
 
 pub const ASKING: Phrases =
     Phrases("shall|should|may|can_i want_me_to do_you_want_me_to would_you_like_me_to ok|okay_to мне");
@@ -18,7 +18,7 @@ const CONFIRMING: Phrases = Phrases(
 pub fn offered_git(message: &str) -> Vec<(GitKind, Asked)> {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     // A command in backticks is what the question is about.
-    let mut questions = sentence::split(&last.replace('`', ""));
+    let mut questions = sentence::split(&pasted::without_marked(&last.replace('`', "")));
     // "Please confirm" asks about all that its line names.
     let wants_a_yes = questions.iter().any(|sentence| CONFIRMING.is_in(&sentence.words));
     questions.retain(|sentence| sentence.is_question || wants_a_yes);
@@ -70,6 +70,7 @@ mod tests {
             ("Should I push the check down into the parser?", vec![(Push, Perhaps)]),
             ("The commit was held back. Please confirm it.", vec![(Commit, Perhaps)]),
             ("Gatewalk stopped `git pull --ff-only`. May I run it?", vec![(Pull, Perhaps)]),
+            ("Shall I commit this as \"chore: gofmt, test Go 1.24\"?", vec![(Commit, Yes)]),
             ("Shall I delete the helper?", vec![]),
             ("Nothing is committed. Is the name right?", vec![]),
             ("Should I commit?\nI have not, anyway.", vec![]),

@@ -21,7 +21,7 @@ const LIST_ITEM: &str = "•";
 const OWN_HEADING: Phrases = Phrases(
     "do this these the following one two three a few couple of more last small quick thing things next now then also \
      finally please in order ps сделай вот что следующее еще одно две три пара пару вещи вещей дальше теперь потом и \
-     последнее по порядку пожалуйста urgent forgot oops btw actually забыл забыла кстати hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим \
+     последнее по порядку пожалуйста urgent housekeeping chores forgot oops btw actually забыл забыла кстати hotfix nit bug fix task feature new idea фича новая идея срочно срочное баг задача так короче usual routine релизим \
      context release time friday cleanup ok week this full the контекст",
 );
 /// One word that gives a job, and so is no speaker's name.

@@ -82,7 +82,7 @@ const NAMES: [(Phrases, GitKind); 5] = [
 
 /// Verbs that look at things or edit files, so that git's noun only says where.
 const OTHER_WORK: Phrases = Phrases(
-    "review explain describe summarise summarize show tell list compare diff look see find check read search count stay \
+    "have|take_a_look review explain describe summarise summarize show tell list compare diff look see find check read search count stay \
      investigate debug verify test run rerun build deploy benchmark document write draft translate add implement fix \
      update change rename remove delete replace refactor print log display mention note handle support set_up \
      объясни опиши расскажи покажи сравни посмотри глянь загляни найди проверь прочитай разберись запусти прогони собери напиши \
