@@ -95,15 +95,9 @@ fn write(&Write { project, config, state, path, .. }: &Write) -> Option<Refusal>
         }
         Phase::Idle | Phase::Done => (
             "cannot be changed, because no change is open",
-            format!(
-                "For a light job, run `gatewalk quick WHY` and write again. Otherwise run `gatewalk new TITLE`: \
-                 with `--short` for one or two plain tasks, or with `--bug` to seek a cause with temporary edits.{}",
-                if state.worktree.last_fix.is_some() {
-                    " `gatewalk restore PATH...` undoes your latest fix."
-                } else {
-                    ""
-                }
-            ),
+            "For a light job, run `gatewalk quick WHY` and write again. Otherwise run `gatewalk new TITLE`: \
+             with `--short` for one or two plain tasks, or with `--bug` to seek a cause with temporary edits."
+                .into(),
         ),
         Phase::Brainstorm if !state.is_probing() => ("cannot be changed until the spec has passed", state.next_step()),
         _ => return None,

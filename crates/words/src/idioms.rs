@@ -34,6 +34,8 @@ pub enum Object {
     UnplacedBesideGit,
     /// No object, in a prompt that speaks of git.
     NothingBesideGit,
+    /// No object, after an order that only git takes. «Отправь» alone may be about a build or a report.
+    NothingAfterGitOrder,
     /// A name such as `old-export`, in a prompt that speaks of git.
     NameBesideGit,
 }
@@ -120,18 +122,23 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Push, "", Object::Nothing, SHIPPING),
     idiom(Commit, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
     idiom(Push, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
-    idiom(Push, "залей отправь отправляй", Object::NothingBesideGit, ""),
-    idiom(Push, "заливай", Object::Nothing, ""),
+    idiom(Push, "залей заливай отправь отправляй", Object::NothingAfterGitOrder, ""),
     idiom(Push, RETRYING, Object::Nothing, ""),
     idiom(
         Push,
         "publish_it|both|them get_it|them|everything_up get_it_all_up выложи_ее|их|его опубликуй",
-        Object::NothingBesideGit,
+        Object::NothingAfterGitOrder,
         "",
     ),
-    idiom(Push, "", Object::NothingBesideGit, "на_origin|сервере|ремоуте_обнови на_origin|сервере|ремоуте_тоже_обнови"),
-    idiom(Push, "отправь отправляй залей", Object::Work, "на_сервер"),
+    idiom(
+        Push,
+        "",
+        Object::NothingAfterGitOrder,
+        "на_origin|сервере|ремоуте_обнови на_origin|сервере|ремоуте_тоже_обнови",
+    ),
+    idiom(Push, "отправь|отправляй|залей_все|это отправь отправляй залей", Object::NothingAfterGitOrder, "на_сервер"),
     idiom(Branch, "switch_to переключись_на перейди_на|в", Object::Branch, ""),
+    idiom(DeleteBranch, "", Object::NothingAfterGitOrder, ".._branch_can_go"),
     idiom(DeleteBranch, "delete|remove|drop_it", Object::NothingBesideGit, "locally on_origin"),
     idiom(ForcePush, "force-push force_push форспушни форспуш форс-пушни", Object::Work, ""),
     idiom(
@@ -275,7 +282,7 @@ pub const IDIOMS: &[Idiom] = &[
         DeleteBranch,
         "",
         Object::Nothing,
-        ".._branch_can_go .._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей|прибери|убери .._ветку_.._можно_удалять|удалить|сносить|снести",
+        ".._ветку|ветки_.._удали|удаляй|снеси|грохни|прибей|прибери|убери .._ветку_.._можно_удалять|удалить|сносить|снести",
     ),
     idiom(DeleteBranch, "delete remove prune clean_out|up", Object::Anything, "that|which_are_.._merged"),
     idiom(DeleteBranch, "delete удали грохни снеси", Object::Nothing, "the_old_*_branch_after фичеветку"),
@@ -318,7 +325,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(PullRequest, "создай открой сделай", Object::Nothing, "запрос_на_слияние_.."),
     idiom(Commit, "make", Object::Work, "a_fixup|wip|separate|new_commit"),
     idiom(Commit, "", Object::Nothing, ".._тоже_закоммить это_тоже_в_коммит результат_закоммить_.."),
-    idiom(Push, "update", Object::NothingBesideGit, "the_remote origin"),
+    idiom(Push, "update", Object::NothingAfterGitOrder, "the_remote origin"),
     idiom(
         Push,
         "update обнови",
@@ -326,7 +333,7 @@ pub const IDIOMS: &[Idiom] = &[
         "on_origin|github|gitlab on_the_remote на_сервере|origin|ремоуте|ориджине",
     ),
     idiom(Push, "закинь отправь залей", Object::Work, "в_ту|эту_же_ветку_на_сервер|origin"),
-    idiom(Push, "отправь", Object::NothingBesideGit, "на_сервер"),
+    idiom(Push, "отправь отправляй залей", Object::Branch, "на_сервер"),
     idiom(Push, "отправь отправляй", Object::Work, "туда_же еще_раз_на_origin"),
     idiom(Push, "залей заливай отправь", Object::Work, "в_<trunk> прямо_в_<trunk>"),
     idiom(Push, "", Object::Nothing, "в_удаленную_ветку"),

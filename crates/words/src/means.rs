@@ -29,8 +29,10 @@ const REJECTED_PUSH: Phrases =
     Phrases("my|the_push_got|was_rejected|refused push_rejected пуш_отклонили|отбило пуш_не_прошел");
 
 /// Words that show a prompt to be about git.
-const GIT: Phrases = Phrases(
-    "<branch> merged origin branch branches pr prs mr approved commit tag тег ветк* пр мр апрув* мастер* закоммит* коммит*",
+const GIT: Phrases = Phrases("<branch> merged origin branch branches pr prs mr approved ветк* пр мр апрув* мастер*");
+const GIT_ORDER: Phrases = Phrases(
+    "commit_it|that|this|everything tag_it|<version> tag_the_result rebase squash-merge push_both into_the|that_*_commit \
+     закоммить коммить фиксируй зафиксируй влей вливай смержи слей подтяни перебазируй докинь поставь|повесь_тег",
 );
 
 /// The git work that a clause asks for in this way. `words` start at its verb, and `earlier` are those before it.
@@ -99,6 +101,7 @@ fn is(object: Object, words: Words, earlier: Words) -> bool {
     match object {
         Object::Nothing => words.is_empty(),
         Object::NothingBesideGit => words.is_empty() && GIT.is_in(earlier),
+        Object::NothingAfterGitOrder => words.is_empty() && GIT_ORDER.is_in(earlier),
         Object::Anything => true,
         Object::Work => {
             let known = after_work(words).or(after_files(words)).or(after_pronoun(words)).unwrap_or(words);

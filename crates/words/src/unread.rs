@@ -95,7 +95,8 @@ const SUBJECT: Phrases = Phrases(
      by since because as like which who what <branch>",
 );
 /// A prompt with one of these may ask for a text about git.
-const TEXT: Phrases = Phrases("section entry page guide docs contributing how_to edit_the_script раздел* инструкци*");
+const TEXT: Phrases =
+    Phrases("section entry page guide docs contributing how_to edit_the_script release_notes раздел* инструкци*");
 
 /// The local git work that the person's unread orders leave to the agent. `read` is what was plainly asked for.
 pub fn leave_open(sentences: &[Sentence], read: &[Action]) -> BTreeSet<GitKind> {
@@ -188,7 +189,7 @@ fn by_noun(words: Words, is_beside_git: bool) -> impl Iterator<Item = GitKind> {
     let is_named = move |noun: &&Noun| noun.sure.is_in(words) || (is_beside_git && noun.likely.is_in(words));
     // Nothing has to be brought up to date or deleted for a branch that does not exist yet.
     let is_new = (0..words.len()).any(|at| ON_NEW_BRANCH.starts(&words[at..]));
-    let fits = move |kind: &GitKind| !is_new || ![Pull, Merge, Rebase, CherryPick, DeleteBranch].contains(kind);
+    let fits = move |kind: &GitKind| !is_new || ![Pull, Merge, Rebase, DeleteBranch].contains(kind);
     NOUNS.iter().filter(is_named).flat_map(|noun| noun.needs).copied().filter(fits)
 }
 

@@ -112,7 +112,8 @@ pub(super) fn plan_step(reply: &mut Reply, work: &mut Workspace) -> Result<After
         return Ok(AfterStep::Again);
     }
     // A prompt that was no approval is answered by showing the plan again, which refuses nothing.
-    let is_due = is_first || (!is_started && work.store.worktree.plan_shown_in.is_none());
+    let is_after_prompt = work.conversation().is_some() && work.store.worktree.plan_shown_in.is_none();
+    let is_due = is_first || (!is_started && is_after_prompt);
     if let Some(session) = work.conversation() {
         work.store.log(WorktreeEvent::PlanShown { session })?;
     }

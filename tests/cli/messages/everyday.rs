@@ -175,7 +175,6 @@ fn plain_words() {
     said.hook("The request was to discard work", world.asks_to_run("git reset --hard"));
     said.hook("It may be the agent's own edit", world.asks_to_run("git restore src/main.txt"));
     world.prompt("Fix the title");
-    said.hook("A write follows a finished fix", world.asks_to_write("src/main.txt"));
     said.hook("The agent wants to try its test without the fix", world.asks_to_run("git stash"));
     world.prompt("See how it does on master");
     said.hook("The same after unclear words", world.asks_to_run("git stash"));
