@@ -36,7 +36,7 @@ fn commit_lasts_one_turn(host: Host) {
 
 fn quick_lasts_one_turn(host: Host) {
     let stage = Stage::new(host);
-    let long = "// More than the agent's own lane takes.\n".repeat(81);
+    let long = "note(\"More than the lane takes.\")\n".repeat(81);
 
     let mut agent = stage.prompt(&host.typed("gw-quick explain the cart"));
     agent.heard().says("Gatewalk: the quick lane is open for this turn, without its limits.");
