@@ -196,3 +196,16 @@ fn edits_are_not_washed_by_dropping_or_parking() {
     world.gatewalk(&["switch", "cart"]).exits(0);
     world.next().exits(1).says("`src/main.txt` changed outside");
 }
+
+#[test]
+fn a_stop_names_the_files_that_the_checks_have_not_seen() {
+    let world = World::new();
+    world.put("src/main.txt", "ok, the person's\n");
+    world.prompt("Stash my edit, add a file, then pop the stash");
+    world.shell("git stash -q").exits(0);
+    world.gatewalk(&["quick", "a file"]).exits(0);
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0);
+    world.shell("git stash pop -q").exits(0);
+    world.claims_done().blocked("this turn changed `src/main.txt`, and");
+}
