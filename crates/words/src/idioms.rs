@@ -36,6 +36,8 @@ pub enum Object {
     NothingBesideGit,
     /// No object, after an order that only git takes. «Отправь» alone may be about a build or a report.
     NothingAfterGitOrder,
+    /// No object, after the person has said that a push failed.
+    NothingAfterRejectedPush,
     /// A name such as `old-export`, in a prompt that speaks of git.
     NameBesideGit,
 }
@@ -50,7 +52,6 @@ const WITH_TRUNK: &str = "up_to_date_with_<trunk> up_with_<trunk> with|from_<tru
 const INTO_TRUNK: &str = "into_<trunk> back_into_<trunk> into_this_one|branch into_ours в_<trunk> обратно_в_<trunk>";
 const SHIPPING: &str = "ship_it|both ship_the|this_branch";
 const STRAIGHT_TO_TRUNK: &str = "can|may_go_straight|directly_to|on|into_<trunk> можно_сразу|прямо_в_<trunk>";
-pub const RETRYING: &str = "try_again retry попробуй_еще_раз попробуй_снова";
 const SQUASHING: &str = "squash combine схлопни склей объедини";
 const INTO_ONE: &str = "into_one|1 into_one_commit into_a_single_commit together в_один в_один_коммит";
 const MERGING: &str = "fold land bring get roll squash залей|заливай_это|ее|ветку вливай влей подлей слей сливай";
@@ -123,7 +124,7 @@ pub const IDIOMS: &[Idiom] = &[
     idiom(Commit, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
     idiom(Push, "", Object::Unplaced, STRAIGHT_TO_TRUNK),
     idiom(Push, "залей заливай отправь отправляй", Object::NothingAfterGitOrder, ""),
-    idiom(Push, RETRYING, Object::Nothing, ""),
+    idiom(Push, "try_again retry попробуй_еще_раз попробуй_снова", Object::NothingAfterRejectedPush, ""),
     idiom(
         Push,
         "publish_it|both|them get_it|them|everything_up get_it_all_up выложи_ее|их|его опубликуй",

@@ -1,7 +1,7 @@
 //! Orders with an everyday verb, which name the git work by its place or its result: "send it up to origin".
 
 use super::action::{Action, PULL_REQUEST};
-use super::idioms::{IDIOMS, Idiom, Object, RETRYING};
+use super::idioms::{IDIOMS, Idiom, Object};
 use super::object::{after_files, after_pronoun, after_work};
 use super::pasted::QUOTED;
 use super::phrases::{Phrases, Words};
@@ -65,7 +65,6 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
         *action == Action::Pull && Phrases("with_this|my|our|the_branch with_<side-branch>").is_in(words);
     // "Put it back to what's on origin" takes from the remote.
     let is_from_the_remote = *action == Action::Push && Phrases("back_to_what*|how|match").is_in(words);
-    let retries_something_else = verbs.0 == RETRYING && !REJECTED_PUSH.is_in(earlier);
     let is_about_commits = *action == Action::DeleteBranch
         && Phrases("the_one|ones").starts(rest)
         && Phrases("commit commits").is_in(earlier);
@@ -75,7 +74,6 @@ fn fits(Idiom { action, verbs, object, places }: &Idiom, words: Words, earlier: 
         && !is_one_commit
         && !is_from_a_branch
         && !is_about_commits
-        && !retries_something_else
         && !is_from_the_remote
         && !is_with_something_else
         && !action.other_senses().is_in(words)
@@ -102,6 +100,7 @@ fn is(object: Object, words: Words, earlier: Words) -> bool {
         Object::Nothing => words.is_empty(),
         Object::NothingBesideGit => words.is_empty() && GIT.is_in(earlier),
         Object::NothingAfterGitOrder => words.is_empty() && GIT_ORDER.is_in(earlier),
+        Object::NothingAfterRejectedPush => words.is_empty() && REJECTED_PUSH.is_in(earlier),
         Object::Anything => true,
         Object::Work => {
             let known = after_work(words).or(after_files(words)).or(after_pronoun(words)).unwrap_or(words);
