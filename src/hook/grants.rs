@@ -275,7 +275,7 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
             _ => grant(work, actor, Grant::Perhaps(kind))?,
         }
     }
-    if request.forces_push == Asked::Yes {
+    if request.forces_push {
         grant(work, actor, Grant::Forcing)?;
     }
     if still_asked.contains(&Grant::CarriedOver) {
@@ -298,11 +298,11 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     let later = (!waiting.is_empty())
         .then(|| format!("{once} Gatewalk's checks have passed, this turn allows {}.", listed(&waiting, "and")));
     let done = asked.into_iter().chain(left).chain(later).join(" ");
-    let rewrites = request.forces_push.max(request.asks_for(GitKind::Rebase)).max(request.asks_for(GitKind::Amend));
+    let rewrites = request.asks_for(GitKind::Rebase).max(request.asks_for(GitKind::Amend)) == Asked::Yes;
     let only_updates = request.leaves_open.contains(&GitKind::Rebase)
         && request.asks_for(GitKind::Commit).max(request.asks_for(GitKind::Merge)) == Asked::No;
-    let may_force =
-        (rewrites == Asked::Yes || only_updates) && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
+    let may_force = (request.forces_push || rewrites || only_updates)
+        && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
     let may_conflict = git::CAN_CONFLICT.iter().any(|kind| request.asks_for(*kind) == Asked::Yes);
     let step = [
         (may_conflict, " If you resolve conflicts, test the result with `gatewalk verify`."),

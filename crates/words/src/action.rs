@@ -19,8 +19,6 @@ pub enum Action {
     Tag,
     Stash,
     DeleteBranch,
-    /// It grants only the push of a branch that the same words have rewritten.
-    ForcePush,
     SkipPlanning,
 }
 
@@ -58,7 +56,7 @@ impl Action {
                 "commit commits committing коммит коммита коммитов коммить коммитить комить закоммить закоммитить \
                  коммитим"
             }
-            Self::Push | Self::ForcePush => "push pushing force-push пуш пуша пушь пушить пушай пушим запушь запушить",
+            Self::Push => "push pushing force-push пуш пуша пушь пушить пушай пушим запушь запушить",
             Self::Branch => "branch branches branching ветку ветки ветка веток бранч переключайся",
             Self::PullRequest => PULL_REQUEST.0,
             Self::Amend => "amend amending --amend аменд* амендить",
@@ -95,7 +93,7 @@ impl Action {
             }
             Self::Pull | Self::Tag => "image images docker registry metric* span образ образа докер*",
             Self::Rebase => "index indices indexes address* offset* url urls",
-            Self::Amend | Self::CherryPick | Self::Revert | Self::Stash | Self::ForcePush => "",
+            Self::Amend | Self::CherryPick | Self::Revert | Self::Stash => "",
             Self::SkipPlanning => "subscription* paywall billing pricing tier rspec flaky подписк* тариф*",
         })
     }
@@ -117,7 +115,7 @@ impl Action {
             Self::PullRequest => "template шаблон*",
             Self::SkipPlanning => "user users customer* query пользовател* запрос*",
             Self::Amend | Self::Merge | Self::Rebase | Self::Pull | Self::CherryPick => "",
-            Self::Revert | Self::Tag | Self::Stash | Self::ForcePush => "",
+            Self::Revert | Self::Tag | Self::Stash => "",
         })
     }
 }

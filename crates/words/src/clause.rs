@@ -5,7 +5,7 @@ use super::doubt::GREEN;
 use super::phrases::{Phrases, Words};
 use super::request::{self, Fit, IMPERATIVE, LEAD};
 use super::role::{self, NEGATION, Role};
-use super::{assent, history, means};
+use super::{assent, history};
 
 const JOINTS: Phrases = Phrases(", and then but + и а но");
 const CONTRAST: Phrases = Phrases("but just only а но просто только");
@@ -30,8 +30,7 @@ pub struct Clause {
     requests: Vec<(Action, Fit)>,
 }
 
-/// `earlier` holds the words of the clauses so far, which a pronoun may point back at.
-pub fn split(words: Words, earlier: &mut Vec<String>) -> Vec<Clause> {
+pub fn split(words: Words) -> Vec<Clause> {
     let mut clauses: Vec<Clause> = Vec::new();
     let mut rest = words;
     while !rest.is_empty() {
@@ -40,8 +39,7 @@ pub fn split(words: Words, earlier: &mut Vec<String>) -> Vec<Clause> {
         let end = (0..text.len()).find(is_end).unwrap_or(text.len());
         if end > 0 {
             let follows_merge = clauses.last().is_some_and(|last| last.fit(Action::Merge) == Some(Fit::Strong));
-            clauses.push(Clause::new(joints, &text[..end], earlier, follows_merge));
-            earlier.extend_from_slice(&text[..end]);
+            clauses.push(Clause::new(joints, &text[..end], follows_merge));
         }
         rest = &text[end..];
     }
@@ -104,7 +102,7 @@ fn inverted(action: Action, words: Words) -> Option<Fit> {
 }
 
 impl Clause {
-    fn new(joints: Words, words: Words, earlier: Words, follows_merge: bool) -> Self {
+    fn new(joints: Words, words: Words, follows_merge: bool) -> Self {
         // "Do it without a plan" and "start a branch" begin with words of assent.
         let own = request::INSISTING.skip(words);
         let starts = [LEAD.skip(own), assent::skip_with(LEAD, own)];
@@ -119,10 +117,6 @@ impl Clause {
             Some((action, if (is_urged && fit == Fit::Weak) || is_next_step { Fit::Strong } else { fit }))
         };
         let mut requests: Vec<_> = Action::git().chain([Action::SkipPlanning]).filter_map(fit).collect();
-        requests.splice(
-            ..0,
-            starts.iter().flat_map(|start| means::asked(start, earlier)).map(|action| (action, Fit::Strong)),
-        );
         if follows_merge && history::deletes_it(starts[0]) {
             requests.push((Action::DeleteBranch, Fit::Strong));
         }

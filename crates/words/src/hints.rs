@@ -3,7 +3,6 @@
 use super::action::{Action, PULL_REQUEST};
 use super::clause::Clause;
 use super::phrases::{Phrases, Words};
-use super::request::Fit;
 use super::role::{NEGATION, Role};
 use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
@@ -79,13 +78,23 @@ pub fn asks_a_question(message: &str) -> bool {
 /// "Do it on a branch" and "move it to a branch" only say where to work.
 pub fn puts_work_on_a_branch(clause: &Clause) -> bool {
     Phrases("put|stick_it|this|that|everything|them положи закинь").starts(clause.body())
-        && clause.fit(Action::Branch) == Some(Fit::Strong)
+        && Phrases("branch ветку <side-branch>").is_in(&clause.words)
 }
 
 /// "Get this into main" and "tag it" are about the work in hand, and "merge main" is not.
 pub fn lands_work(clause: &Clause) -> bool {
     Phrases("*_it|this|that|everything|them|это|все|его|ее").starts(clause.body())
-        && [Action::Merge, Action::Tag].iter().any(|action| clause.fit(*action).is_some())
+        && (Phrases("into|on|onto|to|в_<trunk>").is_in(&clause.words)
+            || [Action::Merge, Action::Tag].iter().any(|action| clause.fit(*action).is_some()))
+}
+
+pub fn forces_a_push(clause: &Clause) -> bool {
+    let forcing = Phrases("force-push force_push|it|that force-with-lease --force* push_.._-f|force|lease форс*");
+    (forcing.is_in(&clause.words) || clause.words == ["force"]) && !NEGATION.is_in(&clause.words)
+}
+
+pub fn may_delete_a_branch(clause: &Clause) -> bool {
+    clause.fit(Action::DeleteBranch).is_some() || Phrases("branch ветку").is_in(&clause.words[1..])
 }
 
 pub fn names_a_remote(clause: &Clause) -> bool {

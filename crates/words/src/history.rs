@@ -83,12 +83,7 @@ fn grammar(action: Action) -> Option<Grammar> {
             after_finished_branch,
             false,
         ),
-        Action::Commit
-        | Action::Branch
-        | Action::Push
-        | Action::PullRequest
-        | Action::ForcePush
-        | Action::SkipPlanning => None,
+        Action::Commit | Action::Branch | Action::Push | Action::PullRequest | Action::SkipPlanning => None,
     }
 }
 

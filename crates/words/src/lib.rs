@@ -2,20 +2,20 @@
 //!
 //! Most prompts are an arbitrary job and a git request, so a strong request stands among unknown words unless there is
 //! a sign against it. A wrong `Yes` acts in the person's name, so a weak one needs neighbours that the grammar knows.
+//! The grammar knows git's own verbs, and `classifier` reads the other ways to ask for git work.
 //!
 //! This crate is internal to Gatewalk. Its API changes without notice.
 
 mod action;
 mod assent;
 mod claim;
+mod classifier;
 mod clause;
 mod context;
 mod describing;
 mod doubt;
 mod hints;
 mod history;
-mod idioms;
-mod means;
 mod object;
 mod offer;
 mod pasted;
@@ -30,7 +30,6 @@ mod shape;
 mod tests;
 mod ticket;
 mod tokens;
-mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -48,8 +47,8 @@ pub struct Request {
     pub once_green: BTreeSet<GitKind>,
     /// The git work that the words forbid, so that nothing else implies it.
     forbidden: Vec<GitKind>,
-    pub forces_push: Asked,
-    /// The local work that an order in unknown words may need, and that the agent may choose from.
+    pub forces_push: bool,
+    /// The local work that an order in the person's own words may need, and that the agent may choose from.
     pub leaves_open: BTreeSet<GitKind>,
     pub tickets: TicketRequest,
     /// There is work that has no commit yet: the prompt gives a job that changes files, or nothing else awaits a push.
@@ -91,7 +90,6 @@ impl Request {
     pub fn grants(&self) -> bool {
         let asks_for_git = self.git.values().any(|asked| *asked == Asked::Yes)
             || !self.leaves_open.is_empty()
-            || self.forces_push == Asked::Yes
             || !self.once_green.is_empty();
         self.assents
             || self.goes_ahead
@@ -119,7 +117,7 @@ impl Request {
             Branch => any(&[PullRequest, Merge, Rebase, CherryPick, DeleteBranch]),
             // A remote may lose a branch only once it has the merge.
             Push if self.deletes_on_a_remote && any(&[Merge]).min(any(&[DeleteBranch])) == Asked::Yes => Asked::Yes,
-            Push => any(&[PullRequest]).max(self.forces_push),
+            Push => any(&[PullRequest]),
             Pull => any(&[Merge, Rebase]),
             // Git rebases no tree with uncommitted edits.
             GitKind::Stash => any(&[Rebase]),
@@ -160,6 +158,11 @@ pub fn read(prompt: &str) -> Request {
     Request { assents: assent::is_whole(prompt), ..request }
 }
 
+/// What the classifier sees of a prompt, for training it.
+pub fn pieces(prompt: &str) -> Vec<Vec<String>> {
+    classifier::pieces::of(sentence::split(&pasted::without_marked(prompt)).iter())
+}
+
 fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     let asked = |action| context::asked(action, sentences);
     let own = || sentence::own_clauses(sentences);
@@ -167,8 +170,8 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     let forbidden = Action::KINDS
         .into_iter()
         .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
-    let git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
-    let plain = Action::KINDS.into_iter().filter(|(_, kind)| git.get(kind) == Some(&Asked::Yes));
+    let mut git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
+    let leaves_open = classifier::read(sentences, &mut git);
     let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git
@@ -179,11 +182,11 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     Request {
         speaks_of_git,
         moves_work: own().any(hints::puts_work_on_a_branch),
-        deletes_on_a_remote: own().skip_while(|it| it.fit(Action::DeleteBranch).is_none()).any(hints::names_a_remote),
+        deletes_on_a_remote: own().skip_while(|it| !hints::may_delete_a_branch(it)).any(hints::names_a_remote),
         lands_work: own().any(hints::lands_work),
         tickets: ticket::asked(sentences),
-        leaves_open: unread::leave_open(sentences, &plain.map(|(action, _)| action).collect::<Vec<_>>()),
-        forces_push: asked(Action::ForcePush),
+        leaves_open,
+        forces_push: git.get(&GitKind::Push) == Some(&Asked::Yes) && own().any(hints::forces_a_push),
         confirms: assent::opens(sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(sentences),
         sets_work_aside: hints::at_a_stash(sentences),

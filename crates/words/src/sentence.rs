@@ -149,8 +149,6 @@ fn line_tokens(line: &str) -> impl Iterator<Item = String> {
 struct Splitter {
     sentences: Vec<Sentence>,
     words: Vec<String>,
-    /// The words of the sentences that have ended.
-    earlier: Vec<String>,
     author: Author,
     /// Whether anything has been said since the start, or since the last heading.
     has_text: bool,
@@ -273,7 +271,7 @@ impl Splitter {
             self.sentences.last_mut().into_iter().for_each(|last| last.is_question |= is_question);
             return;
         }
-        let clauses = clause::split(&words, &mut self.earlier);
+        let clauses = clause::split(&words);
         // In "readme: fix the link" the label only says where the job is.
         let is_job = |first: &Clause| EDITING.starts(&first.words);
         if let Some(author) = self.before_label.take().filter(|_| clauses.first().is_some_and(is_job)) {

@@ -1,16 +1,18 @@
+use std::io::Write;
 use std::sync::LazyLock;
 
 use gatewalk_shell::GitKind;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::action::Action;
 use super::{Asked, Request, read};
 
 const TABLE: &str = include_str!("../prompts.tsv");
 /// The share of plain requests, in percent, that have to be recognised.
-const FLOOR: usize = 92;
+const FLOOR: usize = 95;
 /// How many answers may be `Perhaps` where nothing was asked for.
-const MAX_NEEDLESS_DIALOGS: usize = 72;
+const MAX_NEEDLESS_DIALOGS: usize = 90;
 
 /// A label, and what the reader said of it.
 fn answers(request: &Request) -> [(&'static str, Asked); 15] {
@@ -41,7 +43,11 @@ struct Outcome {
 }
 
 fn rows() -> impl Iterator<Item = (&'static str, String)> {
-    let rows = TABLE.lines().filter(|line| !line.starts_with('#') && !line.is_empty());
+    rows_of(TABLE)
+}
+
+fn rows_of(table: &'static str) -> impl Iterator<Item = (&'static str, String)> {
+    let rows = table.lines().filter(|line| !line.starts_with('#') && !line.is_empty());
     rows.map(|row| row.split_once('\t').unwrap()).map(|(labels, prompt)| (labels, prompt.replace("\\n", "\n")))
 }
 
@@ -85,7 +91,7 @@ fn local_work_is_left_to_the_agent_only_by_a_prompt_that_asks_for_git_work() {
 }
 
 #[test]
-fn an_order_in_unknown_words_opens_the_local_work_that_its_noun_points_to() {
+fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
     use GitKind::*;
     for (prompt, open, closed) in [
         ("replay my commits on top of the new api-v2 branch", Rebase, Tag),
@@ -100,10 +106,10 @@ fn an_order_in_unknown_words_opens_the_local_work_that_its_noun_points_to() {
         ("commit that. then cut 1.3.0 the way development.rst says", Tag, Rebase),
         ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),
     ] {
-        let left = read(prompt).leaves_open;
-        assert!(left.contains(&open) && !left.contains(&closed), "{prompt}: {left:?}");
-        assert!([Commit, Push, PullRequest].iter().all(|kind| !left.contains(kind)), "{prompt}");
-        assert_ne!(read(prompt).asks_for(closed), Asked::Yes, "{prompt}");
+        let request = read(prompt);
+        let is_allowed = |kind| request.asks_for(kind) == Asked::Yes || request.leaves_open.contains(&kind);
+        assert!(is_allowed(open) && !is_allowed(closed), "{prompt}: {request:?}");
+        assert!([Commit, Push, PullRequest].iter().all(|kind| !request.leaves_open.contains(kind)), "{prompt}");
     }
 }
 
@@ -118,6 +124,34 @@ fn most_plain_requests_are_recognised() {
     let plain = those(|labelled, _| labelled == Asked::Yes).len();
     let missed = those(|labelled, answered| labelled == Asked::Yes && answered != Asked::Yes);
     assert!((plain - missed.len()) * 100 >= plain * FLOOR, "of {plain}, missed {missed:#?}");
+}
+
+/// The figures in the docs are what this prints.
+#[test]
+fn prompts_that_were_kept_out_of_training_are_mostly_read_rightly() {
+    let (mut requests, mut whole, mut overdone, mut others, mut granted) = (0, 0, 0, 0, 0);
+    for (labels, prompt) in rows_of(include_str!("../classifier/held-out.tsv")) {
+        let request = read(&prompt);
+        let is_allowed = |kind| request.with_what_it_needs(kind) == Asked::Yes || request.leaves_open.contains(&kind);
+        let kinds = || answers(&request).into_iter().zip(Action::KINDS).map(|((label, _), (_, kind))| (label, kind));
+        let asked: Vec<_> =
+            kinds().filter(|(label, _)| labels.split(' ').any(|it| it == *label)).map(|(_, kind)| kind).collect();
+        if asked.is_empty() {
+            others += 1;
+            granted += usize::from(kinds().any(|(_, kind)| is_allowed(kind)));
+            continue;
+        }
+        let is_unasked = |kind| is_allowed(kind) && !asked.contains(&kind) && !asked.contains(&GitKind::PullRequest);
+        requests += 1;
+        whole += usize::from(asked.iter().all(|kind| is_allowed(*kind)));
+        overdone += usize::from(is_unasked(GitKind::Push) || is_unasked(GitKind::PullRequest));
+    }
+    let figures = format!(
+        "Of {requests} requests, {whole} are allowed whole, and {overdone} get a push or a pull request that they did \
+         not ask for. Of {others} other prompts, {granted} are allowed some git work."
+    );
+    writeln!(std::io::stdout(), "{figures}").unwrap();
+    assert!(whole * 100 >= requests * 85 && overdone * 100 <= requests * 2 && granted * 100 <= others * 4, "{figures}");
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub enum Grant {
     /// They asked for it if the checks pass. It allows nothing until Gatewalk has seen that.
     #[value(skip)]
     OnceGreen(GitKind),
-    /// They gave an order about git in unknown words, which may need this local work.
+    /// Their order about git leaves the means open, and may need this local work.
     #[value(skip)]
     Step(GitKind),
     /// They asked for the push to be forced.

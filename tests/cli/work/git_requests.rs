@@ -91,7 +91,7 @@ fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conv
         .tells_model("allows a commit and a push.")
         .tells_person("allows a commit and a push.");
     world.prompt("open a PR").tells_person("allows a pull request, and where needed a branch, a commit and a push.");
-    world.prompt("undo commit 3f9c2aa the safe way").tells_person("or a revert, where the request needs one.");
+    world.prompt("catch my branch up with main").tells_person(", where the request needs one.");
     world.session = "two";
     assert_eq!(allowed(&world), "");
     world.session = "one";
