@@ -62,7 +62,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     };
     let undoes_edits =
         ["git restore", "git checkout", "git reset", "jj restore"].iter().any(|it| action.starts_with(it));
-    let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For an older one, edit the file back, after `gatewalk quick WHY` if nothing is open.";
+    let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For an older one of your own, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => edit_back,
@@ -73,7 +73,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     };
     let step = if kind == GitKind::Discard && !other_way.is_empty() {
         other_way.trim().to_owned()
-            + " Failing that, ask the person to type `/gw-commit`, which allows git for one turn."
+            + " Failing that, ask the person to type `/gw-commit`, which allows git for one turn. A plain yes does not."
     } else if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
         format!(
             "End with a question that names all the git work, which the person's yes then allows. \

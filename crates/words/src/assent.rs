@@ -118,16 +118,22 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
             Phrases("instead rather plan spec task tasks first before вместо план* спек* задач* сначала только лучше");
         !matches!(clause.role, Role::Retraction | Role::Myself)
             && !clause.contrasts()
-            && ![CONDITION, HESITATION, IRONY, NEGATION, other_way].iter().any(|signs| signs.is_in(&clause.words))
+            && ![CONDITION, HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(&clause.words))
+            && (!other_way.is_in(&clause.words) || Phrases("commit_per_task коммит*_на_задачу").is_in(&clause.words))
     };
     // "Go ahead and explain it" agrees to nothing, so a comma or a full stop has to end the assent.
     let is_apart = |next: &&Clause| {
         next.joints.iter().any(|joint| joint == ",")
             || sentences.iter().any(|it| it.clauses.first().is_some_and(|first| std::ptr::eq(first, *next)))
     };
+    let is_firm =
+        |clause: &&Clause| ASSENT.is_in(&clause.words) && !Phrases("ok okay k ок окей ладно").covers(&clause.words);
     let adds = || {
         let mark = Phrases("also too as_well while_you|you're|youre еще заодно тоже также");
-        rest.first().is_some_and(|next| next.is_joined() || (next.role == Role::Order && mark.is_in(&next.words)))
+        let is_marked = |next: &&Clause| next.is_joined() || (next.role == Role::Order && mark.is_in(&next.words));
+        // Saying how to commit the work takes that work as agreed.
+        let is_about_git = |clause: &&Clause| Action::git().any(|action| action.mentions().is_in(&clause.words));
+        rest.first().is_some_and(is_marked) || (rest.iter().all(is_about_git) && assent.iter().any(is_firm))
     };
     let is_inquiry = |clause: &&Clause| {
         clause.role == Role::FollowUp || role::is_inquiry(clause.body()) || reach::QUESTION.starts(clause.body())

@@ -8,7 +8,7 @@ use super::role::{NEGATION, Role};
 
 pub const CONDITION: Phrases = Phrases(
     "if unless when whenever once after before until till provided assuming as_soon|long_as in_case otherwise or \
-     maybe perhaps probably later tomorrow tonight eventually someday always every each usually … pending subject_to \
+     maybe perhaps probably later tomorrow tonight eventually someday always every each usually … pending_approv*|review|sign*|ci|qa|test*|green|a|an|the|my|your|her|his subject_to \
      monday tuesday wednesday thursday friday weekend in_the_morning|evening next_week|time \
      at_1*|2*|3*|4*|5*|6*|7*|8*|9*|noon in_an|a_hour|bit|while on_my_signal|word|go approval если когда как_только \
      после перед пока иначе или либо может возможно наверное позже завтра вечером всегда каждый каждого обычно \

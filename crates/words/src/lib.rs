@@ -119,8 +119,8 @@ impl Request {
             Push if self.deletes_on_a_remote && any(&[Merge]).min(any(&[DeleteBranch])) == Asked::Yes => Asked::Yes,
             Push => any(&[PullRequest]),
             Pull => any(&[Merge, Rebase]),
-            // Git rebases no tree with uncommitted edits.
-            GitKind::Stash => any(&[Rebase]),
+            // Git refuses these while uncommitted edits are in the way.
+            GitKind::Stash => any(&[Branch, Pull, Merge, Rebase, CherryPick]),
             _ => Asked::No,
         };
         // Nothing is lost by a switch or a stash, so beside a plain request a sign of one is enough.

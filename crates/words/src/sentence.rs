@@ -64,6 +64,8 @@ pub enum Author {
 
 pub struct Sentence {
     pub author: Author,
+    /// The author is in doubt only because of a colon after the person's own words, in a prompt of one line.
+    pub follows_own_heading: bool,
     pub is_question: bool,
     pub words: Vec<String>,
     pub clauses: Vec<Clause>,
@@ -118,7 +120,8 @@ fn of_tokens(mut all: impl Iterator<Item = String>) -> Vec<Sentence> {
         }
         end.push_back(token);
     }
-    let mut splitter = Splitter::default();
+    let is_one_line = read.iter().filter(|token| token.starts_with(NEW_LINE)).count() < 2 && end.is_empty();
+    let mut splitter = Splitter { is_one_line, ..Splitter::default() };
     if !end.is_empty() {
         splitter.author = Author::Unknown;
         splitter.is_attributed = true;
@@ -150,6 +153,7 @@ struct Splitter {
     sentences: Vec<Sentence>,
     words: Vec<String>,
     author: Author,
+    is_one_line: bool,
     /// Whether anything has been said since the start, or since the last heading.
     has_text: bool,
     is_in_list: bool,
@@ -166,6 +170,8 @@ struct Splitter {
     before_colon: Option<Author>,
     /// Whether that heading was a whole statement, and not a name or a "here is".
     follows_own_words: bool,
+    /// Whether such a heading is the only reason to doubt the author.
+    is_doubted_for_a_heading: bool,
 }
 
 impl Splitter {
@@ -252,6 +258,8 @@ impl Splitter {
             }
             self.end_sentence(false);
             self.follows_own_words = is_own;
+            self.is_doubted_for_a_heading =
+                is_own && self.is_one_line && self.author == Author::Person && !self.is_attributed;
             self.before_colon = Some(self.author).filter(|_| !is_label || author == Author::Unknown);
             self.author = self.author.max(author);
             self.is_after_heading = true;
@@ -261,6 +269,7 @@ impl Splitter {
 
     fn doubt_the_rest(&mut self) {
         self.end_sentence(false);
+        self.is_doubted_for_a_heading = false;
         self.author = self.author.max(Author::Unknown);
     }
 
@@ -290,7 +299,8 @@ impl Splitter {
         }
         self.announces |= is_question || announces(&words);
         self.is_attributed |= announces(&words);
-        self.sentences.push(Sentence { author: self.author, is_question, clauses, words });
+        let follows_own_heading = self.is_doubted_for_a_heading && self.author == Author::Unknown;
+        self.sentences.push(Sentence { author: self.author, follows_own_heading, is_question, clauses, words });
         self.author = resumes.unwrap_or(self.author);
     }
 }

@@ -5,6 +5,7 @@
 
 mod network;
 pub mod pieces;
+mod subject;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,13 +19,22 @@ use crate::sentence::{Author, POINTING_BACK, Sentence};
 use crate::{Asked, context, describing, doubt, reach};
 
 /// How likely it has to be that the prompt orders any git work, before anything is granted.
-const ORDER: f32 = 0.8;
-/// The same, where the grammar sees a sign that the words are about a program or another time.
-const ORDER_DESPITE_A_SIGN: f32 = 0.97;
+const ORDER: f32 = 0.7;
+/// The same, where the grammar sees a sign that the words are about a program, a text or another time.
+const ORDER_DESPITE_A_SIGN: f32 = 0.93;
 /// How likely a kind of work then has to be.
 const KIND: f32 = 0.45;
 /// Local work loses and publishes nothing, so from here on an order leaves it to the agent.
 const LOCAL_KIND: f32 = 0.1;
+/// From here on a negation beside local work is a remark, as in "this shouldn't be on my branch, make a new one".
+const LOCAL_KIND_DESPITE_A_NEGATION: f32 = 0.94;
+
+const NOT_LOCAL: [GitKind; 3] = [Commit, Push, PullRequest];
+
+const IF: Phrases = Phrases("if unless если");
+/// These say what to do along the way, and hold nothing back.
+const IN_CASE: Phrases =
+    Phrases("if_.._conflict|conflicts|clashes|needed|necessary если_.._конфликт*|надо|нужно конфликт*_если");
 
 /// Adds what the network reads to `asked`, which is the grammar's answer. Returns the local work that the order may need
 /// besides, among which the agent may choose.
@@ -36,14 +46,18 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
         plain = std::array::from_fn(|at| whole[at].min(alone[at]));
     }
     let [.., any] = plain;
-    let least = if has_clause(sentences, may_be_about_something_else) { ORDER_DESPITE_A_SIGN } else { ORDER };
-    let is_order = any >= least && !has_clause(sentences, calls_off);
+    let is_order = is_order(sentences, any);
+    let speaks_of_git = sentences.iter().any(|it| subject::may_be_git(&it.words));
     let has_pasted_text = sentences.iter().any(|it| it.author == Author::Other);
-    let (mut open, mut closed) = (BTreeSet::new(), BTreeSet::from([Commit, Push, PullRequest]));
+    let (mut open, mut closed) = (BTreeSet::new(), BTreeSet::from(NOT_LOCAL));
     for (at, (action, kind)) in Action::KINDS.into_iter().enumerate() {
-        let by_grammar = asked.get(&kind).copied().unwrap_or_default();
         let is_forbidden = has_clause(sentences, |it| it.denies(action) && it.forbids(action));
-        let likelihood = if is_order && !is_forbidden && by_grammar != Asked::Yes { plain[at] } else { 0.0 };
+        let is_barred = match NOT_LOCAL.contains(&kind) {
+            true => is_forbidden || !speaks_of_git,
+            false => is_forbidden && plain[at] < LOCAL_KIND_DESPITE_A_NEGATION,
+        };
+        let is_read = asked.get(&kind) == Some(&Asked::Yes);
+        let likelihood = if is_order && !is_barred && !is_read { plain[at] } else { 0.0 };
         if likelihood >= KIND {
             asked.insert(kind, Asked::Yes);
         } else if whole[at] >= KIND && !has_pasted_text {
@@ -54,9 +68,15 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
             open.extend(other_ways(kind));
         }
         let is_in_doubt = sentences.iter().any(|it| !is_plain(it) && action.mentions().is_in(&it.words));
-        closed.extend((is_forbidden || is_in_doubt || asked.get(&kind) == Some(&Asked::Yes)).then_some(kind));
+        closed.extend((is_forbidden || is_in_doubt || is_read || likelihood >= KIND).then_some(kind));
     }
     &open - &closed
+}
+
+fn is_order(sentences: &[Sentence], likelihood: f32) -> bool {
+    let has_sign =
+        has_clause(sentences, may_be_about_something_else) || sentences.iter().any(|it| it.author != Author::Person);
+    likelihood >= if has_sign { ORDER_DESPITE_A_SIGN } else { ORDER } && !is_called_off(sentences)
 }
 
 /// Words such as "catch up with main" name an end, and leave the means to the agent.
@@ -72,8 +92,11 @@ fn has_clause(sentences: &[Sentence], is_wanted: impl Fn(&Clause) -> bool) -> bo
     sentences.iter().flat_map(|sentence| &sentence.clauses).any(is_wanted)
 }
 
-fn calls_off(clause: &Clause) -> bool {
-    clause.role == Role::Retraction || doubt::CALLING_OFF.is_in(&clause.words)
+/// A prompt that opens with "no, never mind" takes back an earlier prompt, and not its own order.
+fn is_called_off(sentences: &[Sentence]) -> bool {
+    let calls_off = |clause: &&Clause| clause.role == Role::Retraction || doubt::CALLING_OFF.is_in(&clause.words);
+    let clauses = sentences.iter().flat_map(|sentence| &sentence.clauses);
+    clauses.skip_while(|it| it.role == Role::Aside || calls_off(it)).any(|it| calls_off(&it))
 }
 
 fn may_be_about_something_else(clause: &Clause) -> bool {
@@ -81,16 +104,18 @@ fn may_be_about_something_else(clause: &Clause) -> bool {
         || describing::gives_a_task(&clause.words)
         || context::tells_a_story(clause)
         || doubt::opens_condition(clause)
+        || IF.is_in(&clause.words)
         || [Action::Commit, Action::Push].iter().any(|action| action.other_senses().is_in(&clause.words))
 }
 
 /// Whether the person wrote it, and it holds no question and no condition.
 fn is_plain(sentence: &Sentence) -> bool {
-    let is_condition = |clause: &Clause| {
-        (Phrases("if unless если").is_in(&clause.words) || doubt::GREEN.is_in(&clause.words))
-            && !Phrases("if_.._conflict|conflicts|needed|necessary если_.._конфликт*|надо|нужно").is_in(&clause.words)
+    let is_condition = |(at, clause): (usize, &Clause)| {
+        // In "mention it if there is a list, and commit" the condition is the first order's alone.
+        let is_own = clause.role == Role::Order && at + 1 < sentence.clauses.len() && !doubt::opens_condition(clause);
+        (IF.is_in(&clause.words) || doubt::GREEN.is_in(&clause.words)) && !is_own && !IN_CASE.is_in(&clause.words)
     };
-    (sentence.author == Author::Person || POINTING_BACK.starts(&sentence.words))
+    (sentence.author == Author::Person || sentence.follows_own_heading || POINTING_BACK.starts(&sentence.words))
         && !reach::is_asking(sentence)
-        && !sentence.clauses.iter().any(is_condition)
+        && !sentence.clauses.iter().enumerate().any(is_condition)
 }
