@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatewalk_sys::error::Problem;
+use gatewalk_sys::git::Git;
 use gatewalk_sys::{glob, name, text};
 
 use super::{Workspace, bounds, lane, take_out};
@@ -113,7 +114,19 @@ pub fn restore(work: &mut Workspace, dir: &Path, typed: &[PathBuf]) -> Result<St
         None => "",
     };
     let (paths, command) = (text::short_list(&taken.paths), text::code(&taken.command()));
-    Ok(format!("Restored {paths}. {command} brings the edit back.{step}"))
+    Ok(format!("Restored {paths}. {command} brings the edit back.{}{step}", still_staged(work, &taken.paths)?))
+}
+
+/// The index may hold the person's own choices, so it is left alone. A commit would then bring the undone edit back.
+fn still_staged(work: &Workspace, paths: &[String]) -> Result<String> {
+    let staged = Git::at(&work.project.root)
+        .args(["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"])
+        .answer()?;
+    let staged = staged.unwrap_or_default();
+    let staged: Vec<_> = staged.split('\0').filter(|path| paths.iter().any(|it| it == path)).collect();
+    let unstage =
+        || format!("\nGit still has it staged. `git restore --staged {}` takes it out.", text::arguments(&staged));
+    Ok(if staged.is_empty() { String::new() } else { unstage() })
 }
 
 /// Keeps the `deltas` that `patterns` name, and returns a pattern that names none.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::TryLockError;
 
 use anyhow::Result;
+use gatewalk_shell::is_trunk;
 use gatewalk_sys::glob;
 use gatewalk_sys::project::STATE;
 use itertools::Itertools;
@@ -74,6 +75,7 @@ impl Workspace {
                 sight::take_in(self, &mut before)?;
             }
             match author {
+                Author::Agent if self.has_met_or_left_conflicts(&before) => self.take_in(&before, |_| false)?,
                 Author::Agent => {
                     self.take_in_git_work(&before)?;
                     self.take_in_asked_git_work(&before)?;
@@ -103,14 +105,24 @@ impl Workspace {
 
     /// Whether the agent, as it was asked to, has put the work in hand on a branch that starts where the work did.
     /// Before a plan is approved there is only its text, and that goes along with the person's own switch too.
+    /// A change with no edit yet can begin on any side branch.
     fn has_taken_work_along(&self, before: &Snapshot) -> Result<bool> {
         let worktree = &self.store.worktree;
         let holds_a_change = self.now.branch.as_ref().is_some_and(|branch| worktree.parked_on.contains_key(branch));
         let Some((from, to)) = before.head.as_ref().zip(self.now.head.as_ref()) else { return Ok(false) };
         let is_only_planned = self.store.open_change().is_some_and(|change| change.approved.is_none());
+        let is_to_begin_here = || -> Result<bool> {
+            let is_aside = worktree.has_run_git() && self.now.branch.as_ref().is_some_and(|branch| !is_trunk(branch));
+            let Some(change) = self.store.open_change().filter(|it| is_aside && it.approved.is_some()) else {
+                return Ok(false);
+            };
+            Ok(change.base.measure(&self.trees, &before.tree)?.paths.is_empty())
+        };
         Ok((worktree.has_run_git() || is_only_planned)
             && !holds_a_change
-            && (from == to || self.trees.incoming(from, to)?.iter().all(|(start, end)| start == end)))
+            && (from == to
+                || is_to_begin_here()?
+                || self.trees.incoming(from, to)?.iter().all(|(start, end)| start == end)))
     }
 
     /// The calls of other conversations that may have yet to land, as one does that waits at a dialog.
@@ -218,13 +230,16 @@ impl Workspace {
         self.add_external_edit(ExternalEdit { from, to, except })
     }
 
+    /// Whether git has stopped at a new conflict or was told to give up, so that all that differs is its doing.
+    fn has_met_or_left_conflicts(&self, before: &Snapshot) -> bool {
+        let head_moved = before.head != self.now.head;
+        let was_aborted = before.conflicts.is_some() && self.now.conflicts.is_none() && !head_moved;
+        was_aborted || (self.now.conflicts.is_some() && (before.conflicts.is_none() || head_moved))
+    }
+
     /// Within a turn, only what a merge or a pull did is not the agent's.
     fn take_in_git_work(&mut self, before: &Snapshot) -> Result<()> {
         let head_moved = before.head != self.now.head;
-        let was_aborted = before.conflicts.is_some() && self.now.conflicts.is_none() && !head_moved;
-        if was_aborted || (self.now.conflicts.is_some() && (before.conflicts.is_none() || head_moved)) {
-            return self.take_in(before, |_| false);
-        }
         if let Some(conflicts) = &before.conflicts {
             // A file that was resolved and staged is still one that was in conflict.
             if let Some(still) = &mut self.now.conflicts {

@@ -113,12 +113,15 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
     );
     let clauses: Vec<_> = sentences.iter().flat_map(|sentence| &sentence.clauses).collect();
     let (assent, rest) = clauses.split_at(clauses.iter().take_while(|it| is_approval(&it.words)).count());
+    let says_start = assent.iter().any(|clause| start.is_in(&clause.words) || clause.words == ["давай"]);
     let is_addition = |clause: &&Clause| {
         let other_way =
-            Phrases("instead rather plan spec task tasks first before вместо план* спек* задач* сначала только лучше");
+            Phrases("instead rather plan spec task tasks first before вместо план* спек* задач* сначала лучше");
+        // "Go ahead, default to v7 though" settles a detail, and still says to start.
+        let words = clause.words.strip_suffix(&["though".into()]).filter(|_| says_start).unwrap_or(&clause.words);
         !matches!(clause.role, Role::Retraction | Role::Myself)
-            && !clause.contrasts()
-            && ![CONDITION, HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(&clause.words))
+            && (says_start || !clause.contrasts())
+            && ![CONDITION, HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(words))
             && (!other_way.is_in(&clause.words) || Phrases("commit_per_task коммит*_на_задачу").is_in(&clause.words))
     };
     // "Go ahead and explain it" agrees to nothing, so a comma or a full stop has to end the assent.
@@ -139,8 +142,7 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
         clause.role == Role::FollowUp || role::is_inquiry(clause.body()) || reach::QUESTION.starts(clause.body())
     };
     sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
-        && (assent.iter().any(|clause| start.is_in(&clause.words))
-            || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
+        && (says_start || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
         && !assent.iter().any(|clause| IRONY.is_in(&clause.words))
         && rest.first().is_some_and(|next| is_apart(next) && !is_inquiry(next))
         && rest.iter().all(is_addition)

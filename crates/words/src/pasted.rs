@@ -95,6 +95,7 @@ fn without_spans(text: &str) -> String {
                 match closings.get(tag_name(after)).filter(|at| **at > text.len() - rest.len()) {
                     Some(closing) => (BLOCK, past(&text[*closing..], ">")),
                     None if is_in_word => (first, after),
+                    None if let Some(next) = past_placeholder(&kept, after) => (QUOTED, next),
                     None => (OPEN_ENDED, after),
                 }
             }
@@ -108,6 +109,13 @@ fn without_spans(text: &str) -> String {
         rest = next;
     }
     kept
+}
+
+/// In the middle of a line, as in "check <version>", a name in angle brackets opens no pasted text.
+fn past_placeholder<'a>(before: &str, text: &'a str) -> Option<&'a str> {
+    let follows_a_word =
+        before.strip_suffix(' ').is_some_and(|it| it.ends_with(|c: char| c.is_alphanumeric() || c == QUOTED));
+    text[tag_name(text).len()..].strip_prefix('>').filter(|next| follows_a_word && !next.starts_with(['\n', '<']))
 }
 
 fn tag_name(text: &str) -> &str {

@@ -5,7 +5,7 @@ use gatewalk_sys::git::{Checkout, Git};
 use itertools::Itertools;
 
 use crate::gates::git;
-use crate::work::worktree::Turn;
+use crate::work::worktree::{Grant, Turn};
 
 /// What the earlier git steps of one call will have done.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(super) struct Steps {
     landed: Vec<String>,
     /// A squash into a trunk, which lands with the next commit.
     staged: Option<String>,
+    has_uncommitted: bool,
     pub squashed: Vec<String>,
     /// Whether they leave a stash of the agent's, if any of them stashes.
     pub has_stash: Option<bool>,
@@ -58,8 +59,14 @@ impl Steps {
                 && checkout.git_dir.join("SQUASH_MSG").exists()
         };
         let is_merging = || checkout.is_merging() || !self.squashed.is_empty() || has_squashed();
+        let is_asked = |kind: &GitKind| turn.is_some_and(|turn| turn.grants.contains(&Grant::Asked(*kind)));
+        let rewriting = [GitKind::Rebase, GitKind::Amend].into_iter().find(is_asked);
+        let has_uncommitted = self.has_uncommitted || turn.is_some_and(|turn| turn.git_done.contains(&GitKind::Other));
         match (kind, work) {
             _ if allows(kind) => kind,
+            // An agent has no editor for an interactive rebase, so it squashes and splits with a reset and new commits.
+            (GitKind::Other, Some(BranchWork::Uncommit)) if let Some(asked) = rewriting => asked,
+            (GitKind::Commit, _) if let Some(asked) = rewriting.filter(|_| has_uncommitted) => asked,
             // A commit is the usual way to finish a merge.
             (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
             // Work on a branch starts from its latest commit.
@@ -94,6 +101,7 @@ impl Steps {
                 let is_from_before = self.has_stash.replace(false).is_none();
                 self.unstashed = is_from_before.then(|| parse(checkout, "refs/stash")).flatten();
             }
+            (_, Some(BranchWork::Uncommit)) => self.has_uncommitted = true,
             (GitKind::Stash, _) => self.has_stash = Some(true),
             (GitKind::Commit, _) => self.landed.extend(self.staged.take()),
             (_, Some(BranchWork::Switch(branch))) if self.is_chain => {

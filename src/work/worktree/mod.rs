@@ -190,8 +190,8 @@ impl Turn {
             Grant::Asked(kind) | Grant::Postponed(kind) => Some(*kind),
             _ => None,
         };
-        // A pull is most often allowed only as a step of other work, which did without it.
-        let is_left = |kind: &GitKind| !self.git_done.contains(kind) && *kind != GitKind::Pull;
+        // A pull or a stash is most often allowed only as a step of other work, which did without it.
+        let is_left = |kind: &GitKind| !self.git_done.contains(kind) && ![GitKind::Pull, GitKind::Stash].contains(kind);
         self.grants.iter().filter_map(asked).filter(is_left).collect()
     }
 }

@@ -51,6 +51,9 @@ fn agent_commands() {
     said.command("Restoring a file that has not changed", &world, "restore README.md");
     world.edit("README.md", "Changed.\n");
     said.command("Restoring", &world, "restore README.md");
+    world.edit("README.md", "Staged.\n");
+    world.sandbox.git(&["add", "README.md"]);
+    said.command("Restoring a file that is staged", &world, "restore README.md");
     world.asks_to_run("python3 vendor.py").silent();
     world.sandbox.git(&["clone", "-q", ".", "vendor"]);
     said.command("Restoring a nested repository", &world, "restore vendor");

@@ -170,7 +170,7 @@ fn plain_words() {
     said.hook("The branch is not merged yet", world.asks_to_run("git push origin --delete cart"));
     said.hook("An order about git is in unknown words", world.prompt("Freshen my branch"));
     world.prompt("Squash the last two commits");
-    said.hook("Words alone do not allow this kind", world.asks_to_run("git reset --soft HEAD~2"));
+    said.hook("Words alone do not allow this kind", world.asks_to_run("git rebase -i HEAD~2"));
     world.prompt("Throw away my changes");
     said.hook("The request was to discard work", world.asks_to_run("git reset --hard"));
     said.hook("It may be the agent's own edit", world.asks_to_run("git restore src/main.txt"));

@@ -177,3 +177,46 @@ fn a_task_is_widened_to_the_docs_that_the_agent_writes_and_to_no_others() {
     world.next().exits(0).says("gw-reviewer");
     world.gatewalk(&["report"]).says("**Widened** to `README.md`: docs");
 }
+
+#[test]
+fn a_change_with_no_edit_yet_begins_on_the_branch_that_was_asked_for() {
+    let world = World::new();
+    world.sandbox.git(&["switch", "-qc", "other"]);
+    world.put("tests/test_cart.py", "def test_pause():\n    assert pause()\n");
+    world.sandbox.git(&["add", "tests"]);
+    world.sandbox.git(&["commit", "-qm", "Tests"]);
+    world.plan(&task(1, "src/main.txt"));
+    world.prompt("looks good, go ahead. put it on its own branch off main");
+    world.shell("git switch -qc cart main").exits(0);
+    world.edit("src/main.txt", "ok, with a cart\n");
+    world.next().exits(0).says("(10 changed lines)");
+}
+
+#[test]
+fn a_conflict_that_the_checks_saw_unresolved_is_no_edit() {
+    let world = World::new();
+    for (switch, text) in [(["-qc", "cart"], "ok, a cart\n"), (["-q", "main"], "ok, a basket\n")] {
+        world.sandbox.git(&["switch", switch[0], switch[1]]);
+        world.put("src/main.txt", text);
+        world.sandbox.git(&["commit", "-qam", "Edit"]);
+    }
+    world.prompt("Merge cart into main");
+    world.shell("git merge cart").exits(1);
+    world.edit("CHANGELOG.md", "Merged.\n");
+    world.gatewalk(&["verify"]);
+    world.edit("src/main.txt", "ok, a basket\n");
+    world.shell("git commit -qam Merge").exits(0);
+    world.gatewalk(&["verify"]).exits(0);
+    world.stop().ends_well();
+}
+
+#[test]
+fn a_restored_file_that_is_still_staged_is_named() {
+    let world = World::new();
+    world.open_lane();
+    world.shell("git mv src/main.txt src/app.txt").exits(0);
+    let restored = world.gatewalk(&["restore", "src"]).exits(0);
+    restored.says("Git still has it staged. `git restore --staged src/app.txt src/main.txt` takes it out.");
+    world.shell("git restore --staged src/app.txt src/main.txt").exits(0);
+    world.shell("git diff --quiet HEAD -- src && git diff --cached --quiet").exits(0);
+}

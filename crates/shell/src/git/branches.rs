@@ -19,6 +19,8 @@ pub enum BranchWork {
     Rewrite(Option<String>),
     /// It brings the latest stash back.
     Unstash,
+    /// It moves the branch to another commit and keeps every file, as the first half of a squash does.
+    Uncommit,
 }
 
 /// Names of branches that a team shares.
@@ -44,6 +46,7 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
             Some(BranchWork::FastForward)
         }
         ("stash", ["pop" | "apply"] | ["pop" | "apply", "stash@{0}"]) => Some(BranchWork::Unstash),
+        ("reset", [_]) if has_only("soft mixed") => Some(BranchWork::Uncommit),
         ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
         ("switch" | "checkout", [branch]) if has_only("") && !branch.starts_with(['-', '@']) => {
             Some(BranchWork::Switch(branch.to_string()))

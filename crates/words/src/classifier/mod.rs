@@ -9,12 +9,12 @@ mod subject;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatewalk_shell::GitKind::{self, Branch, CherryPick, Commit, Merge, Pull, PullRequest, Push, Rebase, Stash};
+use gatewalk_shell::GitKind::{self, Branch, Commit, Merge, Pull, PullRequest, Push, Rebase, Stash};
 
 use crate::action::Action;
 use crate::clause::Clause;
 use crate::phrases::Phrases;
-use crate::role::Role;
+use crate::role::{NEGATION, Role};
 use crate::sentence::{Author, POINTING_BACK, Sentence};
 use crate::{Asked, context, describing, doubt, reach};
 
@@ -60,14 +60,13 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
         let likelihood = if is_order && !is_barred && !is_read { plain[at] } else { 0.0 };
         if likelihood >= KIND {
             asked.insert(kind, Asked::Yes);
+            open.extend(other_ways(kind));
         } else if whole[at] >= KIND && !has_pasted_text {
             asked.entry(kind).or_insert(Asked::Perhaps);
         }
-        if likelihood >= LOCAL_KIND {
-            open.insert(kind);
-            open.extend(other_ways(kind));
-        }
-        let is_in_doubt = sentences.iter().any(|it| !is_plain(it) && action.mentions().is_in(&it.words));
+        open.extend((likelihood >= LOCAL_KIND).then_some(kind));
+        let is_in_doubt = sentences.iter().any(|it| !is_plain(it) && action.mentions().is_in(&it.words))
+            || has_clause(sentences, |it| may_rule_out(it, action));
         closed.extend((is_forbidden || is_in_doubt || is_read || likelihood >= KIND).then_some(kind));
     }
     &open - &closed
@@ -79,13 +78,20 @@ fn is_order(sentences: &[Sentence], likelihood: f32) -> bool {
     likelihood >= if has_sign { ORDER_DESPITE_A_SIGN } else { ORDER } && !is_called_off(sentences)
 }
 
-/// Words such as "catch up with main" name an end, and leave the means to the agent.
+/// Words such as "catch up with origin" name an end, and leave the means to the agent.
 fn other_ways(kind: GitKind) -> &'static [GitKind] {
     match kind {
-        Pull | Merge | Rebase => &[Stash, Branch, Pull, Merge, Rebase],
-        Branch | Stash | CherryPick => &[Stash, Branch],
+        Pull => &[Merge, Rebase],
+        Stash => &[Branch],
         _ => &[],
     }
+}
+
+fn may_rule_out(clause: &Clause, action: Action) -> bool {
+    let is_negative = NEGATION.is_in(&clause.words) || Phrases("nothing ничего").is_in(&clause.words);
+    let wants_a_line =
+        Phrases("linear линейн* без_merge-*|мерж-*|мердж-* no_merge_commit|commits").is_in(&clause.words);
+    (is_negative && action.mentions().is_in(&clause.words)) || (action == Action::Merge && wants_a_line)
 }
 
 fn has_clause(sentences: &[Sentence], is_wanted: impl Fn(&Clause) -> bool) -> bool {
