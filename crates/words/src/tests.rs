@@ -99,7 +99,7 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("check out Maya's PR branch locally and run the storybook", Branch, Amend),
         ("Актуализируй ветку, она отстала", Pull, Amend),
         ("freshen my branch, but don't merge", Rebase, Merge),
-        ("Catch my branch up with main. If it builds, merge it.", Rebase, Merge),
+        ("Sync my branch with origin. If it builds, merge it.", Rebase, Merge),
         ("seven commits for one nil check is silly. make it one", Rebase, Tag),
         ("put fix/scan-types back to what's on origin", Branch, Push),
         ("autosquash the fixups before anyone sees this", Rebase, Tag),
