@@ -50,6 +50,9 @@ fn pick(output: &str) -> Result<String> {
         let found = (0..tail).filter(|&at| seen.insert(lines[at]) && pattern.is_match(lines[at]));
         shown.extend(found.take(limit).flat_map(|at| at..=at + following));
     }
+    // `go test -v` prints the reason above the failed test's name.
+    let reasons = shown.iter().filter(|at| **at > 0 && lines[**at].trim_start().starts_with("--- FAIL: "));
+    shown.extend(Vec::from_iter(reasons.map(|at| at - 1).filter(|at| lines[*at].contains("_test.go:"))));
     let mut excerpt = String::new();
     let mut next = 0;
     for at in shown {
@@ -63,6 +66,13 @@ fn pick(output: &str) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_verbose_go_test_keeps_its_reason() {
+        let passing = "=== RUN   TestOther\n--- PASS: TestOther (0.00s)\n".repeat(20);
+        let output = format!("{passing}    null_test.go:223: invalid length\n--- FAIL: TestKey (0.00s)\n{passing}");
+        assert!(super::pick(&output).unwrap().contains("null_test.go:223: invalid length\n--- FAIL: TestKey"));
+    }
+
     #[test]
     fn failures_are_picked_out_of_the_noise() {
         let noise: String = (0..300).map(|n| format!("> Task :module{n}:compile UP-TO-DATE\n")).collect();

@@ -83,11 +83,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
         format!("Leave it to the person, or ask them to type `/gw-commit`, which allows git for one turn.{other_way}")
     };
     // A headless host shows the question to the model instead, so it names the command too.
-    let only = if matches!(kind, GitKind::Discard | GitKind::Other) {
-        " Without this dialog, only that command does."
-    } else {
-        ""
-    };
+    let only = if matches!(kind, GitKind::Discard | GitKind::Other) { " A yes in the chat does not." } else { "" };
     let undo = match kind {
         _ if is_forcing => SAFE_FORCE,
         GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",

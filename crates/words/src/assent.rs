@@ -52,6 +52,7 @@ const NO_GIT: Phrases = Phrases(
 );
 const AROUND_NO_GIT: Phrases =
     Phrases("but only though yet it anything for_now myself но только пока ничего сам сама я");
+const PER_TASK: Phrases = Phrases("commit_per_task коммит*_на_задачу");
 /// Words of assent that together mean something else.
 const IRONY: Phrases =
     Phrases("да_ладно ну_конечно ну_ну ну_да_ну_да plan_it just_plan please_plan and_plan давай_план делай_план");
@@ -113,38 +114,52 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
     );
     let clauses: Vec<_> = sentences.iter().flat_map(|sentence| &sentence.clauses).collect();
     let (assent, rest) = clauses.split_at(clauses.iter().take_while(|it| is_approval(&it.words)).count());
-    let says_start = assent.iter().any(|clause| start.is_in(&clause.words) || clause.words == ["давай"]);
+    let says_start = assent.iter().any(|clause| start.is_in(&clause.words));
+    // "Go ahead, but call it Basket" settles a detail. Any other "but" may be an objection.
+    let is_detail = |clause: &&Clause| {
+        (says_start || assent.iter().any(|it| it.words == ["давай"]) && assent.len() > 1)
+            && (Phrases("call|name_it|them|the default_to").starts(clause.body())
+                || Phrases("пусть_будет|будут назови").is_in(&clause.words))
+    };
     let is_addition = |clause: &&Clause| {
         let other_way =
             Phrases("instead rather plan spec task tasks first before вместо план* спек* задач* сначала лучше");
-        // "Go ahead, default to v7 though" settles a detail, and still says to start.
-        let words = clause.words.strip_suffix(&["though".into()]).filter(|_| says_start).unwrap_or(&clause.words);
+        let words =
+            clause.words.strip_suffix(&["though".into()]).filter(|_| is_detail(clause)).unwrap_or(&clause.words);
         !matches!(clause.role, Role::Retraction | Role::Myself)
-            && (says_start || !clause.contrasts())
+            && (is_detail(clause) || !clause.contrasts())
             && ![CONDITION, HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(words))
-            && (!other_way.is_in(&clause.words) || Phrases("commit_per_task коммит*_на_задачу").is_in(&clause.words))
+            && (!other_way.is_in(&clause.words) || PER_TASK.is_in(&clause.words))
     };
     // "Go ahead and explain it" agrees to nothing, so a comma or a full stop has to end the assent.
     let is_apart = |next: &&Clause| {
         next.joints.iter().any(|joint| joint == ",")
             || sentences.iter().any(|it| it.clauses.first().is_some_and(|first| std::ptr::eq(first, *next)))
     };
+    let is_lead_in = |clause: &&Clause| clause.words == ["oh"] && is_apart(clause);
     let is_firm =
         |clause: &&Clause| ASSENT.is_in(&clause.words) && !Phrases("ok okay k ок окей ладно").covers(&clause.words);
     let adds = || {
         let mark = Phrases("also too as_well while_you|you're|youre еще заодно тоже также");
         let is_marked = |next: &&Clause| next.is_joined() || (next.role == Role::Order && mark.is_in(&next.words));
         // Saying how to commit the work takes that work as agreed.
-        let is_about_git = |clause: &&Clause| Action::git().any(|action| action.mentions().is_in(&clause.words));
+        let is_about_git = |clause: &&Clause| {
+            [Action::Commit, Action::Push, Action::PullRequest].iter().any(|it| clause.fit(*it) >= Some(Fit::Weak))
+                || PER_TASK.is_in(&clause.words)
+        };
         rest.first().is_some_and(is_marked) || (rest.iter().all(is_about_git) && assent.iter().any(is_firm))
     };
     let is_inquiry = |clause: &&Clause| {
         clause.role == Role::FollowUp || role::is_inquiry(clause.body()) || reach::QUESTION.starts(clause.body())
     };
     sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
-        && (says_start || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
+        && (says_start
+            || rest.iter().all(|it| is_detail(&it))
+            || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
         && !assent.iter().any(|clause| IRONY.is_in(&clause.words))
-        && rest.first().is_some_and(|next| is_apart(next) && !is_inquiry(next))
+        && rest
+            .first()
+            .is_some_and(|next| (is_apart(next) || assent.last().is_some_and(is_lead_in)) && !is_inquiry(next))
         && rest.iter().all(is_addition)
 }
 

@@ -248,8 +248,12 @@ impl Clause {
             Role::Order | Role::FollowUp | Role::Request => self.fit(action).is_none() && NEGATION.is_in(&self.words),
         };
         // "That should not be on this branch" and «ветка больше не нужна» forbid no switch.
-        let is_a_remark =
-            action == Action::Branch && Phrases("be|belong|go_on|in|into больше_не_нужна|нужны").is_in(&self.words);
+        let names_a_move = Phrases(
+            "creat* make making cut new separate another extra switch* checkout leave change branching \
+             no|without|not|don't|dont_branch|branches no|without_a_branch need_a|any_branch \
+             завод* созда* дела* нов* отдельн* переключ* уходи плоди без|никаких_вет* вет*_не_нужна|нужно|надо",
+        );
+        let is_a_remark = action == Action::Branch && !names_a_move.is_in(&self.words);
         is_denial && !is_a_remark && (action.mentions().is_in(&self.words) || is_own_deed)
     }
 }

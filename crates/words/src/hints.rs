@@ -89,8 +89,20 @@ pub fn lands_work(clause: &Clause) -> bool {
 }
 
 pub fn forces_a_push(clause: &Clause) -> bool {
-    let forcing = Phrases("force-push force_push|it|that force-with-lease --force* push_.._-f|force|lease форс*");
-    (forcing.is_in(&clause.words) || clause.words == ["force"]) && !NEGATION.is_in(&clause.words)
+    let words = &clause.words;
+    let is_push = Phrases(
+        "force-push force_push|it|that push_.._-f|force|lease|--force*|force-with-lease форспуш* форс-пуш* форс_пуш* форсни форсом",
+    );
+    (is_push.is_in(words) || words == &["force"]) && !NEGATION.is_in(words) && clause.role != Role::Myself
+}
+
+/// Whether a rebase is to change the commits themselves, and not only where they start.
+pub fn rewrites_commits(clause: &Clause) -> bool {
+    let rewriting = Phrases(
+        "squash* autosquash reword reorder split into_one|two into_a_single one|single_commit drop_.._commit|commits make_it|them_one \
+         схлопни сквош* засквош* склей объедини разбей в_один",
+    );
+    rewriting.is_in(&clause.words) && !NEGATION.is_in(&clause.words)
 }
 
 pub fn may_delete_a_branch(clause: &Clause) -> bool {

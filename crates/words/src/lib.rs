@@ -171,7 +171,11 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
         .into_iter()
         .filter(|(action, _)| own().any(|clause| clause.denies(*action) && clause.forbids(*action)));
     let mut git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
-    let leaves_open = classifier::read(sentences, &mut git);
+    let mut leaves_open = classifier::read(sentences, &mut git);
+    let is_asked = |kind| git.get(&kind) == Some(&Asked::Yes);
+    if is_asked(GitKind::Rebase) && !is_asked(GitKind::Amend) && own().any(hints::rewrites_commits) {
+        leaves_open.insert(GitKind::Amend);
+    }
     let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git
@@ -186,7 +190,7 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
         lands_work: own().any(hints::lands_work),
         tickets: ticket::asked(sentences),
         leaves_open,
-        forces_push: git.get(&GitKind::Push) == Some(&Asked::Yes) && own().any(hints::forces_a_push),
+        forces_push: is_asked(GitKind::Push) && own().any(hints::forces_a_push),
         confirms: assent::opens(sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(sentences),
         sets_work_aside: hints::at_a_stash(sentences),

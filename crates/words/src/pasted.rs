@@ -9,6 +9,7 @@ pub const BLOCK: char = '\u{1e}';
 /// Stands for pasted text with no clear end, so what follows may be more of it.
 pub const OPEN_ENDED: char = '\u{1f}';
 
+const MAX_SENTENCE_BYTES: usize = 300;
 const PASTE_MARKERS: [&str; 2] = ["[Pasted ", "[...Truncated "];
 /// How the lines of logs, shells, code, diffs and git's own advice start, in lower case.
 const OUTPUT: &str = "$ |% |#|//|/*|--|+++|@@|error:|fatal:|hint:|warning:|remote:|info |debug |warn |from:|subject:|\
@@ -111,11 +112,12 @@ fn without_spans(text: &str) -> String {
     kept
 }
 
-/// In the middle of a line, as in "check <version>", a name in angle brackets opens no pasted text.
+/// In the middle of a line, as in "check <version>", a name in angle brackets takes only the rest of its sentence along.
 fn past_placeholder<'a>(before: &str, text: &'a str) -> Option<&'a str> {
-    let follows_a_word =
-        before.strip_suffix(' ').is_some_and(|it| it.ends_with(|c: char| c.is_alphanumeric() || c == QUOTED));
-    text[tag_name(text).len()..].strip_prefix('>').filter(|next| follows_a_word && !next.starts_with(['\n', '<']))
+    let follows_a_word = before.strip_suffix(' ').is_some_and(|it| it.ends_with(char::is_alphanumeric));
+    let rest = text[tag_name(text).len()..].strip_prefix('>').filter(|_| follows_a_word)?;
+    let end = rest[..rest.floor_char_boundary(MAX_SENTENCE_BYTES)].lines().next()?.find(". ")?;
+    Some(&rest[end..])
 }
 
 fn tag_name(text: &str) -> &str {

@@ -43,7 +43,7 @@ const POSSIBLE_SOURCE: Phrases =
 /// In a heading, these may point at a text that follows.
 const POINTING: Phrases = Phrases(
     "this these that from to as with like per got advice note notes rule rules process flow wants asks readme docs \
-     wiki такое такой это от из на совет правил* процесс просит просил* хочет",
+     wiki такое такой такую это от из на совет правил* процесс просит просил* хочет",
 );
 /// How a job starts that follows the name of its place.
 const EDITING: Phrases = Phrases(
@@ -64,8 +64,6 @@ pub enum Author {
 
 pub struct Sentence {
     pub author: Author,
-    /// The author is in doubt only because of a colon after the person's own words, in a prompt of one line.
-    pub follows_own_heading: bool,
     pub is_question: bool,
     pub words: Vec<String>,
     pub clauses: Vec<Clause>,
@@ -104,7 +102,8 @@ pub fn split_as_if_green(text: &str) -> Option<Vec<Sentence>> {
         is_request || holds_back || (is_apart && !Phrases("and or but и или но").starts(next))
     };
     while let Some((first, after)) = rest.split_first() {
-        let after_condition = doubt::GREEN.strip(rest).filter(ends);
+        let after_condition =
+            doubt::GREEN.strip(rest).map(|it| Phrases("afterwards after_that now").skip(it)).filter(ends);
         plain.push(if after_condition.is_some() { "please".into() } else { first.clone() });
         rest = after_condition.unwrap_or(after);
     }
@@ -120,8 +119,7 @@ fn of_tokens(mut all: impl Iterator<Item = String>) -> Vec<Sentence> {
         }
         end.push_back(token);
     }
-    let is_one_line = read.iter().filter(|token| token.starts_with(NEW_LINE)).count() < 2 && end.is_empty();
-    let mut splitter = Splitter { is_one_line, ..Splitter::default() };
+    let mut splitter = Splitter::default();
     if !end.is_empty() {
         splitter.author = Author::Unknown;
         splitter.is_attributed = true;
@@ -153,7 +151,6 @@ struct Splitter {
     sentences: Vec<Sentence>,
     words: Vec<String>,
     author: Author,
-    is_one_line: bool,
     /// Whether anything has been said since the start, or since the last heading.
     has_text: bool,
     is_in_list: bool,
@@ -170,8 +167,6 @@ struct Splitter {
     before_colon: Option<Author>,
     /// Whether that heading was a whole statement, and not a name or a "here is".
     follows_own_words: bool,
-    /// Whether such a heading is the only reason to doubt the author.
-    is_doubted_for_a_heading: bool,
 }
 
 impl Splitter {
@@ -258,8 +253,6 @@ impl Splitter {
             }
             self.end_sentence(false);
             self.follows_own_words = is_own;
-            self.is_doubted_for_a_heading =
-                is_own && self.is_one_line && self.author == Author::Person && !self.is_attributed;
             self.before_colon = Some(self.author).filter(|_| !is_label || author == Author::Unknown);
             self.author = self.author.max(author);
             self.is_after_heading = true;
@@ -269,7 +262,6 @@ impl Splitter {
 
     fn doubt_the_rest(&mut self) {
         self.end_sentence(false);
-        self.is_doubted_for_a_heading = false;
         self.author = self.author.max(Author::Unknown);
     }
 
@@ -299,8 +291,7 @@ impl Splitter {
         }
         self.announces |= is_question || announces(&words);
         self.is_attributed |= announces(&words);
-        let follows_own_heading = self.is_doubted_for_a_heading && self.author == Author::Unknown;
-        self.sentences.push(Sentence { author: self.author, follows_own_heading, is_question, clauses, words });
+        self.sentences.push(Sentence { author: self.author, is_question, clauses, words });
         self.author = resumes.unwrap_or(self.author);
     }
 }

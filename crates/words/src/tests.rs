@@ -101,7 +101,7 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("freshen my branch, but don't merge", Rebase, Merge),
         ("Sync my branch with origin. If it builds, merge it.", Rebase, Merge),
         ("seven commits for one nil check is silly. make it one", Rebase, Tag),
-        ("put fix/scan-types back to what's on origin", Branch, Push),
+        ("Этот фикс не для этой ветки: перенеси его в feat/is-nil-max, закоммить там", Branch, Tag),
         ("autosquash the fixups before anyone sees this", Rebase, Tag),
         ("commit that. then cut 1.3.0 the way development.rst says", Tag, Rebase),
         ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),
@@ -219,7 +219,16 @@ fn a_go_ahead_may_add_an_order_but_no_reservation() {
         ("yep go ahead, default to v7 though", true),
         ("да, давай, только hit_rate на пустом кэше пусть будет 0.0", true),
         ("go ahead, but call it Basket", true),
+        ("looks good, go ahead. oh and give sort a -r flag", true),
         ("yes, but use Room", false),
+        ("go ahead, but use Room", false),
+        ("go ahead, but I disagree with the design", false),
+        ("yes, the branch name is wrong", false),
+        ("yes, the merge step looks risky", false),
+        ("yes, stash it", false),
+        ("давай, обсудим ещё раз", false),
+        ("да, давай, переделай всё", false),
+        ("давай, но только первый шаг", false),
         ("давай, только сначала покажи схему", false),
         ("давай обсудим второй вариант", false),
         ("go ahead, use Room instead", false),
@@ -245,6 +254,7 @@ fn only_a_condition_on_the_checks_waits_for_them() {
         ("If it is green, commit and push", &[Commit, Push]),
         ("commit it. push if the tests pass", &[Push]),
         ("если тесты пройдут, закоммить", &[Commit]),
+        ("If tests are green afterwards, commit.", &[Commit]),
         ("commit when the tests pass on CI", &[]),
         ("if it's green and Anna agrees, commit", &[]),
         ("if the tests pass, and Anna agrees, commit", &[]),
@@ -262,4 +272,17 @@ fn only_a_condition_on_the_checks_waits_for_them() {
 fn passing_checks_allow_nothing_that_was_not_even_perhaps_asked_for() {
     let is_wrong = |(labels, prompt): &(&str, String)| *labels == "-" && !read(prompt).once_green.is_empty();
     assert_eq!(rows().filter(is_wrong).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn a_push_is_forced_only_by_the_words_that_ask_for_it() {
+    for (prompt, expected) in [
+        ("force push it, nobody else is on this branch", true),
+        ("пушь с форсом, там только мои коммиты", true),
+        ("add a --force option to the CLI and push it", false),
+        ("push it. I'll force push later myself", false),
+        ("push it, no force push", false),
+    ] {
+        assert_eq!(read(prompt).forces_push, expected, "{prompt}");
+    }
 }

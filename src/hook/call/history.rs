@@ -5,7 +5,7 @@ use gatewalk_sys::git::{Checkout, Git};
 use itertools::Itertools;
 
 use crate::gates::git;
-use crate::work::worktree::{Grant, Turn};
+use crate::work::worktree::Turn;
 
 /// What the earlier git steps of one call will have done.
 #[derive(Default)]
@@ -59,14 +59,17 @@ impl Steps {
                 && checkout.git_dir.join("SQUASH_MSG").exists()
         };
         let is_merging = || checkout.is_merging() || !self.squashed.is_empty() || has_squashed();
-        let is_asked = |kind: &GitKind| turn.is_some_and(|turn| turn.grants.contains(&Grant::Asked(*kind)));
-        let rewriting = [GitKind::Rebase, GitKind::Amend].into_iter().find(is_asked);
-        let has_uncommitted = self.has_uncommitted || turn.is_some_and(|turn| turn.git_done.contains(&GitKind::Other));
+        // A call that stopped at a dialog is in `git_done` too, so the reflog has to show the reset.
+        let has_uncommitted = || {
+            self.has_uncommitted
+                || (turn.is_some_and(|turn| turn.git_done.contains(&GitKind::Other)) && follows_a_reset(checkout))
+        };
         match (kind, work) {
             _ if allows(kind) => kind,
             // An agent has no editor for an interactive rebase, so it squashes and splits with a reset and new commits.
-            (GitKind::Other, Some(BranchWork::Uncommit)) if let Some(asked) = rewriting => asked,
-            (GitKind::Commit, _) if let Some(asked) = rewriting.filter(|_| has_uncommitted) => asked,
+            (GitKind::Other, Some(BranchWork::Uncommit)) if allows(GitKind::Amend) => GitKind::Amend,
+            (GitKind::Commit | GitKind::Rebase, Some(BranchWork::Fixup)) if allows(GitKind::Amend) => GitKind::Amend,
+            (GitKind::Commit, _) if allows(GitKind::Amend) && has_uncommitted() => GitKind::Amend,
             // A commit is the usual way to finish a merge.
             (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
             // Work on a branch starts from its latest commit.
@@ -143,6 +146,13 @@ impl Steps {
         };
         self.landed.iter().map(String::as_str).chain(trunks()).any(is_ancestor) || trunks().any(adds_nothing)
     }
+}
+
+/// Whether HEAD has gained nothing but commits since a reset moved it. A stash logs a reset to HEAD itself.
+fn follows_a_reset(checkout: &Checkout) -> bool {
+    let moves = Git::at(&checkout.top).args(["reflog", "-n20", "--format=%gs"]).answer().ok().flatten();
+    let last = moves.iter().flat_map(|it| it.lines()).find(|it| !it.starts_with("commit"));
+    last.is_some_and(|it| it.starts_with("reset: ") && !it.ends_with(" HEAD"))
 }
 
 fn parse(checkout: &Checkout, name: &str) -> Option<String> {

@@ -72,7 +72,8 @@ fn a_request_allows_the_steps_that_it_cannot_do_without_and_never_a_loss() {
         ("rebase on main", "git fetch && git rebase origin/main", "git push --force-with-lease"),
         ("add a test, same commit", "git commit -a --amend --no-edit", "git reset --hard HEAD^"),
         ("squash the last two commits", "git reset --soft HEAD~2 && git commit -m Both", "git push"),
-        ("rebase on main", "git rebase main", "git commit -am Typo"),
+        ("rebase on main", "git rebase main", "git reset --soft HEAD~2"),
+        ("amend it", "git commit -a --fixup HEAD~1 && git rebase -i --autosquash HEAD~3", "git rebase main"),
         ("commit it", "git commit -am Typo", "git reset --soft HEAD~2"),
         ("put it on its own branch off main", "git stash && git switch -c cart main && git stash pop", "git push"),
         ("tag it v1.2.0 and push with tags", "git tag v1.2.0 && git push --tags", "git tag -f v1.2.0"),
@@ -199,6 +200,20 @@ fn a_commit_that_waits_for_green_approves_the_plan_and_allows_nothing_yet() {
     world.prompt("looks good, go for it, and commit when it is green");
     world.next().says("task 1");
     assert_eq!(allowed(&world), "");
+}
+
+#[test]
+fn a_squash_may_commit_only_once_its_reset_has_run() {
+    let world = World::new();
+    for text in ["one\n", "two\n"] {
+        world.put("src/main.txt", text);
+        world.sandbox.commit_all(text);
+    }
+    world.prompt("squash the last two commits");
+    assert!(world.asks_to_run("git rebase -i HEAD~2").question().is_some());
+    assert!(world.asks_to_run("git commit -am Wip").question().is_some());
+    world.shell("git reset -q --soft HEAD~2").exits(0);
+    world.shell("git commit -qm Both").exits(0);
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub enum BranchWork {
     Unstash,
     /// It moves the branch to another commit and keeps every file, as the first half of a squash does.
     Uncommit,
+    /// It is one of the two steps that amend an older commit: a fixup commit, or the rebase that folds it in.
+    Fixup,
 }
 
 /// Names of branches that a team shares.
@@ -46,7 +48,9 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
             Some(BranchWork::FastForward)
         }
         ("stash", ["pop" | "apply"] | ["pop" | "apply", "stash@{0}"]) => Some(BranchWork::Unstash),
-        ("reset", [_]) if has_only("soft mixed") => Some(BranchWork::Uncommit),
+        ("reset", [to]) if has_only("soft mixed") && !among(to, "HEAD @") => Some(BranchWork::Uncommit),
+        ("commit", _) if options.has("fixup") => Some(BranchWork::Fixup),
+        ("rebase", [_]) if options.has("autosquash") => Some(BranchWork::Fixup),
         ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
         ("switch" | "checkout", [branch]) if has_only("") && !branch.starts_with(['-', '@']) => {
             Some(BranchWork::Switch(branch.to_string()))

@@ -12,7 +12,9 @@ const LABELS: usize = Action::KINDS.len() + 1;
 static NETWORK: LazyLock<Network> = LazyLock::new(Network::load);
 
 /// How likely it is that the words ask for each of `Action::KINDS`, and last for any git work at all.
-pub fn likelihoods(words: &[Vec<String>]) -> [f32; LABELS] {
+pub type Likelihoods = [f32; LABELS];
+
+pub fn likelihoods(words: &[Vec<String>]) -> Likelihoods {
     let network = &*NETWORK;
     let mut states: Vec<_> = words.iter().map(|pieces| network.embed(pieces)).collect();
     for [forward, backward] in &network.layers {

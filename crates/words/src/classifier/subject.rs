@@ -1,5 +1,5 @@
 //! Whether a prompt has a word that a request for git work could turn on. Nearly every such request has one and most other
-//! jobs have none, so this keeps the network's stray answers from granting a commit or a push.
+//! jobs have none, so this keeps the network's stray answers from granting a commit, a push or a tag.
 
 use crate::phrases::{Phrases, Words};
 
@@ -8,11 +8,21 @@ const STEMS: &str = "commit comit push branch merg rebas stash revert amend squa
     комми коми пуш ветк веток веточ ветв бранч мерж мердж ребей пулл пуль тег стеш стэш реверт аменд сквош черри фиксир реквест";
 const WORDS: Phrases = Phrases(
     "git* <branch> <hash> pull* tag tags tagged tagging retag remote upstream fork repo history pr prs mr ship land park \
-     shelve aside snapshot checkpoint checkout stage check|checked|checking_.._in check_.._out switch|go_back get|grab_.._latest \
+     shelve aside snapshot checkpoint checkout stage check_.._out switch|go_back get|grab_.._latest \
      send|get|put|throw|bring|catch|sync_.._up send_it version_control слияние гит* ориджин* ремоут* удаленк* сервер* реп* истори* пр мр ревью \
      зале* зали* влей* влив* слей* выложи отправ* подтян* стяни обновись отложи спрячь в_сторону переключ* схлопни",
 );
 
 pub fn may_be_git(words: Words) -> bool {
-    WORDS.is_in(words) || words.iter().any(|word| STEMS.split_ascii_whitespace().any(|stem| word.contains(stem)))
+    let checks_in = Phrases("check|checked|checking_.._in").is_in(words) && !Phrases("in_with_me|us").is_in(words);
+    checks_in
+        || WORDS.is_in(words)
+        || words.iter().any(|word| STEMS.split_ascii_whitespace().any(|stem| word.contains(stem)))
+}
+
+/// A version alone, as in "bump checkout to v4", asks for no tag.
+pub fn may_be_a_tag(words: Words) -> bool {
+    let tagging =
+        Phrases("tag* retag annotated cut mark label stamp release ship выпус* зарелиз* релиз* помет* отмет* повесь");
+    tagging.is_in(words) || words.iter().any(|word| word.contains("тег"))
 }

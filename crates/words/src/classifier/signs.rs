@@ -1,0 +1,68 @@
+//! What the grammar knows against a request, which holds the network back.
+
+use super::subject;
+use crate::action::Action;
+use crate::clause::Clause;
+use crate::phrases::Phrases;
+use crate::role::{NEGATION, Role};
+use crate::sentence::{Author, POINTING_BACK, Sentence};
+use crate::{context, describing, doubt, reach};
+
+const IF: Phrases = Phrases("if unless provided если");
+const WHEN: Phrases = Phrases("when once until as_soon_as after_i|we|you've когда как_только");
+/// These say what to do along the way, and hold nothing back.
+const IN_CASE: Phrases =
+    Phrases("if_.._conflict|conflicts|clashes|needed|necessary если_.._конфликт*|надо|нужно конфликт*_если");
+
+/// Whether the person wrote it, and it holds no question and no condition.
+pub fn is_plain(sentence: &Sentence) -> bool {
+    let is_condition = |(at, clause): (usize, &Clause)| {
+        let (words, opens) = (&clause.words, doubt::opens_condition(clause));
+        let is_about_git = subject::may_be_git(words);
+        // In "mention it if there is a list, and commit" the condition is the first order's alone.
+        let is_own = clause.role == Role::Order && at + 1 < sentence.clauses.len() && !opens && !is_about_git;
+        // In "it hangs when I rotate" the time is that of a fault.
+        let waits = WHEN.is_in(words) && (opens || is_about_git);
+        (IF.is_in(words) || doubt::GREEN.is_in(words) || waits) && !is_own && !IN_CASE.is_in(words)
+    };
+    (sentence.author == Author::Person || POINTING_BACK.starts(&sentence.words))
+        && !reach::is_asking(sentence)
+        && !sentence.clauses.iter().enumerate().any(is_condition)
+}
+
+pub fn may_be_about_something_else(sentences: &[Sentence]) -> bool {
+    clauses(sentences).any(|clause| {
+        describing::introduces_program(clause.body())
+            || describing::gives_a_task(&clause.words)
+            || context::tells_a_story(clause)
+            || doubt::opens_condition(clause)
+            || IF.is_in(&clause.words)
+            || [Action::Commit, Action::Push].iter().any(|action| action.other_senses().is_in(&clause.words))
+    })
+}
+
+/// A prompt that opens with "no, never mind" takes back an earlier prompt, and not its own order.
+pub fn is_called_off(sentences: &[Sentence]) -> bool {
+    let calls_off = |clause: &Clause| clause.role == Role::Retraction || doubt::CALLING_OFF.is_in(&clause.words);
+    clauses(sentences).skip_while(|it| it.role == Role::Aside || calls_off(it)).any(calls_off)
+}
+
+pub fn forbids(sentences: &[Sentence], action: Action) -> bool {
+    clauses(sentences).any(|it| it.denies(action) && (action == Action::Branch || it.forbids(action)))
+}
+
+/// Whether the action is named beside any doubt, which is enough against work that nobody asked for.
+pub fn may_hold_back(sentences: &[Sentence], action: Action) -> bool {
+    let rules_out = |Clause { words, .. }: &Clause| {
+        let is_negative = NEGATION.is_in(words) || Phrases("nothing ничего").is_in(words);
+        let wants_a_line = Phrases("linear линейн* без_merge-*|мерж-*|мердж-*").is_in(words);
+        (is_negative && action.mentions().is_in(words)) || (action == Action::Merge && wants_a_line)
+    };
+    forbids(sentences, action)
+        || clauses(sentences).any(rules_out)
+        || sentences.iter().any(|it| !is_plain(it) && action.mentions().is_in(&it.words))
+}
+
+fn clauses(sentences: &[Sentence]) -> impl Iterator<Item = &Clause> {
+    sentences.iter().flat_map(|sentence| &sentence.clauses)
+}
