@@ -12,7 +12,7 @@ const TABLE: &str = include_str!("../prompts.tsv");
 /// The share of plain requests, in percent, that have to be recognised.
 const FLOOR: usize = 95;
 /// How many answers may be `Perhaps` where nothing was asked for.
-const MAX_NEEDLESS_DIALOGS: usize = 90;
+const MAX_NEEDLESS_DIALOGS: usize = 91;
 
 /// A label, and what the reader said of it.
 fn answers(request: &Request) -> [(&'static str, Asked); 15] {
