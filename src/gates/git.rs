@@ -73,7 +73,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     };
     let step = if kind == GitKind::Discard && !other_way.is_empty() {
         other_way.trim().to_owned()
-            + " Failing that, ask the person to type `/gw-commit`, which allows git for one turn. A plain yes does not."
+            + " Failing that, ask the person to type `/gw-commit`, which allows git for one turn. A plain yes is not enough."
     } else if is_unclear && !matches!(kind, GitKind::Discard | GitKind::Other) {
         format!(
             "End with a question that names all the git work, which the person's yes then allows. \

@@ -153,9 +153,7 @@ pub fn goes_ahead(sentences: &[Sentence]) -> bool {
         clause.role == Role::FollowUp || role::is_inquiry(clause.body()) || reach::QUESTION.starts(clause.body())
     };
     sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
-        && (says_start
-            || rest.iter().all(|it| is_detail(&it))
-            || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
+        && (says_start || rest.iter().all(is_detail) || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
         && !assent.iter().any(|clause| IRONY.is_in(&clause.words))
         && rest
             .first()

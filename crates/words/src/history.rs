@@ -27,7 +27,7 @@ fn grammar(action: Action) -> Option<Grammar> {
     };
     match action {
         Action::Amend => of(
-            "commit_--amend git_commit_--amend заамендь амендни сделай_amend|аменд",
+            "commit_--amend git_commit_--amend same_commit in|into_the_same_commit заамендь амендни сделай_amend|аменд",
             "amend reword",
             after_commit,
             true,

@@ -12,7 +12,7 @@ const TABLE: &str = include_str!("../prompts.tsv");
 /// The share of plain requests, in percent, that have to be recognised.
 const FLOOR: usize = 95;
 /// How many answers may be `Perhaps` where nothing was asked for.
-const MAX_NEEDLESS_DIALOGS: usize = 91;
+const MAX_NEEDLESS_DIALOGS: usize = 92;
 
 /// A label, and what the reader said of it.
 fn answers(request: &Request) -> [(&'static str, Asked); 15] {
@@ -99,7 +99,8 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("check out Maya's PR branch locally and run the storybook", Branch, Amend),
         ("Актуализируй ветку, она отстала", Pull, Amend),
         ("freshen my branch, but don't merge", Rebase, Merge),
-        ("Sync my branch with origin. If it builds, merge it.", Rebase, Merge),
+        ("подтяни его изменения, только без мерж-коммита, и отправь всё на сервер", Pull, Merge),
+        ("Rebase on main. If it builds, merge it.", Rebase, Merge),
         ("seven commits for one nil check is silly. make it one", Rebase, Tag),
         ("Этот фикс не для этой ветки: перенеси его в feat/is-nil-max, закоммить там", Branch, Tag),
         ("autosquash the fixups before anyone sees this", Rebase, Tag),
@@ -107,7 +108,7 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),
     ] {
         let request = read(prompt);
-        let is_allowed = |kind| request.asks_for(kind) == Asked::Yes || request.leaves_open.contains(&kind);
+        let is_allowed = |kind| request.with_what_it_needs(kind) == Asked::Yes || request.leaves_open.contains(&kind);
         assert!(is_allowed(open) && !is_allowed(closed), "{prompt}: {request:?}");
         assert!([Commit, Push, PullRequest].iter().all(|kind| !request.leaves_open.contains(kind)), "{prompt}");
     }

@@ -38,17 +38,18 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
     let least = if signs::may_be_about_something_else(sentences) { ORDER_DESPITE_A_SIGN } else { ORDER };
     let is_order = any >= least && !signs::is_called_off(sentences);
     let has_pasted_text = sentences.iter().any(|it| it.author == Author::Other);
-    let mut open = BTreeSet::new();
+    let mut open = BTreeSet::from_iter(signs::says_where_to_work(sentences).then_some(Branch));
     for (at, (action, kind)) in Action::KINDS.into_iter().enumerate() {
         let is_new = asked.get(&kind) != Some(&Asked::Yes);
         let likelihood = if is_order && is_new && may_grant(sentences, action, kind) { plain[at] } else { 0.0 };
         if likelihood >= KIND {
             asked.insert(kind, Asked::Yes);
-            open.extend(other_ways(kind));
         } else if whole[at] >= KIND && !has_pasted_text {
             asked.entry(kind).or_insert(Asked::Perhaps);
         }
-        open.extend((likelihood >= KIND_LEFT_OPEN).then_some(kind));
+        if likelihood >= KIND_LEFT_OPEN {
+            open.extend(other_ways(kind).iter().chain([&kind]));
+        }
     }
     let is_left = |(action, kind): &(Action, GitKind)| {
         open.contains(kind)
@@ -70,7 +71,7 @@ fn in_plain_sentences_too(whole: network::Likelihoods, sentences: &[Sentence]) -
 fn may_grant(sentences: &[Sentence], action: Action, kind: GitKind) -> bool {
     let is_spoken_of = |Sentence { words, .. }: &Sentence| match kind {
         Tag => subject::may_be_a_tag(words),
-        _ => !ONLY_IF_SURE.contains(&kind) || subject::may_be_git(words),
+        _ => subject::may_be_git(words),
     };
     sentences.iter().any(is_spoken_of) && !signs::forbids(sentences, action)
 }
@@ -78,7 +79,7 @@ fn may_grant(sentences: &[Sentence], action: Action, kind: GitKind) -> bool {
 /// Words such as "catch up with origin" name an end, and leave the means to the agent.
 fn other_ways(kind: GitKind) -> &'static [GitKind] {
     match kind {
-        Pull => &[Merge, Rebase],
+        Pull => &[Stash, Merge, Rebase],
         Stash => &[Branch],
         _ => &[],
     }

@@ -1,9 +1,10 @@
-//! What the grammar knows against a request, which holds the network back.
+//! What the grammar knows for and against a request, which overrules the network.
 
 use super::subject;
 use crate::action::Action;
 use crate::clause::Clause;
 use crate::phrases::Phrases;
+use crate::request::Fit;
 use crate::role::{NEGATION, Role};
 use crate::sentence::{Author, POINTING_BACK, Sentence};
 use crate::{context, describing, doubt, reach};
@@ -55,12 +56,18 @@ pub fn forbids(sentences: &[Sentence], action: Action) -> bool {
 pub fn may_hold_back(sentences: &[Sentence], action: Action) -> bool {
     let rules_out = |Clause { words, .. }: &Clause| {
         let is_negative = NEGATION.is_in(words) || Phrases("nothing ничего").is_in(words);
-        let wants_a_line = Phrases("linear линейн* без_merge-*|мерж-*|мердж-*").is_in(words);
+        let wants_a_line = Phrases("linear линейн* cleanly без_merge-*|мерж-*|мердж-*").is_in(words);
         (is_negative && action.mentions().is_in(words)) || (action == Action::Merge && wants_a_line)
     };
     forbids(sentences, action)
         || clauses(sentences).any(rules_out)
         || sentences.iter().any(|it| !is_plain(it) && action.mentions().is_in(&it.words))
+}
+
+/// In «юзер пишет: виснет. Разберись и почини в отдельной ветке» the order is the person's, whoever wrote the rest.
+pub fn says_where_to_work(sentences: &[Sentence]) -> bool {
+    let own = sentences.iter().filter(|it| POINTING_BACK.starts(&it.words) && is_plain(it));
+    own.flat_map(|it| &it.clauses).any(|it| it.fit(Action::Branch) == Some(Fit::Strong))
 }
 
 fn clauses(sentences: &[Sentence]) -> impl Iterator<Item = &Clause> {

@@ -1,5 +1,5 @@
 //! Whether a prompt has a word that a request for git work could turn on. Nearly every such request has one and most other
-//! jobs have none, so this keeps the network's stray answers from granting a commit, a push or a tag.
+//! jobs have none, so this keeps the network's stray answers from granting anything.
 
 use crate::phrases::{Phrases, Words};
 
@@ -9,7 +9,7 @@ const STEMS: &str = "commit comit push branch merg rebas stash revert amend squa
 const WORDS: Phrases = Phrases(
     "git* <branch> <hash> pull* tag tags tagged tagging retag remote upstream fork repo history pr prs mr ship land park \
      shelve aside snapshot checkpoint checkout stage check_.._out switch|go_back get|grab_.._latest \
-     send|get|put|throw|bring|catch|sync_.._up send_it version_control слияние гит* ориджин* ремоут* удаленк* сервер* реп* истори* пр мр ревью \
+     send|get|put|throw|bring|catch|sync_.._up send_it version_control shelved my_edits|changes_back pop_it back_.._out последние|свежие_изменения верни_мои слияние гит* ориджин* ремоут* удаленк* сервер* реп* истори* пр мр ревью \
      зале* зали* влей* влив* слей* выложи отправ* подтян* стяни обновись отложи спрячь в_сторону переключ* схлопни",
 );
 
