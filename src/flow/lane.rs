@@ -39,7 +39,7 @@ pub fn open(work: &mut Workspace, why: &str, session: Option<&str>) -> Result<St
         }
         let (files, lines) = (work.config.quick.max_files, work.config.quick.max_lines);
         format!(
-            "for {} in this turn, outside sensitive code. Added tests, docs, comments, moves and renames weigh nothing",
+            "for {} in this turn, outside sensitive code such as sign-in or payments. Added tests, docs, comments, moves and renames weigh nothing",
             Weight { files, lines }
         )
     };

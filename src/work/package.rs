@@ -73,10 +73,10 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
             change.records().collect(),
         ),
     };
+    let spec_line = if change.form.is_short() { String::new() } else { format!("Spec: {}\n", change.spec_file()) };
     let mut page = format!(
-        "# Review of {heading}\n\nChange: {}\nSpec: {}\nPlan: {}\n{CLOSING}\n",
+        "# Review of {heading}\n\nChange: {}\n{spec_line}Plan: {}\n{CLOSING}\n",
         change.title,
-        change.spec_file(),
         plan_path(&change.name),
     );
     let asked = match &tasks[..] {

@@ -5,15 +5,15 @@ use super::clause::Clause;
 use super::doubt::{CONDITION, GREEN, HESITATION};
 use super::phrases::{self, Phrases, Words};
 use super::request::{self, Fit, LEAD};
-use super::role::{self, NEGATION, Role};
-use super::sentence::{self, Author, Sentence};
-use super::{reach, tokens};
+use super::role::{NEGATION, Role};
+use super::sentence::{self, Sentence};
+use super::tokens;
 
 const MAX_BYTES: usize = 300;
 /// A longer request may hold a change to the plan.
 const MAX_REQUEST_WORDS: usize = 4;
 
-const ASSENT: Phrases = Phrases(
+pub const ASSENT: Phrases = Phrases(
     "yes y yep yeah yup ok okay k sure alright all_right agreed i_agree approve approved i_approve confirmed lgtm sgtm \
      looks|sounds|seems_good|great|fine|right that|this|it|everything_looks|sounds_good|great|fine all_good \
      works_for_me that_works that|the_plan_works fine go go_ahead|on go_for_it good_to_go makes_sense exactly correct \
@@ -52,9 +52,8 @@ const NO_GIT: Phrases = Phrases(
 );
 const AROUND_NO_GIT: Phrases =
     Phrases("but only though yet it anything for_now myself но только пока ничего сам сама я");
-const PER_TASK: Phrases = Phrases("commit_per_task коммит*_на_задачу");
 /// Words of assent that together mean something else.
-const IRONY: Phrases =
+pub const IRONY: Phrases =
     Phrases("да_ладно ну_конечно ну_ну ну_да_ну_да plan_it just_plan please_plan and_plan давай_план делай_план");
 
 /// A git request for the end of the job, or a branch for it, may follow the assent, since it takes the job as agreed.
@@ -103,62 +102,6 @@ pub fn opens(sentences: &[Sentence], asks_for_git: bool) -> bool {
     sentences.first().is_some_and(|first| !first.is_question)
         && own().next().is_some_and(is_yes)
         && !own().any(has_reservation)
-}
-
-/// Whether the prompt says to start, and then only adds to the work. A mere "ok" may just acknowledge the plan,
-/// so the order after it has to be marked as an addition.
-pub fn goes_ahead(sentences: &[Sentence]) -> bool {
-    let start = Phrases(
-        "go go_ahead go_for_it do_it proceed approve approved let's|lets_go|start build|implement_it get_started \
-         делай делайте делаем действуй приступай начинай поехали погнали вперед одобряю утверждаю",
-    );
-    let clauses: Vec<_> = sentences.iter().flat_map(|sentence| &sentence.clauses).collect();
-    let (assent, rest) = clauses.split_at(clauses.iter().take_while(|it| is_approval(&it.words)).count());
-    let says_start = assent.iter().any(|clause| start.is_in(&clause.words));
-    // "Go ahead, but call it Basket" settles a detail. Any other "but" may be an objection.
-    let is_detail = |clause: &&Clause| {
-        (says_start || assent.iter().any(|it| it.words == ["давай"]) && assent.len() > 1)
-            && (Phrases("call|name_it|them|the default_to").starts(clause.body())
-                || Phrases("пусть_будет|будут назови").is_in(&clause.words))
-    };
-    let is_addition = |clause: &&Clause| {
-        let other_way =
-            Phrases("instead rather plan spec task tasks first before вместо план* спек* задач* сначала лучше");
-        let words =
-            clause.words.strip_suffix(&["though".into()]).filter(|_| is_detail(clause)).unwrap_or(&clause.words);
-        !matches!(clause.role, Role::Retraction | Role::Myself)
-            && (is_detail(clause) || !clause.contrasts())
-            && ![CONDITION, HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(words))
-            && (!other_way.is_in(&clause.words) || PER_TASK.is_in(&clause.words))
-    };
-    // "Go ahead and explain it" agrees to nothing, so a comma or a full stop has to end the assent.
-    let is_apart = |next: &&Clause| {
-        next.joints.iter().any(|joint| joint == ",")
-            || sentences.iter().any(|it| it.clauses.first().is_some_and(|first| std::ptr::eq(first, *next)))
-    };
-    let is_lead_in = |clause: &&Clause| clause.words == ["oh"] && is_apart(clause);
-    let is_firm =
-        |clause: &&Clause| ASSENT.is_in(&clause.words) && !Phrases("ok okay k ок окей ладно").covers(&clause.words);
-    let adds = || {
-        let mark = Phrases("also too as_well while_you|you're|youre еще заодно тоже также");
-        let is_marked = |next: &&Clause| next.is_joined() || (next.role == Role::Order && mark.is_in(&next.words));
-        // Saying how to commit the work takes that work as agreed.
-        let is_about_git = |clause: &&Clause| {
-            [Action::Commit, Action::Push, Action::PullRequest].iter().any(|it| clause.fit(*it) >= Some(Fit::Weak))
-                || PER_TASK.is_in(&clause.words)
-        };
-        rest.first().is_some_and(is_marked) || (rest.iter().all(is_about_git) && assent.iter().any(is_firm))
-    };
-    let is_inquiry = |clause: &&Clause| {
-        clause.role == Role::FollowUp || role::is_inquiry(clause.body()) || reach::QUESTION.starts(clause.body())
-    };
-    sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
-        && (says_start || rest.iter().all(is_detail) || (assent.iter().any(|it| ASSENT.is_in(&it.words)) && adds()))
-        && !assent.iter().any(|clause| IRONY.is_in(&clause.words))
-        && rest
-            .first()
-            .is_some_and(|next| (is_apart(next) || assent.last().is_some_and(is_lead_in)) && !is_inquiry(next))
-        && rest.iter().all(is_addition)
 }
 
 fn is_only_git(words: Words) -> bool {

@@ -8,9 +8,12 @@ use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
 
 const UNDOING: Phrases = Phrases(
-    "discard throw_.._away|out revert undo roll_.._back rollback scrap put_it|that|this|them|everything|the_.._back как_было откати* выкинь выброси отмени \
+    "discard throw_.._away|out revert scrap put_it|that|this|them|everything|the_.._back как_было выкинь выброси \
      верни_как|обратно|назад|все|файл*|это",
 );
+/// These undo a commit as readily as an edit.
+const ROLLING_BACK: Phrases =
+    Phrases("undo roll_.._back rollback back_it|that|this_out back_that|this|the_*_out back_out откати* отмени");
 const OTHER_GIT: Phrases = Phrases(
     "park shelve reset stash unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
      force форс* get_rid_of_the_branch delete|kill|drop|remove_the|this|that_branch удали|грохни|снеси_ветку \
@@ -23,7 +26,11 @@ pub fn at_other_git(sentences: &[Sentence]) -> bool {
 }
 
 pub fn at_undoing(sentences: &[Sentence]) -> bool {
-    is_named(UNDOING, sentences)
+    is_named(UNDOING, sentences) || at_rolling_back(sentences)
+}
+
+pub fn at_rolling_back(sentences: &[Sentence]) -> bool {
+    is_named(ROLLING_BACK, sentences)
 }
 
 fn is_named(phrases: Phrases, sentences: &[Sentence]) -> bool {

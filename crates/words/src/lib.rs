@@ -14,6 +14,7 @@ mod clause;
 mod context;
 mod describing;
 mod doubt;
+mod go_ahead;
 mod hints;
 mod history;
 mod object;
@@ -176,6 +177,10 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     if is_asked(GitKind::Rebase) && !is_asked(GitKind::Amend) && own().any(hints::rewrites_commits) {
         leaves_open.insert(GitKind::Amend);
     }
+    // "Back that out and push" may be about a commit, and a revert is then no more than the edit and its commit.
+    if hints::at_rolling_back(sentences) && [GitKind::Commit, GitKind::Push].into_iter().any(is_asked) {
+        leaves_open.insert(GitKind::Revert);
+    }
     let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git
@@ -200,7 +205,7 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
         may_ask_more,
         forbidden: forbidden.map(|(_, kind)| kind).collect(),
         has_work_to_commit: own().any(|clause| clause.gives_job() && !hints::discards(clause)),
-        goes_ahead: assent::goes_ahead(sentences),
+        goes_ahead: go_ahead::is_given(sentences),
         skips_planning: asked(Action::SkipPlanning) == Asked::Yes,
         hints_at_undoing: hints::at_undoing(sentences),
         hints_at_other_git: may_ask_more || deletes_a_branch || hints::at_other_git(sentences),

@@ -81,6 +81,12 @@ fn without_spans(text: &str) -> String {
             '«' => (QUOTED, past(after, "»")),
             '“' => (QUOTED, past(after, "”")),
             '„' => (QUOTED, past(after, "“")),
+            '~' if after.starts_with('~') => (QUOTED, past(&after[1..], "~~")),
+            // These have no width, so the person sees one word.
+            '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => {
+                rest = after;
+                continue;
+            }
             '`' => {
                 let code = rest.trim_start_matches('`');
                 (QUOTED, past(code, &rest[..rest.len() - code.len()]))

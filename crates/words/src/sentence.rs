@@ -239,6 +239,7 @@ impl Splitter {
                 || Phrases("write_.._test|tests напиши_.._тест|тесты").starts(heading)
                 || describing::names_actor(heading);
             let author = match () {
+                _ if SOURCE.is_in(&self.words) && names_what_to_build(&self.words) => Author::Unknown,
                 _ if SOURCE.is_in(&self.words) => Author::Other,
                 _ if may_announce => Author::Unknown,
                 _ => Author::Person,
@@ -299,6 +300,14 @@ impl Splitter {
 /// In "bring it up to date: rebase it" the colon leads to how, and in "change it to: push" to a text.
 fn is_own_order(heading: Words) -> bool {
     role::is_order(LEAD.skip(heading)) && Phrases("up_to_date").is_in(heading)
+}
+
+/// In "add compact text encodings:" the word "text" only describes what is to be built.
+fn names_what_to_build(heading: Words) -> bool {
+    let last = heading.rsplit(|word| [",", "and", "и"].contains(&word.as_str())).next().unwrap_or_default();
+    Phrases("add implement support добавь реализуй").starts(last)
+        && !SOURCE.starts(&last[last.len() - 1..])
+        && ![POINTING, WRITTEN_BY_PEOPLE].iter().any(|signs| signs.is_in(heading))
 }
 
 fn announces(words: Words) -> bool {

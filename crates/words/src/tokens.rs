@@ -58,6 +58,7 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (Phrases("comit committ commmit commti"), &["commit"]),
     (Phrases("пока_не_трогай"), &["не", "трогай"]),
     (Phrases("i_can_live_with_it|that"), &["fine"]),
+    (Phrases("do'nt dont't donot dnot"), &["don't"]),
     (Phrases("psuh puhs"), &["push"]),
     (Phrases("w_/"), &["with"]),
     (Phrases("em"), &["them"]),

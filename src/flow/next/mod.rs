@@ -26,7 +26,7 @@ use crate::work::change::Phase;
 use crate::work::job::{Job, JobKind};
 use crate::work::review::Reason;
 use crate::work::status;
-use crate::work::worktree::WorktreeEvent;
+use crate::work::worktree::{Turn, WorktreeEvent};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -91,8 +91,8 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
         amend::widen_to_docs(work)?;
         weakens.take().into_iter().try_for_each(|why| work.store.log_reason_for_weakening(Reason::new(why)))?;
         match work.store.phase() {
-            // Resolving a conflict needs no lane, and is an edit that nobody has checked all the same.
-            Phase::Idle | Phase::Done if has_resolved_conflicts(work) => check_only(reply, work),
+            // Merging and resolving a conflict need no lane, and make a tree that nobody has checked all the same.
+            Phase::Idle | Phase::Done if has_merged(work) => check_only(reply, work),
             Phase::Idle | Phase::Done => rest(reply, work),
             Phase::Quick => judging::step(reply, work, Target::Lane),
             Phase::Brainstorm => design::spec_step(reply, work),
@@ -103,10 +103,11 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
     })
 }
 
-fn has_resolved_conflicts(work: &Workspace) -> bool {
+fn has_merged(work: &Workspace) -> bool {
     let is_unchecked = work.store.worktree.verified.as_ref() != Some(&work.now.tree);
     let can_check = || work.mode(Gate::Verify) != Mode::Off && !work.config.verify.commands.is_empty();
-    is_unchecked && work.turn(work.conversation().as_deref()).is_some_and(|turn| turn.resolved) && can_check()
+    let merges = |turn: &Turn| turn.resolved || git::CAN_CONFLICT.iter().any(|kind| turn.git_done.contains(kind));
+    is_unchecked && work.turn(work.conversation().as_deref()).is_some_and(merges) && can_check()
 }
 
 /// Nothing is open.

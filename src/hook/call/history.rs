@@ -53,17 +53,12 @@ impl Steps {
     /// The kind of request that covers the work here. Git is asked only where the person's words would then allow it.
     pub fn kind(&self, checkout: &Checkout, turn: Option<&Turn>, kind: GitKind, work: Option<&BranchWork>) -> GitKind {
         let allows = |kind| git::is_allowed(kind, turn);
+        let has_done = |kind| turn.is_some_and(|turn| turn.git_done.contains(&kind));
         // Git leaves the message behind when a squash is undone by hand.
-        let has_squashed = || {
-            turn.is_some_and(|turn| turn.git_done.contains(&GitKind::Merge))
-                && checkout.git_dir.join("SQUASH_MSG").exists()
-        };
+        let has_squashed = || has_done(GitKind::Merge) && checkout.git_dir.join("SQUASH_MSG").exists();
         let is_merging = || checkout.is_merging() || !self.squashed.is_empty() || has_squashed();
         // A call that stopped at a dialog is in `git_done` too, so the reflog has to show the reset.
-        let has_uncommitted = || {
-            self.has_uncommitted
-                || (turn.is_some_and(|turn| turn.git_done.contains(&GitKind::Other)) && follows_a_reset(checkout))
-        };
+        let has_uncommitted = || self.has_uncommitted || (has_done(GitKind::Other) && follows_a_reset(checkout));
         match (kind, work) {
             _ if allows(kind) => kind,
             // An agent has no editor for an interactive rebase, so it squashes and splits with a reset and new commits.
@@ -72,6 +67,11 @@ impl Steps {
             (GitKind::Commit, _) if allows(GitKind::Amend) && has_uncommitted() => GitKind::Amend,
             // A commit is the usual way to finish a merge.
             (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
+            // Git turns a push down until the branch has what the remote has gained.
+            (GitKind::Pull, _) if allows(GitKind::Push) && has_done(GitKind::Push) => GitKind::Push,
+            (GitKind::Continue, _) if allows(GitKind::Push) && has_done(GitKind::Push) && has_done(GitKind::Pull) => {
+                GitKind::Push
+            }
             // Work on a branch starts from its latest commit.
             (GitKind::Pull, Some(BranchWork::FastForward)) if allows(GitKind::Branch) => GitKind::Branch,
             (GitKind::Discard, Some(BranchWork::Delete(refs)))

@@ -212,8 +212,42 @@ fn a_squash_may_commit_only_once_its_reset_has_run() {
     world.prompt("squash the last two commits");
     assert!(world.asks_to_run("git rebase -i HEAD~2").question().is_some());
     assert!(world.asks_to_run("git commit -am Wip").question().is_some());
+    world.asks_to_run("git reset --soft $(git merge-base HEAD main)").silent();
     world.shell("git reset -q --soft HEAD~2").exits(0);
     world.shell("git commit -qm Both").exits(0);
+}
+
+#[test]
+fn a_push_that_was_tried_may_pull_and_nothing_more() {
+    let world = World::new();
+    world.prompt("push it");
+    world.asks_to_run("git pull --rebase").denied("git gate");
+    world.asks_to_run("git push").silent();
+    world.asks_to_run("git pull --rebase").silent();
+    world.asks_to_run("git rebase --continue && git push").silent();
+    world.asks_to_run("git rebase main").denied("git gate");
+    world.asks_to_run("git push --force-with-lease --force-if-includes").denied("git gate");
+}
+
+#[test]
+fn backing_work_out_for_a_push_may_revert() {
+    let world = World::new();
+    world.prompt("Back that change out and ship it");
+    world.asks_to_run("git revert --no-edit HEAD && git push").silent();
+    world.prompt("don't roll it back, just push");
+    assert!(!world.asks_to_run("git revert HEAD").0.is_null());
+}
+
+#[test]
+fn next_checks_what_a_merge_has_brought_in() {
+    let world = World::new();
+    world.sandbox.git(&["switch", "-qc", "side"]);
+    world.put("src/side.txt", "side\n");
+    world.sandbox.commit_all("Side");
+    world.sandbox.git(&["switch", "-q", "-"]);
+    world.prompt("merge the side branch into main");
+    world.shell("git merge -q side").exits(0);
+    world.next().says("Passed");
 }
 
 #[test]

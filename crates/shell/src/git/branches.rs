@@ -42,13 +42,15 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
     };
     let has_only = |more: &str| options.has_only(&format!("{QUIET} {more}"));
     match (command, options.operands.as_slice()) {
+        ("reset", [to]) if has_only("soft mixed") && (is_name(to) || options.has("soft")) && !among(to, "HEAD @") => {
+            Some(BranchWork::Uncommit)
+        }
         (_, operands) if !operands.iter().all(is_name) => None,
         ("merge", [source]) => Some(BranchWork::Merge { source: source.to_string(), squashes: options.has("squash") }),
         ("pull", [] | [_] | [_, _]) if options.has("ff-only") && has_only("ff-only prune") => {
             Some(BranchWork::FastForward)
         }
         ("stash", ["pop" | "apply"] | ["pop" | "apply", "stash@{0}"]) => Some(BranchWork::Unstash),
-        ("reset", [to]) if has_only("soft mixed") && !among(to, "HEAD @") => Some(BranchWork::Uncommit),
         ("commit", _) if options.has("fixup") => Some(BranchWork::Fixup),
         ("rebase", [_]) if options.has("autosquash") => Some(BranchWork::Fixup),
         ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
