@@ -95,6 +95,10 @@ pub fn lands_work(clause: &Clause) -> bool {
             || [Action::Merge, Action::Tag].iter().any(|action| clause.fit(*action).is_some()))
 }
 
+pub fn lands_without_saying_how(clause: &Clause) -> bool {
+    Phrases("land get_.._into|onto").starts(clause.body()) && !Phrases("merg*").is_in(&clause.words)
+}
+
 pub fn forces_a_push(clause: &Clause) -> bool {
     let words = &clause.words;
     let is_push = Phrases(

@@ -177,6 +177,13 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     if is_asked(GitKind::Rebase) && !is_asked(GitKind::Amend) && own().any(hints::rewrites_commits) {
         leaves_open.insert(GitKind::Amend);
     }
+    // "Land it on main" names the end, which a rebase may be the way to.
+    if is_asked(GitKind::Merge)
+        && own().any(hints::lands_without_saying_how)
+        && !own().any(|it| it.denies(Action::Rebase))
+    {
+        leaves_open.insert(GitKind::Rebase);
+    }
     // "Back that out and push" may be about a commit, and a revert is then no more than the edit and its commit.
     if hints::at_rolling_back(sentences) && [GitKind::Commit, GitKind::Push].into_iter().any(is_asked) {
         leaves_open.insert(GitKind::Revert);

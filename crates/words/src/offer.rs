@@ -4,13 +4,14 @@ use gatewalk_shell::GitKind;
 
 use super::action::Action;
 use super::phrases::{Phrases, Words};
+use super::sentence::Sentence;
 use super::{Asked, pasted, read, sentence};
 
 pub const ASKING: Phrases =
     Phrases("shall|should|may|can_i want_me_to do_you_want_me_to would_you_like_me_to ok|okay_to мне");
 
 const CONFIRMING: Phrases = Phrases(
-    "confirm confirmation your_ok|go-ahead say_yes|so may|can|shall_i_run|retry_it|that may|can|shall_i_proceed|go_ahead \
+    "confirm confirmation permission разрешени* your_ok|go-ahead say_yes|so may|can|shall_i_run|retry_it|that may|can|shall_i_proceed|go_ahead \
      allow_it подтверди* подтверждени* разрешаешь разрешаете",
 );
 
@@ -19,8 +20,10 @@ pub fn offered_git(message: &str) -> Vec<(GitKind, Asked)> {
     let last = message.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
     // A command in backticks is what the question is about.
     let mut questions = sentence::split(&pasted::without_marked(&last.replace('`', "")));
-    // "Please confirm" asks about all that its line names.
-    let wants_a_yes = questions.iter().any(|sentence| CONFIRMING.is_in(&sentence.words));
+    // "Please confirm" or a bare "OK?" asks about all that its line names.
+    let is_bare =
+        |it: &Sentence| it.is_question && Phrases("ok okay proceed go_ahead ок можно делать").covers(&it.words);
+    let wants_a_yes = questions.iter().any(|sentence| CONFIRMING.is_in(&sentence.words) || is_bare(sentence));
     questions.retain(|sentence| sentence.is_question || wants_a_yes);
     // With several questions, a yes may be the answer to another.
     let as_order = match questions.as_slice() {
@@ -71,6 +74,7 @@ mod tests {
             ("The commit was held back. Please confirm it.", vec![(Commit, Perhaps)]),
             ("Gatewalk stopped `git pull --ff-only`. May I run it?", vec![(Pull, Perhaps)]),
             ("Shall I commit this as \"chore: gofmt, test Go 1.24\"?", vec![(Commit, Yes)]),
+            ("I want to run `git rebase cart`, then push. OK?", vec![(Push, Perhaps), (Rebase, Perhaps)]),
             ("Shall I delete the helper?", vec![]),
             ("Nothing is committed. Is the name right?", vec![]),
             ("Should I commit?\nI have not, anyway.", vec![]),

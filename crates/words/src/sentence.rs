@@ -50,7 +50,7 @@ const EDITING: Phrases = Phrases(
     "typo typos fix mention add update remove drop delete move pin rename bump опечатка поправь исправь добавь допиши обнови убери",
 );
 /// An order about the text above it, which is thus no part of that text.
-pub const POINTING_BACK: Phrases = Phrases(
+const POINTING_BACK: Phrases = Phrases(
     "fix_it|that|this|,|and sort_it|that|this_out track_it|that|this_down figure_out_why разберись исправь|почини|поправь|пофикси_это|и|,",
 );
 
@@ -65,6 +65,8 @@ pub enum Author {
 pub struct Sentence {
     pub author: Author,
     pub is_question: bool,
+    /// It is an order such as "fix it" in a prompt of one line, which is typed rather than pasted, whoever it cites.
+    pub answers_a_report: bool,
     pub words: Vec<String>,
     pub clauses: Vec<Clause>,
 }
@@ -119,7 +121,8 @@ fn of_tokens(mut all: impl Iterator<Item = String>) -> Vec<Sentence> {
         }
         end.push_back(token);
     }
-    let mut splitter = Splitter::default();
+    let lines = read.iter().filter(|token| [NEW_LINE, EMPTY_LINE].contains(&token.as_str())).count();
+    let mut splitter = Splitter { is_one_line: lines == 1 && end.is_empty(), ..Splitter::default() };
     if !end.is_empty() {
         splitter.author = Author::Unknown;
         splitter.is_attributed = true;
@@ -151,6 +154,7 @@ struct Splitter {
     sentences: Vec<Sentence>,
     words: Vec<String>,
     author: Author,
+    is_one_line: bool,
     /// Whether anything has been said since the start, or since the last heading.
     has_text: bool,
     is_in_list: bool,
@@ -292,7 +296,8 @@ impl Splitter {
         }
         self.announces |= is_question || announces(&words);
         self.is_attributed |= announces(&words);
-        self.sentences.push(Sentence { author: self.author, is_question, clauses, words });
+        let answers_a_report = self.is_one_line && POINTING_BACK.starts(&words);
+        self.sentences.push(Sentence { author: self.author, is_question, answers_a_report, clauses, words });
         self.author = resumes.unwrap_or(self.author);
     }
 }

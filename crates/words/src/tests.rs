@@ -103,6 +103,7 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("Rebase on main. If it builds, merge it.", Rebase, Merge),
         ("seven commits for one nil check is silly. make it one", Rebase, Tag),
         ("Этот фикс не для этой ветки: перенеси его в feat/is-nil-max, закоммить там", Branch, Tag),
+        ("PR got a thumbs up. Land it on master and get rid of the branch", Rebase, Tag),
         ("autosquash the fixups before anyone sees this", Rebase, Tag),
         ("commit that. then cut 1.3.0 the way development.rst says", Tag, Rebase),
         ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),

@@ -39,7 +39,10 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     (Phrases("commit/push/pr commit/push/open_pr"), &["commit", "and", "push", "and", "open", "a", "pr"]),
     (Phrases("в_гит_и_на_сервер"), &["в", "гит", "и", "запушь"]),
     (Phrases(",|и_все_на|в_origin|ориджин|гитхаб ,_и_все_на|в_origin|ориджин|гитхаб"), &["и", "запушь", "все"]),
-    (Phrases("without_a_merge_commit without_merge_commits без_мерж-коммита|мердж-коммита"), &["cleanly"]),
+    (
+        Phrases("without_a_merge_commit without_merge_commits no_merge_commit|commits без_мерж-коммита|мердж-коммита"),
+        &["cleanly"],
+    ),
     (Phrases("like|as_i_said|asked like|as_i_told_you"), &["please"]),
     (Phrases("коммит_как_обычно|всегда"), &["коммит"]),
     (Phrases(",_отдельный_не_нужен|надо ,_no_need_for_a_new|separate_one"), &[]),

@@ -38,10 +38,14 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
     let least = if signs::may_be_about_something_else(sentences) { ORDER_DESPITE_A_SIGN } else { ORDER };
     let is_order = any >= least && !signs::is_called_off(sentences);
     let has_pasted_text = sentences.iter().any(|it| it.author == Author::Other);
+    let is_about_git = sentences.iter().any(|it| subject::may_be_git(&it.words));
+    let is_spoken_of =
+        |kind| if kind == Tag { sentences.iter().any(|it| subject::may_be_a_tag(&it.words)) } else { is_about_git };
     let mut open = BTreeSet::from_iter(signs::says_where_to_work(sentences).then_some(Branch));
     for (at, (action, kind)) in Action::KINDS.into_iter().enumerate() {
         let is_new = asked.get(&kind) != Some(&Asked::Yes);
-        let likelihood = if is_order && is_new && may_grant(sentences, action, kind) { plain[at] } else { 0.0 };
+        let may_grant = is_order && is_new && is_spoken_of(kind) && !signs::forbids(sentences, action);
+        let likelihood = if may_grant { plain[at] } else { 0.0 };
         if likelihood >= KIND {
             asked.insert(kind, Asked::Yes);
         } else if whole[at] >= KIND && !has_pasted_text {
@@ -66,14 +70,6 @@ fn in_plain_sentences_too(whole: network::Likelihoods, sentences: &[Sentence]) -
     }
     let alone = network::likelihoods(&pieces::of(sentences.iter().filter(|it| signs::is_plain(it))));
     std::array::from_fn(|at| whole[at].min(alone[at]))
-}
-
-fn may_grant(sentences: &[Sentence], action: Action, kind: GitKind) -> bool {
-    let is_spoken_of = |Sentence { words, .. }: &Sentence| match kind {
-        Tag => subject::may_be_a_tag(words),
-        _ => subject::may_be_git(words),
-    };
-    sentences.iter().any(is_spoken_of) && !signs::forbids(sentences, action)
 }
 
 /// Words such as "catch up with origin" name an end, and leave the means to the agent.

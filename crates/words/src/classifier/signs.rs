@@ -6,7 +6,7 @@ use crate::clause::Clause;
 use crate::phrases::Phrases;
 use crate::request::Fit;
 use crate::role::{NEGATION, Role};
-use crate::sentence::{Author, POINTING_BACK, Sentence};
+use crate::sentence::{Author, Sentence};
 use crate::{context, describing, doubt, reach};
 
 const IF: Phrases = Phrases("if unless provided если");
@@ -26,7 +26,7 @@ pub fn is_plain(sentence: &Sentence) -> bool {
         let waits = WHEN.is_in(words) && (opens || is_about_git);
         (IF.is_in(words) || doubt::GREEN.is_in(words) || waits) && !is_own && !IN_CASE.is_in(words)
     };
-    (sentence.author == Author::Person || POINTING_BACK.starts(&sentence.words))
+    (sentence.author == Author::Person || sentence.answers_a_report)
         && !reach::is_asking(sentence)
         && !sentence.clauses.iter().enumerate().any(is_condition)
 }
@@ -49,7 +49,9 @@ pub fn is_called_off(sentences: &[Sentence]) -> bool {
 }
 
 pub fn forbids(sentences: &[Sentence], action: Action) -> bool {
-    clauses(sentences).any(|it| it.denies(action) && (action == Action::Branch || it.forbids(action)))
+    let keeps_it =
+        |it: &Clause| action == Action::PullRequest && Phrases("i_can|could_open|create|make|raise").is_in(&it.words);
+    clauses(sentences).any(|it| keeps_it(it) || (it.denies(action) && (action == Action::Branch || it.forbids(action))))
 }
 
 /// Whether the action is named beside any doubt, which is enough against work that nobody asked for.
@@ -66,7 +68,7 @@ pub fn may_hold_back(sentences: &[Sentence], action: Action) -> bool {
 
 /// In «юзер пишет: виснет. Разберись и почини в отдельной ветке» the order is the person's, whoever wrote the rest.
 pub fn says_where_to_work(sentences: &[Sentence]) -> bool {
-    let own = sentences.iter().filter(|it| POINTING_BACK.starts(&it.words) && is_plain(it));
+    let own = sentences.iter().filter(|it| it.answers_a_report && is_plain(it));
     own.flat_map(|it| &it.clauses).any(|it| it.fit(Action::Branch) == Some(Fit::Strong))
 }
 
