@@ -21,7 +21,7 @@ pub struct Edit<'a> {
     pub project: &'a Project,
     pub config: &'a Config,
     pub state: &'a Summary,
-    /// The pack is read only if a gate needs it, since that takes time.
+    /// The pack's layers and examples, and none of its rules. They are read only if a gate needs them, since that takes time.
     pub pack: &'a dyn Fn() -> Result<&'a Pack>,
     pub host: Host,
     /// The conversation or the subagent that writes.

@@ -175,8 +175,7 @@ fn examine_rules(diagnosis: &mut Diagnosis, target: &InstallTarget, is_as_planne
 /// Examines the state, the config's commands and the memory.
 fn examine_contents(target: &InstallTarget, project: &Project, probes: bool, workflow: &Workflow) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
-    let (faults, lost) = threads::join(|| health::examine(project), || (workflow.snapshots)(project));
-    diagnosis.check("the workflow's state", target.root(), if faults.is_empty() { lost } else { Ok(faults) });
+    diagnosis.check("the workflow's state", target.root(), state_faults(project, workflow));
     let Ok(config) = Config::of(project) else { return diagnosis };
     diagnosis.notes.extend((config.platform == Platform::Android).then(|| programs::android_tools(target.root())));
     let untrusted = |it: &ConfiguredCommand| {
@@ -200,6 +199,16 @@ fn examine_contents(target: &InstallTarget, project: &Project, probes: bool, wor
     let faults = Memory::open(project, &config, Freshness::Exact).and_then(|memory| memory.examine(probes));
     diagnosis.check("the memory", target.root(), faults);
     diagnosis
+}
+
+fn state_faults(project: &Project, workflow: &Workflow) -> Result<Vec<Fault>> {
+    let faults = health::damaged_logs(project);
+    if !faults.is_empty() {
+        return Ok(faults);
+    }
+    // This replays the active change too, so only a failure needs a second look at that.
+    (workflow.snapshots)(project)
+        .or_else(|error| Some(health::examine(project)).filter(|it| !it.is_empty()).ok_or(error))
 }
 
 fn fault(path: &Path, message: impl Into<String>, fix: impl Into<String>) -> Fault {

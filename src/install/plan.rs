@@ -191,7 +191,6 @@ impl Planner<'_> {
     fn own(&mut self, draft: &mut Draft, file: &Owned, path: PathBuf) -> Result<()> {
         let key = self.store.key(&path);
         let known = draft.was.files.get(&key).cloned();
-        let step = Step { before: record::read(&path)?, after: Some(file.bytes.clone()), path: path.clone() };
         let folder = self.landings.of(&draft.wanted.root.join(unit(&file.path)))?;
         let (exact, laid_out) = (hash::short(&file.bytes), LazyCell::new(|| hash_without_layout(&path, &file.bytes)));
         // The second hash takes a parse, so it is made only for a new version. After a kill, `known` may cover two.
@@ -206,7 +205,9 @@ impl Planner<'_> {
                     && laid_out.is_some()
                     && hash_without_layout(&path, bytes) == *laid_out)
         };
-        if !step.before.as_ref().is_some_and(same) {
+        let before = (!draft.wanted.in_place.contains(&file.path)).then(|| record::read(&path)).transpose()?;
+        if let Some(before) = before.filter(|before| !before.as_ref().is_some_and(same)) {
+            let step = Step { before, after: Some(file.bytes.clone()), path: path.clone() };
             let is_ours = |bytes: &&Vec<u8>| known.as_ref().is_some_and(|known| is_unedited(&path, bytes, known));
             let theirs = step.before.as_ref().filter(|bytes| !is_ours(bytes));
             if theirs.is_some() && file.if_edited == IfEdited::Keep {

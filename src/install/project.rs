@@ -95,6 +95,7 @@ pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Pl
     let restored = skills_lock.clone().filter(|_| !root.join(added::LOCK).exists());
     choices.last_seen =
         Some(Seen { config: config_text, lock: pack.lock.clone(), skills: rendered.record, skills_lock });
+    let in_place = rendered.files.iter().filter(|_| rendered.are_in_place).map(|file| file.path.clone()).collect();
     let mut files: Vec<_> = rendered.files.into_iter().map(editable).collect();
     let skill_name = |file: &Owned| {
         let below = hosts.iter().find_map(|host| file.path.strip_prefix(host.skills_dir()))?;
@@ -115,7 +116,15 @@ pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Pl
     files.extend(formatters::opt_outs(root, paths, is_ours));
 
     let common = CommonFiles { home, hosts: &hosts, shared: config.shared, files };
-    let mut own = common.at(target, choices.clone(), request.may_change_tracked)?;
+    let mut wanted = Vec::new();
+    for worktree in target.in_linked_worktrees() {
+        // A worktree with a config of its own follows that one, once it has its files.
+        if !worktree.has_config() || !worktree.root().join(RULES).is_dir() {
+            let theirs = Choices { tracked: self::choices(&worktree, &record).tracked, ..choices.clone().inherited() };
+            wanted.push(common.clone().at(&worktree, theirs, request.may_change_tracked)?);
+        }
+    }
+    let mut own = Wanted { in_place, ..common.at(target, choices.clone(), request.may_change_tracked)? };
     let strays = strays(target, &record, &own)?;
     own.steps.extend(strays);
     if let Some(text) = restored {
@@ -124,14 +133,7 @@ pub fn plan(target: &InstallTarget, home: &Home, request: &Request) -> Result<Pl
     // The config comes last: it is what makes the folder a project.
     own.steps.extend(Step::to(landing(&root.join(LOCK))?, Some(pack.lock.into()))?.into_iter().chain(config_step));
 
-    let mut wanted = vec![own];
-    for worktree in target.in_linked_worktrees() {
-        // A worktree with a config of its own follows that one, once it has its files.
-        if !worktree.has_config() || !worktree.root().join(RULES).is_dir() {
-            let theirs = Choices { tracked: self::choices(&worktree, &record).tracked, ..choices.clone().inherited() };
-            wanted.push(common.at(&worktree, theirs, request.may_change_tracked)?);
-        }
-    }
+    wanted.insert(0, own);
     wanted.iter_mut().for_each(|wanted| wanted.recovering = recovering);
     wanted.extend(vanished(target, &record));
     let plan = InstallPlan::from_record(&store, stored, record, &wanted)?;
@@ -230,6 +232,7 @@ fn strays(target: &InstallTarget, record: &Record, wanted: &Wanted) -> Result<Ve
 }
 
 /// What the main checkout and each worktree get alike.
+#[derive(Clone)]
 pub struct CommonFiles<'a> {
     pub home: &'a Home,
     pub hosts: &'a [Host],
@@ -238,7 +241,7 @@ pub struct CommonFiles<'a> {
 }
 
 impl CommonFiles<'_> {
-    pub fn at(&self, target: &InstallTarget, choices: Choices, may_change_tracked: bool) -> Result<Wanted> {
+    pub fn at(self, target: &InstallTarget, choices: Choices, may_change_tracked: bool) -> Result<Wanted> {
         let binary = self.home.binary();
         let wiring = Wiring {
             places: &target.places,
@@ -254,7 +257,7 @@ impl CommonFiles<'_> {
             files.extend(host.own_files(&wiring).into_iter().map(editable));
             settings.extend(host.settings(&wiring)?);
         }
-        files.extend(self.files.iter().cloned());
+        files.extend(self.files);
         let hidden = if self.shared { vec![RULES, STATE, SAVED] } else { vec![DIR] };
         let git = Some(target.in_git(hidden, may_change_tracked));
         Ok(Wanted { root: target.root().into(), installed: true, choices, files, settings, git, ..Wanted::default() })

@@ -19,6 +19,8 @@ pub struct Rendered {
     pub left_out: Vec<Fault>,
     /// What the next install may skip the work by. With a skill left out, it has to try again.
     pub record: Option<Rendering>,
+    /// Whether the files were read from their places, and so need no second look.
+    pub are_in_place: bool,
 }
 
 /// `config_text` is the text of `config`, and `last` is the record of the last install at `root`.
@@ -33,7 +35,7 @@ pub fn files(
     if let Some(last) = last.filter(|last| last.sources == from)
         && let Some(files) = installed(root, last)
     {
-        return Ok(Rendered { files, left_out: Vec::new(), record: Some(last.clone()) });
+        return Ok(Rendered { files, left_out: Vec::new(), record: Some(last.clone()), are_in_place: true });
     }
     let (mut files, mut left_out) = (Vec::new(), Vec::new());
     for of_host in threads::map(hosts, &|&host| skills::render(config, host, sources)) {
@@ -44,7 +46,7 @@ pub fn files(
     }
     let paths = files.iter().map(|file| file.path.clone()).collect();
     let record = left_out.is_empty().then(|| Rendering { sources: from, paths, contents: digest_of_files(&files) });
-    Ok(Rendered { files, left_out, record })
+    Ok(Rendered { files, left_out, record, are_in_place: false })
 }
 
 fn installed(root: &Path, last: &Rendering) -> Option<Vec<File>> {

@@ -1,5 +1,6 @@
 //! What should be on disk for one folder, whatever is there now.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::record::Choices;
@@ -15,6 +16,8 @@ pub struct Wanted {
     /// It was installed before, but the record is lost: whatever looks like Gatewalk's is taken to be.
     pub recovering: bool,
     pub files: Vec<Owned>,
+    /// The paths of those that are known to be on disk as wanted.
+    pub in_place: BTreeSet<String>,
     pub settings: Vec<FileEdits>,
     /// Changes to files that the record does not follow, such as the config and the lock.
     pub steps: Vec<Step>,

@@ -90,6 +90,16 @@ pub fn parse(text: &str, findings: &mut Findings) -> Option<Manifest> {
     })
 }
 
+/// Only where the index lies, which is all that a hook needs. `None` leaves an unusual or damaged manifest to [`parse`].
+pub fn skim(text: &str) -> Option<Manifest> {
+    #[derive(serde::Deserialize)]
+    struct Skimmed {
+        examples_index: String,
+    }
+    let text = files::inside(serde_json::from_str::<Skimmed>(text).ok()?.examples_index.trim())?;
+    Some(Manifest { examples_index: Some(Placed { text, line: 0 }), ..Manifest::default() })
+}
+
 fn openapi(json: &mut JsonReader, value: &Value) -> Option<gatewalk_openapi::Settings> {
     let fix = "write it like {\"data_class\": \"{name}Dto\"}, with the keys of [openapi] in the config";
     let read = serde_json::from_value(value.clone().into());

@@ -44,11 +44,18 @@ pub struct Section {
 impl Pack {
     /// Reads the manifest and the index, and nothing else. A missing folder is an empty pack.
     pub fn open(dir: &Path) -> Result<Self> {
-        Self::load(Storage::Folder(dir.to_owned()))
+        Self::load(Storage::Folder(dir.to_owned()), manifest::parse)
+    }
+
+    /// Only the layers and their examples, for a hook, which has no time to check the whole manifest.
+    pub fn open_examples(dir: &Path) -> Result<Self> {
+        let read =
+            |text: &str, findings: &mut Findings| manifest::skim(text).or_else(|| manifest::parse(text, findings));
+        Self::load(Storage::Folder(dir.to_owned()), read)
     }
 
     pub fn from_files(files: Files) -> Result<Self> {
-        Self::load(Storage::Memory(files))
+        Self::load(Storage::Memory(files), manifest::parse)
     }
 
     /// Only what the manifest among `files` says.
@@ -56,10 +63,9 @@ impl Pack {
         Self::from_files(files.get(MANIFEST).map(|bytes| (MANIFEST.into(), bytes.clone())).into_iter().collect())
     }
 
-    fn load(storage: Storage) -> Result<Self> {
+    fn load(storage: Storage, read: fn(&str, &mut Findings) -> Option<Manifest>) -> Result<Self> {
         let mut findings = Findings::default();
-        let manifest =
-            storage.text(MANIFEST)?.and_then(|text| manifest::parse(&text, &mut findings)).unwrap_or_default();
+        let manifest = storage.text(MANIFEST)?.and_then(|text| read(&text, &mut findings)).unwrap_or_default();
         let index = manifest.examples_index.as_ref().map_or(DEFAULT_INDEX, |index| &index.text);
         let entries = storage.text(index)?.map(|text| manifest::parse_index(index, &text, &mut findings));
         if let Some(fault) = findings.faults.first() {

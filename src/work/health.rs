@@ -41,27 +41,29 @@ fn lost_change(project: &Project) -> Result<Option<String>> {
 }
 
 pub fn examine(project: &Project) -> Vec<Fault> {
-    let find =
-        || -> Result<Vec<Fault>> {
-            let first_fault = |log: Log| {
-                let (line, why) = log.unreadable.first()?;
-                Some(match why {
-                    Unreadable::Newer(v) => {
-                        Fault::new(&log.file, *line, format!("written in the newer format {v}"), "upgrade Gatewalk")
-                    }
-                    Unreadable::Damaged => Fault::new(&log.file, *line, "this line is damaged", FIX),
-                })
-            };
-            let mut faults: Vec<_> = logs(project)?.into_iter().filter_map(first_fault).collect();
-            if faults.is_empty() {
-                let lost = lost_change(project)?;
-                faults.extend(lost.map(|name| {
-                    Fault::new(&format!("{STATE}/{name}"), None, "the active change has lost its log", FIX)
-                }));
+    let faults = damaged_logs(project);
+    if !faults.is_empty() {
+        return faults;
+    }
+    let lost = |name| Fault::new(&format!("{STATE}/{name}"), None, "the active change has lost its log", FIX);
+    lost_change(project).map_or_else(unreadable, |name| Vec::from_iter(name.map(lost)))
+}
+
+pub fn damaged_logs(project: &Project) -> Vec<Fault> {
+    let first_fault = |log: Log| {
+        let (line, why) = log.unreadable.first()?;
+        Some(match why {
+            Unreadable::Newer(v) => {
+                Fault::new(&log.file, *line, format!("written in the newer format {v}"), "upgrade Gatewalk")
             }
-            Ok(faults)
-        };
-    find().unwrap_or_else(|error| vec![Fault::new(STATE, None, format!("{error:#}"), "make the folder readable")])
+            Unreadable::Damaged => Fault::new(&log.file, *line, "this line is damaged", FIX),
+        })
+    };
+    logs(project).map_or_else(unreadable, |logs| logs.into_iter().filter_map(first_fault).collect())
+}
+
+fn unreadable(error: anyhow::Error) -> Vec<Fault> {
+    vec![Fault::new(STATE, None, format!("{error:#}"), "make the folder readable")]
 }
 
 /// Takes damaged lines out, and says what it did. A log in a newer format is left alone.

@@ -62,13 +62,13 @@ impl TouchedProject {
         Ok(now.iter().chain(earlier).any(|conflicted| conflicted == path))
     }
 
-    /// The rules pack, which is read only once a write needs it.
+    /// The examples of the rules pack, which are read only once a write needs them.
     fn pack(&self) -> Result<&Pack> {
         if let Some(pack) = self.pack.get() {
             return Ok(pack);
         }
         install::provision_worktree(&self.project)?;
-        let pack = Pack::open(&self.project.path(RULES))?;
+        let pack = Pack::open_examples(&self.project.path(RULES))?;
         Ok(self.pack.get_or_init(|| pack))
     }
 
