@@ -52,7 +52,7 @@ use crate::work::baseline::{Baseline, Edits};
 use crate::work::change::{Change, Step};
 use crate::work::store::Store;
 use crate::work::summary::Summary;
-use crate::work::trees::{Snapshot, Tree, Trees};
+use crate::work::trees::{Snapshot, Tree, Trees, outside};
 use crate::work::worktree::{Picture, Turn, WorktreeEvent};
 use crate::{gates, install};
 
@@ -151,6 +151,15 @@ impl Workspace {
     /// The files that differ from the last commit, if there is one.
     pub fn uncommitted(&self) -> Result<Option<BTreeSet<String>>> {
         self.head_tree()?.map(|head| self.trees.changed(&head, &self.now.tree).map(BTreeSet::from_iter)).transpose()
+    }
+
+    /// Whether checks that ran on `tree` still hold. Outside a change, a later edit of files that need no build voids none.
+    pub fn is_as_built(&self, tree: Option<&Tree>) -> bool {
+        let needs_no_build = |tree| {
+            let changed = self.trees.changed(tree, &self.now.tree);
+            changed.is_ok_and(|paths| outside(&paths, &self.config.verify.skip).is_empty())
+        };
+        tree.is_some_and(|tree| *tree == self.now.tree || (self.store.open_change().is_none() && needs_no_build(tree)))
     }
 
     pub fn pack(&self) -> Result<Pack> {

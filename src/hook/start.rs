@@ -30,7 +30,7 @@ fn introduction(actor: &Actor, project: &Project) -> String {
         "Gatewalk checks each step here. Questions need no process. Size a job first. \
          Up to {lines} changed lines in {files} files, or moves and renames of any size: `gatewalk quick WHY`, the edit, \
          `gatewalk next` ({one_call}). Tests and `.rst` need only `next`, Markdown nothing. \
-         Larger but plain: `gatewalk new TITLE --short`. Choices to make: gw-brainstorm. A crash or an obscure cause: gw-debug. \
+         Larger but plain: `gatewalk new TITLE --short`. Open questions: gw-brainstorm. A crash or an obscure cause: gw-debug. \
          `gatewalk next` runs the checks and prints the next step. \
          The person's `/gw-quick JOB` lifts the limits. Commit only when asked.{tickets}"
     )

@@ -92,6 +92,9 @@ fn status(
         None if work.store.worktree.verified.as_ref() == Some(&work.now.tree) => status_line::what_passed(work),
         None if paths.is_empty() => "this turn changed no file that git sees.".into(),
         None if outside(paths, &work.config.verify.skip).is_empty() => "nothing that changed needs a check.".into(),
+        None if work.is_as_built(work.store.worktree.verified.as_ref()) => {
+            "the checks passed, and nothing that changed after them needs one.".into()
+        }
         None => "the work is unverified, and the verify gate is off.".into(),
     };
     status_line::of(work, &turn, &checks).map(Some)
@@ -144,14 +147,14 @@ fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Opti
     }
     let worktree = &work.store.worktree;
     let unbuilt = outside(paths, &work.config.verify.skip);
-    if unbuilt.is_empty() || worktree.verified.as_ref() == Some(&work.now.tree) {
+    if unbuilt.is_empty() || work.is_as_built(worktree.verified.as_ref()) {
         if let Some(Evaluation { standing: Standing::Ready(ready), facts, target }) = lane {
             close::record_facts(work, target, &facts)?;
             close::quick_fix(work, ready)?;
         }
         return Ok(None);
     }
-    if worktree.no_new_failures.as_ref() == Some(&work.now.tree) {
+    if work.is_as_built(worktree.no_new_failures.as_ref()) {
         return Ok(Some(LooseEnd::Stated(
             "some tests still fail. They failed before the work too, and there are no new failures.".into(),
         )));

@@ -194,8 +194,8 @@ impl Decision {
     }
 }
 
-/// Hosts cut or divert longer text.
-pub const MAX_TEXT_BYTES: usize = 8000;
+/// Claude Code diverts more than 10,000 characters to a file, and Codex more than 2,500 tokens of four bytes.
+pub const MAX_TEXT_BYTES: usize = 9800;
 
 impl Host {
     /// Reads a hook's payload, decides, and returns what the hook prints.

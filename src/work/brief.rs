@@ -77,12 +77,17 @@ pub fn render(change: &Change, step: &Step, spec: &Spec, pack: &Pack) -> Result<
         let body = format!("Done when: {}\nCheck: {}\n\n{}", along.done_when, text::codes(&along.verify), along.steps);
         brief += &section(&format!("In the same go, task {}: {}", along.id, along.title), &body);
     }
-    brief += &section("For every task", &demoted(&change.preamble));
+    brief += &preamble(change);
     brief += &section("Design", spec.design.as_deref().filter(|_| !change.form.is_short()).unwrap_or_default());
     // The reviewer of an only task holds it to these too.
     brief += &section("The change is done when", if change.steps.len() == 1 { &spec.done_when } else { "" });
     brief += &apis(change, spec);
     Ok(brief + &guidance(&[task].into_iter().chain(change.tasks_along()).collect_vec(), &files, pack)?)
+}
+
+/// What the plan says before its tasks. In a short change that is the problem.
+pub(super) fn preamble(change: &Change) -> String {
+    section(if change.form.is_short() { "Background" } else { "For every task" }, &demoted(&change.preamble))
 }
 
 pub fn section(heading: &str, body: &str) -> String {
@@ -148,7 +153,7 @@ pub(super) fn guidance(tasks: &[&Task], files: &[String], pack: &Pack) -> Result
 }
 
 /// `rules` with its headings two levels lower, so that they fit below a second-level one.
-pub fn demoted(rules: &str) -> String {
+fn demoted(rules: &str) -> String {
     let is_heading = |line: &Line| line.region == Region::Prose && line.raw.starts_with('#');
     let demote = |line: &Line| format!("{}{}", if is_heading(line) { "##" } else { "" }, line.raw);
     markdown::lines_of(rules.trim()).iter().map(demote).join("\n")

@@ -84,7 +84,7 @@ pub fn render(change: &Change, subject: &Subject, spec: &Spec, pack: &Pack) -> R
         _ => bullets(tasks.iter().map(|task| format!("Task {}, {}: {}", task.id, task.title, task.done_when))),
     };
     page += &section("What was asked", &asked);
-    page += &section("For every task", &brief::demoted(&change.preamble));
+    page += &brief::preamble(change);
     page += &section("Design", spec.design.as_deref().filter(|_| !change.form.is_short()).unwrap_or_default());
     if change.step().is_none() || change.steps.len() == 1 {
         page += &section("The change is done when", &spec.done_when);

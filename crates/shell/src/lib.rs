@@ -36,7 +36,7 @@ mod writers;
 use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, LineCounts, Replacement};
-pub use git::{BranchWork, GitKind, is_trunk};
+pub use git::{BranchWork, GitKind, git_chain, is_trunk};
 pub use hunks::Hunks;
 pub use lookups::Search;
 pub use patch::patch_effects;

@@ -232,7 +232,7 @@ pub(super) fn allow_waiting_git(work: &mut Workspace, target: Target) -> Result<
         return Ok(());
     };
     let is_over = target == Target::Change || work.store.open_change().is_none();
-    let is_green = is_over && work.store.worktree.verified.as_ref() == Some(&work.now.tree);
+    let is_green = is_over && work.is_as_built(work.store.worktree.verified.as_ref());
     let is_due = |grant: &Grant| match *grant {
         Grant::Postponed(kind) if target == Target::Change && turn.unmet_requests().contains(&kind) => {
             Some(Grant::Asked(kind))

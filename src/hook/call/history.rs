@@ -2,7 +2,6 @@
 
 use gatewalk_shell::{BranchWork, GitKind, is_trunk};
 use gatewalk_sys::git::{Checkout, Git};
-use itertools::Itertools;
 
 use crate::gates::git;
 use crate::work::worktree::Turn;
@@ -37,16 +36,8 @@ enum Head {
 
 impl Steps {
     pub fn of_line(line: &str) -> Self {
-        // A `git status` after the chain, or a pipe on its tests, hides no step's failure.
-        let has_step = |text: &&str| {
-            let looks = |rest: &str| [" status", " log", " diff", " show"].iter().any(|look| rest.starts_with(look));
-            !text.split("git").skip(1).all(looks)
-        };
-        let line = line.replace("2>&1", "");
-        let chain = line.split([';', '\n']).filter(has_step).exactly_one().ok().filter(|chain| {
-            !chain.contains("||") && chain.split("&&").filter(has_step).all(|step| !step.contains(['|', '&', '!']))
-        });
-        let follows_next = chain.is_some_and(|chain| chain.split("&&").any(|step| step.trim() == "gatewalk next"));
+        let chain = gatewalk_shell::git_chain(line);
+        let follows_next = chain.iter().flatten().any(|step| step == "gatewalk next");
         Self { is_chain: chain.is_some(), follows_next, ..Self::default() }
     }
 

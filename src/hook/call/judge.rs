@@ -39,7 +39,10 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     let of_line = if let Call::Shell(command) = call { effects(command, cwd) } else { Vec::new() };
     let judgement =
         Judgement { can_ask: actor.unattended.is_none() && actor.host.has_dialog(), ..Judgement::default() };
-    let git_steps = if let Call::Shell(command) = call { Steps::of_line(command) } else { Steps::default() };
+    let git_steps = match call {
+        Call::Shell(command) if of_line.iter().any(|it| matches!(it, Effect::Git { .. })) => Steps::of_line(command),
+        _ => Steps::default(),
+    };
     let mut judge = Judge { actor, here, judgement, edits: Vec::new(), git_steps, loaded: Vec::new() };
     match call {
         Call::Edit(effects) => judge.effects(effects),

@@ -161,6 +161,8 @@ fn plain_words() {
     world.gatewalk(&["quick", "the date"]).exits(0);
     world.edit("src/main.txt", "y\n");
     said.next("The fix is finished after one of the commits", &world);
+    world.edit("README.md", "Read on.\n");
+    said.hook("Docs are edited after the checks", world.claims_done());
     said.hook("A commit waits for the checks", world.prompt("Commit it if the tests pass"));
     said.hook("The commit comes before them", world.asks_to_run("git commit -am done"));
     world.prompt("Commit it if Anna agrees");

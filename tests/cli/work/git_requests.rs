@@ -230,6 +230,17 @@ fn a_push_that_was_tried_may_pull_and_nothing_more() {
 }
 
 #[test]
+fn a_yes_to_a_bare_question_renews_the_push_that_was_stopped_with_it() {
+    let world = World::new();
+    world.prompt("merge the cart branch into main and push");
+    world.asks_to_run("git merge --ff-only cart && git push").silent();
+    assert!(world.asks_to_run("git rebase cart && git push").question().is_some());
+    world.hook("Stop", json!({"last_assistant_message": "I want to run `git rebase cart`, then push. OK?"}));
+    world.prompt("yes, do it");
+    world.asks_to_run("git rebase cart && git push").silent();
+}
+
+#[test]
 fn backing_work_out_for_a_push_may_revert() {
     let world = World::new();
     world.prompt("Back that change out and ship it");
@@ -360,10 +371,8 @@ fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
     let world = with_branches();
     world.prompt("merge cart into main and delete the branch");
     world.asks_to_run("git merge cart && git push origin --delete cart").silent();
-    world
-        .asks_to_run("make test | tail -3 && git merge cart && git push origin --delete cart; git status -sb")
-        .silent();
-    world.asks_to_run("git merge --squash cart && git commit -m Cart && git branch -D cart").silent();
+    world.asks_to_run("make test | tail -3 && git merge cart && git push origin --delete cart; git branch -a").silent();
+    world.asks_to_run("git merge --squash cart && git commit -m 'Cart; at last' && git branch -D cart").silent();
     // None of those merges has happened, and these may fail or land elsewhere.
     for line in [
         "git branch -D cart",

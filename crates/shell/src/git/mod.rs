@@ -1,6 +1,7 @@
 //! What a call of git does.
 
 mod branches;
+mod chain;
 mod kind;
 mod manual;
 mod spelling;
@@ -9,6 +10,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use branches::{BranchWork, is_trunk};
+pub use chain::git_chain;
 pub use kind::GitKind;
 
 use super::call::{Call, Streams};
