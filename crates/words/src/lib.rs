@@ -119,7 +119,8 @@ impl Request {
             // A remote may lose a branch only once it has the merge.
             Push if self.deletes_on_a_remote && any(&[Merge]).min(any(&[DeleteBranch])) == Asked::Yes => Asked::Yes,
             Push => any(&[PullRequest]),
-            Pull => any(&[Merge, Rebase]),
+            // Git turns a push down until the branch has what the remote has gained.
+            Pull => any(&[Merge, Rebase, Push]),
             // Git refuses these while uncommitted edits are in the way.
             GitKind::Stash => any(&[Branch, Pull, Merge, Rebase, CherryPick]),
             _ => Asked::No,

@@ -13,6 +13,7 @@ pub(super) struct Steps {
     is_chain: bool,
     /// Whether they run only if `gatewalk next` has ended well.
     pub follows_next: bool,
+    fetches_nothing: bool,
     head: Head,
     /// The commits whose changes they bring into a trunk.
     landed: Vec<String>,
@@ -38,7 +39,8 @@ impl Steps {
     pub fn of_line(line: &str) -> Self {
         let chain = gatewalk_shell::git_chain(line);
         let follows_next = chain.iter().flatten().any(|step| step == "gatewalk next");
-        Self { is_chain: chain.is_some(), follows_next, ..Self::default() }
+        let fetches_nothing = chain.is_some() && !["fetch", "pull", "remote "].iter().any(|word| line.contains(word));
+        Self { is_chain: chain.is_some(), follows_next, fetches_nothing, ..Self::default() }
     }
 
     /// The kind of request that covers the work here. Git is asked only where the person's words would then allow it.
@@ -58,11 +60,6 @@ impl Steps {
             (GitKind::Commit, _) if allows(GitKind::Amend) && has_uncommitted() => GitKind::Amend,
             // A commit is the usual way to finish a merge.
             (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
-            // Git turns a push down until the branch has what the remote has gained.
-            (GitKind::Pull, _) if allows(GitKind::Push) && has_done(GitKind::Push) => GitKind::Push,
-            (GitKind::Continue, _) if allows(GitKind::Push) && has_done(GitKind::Push) && has_done(GitKind::Pull) => {
-                GitKind::Push
-            }
             // Work on a branch starts from its latest commit.
             (GitKind::Pull, Some(BranchWork::FastForward)) if allows(GitKind::Branch) => GitKind::Branch,
             (GitKind::Discard, Some(BranchWork::Delete(refs)))
@@ -70,9 +67,11 @@ impl Steps {
             {
                 GitKind::DeleteBranch
             }
-            (GitKind::Discard, Some(BranchWork::Rewrite(branch)))
+            (GitKind::Discard, Some(BranchWork::Rewrite { branch, if_includes }))
                 if git::may_push_rewritten(turn)
-                    && branch.clone().or_else(|| self.branch(checkout)).is_some_and(|it| !is_trunk(&it)) =>
+                    && let Some(branch) = branch.clone().or_else(|| self.branch(checkout))
+                    && !is_trunk(&branch)
+                    && (*if_includes || (self.fetches_nothing && has_had_its_remotes(checkout, &branch))) =>
             {
                 GitKind::Push
             }
@@ -144,6 +143,15 @@ fn follows_a_reset(checkout: &Checkout) -> bool {
     let moves = Git::at(&checkout.top).args(["reflog", "-n20", "--format=%gs"]).answer().ok().flatten();
     let last = moves.iter().flat_map(|it| it.lines()).find(|it| !it.starts_with("commit"));
     last.is_some_and(|it| it.starts_with("reset: ") && !it.ends_with(" HEAD"))
+}
+
+/// Whether `branch` once had every commit that its remotes are known to have, so that a lease is enough to lose none.
+fn has_had_its_remotes(checkout: &Checkout, branch: &str) -> bool {
+    let git = || Git::at(&checkout.top);
+    let tips = git().args(["reflog", "-n100", "--format=^%H", &format!("refs/heads/{branch}"), "--"]).answer();
+    let Ok(Some(tips)) = tips else { return false };
+    let unseen = git().args(["rev-list", "-1", &format!("--remotes=*/{branch}")]).args(tips.lines()).answer();
+    unseen.is_ok_and(|commit| commit.is_some_and(|it| it.is_empty()))
 }
 
 fn parse(checkout: &Checkout, name: &str) -> Option<String> {

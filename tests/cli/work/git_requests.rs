@@ -93,8 +93,8 @@ fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conv
     let mut world = World::new();
     world
         .prompt("commit and push")
-        .tells_model("allows a commit and a push.")
-        .tells_person("allows a commit and a push.");
+        .tells_model("allows a commit and a push, and where needed a pull.")
+        .tells_person("allows a commit and a push, and where needed a pull.");
     world.prompt("open a PR").tells_person("allows a pull request, and where needed a branch, a commit and a push.");
     world.prompt("catch my branch up with main").tells_person(", where the request needs one.");
     world.session = "two";
@@ -218,15 +218,15 @@ fn a_squash_may_commit_only_once_its_reset_has_run() {
 }
 
 #[test]
-fn a_push_that_was_tried_may_pull_and_nothing_more() {
+fn a_push_may_pull_first_and_nothing_more() {
     let world = World::new();
     world.prompt("push it");
-    world.asks_to_run("git pull --rebase").denied("git gate");
-    world.asks_to_run("git push").silent();
     world.asks_to_run("git pull --rebase").silent();
     world.asks_to_run("git rebase --continue && git push").silent();
     world.asks_to_run("git rebase main").denied("git gate");
     world.asks_to_run("git push --force-with-lease --force-if-includes").denied("git gate");
+    world.prompt("push it, but don't pull");
+    assert!(!world.asks_to_run("git pull").0.is_null());
 }
 
 #[test]
@@ -238,6 +238,17 @@ fn a_yes_to_a_bare_question_renews_the_push_that_was_stopped_with_it() {
     world.hook("Stop", json!({"last_assistant_message": "I want to run `git rebase cart`, then push. OK?"}));
     world.prompt("yes, do it");
     world.asks_to_run("git rebase cart && git push").silent();
+}
+
+#[test]
+fn a_lease_alone_is_enough_where_the_remote_has_only_what_the_branch_once_had() {
+    let world = with_branches();
+    world.prompt("rebase cart on main and push it");
+    let rewrite = "git switch cart && git rebase main && git push --force-with-lease";
+    world.asks_to_run(rewrite).silent();
+    world.asks_to_run(&format!("git pull && {rewrite}")).denied("--force-if-includes");
+    world.sandbox.git(&["update-ref", "refs/remotes/origin/cart", "other"]);
+    world.asks_to_run(rewrite).denied("--force-if-includes");
 }
 
 #[test]

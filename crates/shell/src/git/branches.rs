@@ -15,8 +15,9 @@ pub enum BranchWork {
     FastForward,
     /// It deletes these refs, and does nothing else.
     Delete(Vec<String>),
-    /// It pushes over this branch, or with `None` over the current one, and only over commits that the branch once had.
-    Rewrite(Option<String>),
+    /// It pushes with a lease over this branch, or with `None` over the current one. A fetch renews a lease, so only with
+    /// `if_includes` does git itself keep the commits that the branch never had.
+    Rewrite { branch: Option<String>, if_includes: bool },
     /// It brings the latest stash back.
     Unstash,
     /// It moves the branch to another commit and keeps every file, as the first half of a squash does.
@@ -61,15 +62,16 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
         ("push", [remote, names @ ..]) if options.has("delete") && has_only("delete") => {
             refs(&format!("refs/remotes/{remote}"), names)
         }
-        // A fetch renews a lease, so the lease alone would let someone else's commits go.
         ("push", [] | [_] | [_, _])
             if options.has("force-with-lease")
                 && options.value("force-with-lease").is_none()
-                && options.has("force-if-includes")
                 && has_only("force-with-lease force-if-includes set-upstream") =>
         {
             let branch = options.operands.get(1).filter(|branch| !among(branch, "HEAD @"));
-            Some(BranchWork::Rewrite(branch.map(|branch| branch.to_string())))
+            Some(BranchWork::Rewrite {
+                branch: branch.map(|it| it.to_string()),
+                if_includes: options.has("force-if-includes"),
+            })
         }
         _ => None,
     }

@@ -11,7 +11,7 @@ mod subject;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatewalk_shell::GitKind::{self, Branch, Commit, Merge, Pull, PullRequest, Push, Rebase, Stash, Tag};
+use gatewalk_shell::GitKind::{self, Amend, Branch, Commit, Merge, Pull, PullRequest, Push, Rebase, Stash, Tag};
 
 use crate::Asked;
 use crate::action::Action;
@@ -59,6 +59,8 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
         open.contains(kind)
             && !ONLY_IF_SURE.contains(kind)
             && asked.get(kind) != Some(&Asked::Yes)
+            // Beside a new commit, rewriting an old one is no mere step.
+            && (*kind != Amend || asked.get(&Commit) != Some(&Asked::Yes))
             && !signs::may_hold_back(sentences, *action)
     };
     Action::KINDS.into_iter().filter(is_left).map(|(_, kind)| kind).collect()
