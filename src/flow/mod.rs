@@ -153,13 +153,17 @@ impl Workspace {
         self.head_tree()?.map(|head| self.trees.changed(&head, &self.now.tree).map(BTreeSet::from_iter)).transpose()
     }
 
-    /// Whether checks that ran on `tree` still hold. Outside a change, a later edit of files that need no build voids none.
+    /// Whether checks that ran on `tree` still hold. Outside a change, a later edit of files that need no build voids none,
+    /// unless a check has failed with it.
     pub fn is_as_built(&self, tree: Option<&Tree>) -> bool {
-        let needs_no_build = |tree| {
+        let needs_no_build = |tree: &Tree| {
             let changed = self.trees.changed(tree, &self.now.tree);
             changed.is_ok_and(|paths| outside(&paths, &self.config.verify.skip).is_empty())
         };
-        tree.is_some_and(|tree| *tree == self.now.tree || (self.store.open_change().is_none() && needs_no_build(tree)))
+        let Some(tree) = tree else { return false };
+        let mut reds = self.store.worktree.red_trees().filter(|red| *red != tree);
+        *tree == self.now.tree
+            || (self.store.open_change().is_none() && needs_no_build(tree) && !reds.any(needs_no_build))
     }
 
     pub fn pack(&self) -> Result<Pack> {

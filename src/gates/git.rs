@@ -11,7 +11,8 @@ pub(super) const GATE: Definition = Definition {
     ..Definition::of(Gate::Git)
 };
 
-pub const SAFE_FORCE: &str = " Push a rewritten side branch with both flags: `--force-with-lease --force-if-includes`.";
+pub const SAFE_FORCE: &str =
+    " A rewritten side branch may be pushed only with both flags: `--force-with-lease --force-if-includes`.";
 
 pub const CAN_CONFLICT: [GitKind; 5] =
     [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];

@@ -1,7 +1,7 @@
 //! What a prompt grants: by the person's typed commands, or by their plain words.
 
 use anyhow::Result;
-use gatewalk_shell::{GitKind, is_trunk};
+use gatewalk_shell::GitKind;
 use gatewalk_sys::error::Problem;
 use gatewalk_sys::git::Git;
 use gatewalk_sys::text;
@@ -302,13 +302,15 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     let only_updates = request.leaves_open.contains(&GitKind::Rebase)
         && request.asks_for(GitKind::Commit).max(request.asks_for(GitKind::Merge)) == Asked::No;
     let may_force = (request.forces_push || rewrites || only_updates)
-        && git::may_push_rewritten(work.store.worktree.turn(&actor.session))
-        && !work.project.checkout.branch()?.is_some_and(|it| is_trunk(&it));
+        && git::may_push_rewritten(work.store.worktree.turn(&actor.session));
     let may_conflict = git::CAN_CONFLICT
         .iter()
         .any(|kind| request.asks_for(*kind) == Asked::Yes || request.leaves_open.contains(kind));
     let step = [
-        (may_conflict, " If you resolve conflicts, test the result with `gatewalk verify`."),
+        (
+            may_conflict,
+            " If you resolve conflicts, test the result with `gatewalk verify`; a file without one needs `gatewalk quick`.",
+        ),
         (may_force, git::SAFE_FORCE),
     ];
     let step = step.into_iter().filter_map(|(applies, step)| applies.then_some(step)).collect();

@@ -159,8 +159,8 @@ fn undone(work: &Workspace) -> Option<String> {
 
 /// Git's own ways to discard an edit would need the person once more.
 fn way_to_undo(work: &Workspace, request: &Request) -> Option<String> {
-    let said = "Gatewalk: to undo your own latest quick fix, run `gatewalk restore PATH...`, which also removes the files \
-                that it added. `git restore` and `git checkout` would be stopped for the person to confirm.";
+    let said = "Gatewalk: to undo your own latest quick fix, run `gatewalk restore PATH... && gatewalk next`, which also \
+                removes the files that it added. `git restore` and `git checkout` would be stopped for the person to confirm.";
     (request.hints_at_undoing && work.store.worktree.last_fix.is_some()).then(|| said.into())
 }
 

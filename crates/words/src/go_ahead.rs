@@ -4,6 +4,7 @@ use super::action::Action;
 use super::assent::{ASSENT, IRONY, is_approval};
 use super::clause::Clause;
 use super::doubt::{CONDITION, HESITATION};
+use super::pasted::QUOTED;
 use super::phrases::Phrases;
 use super::reach;
 use super::request::Fit;
@@ -23,6 +24,9 @@ const OTHER_WAY: Phrases = Phrases(
     "instead rather plan spec design task tasks step steps first before redo rewrite rethink reconsider start_over \
      вместо план* спек* задач* шаг* сначала лучше переделай перепиши передумай обсудим",
 );
+/// Orders that can only be about what is built. After a bare yes, any other may call the work off or ask about it.
+const BUILDING: Phrases =
+    Phrases("add use print return raise throw log support добавь допиши используй выводи возвращай");
 const PER_TASK: Phrases = Phrases("commit_per_task коммит*_на_задачу");
 
 pub fn is_given(sentences: &[Sentence]) -> bool {
@@ -37,10 +41,10 @@ pub fn is_given(sentences: &[Sentence]) -> bool {
     // "Go ahead and explain it" agrees to nothing, so a comma or a full stop has to end the assent.
     let is_apart = opens_sentence || follows_comma(next) || last.words == ["oh"];
     let is_marked = next.is_joined() || (next.role == Role::Order && ADDITION.is_in(&next.words));
-    let is_plain_order = |clause: &&Clause| clause.role == Role::Order || is_approval(&clause.words);
+    let only_builds = rest.iter().all(|it| BUILDING.starts(it.body()) || is_approval(&it.words));
     let starts = says(START)
         || (says(ASSENT) && (is_marked || rest.iter().all(|it| is_detail(it))))
-        || (is_firm && (rest.iter().all(|it| is_about_git(it)) || (opens_sentence && rest.iter().all(is_plain_order))));
+        || (is_firm && (rest.iter().all(|it| is_about_git(it)) || (opens_sentence && only_builds)));
 
     sentences.iter().all(|it| it.author == Author::Person && !it.is_question && !reach::opens_a_question(it))
         && starts
@@ -52,8 +56,13 @@ pub fn is_given(sentences: &[Sentence]) -> bool {
 
 /// "But call it Basket" settles a name or a value. Any other "but" may be an objection.
 fn is_detail(clause: &Clause) -> bool {
-    Phrases("call|name_it|them|the default_to").starts(clause.body())
-        || Phrases("пусть_будет|будут назови").is_in(&clause.words)
+    let words = &clause.words;
+    let has_a_value = words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_alphanumeric() || c == QUOTED));
+    let is_idiom = Phrases("call_it|them_off|quits|a|done").is_in(words);
+    (Phrases("call|name_it|them call|name_the_flag|option|method|function|class|file|command|field default_to")
+        .starts(clause.body())
+        && !is_idiom)
+        || (Phrases("пусть_будет|будут назови").is_in(words) && has_a_value)
 }
 
 /// Saying how to commit the work takes that work as agreed.
@@ -75,6 +84,7 @@ fn has_no_reservation(clause: &Clause) -> bool {
     }
     !matches!(clause.role, Role::Retraction | Role::Myself)
         && (is_detail(clause) || !clause.contrasts())
-        && ![CONDITION, HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(words))
+        && !CONDITION.is_in(&clause.words)
+        && ![HESITATION, IRONY, NEGATION].iter().any(|signs| signs.is_in(words))
         && (!OTHER_WAY.is_in(words) || PER_TASK.is_in(words))
 }

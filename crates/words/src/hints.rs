@@ -8,7 +8,7 @@ use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
 
 const UNDOING: Phrases = Phrases(
-    "discard throw_.._away|out revert scrap put_it|that|this|them|everything|the_.._back как_было выкинь выброси \
+    "discard throw_.._away|out revert scrap put_it|that|this|them|everything|the_.._back as|how|way_it|they_was|were drop_.._change|changes|edit как_было выкинь выброси \
      верни_как|обратно|назад|все|файл*|это",
 );
 /// These undo a commit as readily as an edit.
@@ -26,11 +26,11 @@ pub fn at_other_git(sentences: &[Sentence]) -> bool {
 }
 
 pub fn at_undoing(sentences: &[Sentence]) -> bool {
-    is_named(UNDOING, sentences) || at_rolling_back(sentences)
+    is_named(UNDOING, sentences) || is_named(ROLLING_BACK, sentences)
 }
 
-pub fn at_rolling_back(sentences: &[Sentence]) -> bool {
-    is_named(ROLLING_BACK, sentences)
+pub fn rolls_back(clause: &Clause) -> bool {
+    ROLLING_BACK.starts(clause.body()) && !Phrases("edit edits правку правки").is_in(&clause.words)
 }
 
 fn is_named(phrases: Phrases, sentences: &[Sentence]) -> bool {

@@ -119,8 +119,9 @@ impl Request {
             // A remote may lose a branch only once it has the merge.
             Push if self.deletes_on_a_remote && any(&[Merge]).min(any(&[DeleteBranch])) == Asked::Yes => Asked::Yes,
             Push => any(&[PullRequest]),
-            // Git turns a push down until the branch has what the remote has gained.
-            Pull => any(&[Merge, Rebase, Push]),
+            Pull if self.forbidden.contains(&Pull) => any(&[Merge, Rebase]),
+            // A push may need one, but only of the branch's own upstream, which the words cannot tell.
+            Pull => any(&[Merge, Rebase]).max(any(&[Push, PullRequest]).min(Asked::Perhaps)),
             // Git refuses these while uncommitted edits are in the way.
             GitKind::Stash => any(&[Branch, Pull, Merge, Rebase, CherryPick]),
             _ => Asked::No,
@@ -178,15 +179,14 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     if is_asked(GitKind::Rebase) && !is_asked(GitKind::Amend) && own().any(hints::rewrites_commits) {
         leaves_open.insert(GitKind::Amend);
     }
+    let rules_nothing_out = !own().any(|it| role::NEGATION.is_in(&it.words));
     // "Land it on main" names the end, which a rebase may be the way to.
-    if is_asked(GitKind::Merge)
-        && own().any(hints::lands_without_saying_how)
-        && !own().any(|it| it.denies(Action::Rebase))
-    {
+    if is_asked(GitKind::Merge) && rules_nothing_out && own().any(hints::lands_without_saying_how) {
         leaves_open.insert(GitKind::Rebase);
     }
     // "Back that out and push" may be about a commit, and a revert is then no more than the edit and its commit.
-    if hints::at_rolling_back(sentences) && [GitKind::Commit, GitKind::Push].into_iter().any(is_asked) {
+    let commits = is_asked(GitKind::Commit) || is_asked(GitKind::Push);
+    if commits && rules_nothing_out && own().any(hints::rolls_back) {
         leaves_open.insert(GitKind::Revert);
     }
     let speaks_of_git = hints::at_a_branch(sentences);

@@ -93,6 +93,12 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
     ),
     (Phrases("ship_it|that|this_to_origin|github|gitlab"), &["commit", "it", "and", "push", "to", "origin"]),
     (Phrases("это_коммитим это_закоммитить коммит_сделай"), &["закоммить", "это"]),
+    // A push that fails is not one that is ruled out.
+    (Phrases("пуш_не_проходит|прошел|идет|работает не_пушится не_могу|получается|дает_запушить"), &["пуш", "упал"]),
+    (
+        Phrases("push_doesn't|didn't|won't_work push_doesn't|didn't|won't_go_through i_can't|cannot|couldn't_push"),
+        &["the", "push", "failed"],
+    ),
     (Phrases("перезалей"), &["запушь"]),
     (Phrases("ammend"), &["amend"]),
     (Phrases("seperate"), &["separate"]),

@@ -1,10 +1,12 @@
 //! Git work that is harmless, or a step of what was asked for, because of the state that the repository is in.
 
-use gatewalk_shell::{BranchWork, GitKind, is_trunk};
+use std::path::Path;
+
+use gatewalk_shell::{BranchWork, GitKind, Place, is_trunk};
 use gatewalk_sys::git::{Checkout, Git};
 
 use crate::gates::git;
-use crate::work::worktree::Turn;
+use crate::work::worktree::{Grant, Turn};
 
 /// What the earlier git steps of one call will have done.
 #[derive(Default)]
@@ -13,7 +15,6 @@ pub(super) struct Steps {
     is_chain: bool,
     /// Whether they run only if `gatewalk next` has ended well.
     pub follows_next: bool,
-    fetches_nothing: bool,
     head: Head,
     /// The commits whose changes they bring into a trunk.
     landed: Vec<String>,
@@ -36,17 +37,18 @@ enum Head {
 }
 
 impl Steps {
-    pub fn of_line(line: &str) -> Self {
-        let chain = gatewalk_shell::git_chain(line);
+    pub fn of_line(line: &str, cwd: &Path) -> Self {
+        let chain = gatewalk_shell::git_chain(line, &Place { cwd, home: None });
         let follows_next = chain.iter().flatten().any(|step| step == "gatewalk next");
-        let fetches_nothing = chain.is_some() && !["fetch", "pull", "remote "].iter().any(|word| line.contains(word));
-        Self { is_chain: chain.is_some(), follows_next, fetches_nothing, ..Self::default() }
+        Self { is_chain: chain.is_some(), follows_next, ..Self::default() }
     }
 
     /// The kind of request that covers the work here. Git is asked only where the person's words would then allow it.
     pub fn kind(&self, checkout: &Checkout, turn: Option<&Turn>, kind: GitKind, work: Option<&BranchWork>) -> GitKind {
         let allows = |kind| git::is_allowed(kind, turn);
         let has_done = |kind| turn.is_some_and(|turn| turn.git_done.contains(&kind));
+        let may_catch_up =
+            || allows(GitKind::Push) && turn.is_some_and(|it| it.grants.contains(&Grant::Perhaps(GitKind::Pull)));
         // Git leaves the message behind when a squash is undone by hand.
         let has_squashed = || has_done(GitKind::Merge) && checkout.git_dir.join("SQUASH_MSG").exists();
         let is_merging = || checkout.is_merging() || !self.squashed.is_empty() || has_squashed();
@@ -60,18 +62,27 @@ impl Steps {
             (GitKind::Commit, _) if allows(GitKind::Amend) && has_uncommitted() => GitKind::Amend,
             // A commit is the usual way to finish a merge.
             (GitKind::Commit, _) if allows(GitKind::Continue) && is_merging() => GitKind::Continue,
+            // It brings in nothing that a merge could not.
+            (GitKind::CherryPick, _) if allows(GitKind::Merge) => GitKind::Merge,
             // Work on a branch starts from its latest commit.
-            (GitKind::Pull, Some(BranchWork::FastForward)) if allows(GitKind::Branch) => GitKind::Branch,
+            (GitKind::Pull, Some(BranchWork::Pull { only_forward: true, .. })) if allows(GitKind::Branch) => {
+                GitKind::Branch
+            }
+            // Git turns a push down until the branch has what its remote has gained.
+            (GitKind::Pull, Some(BranchWork::Pull { from, .. }))
+                if may_catch_up() && (from.is_none() || *from == self.branch(checkout)) =>
+            {
+                GitKind::Push
+            }
+            (GitKind::Continue, _) if may_catch_up() && has_done(GitKind::Pull) => GitKind::Push,
             (GitKind::Discard, Some(BranchWork::Delete(refs)))
                 if allows(GitKind::DeleteBranch) && refs.iter().all(|name| self.has_landed(checkout, name)) =>
             {
                 GitKind::DeleteBranch
             }
-            (GitKind::Discard, Some(BranchWork::Rewrite { branch, if_includes }))
+            (GitKind::Discard, Some(BranchWork::Rewrite(branch)))
                 if git::may_push_rewritten(turn)
-                    && let Some(branch) = branch.clone().or_else(|| self.branch(checkout))
-                    && !is_trunk(&branch)
-                    && (*if_includes || (self.fetches_nothing && has_had_its_remotes(checkout, &branch))) =>
+                    && branch.clone().or_else(|| self.branch(checkout)).is_some_and(|it| !is_trunk(&it)) =>
             {
                 GitKind::Push
             }
@@ -143,15 +154,6 @@ fn follows_a_reset(checkout: &Checkout) -> bool {
     let moves = Git::at(&checkout.top).args(["reflog", "-n20", "--format=%gs"]).answer().ok().flatten();
     let last = moves.iter().flat_map(|it| it.lines()).find(|it| !it.starts_with("commit"));
     last.is_some_and(|it| it.starts_with("reset: ") && !it.ends_with(" HEAD"))
-}
-
-/// Whether `branch` once had every commit that its remotes are known to have, so that a lease is enough to lose none.
-fn has_had_its_remotes(checkout: &Checkout, branch: &str) -> bool {
-    let git = || Git::at(&checkout.top);
-    let tips = git().args(["reflog", "-n100", "--format=^%H", &format!("refs/heads/{branch}"), "--"]).answer();
-    let Ok(Some(tips)) = tips else { return false };
-    let unseen = git().args(["rev-list", "-1", &format!("--remotes=*/{branch}")]).args(tips.lines()).answer();
-    unseen.is_ok_and(|commit| commit.is_some_and(|it| it.is_empty()))
 }
 
 fn parse(checkout: &Checkout, name: &str) -> Option<String> {

@@ -40,7 +40,9 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     let judgement =
         Judgement { can_ask: actor.unattended.is_none() && actor.host.has_dialog(), ..Judgement::default() };
     let git_steps = match call {
-        Call::Shell(command) if of_line.iter().any(|it| matches!(it, Effect::Git { .. })) => Steps::of_line(command),
+        Call::Shell(command) if of_line.iter().any(|it| matches!(it, Effect::Git { .. })) => {
+            Steps::of_line(command, cwd)
+        }
         _ => Steps::default(),
     };
     let mut judge = Judge { actor, here, judgement, edits: Vec::new(), git_steps, loaded: Vec::new() };

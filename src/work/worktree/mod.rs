@@ -312,8 +312,12 @@ impl WorktreeState {
         self.reds.iter().any(|(checked, keys)| checked == tree && keys.contains(key))
     }
 
+    pub fn red_trees(&self) -> impl Iterator<Item = &Tree> {
+        self.reds.iter().filter(|(_, keys)| !keys.is_empty()).map(|(tree, _)| tree)
+    }
+
     pub fn has_red(&self, tree: &Tree) -> bool {
-        self.reds.iter().any(|(checked, keys)| checked == tree && !keys.is_empty())
+        self.red_trees().any(|red| red == tree)
     }
 
     /// The person's waiver of `gate` for the work in hand, or for the tree as it was last seen.

@@ -93,8 +93,8 @@ fn the_person_is_told_all_that_was_allowed_and_it_lasts_for_one_turn_of_one_conv
     let mut world = World::new();
     world
         .prompt("commit and push")
-        .tells_model("allows a commit and a push, and where needed a pull.")
-        .tells_person("allows a commit and a push, and where needed a pull.");
+        .tells_model("allows a commit and a push.")
+        .tells_person("allows a commit and a push.");
     world.prompt("open a PR").tells_person("allows a pull request, and where needed a branch, a commit and a push.");
     world.prompt("catch my branch up with main").tells_person(", where the request needs one.");
     world.session = "two";
@@ -223,6 +223,7 @@ fn a_push_may_pull_first_and_nothing_more() {
     world.prompt("push it");
     world.asks_to_run("git pull --rebase").silent();
     world.asks_to_run("git rebase --continue && git push").silent();
+    assert!(world.asks_to_run("git pull origin wip && git push").question().is_some());
     world.asks_to_run("git rebase main").denied("git gate");
     world.asks_to_run("git push --force-with-lease --force-if-includes").denied("git gate");
     world.prompt("push it, but don't pull");
@@ -241,14 +242,12 @@ fn a_yes_to_a_bare_question_renews_the_push_that_was_stopped_with_it() {
 }
 
 #[test]
-fn a_lease_alone_is_enough_where_the_remote_has_only_what_the_branch_once_had() {
+fn a_cherry_pick_is_a_way_to_merge() {
     let world = with_branches();
-    world.prompt("rebase cart on main and push it");
-    let rewrite = "git switch cart && git rebase main && git push --force-with-lease";
-    world.asks_to_run(rewrite).silent();
-    world.asks_to_run(&format!("git pull && {rewrite}")).denied("--force-if-includes");
-    world.sandbox.git(&["update-ref", "refs/remotes/origin/cart", "other"]);
-    world.asks_to_run(rewrite).denied("--force-if-includes");
+    world.prompt("Squash-merge it into master, bring the Scan fix over too, and push");
+    world.asks_to_run("git cherry-pick other").silent();
+    world.prompt("commit it");
+    world.asks_to_run("git cherry-pick other").denied("git gate");
 }
 
 #[test]
@@ -256,8 +255,10 @@ fn backing_work_out_for_a_push_may_revert() {
     let world = World::new();
     world.prompt("Back that change out and ship it");
     world.asks_to_run("git revert --no-edit HEAD && git push").silent();
-    world.prompt("don't roll it back, just push");
-    assert!(!world.asks_to_run("git revert HEAD").0.is_null());
+    for prompt in ["don't roll it back, just push", "add an undo button and commit", "undo that edit and commit"] {
+        world.prompt(prompt);
+        assert!(!world.asks_to_run("git revert HEAD").0.is_null(), "{prompt}");
+    }
 }
 
 #[test]

@@ -198,6 +198,18 @@ fn edits_are_not_washed_by_dropping_or_parking() {
 }
 
 #[test]
+fn a_check_that_fails_on_an_edit_of_the_docs_voids_the_green_one() {
+    let world = World::new();
+    world.prompt("Fix the title");
+    world.gatewalk(&["quick", "the title"]).exits(0);
+    world.edit("src/main.txt", "title\n");
+    world.next().exits(0);
+    world.edit("src/notes.md", "BROKEN\n");
+    world.gatewalk(&["verify"]).exits(1);
+    assert!(world.claims_done().0["reason"].as_str().unwrap().contains("no check has passed"));
+}
+
+#[test]
 fn a_stop_names_the_files_that_the_checks_have_not_seen() {
     let world = World::new();
     world.put("src/main.txt", "ok, the person's\n");

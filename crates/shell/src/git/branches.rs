@@ -11,13 +11,12 @@ pub enum BranchWork {
     Merge { source: String, squashes: bool },
     /// It leaves HEAD on this branch.
     Switch(String),
-    /// It pulls, and only if that needs no merge.
-    FastForward,
+    /// It pulls this branch of a remote, or with `None` the upstream. With `only_forward` it makes no merge.
+    Pull { from: Option<String>, only_forward: bool },
     /// It deletes these refs, and does nothing else.
     Delete(Vec<String>),
-    /// It pushes with a lease over this branch, or with `None` over the current one. A fetch renews a lease, so only with
-    /// `if_includes` does git itself keep the commits that the branch never had.
-    Rewrite { branch: Option<String>, if_includes: bool },
+    /// It pushes over this branch, or with `None` over the current one, and only over commits that the branch once had.
+    Rewrite(Option<String>),
     /// It brings the latest stash back.
     Unstash,
     /// It moves the branch to another commit and keeps every file, as the first half of a squash does.
@@ -48,9 +47,10 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
         }
         (_, operands) if !operands.iter().all(is_name) => None,
         ("merge", [source]) => Some(BranchWork::Merge { source: source.to_string(), squashes: options.has("squash") }),
-        ("pull", [] | [_] | [_, _]) if options.has("ff-only") && has_only("ff-only prune") => {
-            Some(BranchWork::FastForward)
-        }
+        ("pull", [] | [_] | [_, _]) => Some(BranchWork::Pull {
+            from: options.operands.get(1).map(|branch| branch.to_string()),
+            only_forward: options.has("ff-only") && has_only("ff-only prune"),
+        }),
         ("stash", ["pop" | "apply"] | ["pop" | "apply", "stash@{0}"]) => Some(BranchWork::Unstash),
         ("commit", _) if options.has("fixup") => Some(BranchWork::Fixup),
         ("rebase", [_]) if options.has("autosquash") => Some(BranchWork::Fixup),
@@ -62,16 +62,15 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
         ("push", [remote, names @ ..]) if options.has("delete") && has_only("delete") => {
             refs(&format!("refs/remotes/{remote}"), names)
         }
+        // A fetch renews a lease, so the lease alone would let someone else's commits go.
         ("push", [] | [_] | [_, _])
             if options.has("force-with-lease")
                 && options.value("force-with-lease").is_none()
+                && options.has("force-if-includes")
                 && has_only("force-with-lease force-if-includes set-upstream") =>
         {
             let branch = options.operands.get(1).filter(|branch| !among(branch, "HEAD @"));
-            Some(BranchWork::Rewrite {
-                branch: branch.map(|it| it.to_string()),
-                if_includes: options.has("force-if-includes"),
-            })
+            Some(BranchWork::Rewrite(branch.map(|branch| branch.to_string())))
         }
         _ => None,
     }

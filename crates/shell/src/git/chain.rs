@@ -1,48 +1,30 @@
 //! Whether each git step of a line runs only if all before it have worked.
 
-use crate::lex;
 use crate::syntax::Node;
+use crate::walk::Shell;
+use crate::{Effect, Place, lex};
 
-/// These change nothing, so their failure hides no step's.
-const LOOKS: [&str; 8] = ["status", "log", "diff", "show", "branch -a", "branch -v", "stash list", "ls-remote"];
-
-/// The commands of the `&&` chain that holds all the git steps of `line`, if there is one.
-pub fn git_chain(line: &str) -> Option<Vec<String>> {
-    let tree = lex::parse(line);
-    let statements = if let Node::Sequence(nodes) = &tree { &nodes[..] } else { std::slice::from_ref(&tree) };
-    let [chain] = statements.iter().filter(|node| has_step(node)).collect::<Vec<_>>()[..] else { return None };
-    let links = if let Node::Chain(nodes) = chain { &nodes[..] } else { std::slice::from_ref(chain) };
-    let is_sure = |link: &Node| match link {
-        Node::Command(..) => true,
-        Node::Maybe(_) => false,
-        _ => !has_step(link),
+/// The commands of the `&&` chain whose own calls of `git` are all the git steps of `line`, if there is one.
+pub fn git_chain(line: &str, place: &Place) -> Option<Vec<String>> {
+    let steps = |node: &Node| {
+        Shell::new(place, line.len()).effects_of(node).iter().filter(|it| matches!(it, Effect::Git { .. })).count()
     };
+    let tree = lex::parse(line);
+    let all = steps(&tree);
+    let statements = if let Node::Sequence(nodes) = &tree { &nodes[..] } else { std::slice::from_ref(&tree) };
     // The tree does not keep the `!` that turns a status round.
-    (links.iter().all(is_sure) && !line.contains("! git")).then(|| links.iter().filter_map(text).collect())
+    let is_negated = line.contains("! git");
+    statements.iter().filter(|_| !is_negated).find_map(|chain| {
+        let links = if let Node::Chain(nodes) = chain { &nodes[..] } else { std::slice::from_ref(chain) };
+        let own = links.iter().filter(|link| text(link).is_some_and(|text| text.starts_with("git ")));
+        let is_sure = !links.iter().any(|link| matches!(link, Node::Maybe(_))) && own.map(steps).sum::<usize>() == all;
+        is_sure.then(|| links.iter().filter_map(text).collect())
+    })
 }
 
 fn text(node: &Node) -> Option<String> {
     let Node::Command(words, _) = node else { return None };
     Some(words.iter().map(|word| word.literal().unwrap_or("?")).collect::<Vec<_>>().join(" "))
-}
-
-fn has_step(node: &Node) -> bool {
-    match node {
-        Node::Command(..) => text(node).is_some_and(|text| {
-            let looks = |rest: &str| rest == "branch" || LOOKS.iter().any(|look| rest.starts_with(look));
-            !text.split("git ").skip(1).all(looks)
-        }),
-        Node::Data(_) => false,
-        Node::Sequence(nodes) | Node::Chain(nodes) | Node::Loop(nodes) | Node::Pipe(nodes) | Node::Scanned(nodes) => {
-            nodes.iter().any(has_step)
-        }
-        Node::Background(body)
-        | Node::Subshell(body)
-        | Node::Maybe(body)
-        | Node::For { body, .. }
-        | Node::Redirected(body, _) => has_step(body),
-        Node::Function(_, body) => has_step(body),
-    }
 }
 
 #[cfg(test)]
@@ -58,9 +40,17 @@ mod tests {
             ("git merge a || true && git branch -D a", false),
             ("! git merge a && git branch -D a", false),
             ("(git merge a; true) && git branch -D a", false),
+            ("out=$(git merge a); git branch -D a", false),
+            ("bash -c 'git merge a; git branch -D a'", false),
+            ("git merge a; git branch -v -D a", false),
+            ("! /usr/bin/git merge a && git branch -D a", false),
             ("git merge a & git branch -D a", false),
         ] {
-            assert_eq!(super::git_chain(line).is_some(), expected, "{line}");
+            assert_eq!(
+                super::git_chain(line, &crate::Place { cwd: "/shop".as_ref(), home: None }).is_some(),
+                expected,
+                "{line}"
+            );
         }
     }
 }

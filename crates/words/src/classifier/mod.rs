@@ -41,6 +41,10 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
     let is_about_git = sentences.iter().any(|it| subject::may_be_git(&it.words));
     let is_spoken_of =
         |kind| if kind == Tag { sentences.iter().any(|it| subject::may_be_a_tag(&it.words)) } else { is_about_git };
+    if signs::says_to_upload(sentences) && !signs::is_called_off(sentences) && !signs::forbids(sentences, Action::Push)
+    {
+        asked.insert(Push, Asked::Yes);
+    }
     let mut open = BTreeSet::from_iter(signs::says_where_to_work(sentences).then_some(Branch));
     for (at, (action, kind)) in Action::KINDS.into_iter().enumerate() {
         let is_new = asked.get(&kind) != Some(&Asked::Yes);

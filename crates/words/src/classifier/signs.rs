@@ -49,8 +49,12 @@ pub fn is_called_off(sentences: &[Sentence]) -> bool {
 }
 
 pub fn forbids(sentences: &[Sentence], action: Action) -> bool {
-    let keeps_it =
-        |it: &Clause| action == Action::PullRequest && Phrases("i_can|could_open|create|make|raise").is_in(&it.words);
+    let own_deed = Phrases(match action {
+        Action::PullRequest => "i_can|could_open|create|make|raise",
+        Action::Push => "отправлю залью выложу",
+        _ => "",
+    });
+    let keeps_it = |it: &Clause| own_deed.is_in(&it.words);
     clauses(sentences).any(|it| keeps_it(it) || (it.denies(action) && (action == Action::Branch || it.forbids(action))))
 }
 
@@ -70,6 +74,16 @@ pub fn may_hold_back(sentences: &[Sentence], action: Action) -> bool {
 pub fn says_where_to_work(sentences: &[Sentence]) -> bool {
     let own = sentences.iter().filter(|it| it.answers_a_report && is_plain(it));
     own.flat_map(|it| &it.clauses).any(|it| it.fit(Action::Branch) == Some(Fit::Strong))
+}
+
+/// «Заливай» with no place after it means a push, unless the prompt names something else that can be uploaded.
+pub fn says_to_upload(sentences: &[Sentence]) -> bool {
+    let other = Phrases("билд* сборк* собери apk aab картинк* видео файл* архив* дамп* данные бэкап* прошивк* пакет*");
+    let is_order =
+        |Clause { words, .. }: &Clause| words.last().is_some_and(|it| it == "заливай") && !NEGATION.is_in(words);
+    sentences.iter().all(is_plain)
+        && clauses(sentences).any(is_order)
+        && !clauses(sentences).any(|it| other.is_in(&it.words))
 }
 
 fn clauses(sentences: &[Sentence]) -> impl Iterator<Item = &Clause> {
