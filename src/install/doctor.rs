@@ -201,14 +201,14 @@ fn examine_contents(target: &InstallTarget, project: &Project, probes: bool, wor
     diagnosis
 }
 
+/// Looking at the snapshots replays the active change, so only a failure needs a second look at its log.
 fn state_faults(project: &Project, workflow: &Workflow) -> Result<Vec<Fault>> {
-    let faults = health::damaged_logs(project);
-    if !faults.is_empty() {
-        return Ok(faults);
-    }
-    // This replays the active change too, so only a failure needs a second look at that.
-    (workflow.snapshots)(project)
-        .or_else(|error| Some(health::examine(project)).filter(|it| !it.is_empty()).ok_or(error))
+    let lost = (workflow.snapshots)(project);
+    let faults = match (&lost, Summary::catch_up(project)) {
+        (Ok(_), Ok((state, _))) => health::damaged_logs(project, state.worktree.active.as_deref()),
+        _ => health::examine(project),
+    };
+    if faults.is_empty() { lost } else { Ok(faults) }
 }
 
 fn fault(path: &Path, message: impl Into<String>, fix: impl Into<String>) -> Fault {

@@ -173,7 +173,9 @@ impl Record {
             }
             for (key, edits) in &was.edits {
                 let now = install.edits.entry(key.clone()).or_default();
-                *now = union(now.iter().chain(edits));
+                if now != edits {
+                    *now = union(now.iter().chain(edits));
+                }
             }
         }
         both

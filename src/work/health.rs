@@ -28,8 +28,9 @@ fn inspect<E: DeserializeOwned>(project: &Project, file: String) -> Result<Log> 
     Ok(Log { file, bytes, unreadable })
 }
 
-fn logs(project: &Project) -> Result<Vec<Log>> {
-    let names = store::change_names(project)?;
+fn logs(project: &Project, except: Option<&str>) -> Result<Vec<Log>> {
+    let mut names = store::change_names(project)?;
+    names.retain(|name| Some(name.as_str()) != except);
     let changes = names.iter().map(|name| inspect::<ChangeEvent>(project, format!("{STATE}/{name}/{}", journal::FILE)));
     [inspect::<WorktreeEvent>(project, format!("{STATE}/{}", journal::FILE))].into_iter().chain(changes).collect()
 }
@@ -41,7 +42,7 @@ fn lost_change(project: &Project) -> Result<Option<String>> {
 }
 
 pub fn examine(project: &Project) -> Vec<Fault> {
-    let faults = damaged_logs(project);
+    let faults = damaged_logs(project, None);
     if !faults.is_empty() {
         return faults;
     }
@@ -49,7 +50,8 @@ pub fn examine(project: &Project) -> Vec<Fault> {
     lost_change(project).map_or_else(unreadable, |name| Vec::from_iter(name.map(lost)))
 }
 
-pub fn damaged_logs(project: &Project) -> Vec<Fault> {
+/// `except` is a change whose log is known to be sound.
+pub fn damaged_logs(project: &Project, except: Option<&str>) -> Vec<Fault> {
     let first_fault = |log: Log| {
         let (line, why) = log.unreadable.first()?;
         Some(match why {
@@ -59,7 +61,7 @@ pub fn damaged_logs(project: &Project) -> Vec<Fault> {
             Unreadable::Damaged => Fault::new(&log.file, *line, "this line is damaged", FIX),
         })
     };
-    logs(project).map_or_else(unreadable, |logs| logs.into_iter().filter_map(first_fault).collect())
+    logs(project, except).map_or_else(unreadable, |logs| logs.into_iter().filter_map(first_fault).collect())
 }
 
 fn unreadable(error: anyhow::Error) -> Vec<Fault> {
@@ -74,7 +76,7 @@ pub fn fix(project: &Project) -> Result<Vec<String>> {
     let _lock = store::lock(project)?;
     let state = project.path(STATE);
     let mut done = Vec::new();
-    for Log { file, bytes, unreadable } in logs(project)? {
+    for Log { file, bytes, unreadable } in logs(project, None)? {
         if let Some((_, Unreadable::Newer(found))) =
             unreadable.iter().find(|(_, why)| matches!(why, Unreadable::Newer(_)))
         {

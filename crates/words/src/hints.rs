@@ -99,6 +99,11 @@ pub fn lands_without_saying_how(clause: &Clause) -> bool {
     Phrases("land get_.._into|onto").starts(clause.body()) && !Phrases("merg*").is_in(&clause.words)
 }
 
+pub fn sends_to_a_branch(clause: &Clause) -> bool {
+    Phrases("push send залей запушь отправь закинь").is_in(&clause.words)
+        && Phrases("to|в_<side-branch> в_ветку_<name>").is_in(&clause.words)
+}
+
 pub fn forces_a_push(clause: &Clause) -> bool {
     let words = &clause.words;
     let is_push = Phrases(

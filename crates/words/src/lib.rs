@@ -189,6 +189,10 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     if commits && rules_nothing_out && own().any(hints::rolls_back) {
         leaves_open.insert(GitKind::Revert);
     }
+    // The branch that a push is to go to may not exist yet.
+    if is_asked(GitKind::Push) && own().any(hints::sends_to_a_branch) && !own().any(|it| it.denies(Action::Branch)) {
+        leaves_open.insert(GitKind::Branch);
+    }
     let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git

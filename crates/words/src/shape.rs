@@ -43,6 +43,7 @@ pub fn fits(shape: &str, word: &str) -> bool {
         "<trunk>" => TRUNKS.contains(&word),
         "<side-branch>" => is_side_branch(word),
         "<branch>" => TRUNKS.contains(&word) || is_side_branch(word),
+        "<file>" => is_file(word),
         "<name>" => word.contains(['/', '-', '_', QUOTED]) && !word.starts_with('-'),
         "<hash>" => {
             word.len() >= MIN_HASH_LENGTH
@@ -62,7 +63,10 @@ pub fn fits(shape: &str, word: &str) -> bool {
 
 /// `docs/intro.md` is a file, and `release/1.0` is not.
 fn is_side_branch(word: &str) -> bool {
-    let is_file = word.rsplit_once('.').is_some_and(|(_, end)| end != "x" && end.chars().all(char::is_alphabetic));
     let has_prefix = word.split_once('/').is_some_and(|(prefix, _)| PREFIXES.contains(&prefix));
-    (has_prefix || word.starts_with("release-")) && !is_file
+    (has_prefix || word.starts_with("release-")) && !is_file(word)
+}
+
+fn is_file(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(_, end)| !["", "x"].contains(&end) && end.chars().all(char::is_alphabetic))
 }

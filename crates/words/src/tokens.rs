@@ -59,6 +59,8 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
         &["git", "commit", "and", "git", "push"],
     ),
     (Phrases("comit committ commmit commti"), &["commit"]),
+    // Keeping one file out of a commit does not rule the commit out.
+    (Phrases("<file>_не_трогай_и_не_коммить <file>_не_коммить"), &["файл", "не", "трогай"]),
     (Phrases("пока_не_трогай"), &["не", "трогай"]),
     (Phrases("i_can_live_with_it|that"), &["fine"]),
     (Phrases("do'nt dont't donot dnot"), &["don't"]),

@@ -31,6 +31,7 @@ pub(super) struct Judge<'a> {
     pub(super) judgement: Judgement,
     /// What the call has done so far to each project's files, in order.
     pub(super) edits: Vec<(Rc<TouchedProject>, Vec<FileEdit<'a>>)>,
+    pub(super) temporary: BTreeSet<&'a Path>,
     git_steps: Steps,
     loaded: Vec<Rc<TouchedProject>>,
 }
@@ -45,7 +46,8 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
         }
         _ => Steps::default(),
     };
-    let mut judge = Judge { actor, here, judgement, edits: Vec::new(), git_steps, loaded: Vec::new() };
+    let mut judge =
+        Judge { actor, here, judgement, edits: Vec::new(), temporary: BTreeSet::new(), git_steps, loaded: Vec::new() };
     match call {
         Call::Edit(effects) => judge.effects(effects),
         Call::Shell(_) => judge.effects(&of_line),
@@ -70,6 +72,21 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
     // A script in the call that the person is asked about must not end what their yes allows.
     judge.judgement.notes.sort_by_key(|(_, event)| matches!(event, WorktreeEvent::Granted { .. }));
     judge.judgement
+}
+
+/// The files that a call makes and then moves or removes, as in `sort a > a.new && mv a.new a`.
+fn temporary_files(effects: &[Effect]) -> BTreeSet<&Path> {
+    let (mut written, mut gone) = (BTreeSet::new(), BTreeSet::new());
+    for effect in effects {
+        match effect {
+            Effect::Write(path, _) => _ = (written.insert(path), gone.remove(path.as_path())),
+            Effect::Remove(path) if written.contains(path) && path.symlink_metadata().is_err() => {
+                _ = gone.insert(path.as_path())
+            }
+            _ => {}
+        }
+    }
+    gone
 }
 
 impl<'a> Judge<'a> {
@@ -108,6 +125,7 @@ impl<'a> Judge<'a> {
 
     fn effects(&mut self, effects: &'a [Effect]) {
         let mut written = BTreeSet::new();
+        self.temporary = temporary_files(effects);
         for effect in effects {
             match effect {
                 Effect::Write(path, draft) => {

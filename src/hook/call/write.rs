@@ -44,6 +44,9 @@ impl<'a> Judge<'a> {
         let Some(path) = path.filter(|path| !glob::matches(".git", path)) else { return };
         if itself::is_document(&path) {
             self.judgement.weigh(&touched, roles::act(&format!("write `{path}`"), self.actor.role));
+        } else if self.temporary.contains(named) && !self.actor.role.only_reads() {
+            // Only what becomes of its text matters.
+            self.add_edit(&touched, FileEdit { path, act });
         } else if let Err(error) = self.write_source(&touched, path, &file, act) {
             self.judgement.refuse(&touched, unreadable_project(&error));
         }
@@ -70,16 +73,19 @@ impl<'a> Judge<'a> {
             return Ok(());
         }
         self.judgement.weigh(touched, objections);
-        let edit = FileEdit { path: path.clone(), act };
-        match self.edits.iter_mut().find(|(project, _)| Rc::ptr_eq(project, touched)) {
-            Some((_, files)) => files.push(edit),
-            None => self.edits.push((Rc::clone(touched), vec![edit])),
-        }
+        self.add_edit(touched, FileEdit { path: path.clone(), act });
         match self.judgement.notes.last_mut() {
             Some((last, WorktreeEvent::Wrote { paths, .. })) if last == project => paths.push(path),
             _ => self.judgement.notes.push((project.clone(), WorktreeEvent::Wrote { session, paths: vec![path] })),
         }
         Ok(())
+    }
+
+    fn add_edit(&mut self, touched: &Rc<TouchedProject>, edit: FileEdit<'a>) {
+        match self.edits.iter_mut().find(|(project, _)| Rc::ptr_eq(project, touched)) {
+            Some((_, files)) => files.push(edit),
+            None => self.edits.push((Rc::clone(touched), vec![edit])),
+        }
     }
 
     /// Asks the gates about all that the call does to each project's files, as one edit.

@@ -238,7 +238,7 @@ fn the_latest_fix_can_be_undone_in_a_later_turn() {
         world
     };
     let world = fixed();
-    world.prompt("Throw that away").tells_model("`gatewalk restore PATH...`");
+    world.prompt("Throw that away").tells_model("`gatewalk restore PATH... ");
     world.gatewalk(&["restore", "src/a.txt", "src/b.txt"]).exits(0).says("brings the edit back");
     assert!(!world.root.join("src/a.txt").exists());
     world.claims_done().ends_well();
@@ -262,4 +262,14 @@ fn the_latest_fix_can_be_undone_in_a_later_turn() {
     assert!(world.asks_to_run("git restore src/main.txt").question().is_some());
     world.gatewalk(&["restore", "src/main.txt"]).exits(0);
     world.next().exits(0).says("Passed");
+}
+
+#[test]
+fn a_file_that_one_call_makes_and_moves_away_is_judged_where_it_lands() {
+    let world = World::new();
+    world.prompt("Add a line to the README");
+    world.asks_to_run("echo new > README.new && mv README.new README.md").silent();
+    world.asks_to_run("echo new > a.new && mv a.new src/main.txt").denied("`src/main.txt` cannot be changed");
+    world.asks_to_run("echo new > src/main.txt && rm src/main.txt").denied("spec gate");
+    world.asks_to_run("echo a > a.new && rm a.new && echo b > a.new").denied("spec gate");
 }
