@@ -309,7 +309,7 @@ pub fn git(work: &mut Workspace, actor: &Actor, request: &Request, still_asked: 
     let step = [
         (
             may_conflict,
-            " If you resolve conflicts, test the result with `gatewalk verify`. Editing any other file needs `gatewalk quick`.",
+            " If you resolve conflicts, test the result with `gatewalk verify`. Editing other code needs `gatewalk quick`.",
         ),
         (may_force, git::SAFE_FORCE),
     ];

@@ -12,7 +12,7 @@ const UNDOING: Phrases = Phrases(
      верни_как|обратно|назад|все|файл*|это",
 );
 /// These undo a commit as readily as an edit.
-const ROLLING_BACK: Phrases =
+pub const ROLLING_BACK: Phrases =
     Phrases("undo roll_.._back rollback back_it|that|this_out back_that|this|the_*_out back_out откати* отмени");
 const OTHER_GIT: Phrases = Phrases(
     "park shelve reset stash unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
@@ -27,10 +27,6 @@ pub fn at_other_git(sentences: &[Sentence]) -> bool {
 
 pub fn at_undoing(sentences: &[Sentence]) -> bool {
     is_named(UNDOING, sentences) || is_named(ROLLING_BACK, sentences)
-}
-
-pub fn rolls_back(clause: &Clause) -> bool {
-    ROLLING_BACK.starts(clause.body()) && !Phrases("edit edits правку правки").is_in(&clause.words)
 }
 
 fn is_named(phrases: Phrases, sentences: &[Sentence]) -> bool {
@@ -95,13 +91,8 @@ pub fn lands_work(clause: &Clause) -> bool {
             || [Action::Merge, Action::Tag].iter().any(|action| clause.fit(*action).is_some()))
 }
 
-pub fn lands_without_saying_how(clause: &Clause) -> bool {
-    Phrases("land get_.._into|onto").starts(clause.body()) && !Phrases("merg*").is_in(&clause.words)
-}
-
-pub fn sends_to_a_branch(clause: &Clause) -> bool {
-    Phrases("push send залей запушь отправь закинь").is_in(&clause.words)
-        && Phrases("to|в_<side-branch> в_ветку_<name>").is_in(&clause.words)
+pub fn wants_linear_history(clause: &Clause) -> bool {
+    Phrases("linear линейн* cleanly fast-forward ff без_merge-*|мерж-*|мердж-*").is_in(&clause.words)
 }
 
 pub fn forces_a_push(clause: &Clause) -> bool {
@@ -110,15 +101,6 @@ pub fn forces_a_push(clause: &Clause) -> bool {
         "force-push force_push|it|that push_.._-f|force|lease|--force*|force-with-lease форспуш* форс-пуш* форс_пуш* форсни форсом",
     );
     (is_push.is_in(words) || words == &["force"]) && !NEGATION.is_in(words) && clause.role != Role::Myself
-}
-
-/// Whether a rebase is to change the commits themselves, and not only where they start.
-pub fn rewrites_commits(clause: &Clause) -> bool {
-    let rewriting = Phrases(
-        "squash* autosquash reword reorder split into_one|two into_a_single one|single_commit drop_.._commit|commits make_it|them_one \
-         схлопни сквош* засквош* склей объедини разбей в_один",
-    );
-    rewriting.is_in(&clause.words) && !NEGATION.is_in(&clause.words)
 }
 
 pub fn may_delete_a_branch(clause: &Clause) -> bool {

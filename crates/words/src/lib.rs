@@ -27,6 +27,7 @@ mod request;
 mod role;
 mod sentence;
 mod shape;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod ticket;
@@ -176,23 +177,7 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     let mut git: BTreeMap<_, _> = git.filter(|(_, asked)| *asked != Asked::No).collect();
     let mut leaves_open = classifier::read(sentences, &mut git);
     let is_asked = |kind| git.get(&kind) == Some(&Asked::Yes);
-    if is_asked(GitKind::Rebase) && !is_asked(GitKind::Amend) && own().any(hints::rewrites_commits) {
-        leaves_open.insert(GitKind::Amend);
-    }
-    let rules_nothing_out = !own().any(|it| role::NEGATION.is_in(&it.words));
-    // "Land it on main" names the end, which a rebase may be the way to.
-    if is_asked(GitKind::Merge) && rules_nothing_out && own().any(hints::lands_without_saying_how) {
-        leaves_open.insert(GitKind::Rebase);
-    }
-    // "Back that out and push" may be about a commit, and a revert is then no more than the edit and its commit.
-    let commits = is_asked(GitKind::Commit) || is_asked(GitKind::Push);
-    if commits && rules_nothing_out && own().any(hints::rolls_back) {
-        leaves_open.insert(GitKind::Revert);
-    }
-    // The branch that a push is to go to may not exist yet.
-    if is_asked(GitKind::Push) && own().any(hints::sends_to_a_branch) && !own().any(|it| it.denies(Action::Branch)) {
-        leaves_open.insert(GitKind::Branch);
-    }
+    leaves_open.extend(steps::left_open(sentences, is_asked));
     let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git

@@ -194,11 +194,13 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
         _ => "quick fix".into(),
     };
     let ticket = work.store.worktree.lane.as_ref().and_then(|lane| lane.origin.ticket.clone());
+    let minor_findings = work.store.review().map(Review::minor_findings).unwrap_or_default();
     close::quick_fix(work, ready)?.iter().for_each(|flag| reply.say(format!("Flagged for the person: {flag}.")));
     allow_waiting_git(work, Target::Lane)?;
     let text = format!("The {what} is finished{how}\nNext: {}tell the person what changed.", git_work(work));
     reply.say(text);
     ticket.iter().for_each(|key| reply.say(ticket_work(key, "TEXT")));
+    pass_on(reply, &minor_findings);
     crate::flow::remember::capture(work)?.into_iter().for_each(|remembered| reply.say(remembered));
     for name in work.store.worktree.shelved.keys() {
         reply
@@ -278,10 +280,16 @@ fn finish_change(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts: &
     if !finished.flags.is_empty() {
         reply.say(format!("Tell them too what was flagged:\n{}", bullets(&finished.flags).trim_end()));
     }
-    if !finished.minor_findings.is_empty() {
-        let findings = bullets(&finished.minor_findings);
-        reply.say(format!("Pass these minor findings of the reviews on to them:\n{}", findings.trim_end()));
-    }
+    pass_on(reply, &finished.minor_findings);
     finished.remembered.into_iter().for_each(|remembered| reply.say(remembered));
     Ok(AfterStep::End(Exit::Done))
+}
+
+fn pass_on(reply: &mut Reply, minor_findings: &[String]) {
+    if !minor_findings.is_empty() {
+        reply.say(format!(
+            "Pass these minor findings of the reviews on to them:\n{}",
+            bullets(minor_findings).trim_end()
+        ));
+    }
 }

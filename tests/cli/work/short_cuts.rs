@@ -47,8 +47,8 @@ fn a_quick_fix_that_skips_a_test_needs_a_reason_and_a_review() {
     assert_eq!(world.status()["reviewer"], "gw-reviewer");
     world.claims_done().blocked("no reviewer has approved it");
     world.subagent_starts("gw-reviewer").tells_model("it needs a device").tells_model("+@pytest.mark.skip");
-    world.subagent_stops("gw-reviewer", APPROVE).silent();
-    world.next().exits(0).says("The quick fix is finished");
+    world.subagent_stops("gw-reviewer", "Minor: the skip names no reason.\nVERDICT: approve").silent();
+    world.next().exits(0).says("The quick fix is finished").says("the skip names no reason");
     world.claims_done().tells_person("a test was skipped (the agent's reason: it needs a device)");
 }
 

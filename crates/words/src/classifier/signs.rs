@@ -7,7 +7,7 @@ use crate::phrases::Phrases;
 use crate::request::Fit;
 use crate::role::{NEGATION, Role};
 use crate::sentence::{Author, Sentence};
-use crate::{context, describing, doubt, reach};
+use crate::{context, describing, doubt, hints, reach};
 
 const IF: Phrases = Phrases("if unless provided если");
 const WHEN: Phrases = Phrases("when once until as_soon_as after_i|we|you've когда как_только");
@@ -60,10 +60,10 @@ pub fn forbids(sentences: &[Sentence], action: Action) -> bool {
 
 /// Whether the action is named beside any doubt, which is enough against work that nobody asked for.
 pub fn may_hold_back(sentences: &[Sentence], action: Action) -> bool {
-    let rules_out = |Clause { words, .. }: &Clause| {
+    let rules_out = |clause @ Clause { words, .. }: &Clause| {
         let is_negative = NEGATION.is_in(words) || Phrases("nothing ничего").is_in(words);
-        let wants_a_line = Phrases("linear линейн* cleanly без_merge-*|мерж-*|мердж-*").is_in(words);
-        (is_negative && action.mentions().is_in(words)) || (action == Action::Merge && wants_a_line)
+        (is_negative && action.mentions().is_in(words))
+            || (action == Action::Merge && hints::wants_linear_history(clause))
     };
     forbids(sentences, action)
         || clauses(sentences).any(rules_out)
