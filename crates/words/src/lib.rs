@@ -128,8 +128,8 @@ impl Request {
             _ => Asked::No,
         };
         // Nothing is lost by a switch or a stash, so beside a plain request a sign of one is enough.
-        let is_hinted =
-            matches!(kind, Branch if self.speaks_of_git) || matches!(kind, GitKind::Stash if self.sets_work_aside);
+        let is_hinted = matches!(kind, Branch | GitKind::Stash if self.speaks_of_git)
+            || matches!(kind, GitKind::Stash if self.sets_work_aside);
         let is_sure = self.git.values().any(|asked| *asked == Asked::Yes);
         let needed = if is_hinted && is_sure { Asked::Yes } else { needed };
         let (least, most) = match self.forbidden.contains(&kind) {
@@ -178,6 +178,10 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
     let mut leaves_open = classifier::read(sentences, &mut git);
     let is_asked = |kind| git.get(&kind) == Some(&Asked::Yes);
     leaves_open.extend(steps::left_open(sentences, is_asked));
+    // Git refuses a switch while uncommitted edits are in the way.
+    if leaves_open.contains(&GitKind::Branch) && !own().any(|it| it.denies(Action::Stash)) {
+        leaves_open.insert(GitKind::Stash);
+    }
     let speaks_of_git = hints::at_a_branch(sentences);
     // Beside a request of git, the words that were not understood may be another.
     let may_ask_more = speaks_of_git
