@@ -84,6 +84,11 @@ pub fn puts_work_on_a_branch(clause: &Clause) -> bool {
         && Phrases("branch ветку <side-branch>").is_in(&clause.words)
 }
 
+/// Beside talk of a branch, "move it there" is about uncommitted work, which may be in the way of the switch.
+pub fn carries_work_over(clause: &Clause) -> bool {
+    Phrases("move|carry|take_it|this|that|them перенеси унеси перекинь").starts(clause.body())
+}
+
 /// "Get this into main" and "tag it" are about the work in hand, and "merge main" is not.
 pub fn lands_work(clause: &Clause) -> bool {
     Phrases("*_it|this|that|everything|them|это|все|его|ее").starts(clause.body())

@@ -128,8 +128,8 @@ impl Request {
             _ => Asked::No,
         };
         // Nothing is lost by a switch or a stash, so beside a plain request a sign of one is enough.
-        let is_hinted = matches!(kind, Branch | GitKind::Stash if self.speaks_of_git)
-            || matches!(kind, GitKind::Stash if self.sets_work_aside);
+        let is_hinted =
+            matches!(kind, Branch if self.speaks_of_git) || matches!(kind, GitKind::Stash if self.sets_work_aside);
         let is_sure = self.git.values().any(|asked| *asked == Asked::Yes);
         let needed = if is_hinted && is_sure { Asked::Yes } else { needed };
         let (least, most) = match self.forbidden.contains(&kind) {
@@ -199,7 +199,7 @@ fn read_sentences(sentences: &[sentence::Sentence]) -> Request {
         forces_push: is_asked(GitKind::Push) && own().any(hints::forces_a_push),
         confirms: assent::opens(sentences, git.values().any(|asked| *asked == Asked::Yes)),
         claims_edits: claim::is_made(sentences),
-        sets_work_aside: hints::at_a_stash(sentences),
+        sets_work_aside: hints::at_a_stash(sentences) || (speaks_of_git && own().any(hints::carries_work_over)),
         hesitates: own().any(doubt::hesitates) || sentences.iter().any(reach::is_asking),
         holds_git_back: own().any(clause::Clause::denies_git),
         git,

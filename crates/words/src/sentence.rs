@@ -245,7 +245,7 @@ impl Splitter {
             let author = match () {
                 _ if SOURCE.is_in(&self.words) && names_what_to_build(&self.words) => Author::Unknown,
                 _ if SOURCE.is_in(&self.words) => Author::Other,
-                _ if may_announce => Author::Unknown,
+                _ if may_announce && !tells_how_work_stands(heading) => Author::Unknown,
                 _ => Author::Person,
             };
             self.is_attributed |= author == Author::Other || POSSIBLE_SOURCE.starts(&self.words);
@@ -305,6 +305,12 @@ impl Splitter {
 /// In "bring it up to date: rebase it" the colon leads to how, and in "change it to: push" to a text.
 fn is_own_order(heading: Words) -> bool {
     role::is_order(LEAD.skip(heading)) && Phrases("up_to_date").is_in(heading)
+}
+
+/// After "the fix got approved:" the person says what follows from that.
+fn tells_how_work_stands(heading: Words) -> bool {
+    let state = Phrases("approved merged reviewed passed green ready одобрен* одобрили апрувнули прошел прошло готов*");
+    heading.len() > 1 && state.starts(&heading[heading.len() - 1..]) && !NEGATION.is_in(heading)
 }
 
 /// In "add compact text encodings:" the word "text" only describes what is to be built.
