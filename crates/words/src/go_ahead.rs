@@ -59,10 +59,10 @@ fn is_detail(clause: &Clause) -> bool {
     let words = &clause.words;
     let has_a_value = words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_alphanumeric() || c == QUOTED));
     let is_idiom = Phrases("call_it|them_off|quits|a|done").is_in(words);
-    (Phrases("call|name_it|them call|name_the_flag|option|method|function|class|file|command|field default_to")
+    (Phrases("call|name_it|them call|name_the_flag|option|method|function|class|file|command|field default_to make_*_the_default use_*_as_the_default make_the_default")
         .starts(clause.body())
         && !is_idiom)
-        || (Phrases("пусть_будет|будут назови").is_in(words) && has_a_value)
+        || (Phrases("пусть_будет|будут назови по_умолчанию").is_in(words) && has_a_value)
 }
 
 /// Saying how to commit the work takes that work as agreed.

@@ -234,6 +234,8 @@ fn a_go_ahead_may_add_an_order_but_no_reservation() {
         ("ok, but call it Basket instead of Cart", true),
         ("yes. Rewrite the second step", false),
         ("да. переделай всё", false),
+        ("sounds good, just make 4 the default version", true),
+        ("да, только по умолчанию 4", true),
         ("ok. Use Room", false),
         ("ok, but call it off", false),
         ("ok, let's call it a day", false),

@@ -160,7 +160,7 @@ impl<'a> Judge<'a> {
                 return;
             }
         }
-        self.whole_edit();
+        self.whole_edit(effects);
         // These may change files that the hook cannot name, so the log has to show that the agent acted.
         let git_kind = |effect: &Effect| if let Effect::Git { kind, .. } = effect { Some(*kind) } else { None };
         let kinds: Vec<_> = effects.iter().filter_map(git_kind).collect();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
+use gatewalk_shell::Effect;
 use gatewalk_sys::home::Home;
 use gatewalk_sys::project::Project;
 use gatewalk_sys::{fs, glob};
@@ -89,8 +90,14 @@ impl<'a> Judge<'a> {
     }
 
     /// Asks the gates about all that the call does to each project's files, as one edit.
-    pub(super) fn whole_edit(&mut self) {
-        for (touched, files) in std::mem::take(&mut self.edits) {
+    pub(super) fn whole_edit(&mut self, effects: &[Effect]) {
+        let moves_unseen =
+            |it: &Effect| matches!(it, Effect::Unknown { words, .. } if words.iter().take(2).any(|it| it == "mv"));
+        for (touched, mut files) in std::mem::take(&mut self.edits) {
+            // A move to a name that only the shell will know is no removal, so `next` weighs it.
+            if effects.iter().any(moves_unseen) {
+                files.retain(|file| !file.act.is_removal());
+            }
             match lane::weigh(&touched, &files) {
                 Ok((refusal, drafted)) => {
                     self.judgement.weigh(&touched, refusal);

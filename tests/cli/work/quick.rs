@@ -273,3 +273,13 @@ fn a_file_that_one_call_makes_and_moves_away_is_judged_where_it_lands() {
     world.asks_to_run("echo new > src/main.txt && rm src/main.txt").denied("spec gate");
     world.asks_to_run("echo a > a.new && rm a.new && echo b > a.new").denied("spec gate");
 }
+
+#[test]
+fn a_move_to_a_computed_name_is_not_weighed_as_a_removal() {
+    let world = World::new();
+    world.put("src/version1.txt", &(0..200).map(|line| format!("ok {line}\n")).collect::<String>());
+    world.sandbox.commit_all("Long");
+    world.open_lane();
+    world.asks_to_run("rm src/version1.txt").denied("more than a quick fix");
+    world.asks_to_run("cd src && for f in version*.txt; do git mv $f v${f#version}; done").silent();
+}
