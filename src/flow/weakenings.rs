@@ -1,7 +1,7 @@
 //! Asking the detector about a diff of this project.
 
 use anyhow::Result;
-use gatewalk_weakening::{Context, Weakening};
+use gatewalk_weakening::{Context, Kind, Weakening};
 use itertools::Itertools;
 
 use super::Workspace;
@@ -10,6 +10,25 @@ use crate::work::trees::Tree;
 
 /// `patch` leads from `base` to the present tree.
 pub fn in_patch(work: &Workspace, base: &Tree, patch: &str) -> Vec<Weakening> {
+    let mut found = find(work, base, patch);
+    // A stash that conflicts on another branch shows tests which that branch never had, so its last commit decides.
+    let was_conflicted = |it: &Weakening| {
+        it.kind == Kind::TestDeleted
+            && work.trees.text(base, &it.path).is_ok_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
+    };
+    if found.iter().any(was_conflicted)
+        && let Ok(Some(head)) = work.head_tree()
+        && let Ok(patch) = work.trees.diff(&head, &work.now.tree)
+    {
+        let since_head = find(work, &head, &patch);
+        found.retain(|it| {
+            !was_conflicted(it) || since_head.iter().any(|other| (other.kind, &other.path) == (it.kind, &it.path))
+        });
+    }
+    found
+}
+
+fn find(work: &Workspace, base: &Tree, patch: &str) -> Vec<Weakening> {
     if patch.is_empty() {
         return Vec::new();
     }

@@ -98,6 +98,11 @@ fn inverted(action: Action, words: Words) -> Option<Fit> {
         "<branch> тег теги фикс изменение правку результат тоже все это их его ее мои файлы правки изменения ветку ветки тесты коммит мерж-реквест переименование",
     )
     .is_in(object);
+    // In «а tox закоммить» a name in Latin letters says which work is meant.
+    let is_name = matches!(Phrases("а").skip(object), [name] if name.starts_with(|c: char| c.is_ascii_alphabetic()));
+    if is_name && !is_other && verb == ["закоммить"] {
+        return request::fit(action, verb);
+    }
     (is_object && !is_other).then(|| request::fit(action, &[&verb[..1], object, &verb[1..]].concat()))?
 }
 

@@ -13,9 +13,12 @@ pub fn left_open(sentences: &[Sentence], is_asked: impl Fn(GitKind) -> bool) -> 
     let says = |test: fn(&Clause) -> bool| sentence::own_clauses(sentences).any(test);
     let is_denied = |action| sentence::own_clauses(sentences).any(|it| it.denies(action));
     let rules_nothing_out = !says(|it| NEGATION.is_in(&it.words));
+    let lands = (is_asked(Merge) || is_asked(Push)) && rules_nothing_out && says(lands_without_saying_how);
     let steps = [
         (Amend, is_asked(Rebase) && !is_asked(Amend) && says(rewrites_commits)),
-        (Rebase, is_asked(Merge) && rules_nothing_out && says(lands_without_saying_how)),
+        (Branch, lands),
+        (Merge, lands && !is_asked(Merge)),
+        (Rebase, lands),
         // Work that has diverged can be taken in without a merge commit only by a rebase.
         (
             Rebase,
@@ -36,9 +39,9 @@ fn rewrites_commits(clause: &Clause) -> bool {
     rewriting.is_in(&clause.words) && !NEGATION.is_in(&clause.words)
 }
 
-/// "Land it on main" names the end, which a rebase may be the way to.
+/// "Land it on main" names the end, which a merge or a rebase may be the way to.
 fn lands_without_saying_how(clause: &Clause) -> bool {
-    Phrases("land get_.._into|onto").starts(clause.body()) && !Phrases("merg*").is_in(&clause.words)
+    Phrases("land get_.._into|onto_<trunk>").starts(clause.body()) && !Phrases("merg*").is_in(&clause.words)
 }
 
 /// "Back that out and push" may be about a commit, and a revert is then no more than the edit and its commit.

@@ -110,6 +110,7 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("Подтяни, влей туда feature/slru без merge-коммита, отправь на origin", Rebase, Tag),
         ("Ой, мы же на ветке с CLI. Этот фикс должен быть в мастере: перенеси его туда и закоммить", Stash, Tag),
         ("Этот фикс должен быть в мастере: перенеси его туда, закоммить и поставь тег v1.6.1", Stash, Rebase),
+        ("Get the hour-message fix onto master, push, and get rid of that branch here and on origin.", Merge, Tag),
         ("autosquash the fixups before anyone sees this", Rebase, Tag),
         ("commit that. then cut 1.3.0 the way development.rst says", Tag, Rebase),
         ("юзер пишет: процесс виснет. разберись и почини в отдельной ветке", Branch, Tag),

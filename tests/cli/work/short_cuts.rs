@@ -194,3 +194,15 @@ fn a_failure_in_any_stage_of_a_pipeline_counts() {
     world.put(".gatewalk/config.toml", "[verify]\ncommands = ['false | tail -n 5']\n");
     world.gatewalk(&["verify"]).exits(1).says("A check failed");
 }
+
+#[test]
+fn resolving_a_stash_that_conflicts_deletes_only_the_tests_that_the_last_commit_had() {
+    for (kept, exit) in [(&["adds", "empties"][..], 0), (&["adds"], 1)] {
+        let world = tested();
+        let stashed = format!("<<<<<<< Updated upstream\n=======\n{}>>>>>>> Stashed changes\n", tests(&["retries"]));
+        world.put(TESTS, &(tests(&["adds", "empties"]) + &stashed));
+        world.open_lane();
+        world.edit(TESTS, &tests(kept));
+        world.next().exits(exit);
+    }
+}
