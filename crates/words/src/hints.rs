@@ -12,8 +12,9 @@ const UNDOING: Phrases = Phrases(
      верни_как|обратно|назад|все|файл*|это",
 );
 /// These undo a commit as readily as an edit.
-pub const ROLLING_BACK: Phrases =
-    Phrases("undo roll_.._back rollback back_it|that|this_out back_that|this|the_*_out back_out откати* отмени");
+pub const ROLLING_BACK: Phrases = Phrases(
+    "undo roll_.._back rollback back_it|that|this_out back_that|this|the_*_out back_out откати откатить откатите откатим откатывай отмени",
+);
 const OTHER_GIT: Phrases = Phrases(
     "park shelve reset stash unstash rebase merge amend squash cherry-pick pull tag force-push force_push same_commit \
      force форс* get_rid_of_the_branch delete|kill|drop|remove_the|this|that_branch удали|грохни|снеси_ветку \
@@ -133,6 +134,7 @@ mod tests {
             ("what is new on main?", false),
             ("rebase it on main", true),
             ("откати всё", true),
+            ("часы откатились назад", false),
             ("don't reset anything", false),
             ("fix the typo", false),
             ("open a merge request", false),
