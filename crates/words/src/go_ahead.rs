@@ -27,6 +27,10 @@ const OTHER_WAY: Phrases = Phrases(
 /// Orders that can only be about what is built. After a bare yes, any other may call the work off or ask about it.
 const BUILDING: Phrases =
     Phrases("add use print return raise throw log support добавь допиши используй выводи возвращай");
+const NAMING: Phrases = Phrases(
+    "call|name_it|them call|name_the_flag|option|method|function|class|file|command|field default_to \
+     make_*_the_default use_*_as_the_default make_the_default",
+);
 const PER_TASK: Phrases = Phrases("commit_per_task коммит*_на_задачу");
 
 pub fn is_given(sentences: &[Sentence]) -> bool {
@@ -59,9 +63,7 @@ fn is_detail(clause: &Clause) -> bool {
     let words = &clause.words;
     let has_a_value = words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_alphanumeric() || c == QUOTED));
     let is_idiom = Phrases("call_it|them_off|quits|a|done").is_in(words);
-    (Phrases("call|name_it|them call|name_the_flag|option|method|function|class|file|command|field default_to make_*_the_default use_*_as_the_default make_the_default")
-        .starts(clause.body())
-        && !is_idiom)
+    (NAMING.starts(clause.body()) && !is_idiom)
         || (Phrases("пусть_будет|будут назови по_умолчанию").is_in(words) && has_a_value)
 }
 

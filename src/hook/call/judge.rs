@@ -76,13 +76,11 @@ pub fn judge(actor: &Actor, cwd: &Path, here: Option<Project>, call: &Call) -> J
 
 /// The files that a call makes and then moves or removes, as in `sort a > a.new && mv a.new a`.
 fn temporary_files(effects: &[Effect]) -> BTreeSet<&Path> {
-    let (mut written, mut gone) = (BTreeSet::new(), BTreeSet::new());
+    let mut gone = BTreeSet::new();
     for effect in effects {
         match effect {
-            Effect::Write(path, _) => _ = (written.insert(path), gone.remove(path.as_path())),
-            Effect::Remove(path) if written.contains(path) && path.symlink_metadata().is_err() => {
-                _ = gone.insert(path.as_path())
-            }
+            Effect::Write(path, _) => _ = gone.remove(path.as_path()),
+            Effect::Remove(path) if path.symlink_metadata().is_err() => _ = gone.insert(path.as_path()),
             _ => {}
         }
     }

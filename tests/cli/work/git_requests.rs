@@ -383,7 +383,11 @@ fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
     let world = with_branches();
     world.prompt("merge cart into main and delete the branch");
     world.asks_to_run("git merge cart && git push origin --delete cart").silent();
+    world
+        .asks_to_run("make test | tail -3 && git merge cart && git push origin --delete cart; git status -sb")
+        .silent();
     world.asks_to_run("make test | tail -3 && git merge cart && git push origin --delete cart; git branch -a").silent();
+    world.asks_to_run("git merge --squash cart && git commit -m Cart && git branch -D cart").silent();
     world.asks_to_run("git merge --squash cart && git commit -m 'Cart; at last' && git branch -D cart").silent();
     // None of those merges has happened, and these may fail or land elsewhere.
     for line in [

@@ -238,7 +238,7 @@ fn the_latest_fix_can_be_undone_in_a_later_turn() {
         world
     };
     let world = fixed();
-    world.prompt("Throw that away").tells_model("`gatewalk restore PATH... ");
+    world.prompt("Throw that away").tells_model("`gatewalk restore PATH... && gatewalk next`");
     world.gatewalk(&["restore", "src/a.txt", "src/b.txt"]).exits(0).says("brings the edit back");
     assert!(!world.root.join("src/a.txt").exists());
     world.claims_done().ends_well();
