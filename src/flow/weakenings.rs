@@ -18,14 +18,17 @@ pub fn in_patch(work: &Workspace, base: &Tree, patch: &str) -> Vec<Weakening> {
     };
     if found.iter().any(was_conflicted)
         && let Ok(Some(head)) = work.head_tree()
-        && let Ok(patch) = work.trees.diff(&head, &work.now.tree)
+        && let Ok(holds) = holds_against(work, &head)
     {
-        let since_head = find(work, &head, &patch);
-        found.retain(|it| {
-            !was_conflicted(it) || since_head.iter().any(|other| (other.kind, &other.path) == (it.kind, &it.path))
-        });
+        found.retain(|it| !was_conflicted(it) || holds(it));
     }
     found
+}
+
+/// Tells whether a finding is still one when the present tree is compared with `older`.
+pub fn holds_against(work: &Workspace, older: &Tree) -> Result<impl Fn(&Weakening) -> bool + use<>> {
+    let found = find(work, older, &work.trees.diff(older, &work.now.tree)?);
+    Ok(move |it: &Weakening| found.iter().any(|other| (other.kind, &other.path) == (it.kind, &it.path)))
 }
 
 fn find(work: &Workspace, base: &Tree, patch: &str) -> Vec<Weakening> {

@@ -17,7 +17,7 @@ use crate::memory::recall;
 use crate::skills;
 use crate::work::change::Phase;
 use crate::work::summary::Summary;
-use crate::work::worktree::WorktreeEvent;
+use crate::work::worktree::{Grant, WorktreeEvent};
 use gatewalk_words::{self as words, Request};
 
 /// The turn goes on, and the person may have edited while the agent waited.
@@ -75,6 +75,9 @@ pub fn submitted(
         let mut granted = Vec::from_iter(grants::git(work, actor, &request, &still_asked)?);
         granted.retain(|_| !commands.contains(&Typed::Commit));
         granted.extend(ticket_grants::allow(work, actor, &ticket_work)?);
+        if request.hints_at_undoing && work.store.worktree.last_fix.is_some() {
+            grants::grant(work, actor, Grant::Undoing)?;
+        }
         if request.claims_edits {
             granted.extend(grants::claim(work, text)?);
         }

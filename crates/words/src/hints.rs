@@ -8,7 +8,7 @@ use super::sentence::{self, Author, Sentence};
 use super::{pasted, reach};
 
 const UNDOING: Phrases = Phrases(
-    "discard throw_.._away|out revert scrap put_it|that|this|them|everything|the_.._back as|how|way_it|they_was|were drop_.._change|changes|edit как_было выкинь выброси \
+    "discard throw_.._away|out revert scrap put_it|that|this|them|everything|the_.._back as|how|way_it|they_was|were drop_.._change|changes|edit|half|part как_было выкинь выброси \
      верни_как|обратно|назад|все|файл*|это",
 );
 /// These undo a commit as readily as an edit.

@@ -1,8 +1,6 @@
 //! Work that makes a check easier to pass. It may be right, so it needs only a reason and a reviewer.
 
-use std::collections::HashSet;
-
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use gatewalk_sys::diff::{self, LineKind};
@@ -17,7 +15,9 @@ use crate::plans::plan::FIX_TESTS;
 use crate::plans::spec::Form;
 use crate::work::check_run::FewerTests;
 use crate::work::review::Reason;
+use crate::work::trees::Tree;
 use crate::work::weight;
+use crate::work::worktree::Grant;
 
 /// More would crowd out the rest of a message, and the reviewer reads the diff anyway.
 const MAX_FLAGS: usize = 12;
@@ -33,6 +33,12 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     if let Some(start) = start.filter(|_| !in_diff.is_empty()) {
         let old_files = work.trees.files(&work.measure(start)?.base)?;
         in_diff.retain(|it| it.kind != Kind::ExpectationChanged || old_files.contains_key(&it.path));
+    }
+    // The checks are no easier than before the fix that the person takes back, so telling them is enough.
+    if let Some(before) = before_undone_fix(pass).filter(|_| !in_diff.is_empty()) {
+        let holds = weakenings::holds_against(work, before)?;
+        let undone = in_diff.extract_if(.., |it| !holds(it));
+        pass.facts.flags.extend(undone.map(|it| format!("{it} (this takes back part of the previous fix)")));
     }
     let by_count = by_count(pass)?;
     let keys = in_diff.iter().map(|it| hash::short(format!("{:?} {}", it.kind, it.path)));
@@ -64,6 +70,12 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     }
     pass.facts.weakenings = found;
     Ok(None)
+}
+
+fn before_undone_fix<'a>(pass: &Pass<'a>) -> Option<&'a Tree> {
+    let is_asked = pass.work.turn(None).is_some_and(|turn| turn.grants.contains(&Grant::Undoing));
+    let (before, _) = pass.work.store.worktree.last_fix.as_ref()?;
+    (is_asked && pass.target == Target::Lane).then_some(before)
 }
 
 fn reason(work: &Workspace, target: Target) -> Option<Reason> {

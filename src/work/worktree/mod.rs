@@ -46,6 +46,9 @@ pub enum Grant {
     /// The same for any git work but a commit, a branch, a push or a pull request.
     #[value(skip)]
     PerhapsOtherGit,
+    /// Their words may ask to take the latest quick fix back, whole or in part.
+    #[value(skip)]
+    Undoing,
     /// The turn took its requests over from the one before, and so hands them on no further.
     #[value(skip)]
     CarriedOver,

@@ -53,6 +53,26 @@ fn a_quick_fix_that_skips_a_test_needs_a_reason_and_a_review() {
 }
 
 #[test]
+fn taking_back_part_of_the_latest_fix_as_asked_is_only_flagged() {
+    let left_with = |prompt, names: &[&str]| {
+        let world = tested();
+        world.open_lane();
+        world.edit("src/main.txt", "adds empties sorts\n");
+        world.edit(TESTS, &tests(&["adds", "empties", "sorts"]));
+        world.next().exits(0);
+        world.stop().ends_well();
+        world.prompt(prompt);
+        world.edit(TESTS, &tests(names));
+        world
+    };
+    let world = left_with("Drop that half, keep the rest", &["adds", "empties"]);
+    world.next().exits(0).says("is finished");
+    world.claims_done().tells_person("takes back part of the previous fix");
+    left_with("Drop that half, keep the rest", &["adds"]).next().exits(1).says("--weakens");
+    left_with("Tidy the tests", &["adds", "empties"]).next().exits(1).says("--weakens");
+}
+
+#[test]
 fn a_rejected_quick_fix_stays_open_until_the_short_cut_is_gone() {
     let world = tested();
     world.types("gw-quick", "get it green");
