@@ -14,6 +14,8 @@ pub(super) const GATE: Definition = Definition {
 pub const SAFE_FORCE: &str =
     " A rewritten side branch may be pushed only with both flags: `--force-with-lease --force-if-includes`.";
 
+const MERGE_FIRST: &str = " Once the merge is finished, the branch may be deleted in a call of its own.";
+
 pub const CAN_CONFLICT: [GitKind; 5] =
     [GitKind::Merge, GitKind::Rebase, GitKind::Pull, GitKind::CherryPick, GitKind::Revert];
 
@@ -48,10 +50,12 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     }
     let is_unclear = turn.is_some_and(|turn| requests_for(&kind).iter().any(|kind| turn.may_have_asked(*kind)));
     let is_deleting = kind == GitKind::Discard && [" --delete", " -D"].iter().any(|it| action.ends_with(it));
+    let is_deleting_as_asked = is_deleting && is_allowed(GitKind::DeleteBranch, turn);
+    let may_merge_first = is_deleting_as_asked && is_allowed(GitKind::Merge, turn);
     let is_forcing =
         kind == GitKind::Discard && !is_deleting && action.starts_with("git push") && may_push_rewritten(turn);
     let why = match (is_unclear, kind) {
-        _ if is_deleting && is_allowed(GitKind::DeleteBranch, turn) => {
+        _ if is_deleting_as_asked => {
             format!("`{action}` can discard work, since the branch is not known to be merged into a trunk yet.")
         }
         _ if is_forcing => format!("`{action}` could overwrite what someone else has pushed."),
@@ -65,6 +69,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let edit_back = " To undo an edit of your own, run `gatewalk restore PATH`. For an older one of your own, edit the file back, after `gatewalk quick WHY` if nothing is open.";
     let other_way = match kind {
         _ if is_forcing => SAFE_FORCE,
+        _ if may_merge_first => MERGE_FIRST,
         GitKind::Discard if undoes_edits => edit_back,
         GitKind::Stash if !is_unclear && action == "git stash" => {
             " If this is to see whether new tests fail without your fix, run `gatewalk verify --proof`."
@@ -86,6 +91,7 @@ pub fn run(action: &str, kind: GitKind, turn: Option<&Turn>) -> Option<Refusal> 
     let only = if matches!(kind, GitKind::Discard | GitKind::Other) { " A yes in the chat does not." } else { "" };
     let undo = match kind {
         _ if is_forcing => SAFE_FORCE,
+        _ if may_merge_first => MERGE_FIRST,
         GitKind::Discard if undoes_edits => " The agent can undo its own edits with `gatewalk restore PATH`.",
         _ => "",
     };

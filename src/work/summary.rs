@@ -52,6 +52,9 @@ pub struct ChangeSummary {
     /// What the current task says that its code is to look like.
     pub conforms: Vec<Citation>,
     pub review: Option<ReviewSummary>,
+    /// Whether no task comes after the work in hand.
+    #[serde(default)]
+    pub is_at_end: bool,
     stamps: Stamps,
 }
 
@@ -109,6 +112,7 @@ impl ChangeSummary {
             writable: change.writable(),
             conforms: change.step().map(|step| step.task.conforms.clone()).unwrap_or_default(),
             review: ReviewSummary::of(review).filter(|_| matches!(phase, Phase::Implement | Phase::Review)),
+            is_at_end: change.step().is_none() || change.is_at_last_task(),
             stamps,
         }
     }

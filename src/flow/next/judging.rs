@@ -21,7 +21,7 @@ use crate::work::check_run::CheckRun;
 use crate::work::job::JobKind;
 use crate::work::review::{Review, ReviewRequest, Ruling, Verdict};
 use crate::work::trees::outside;
-use crate::work::worktree::{Grant, WorktreeEvent};
+use crate::work::worktree::{Grant, Turn, WorktreeEvent};
 
 pub(super) fn step(reply: &mut Reply, work: &mut Workspace, target: Target) -> Result<AfterStep> {
     let evaluation = reply.evaluator.evaluate(work, target)?;
@@ -134,9 +134,14 @@ fn review(
     if target == Target::Lane {
         reply.say("The fix is not finished until it has been reviewed.".into());
     }
+    let is_last = target == Target::Change || (target == Target::Task && work.change()?.is_at_last_task());
+    let git = match is_last && work.turn(work.conversation().as_deref()).is_some_and(Turn::awaits_a_commit) {
+        true => ". If it has approved, add the git work that was asked for to that call, after `&&`",
+        false => "",
+    };
     let step = format!(
         "Next: start the `{}` subagent ({reason}) with the prompt \"Review {package}\", not in the background, \
-         and change nothing until it has answered. Then run `gatewalk next`.",
+         and change nothing until it has answered. Then run `gatewalk next`{git}.",
         tier.reviewer(),
     );
     // The agent expects a quick fix to end here, and may have put `&& git commit` after the command.

@@ -3,6 +3,7 @@
 use crate::gates::{Refusal, spec};
 use crate::plans::plan;
 use crate::work::change::Phase;
+use crate::work::review::Ruling;
 use crate::work::store;
 use crate::work::summary::Summary;
 use crate::work::worktree::{Grant, Lane};
@@ -62,14 +63,21 @@ pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: 
     Some(Foreseen::State(Box::new(state)))
 }
 
-/// In `gatewalk next && git commit`, git runs only once a quick fix is finished, which is what "when green" waits for.
+/// In `gatewalk next && git commit`, git runs only once the work is finished, which is what "when green" waits for.
 pub fn after_green_checks(touched: &TouchedProject, session: &str) -> Option<Foreseen> {
     let mut state = touched.state.clone();
-    // In a change, `next` also ends well when it hands out a task or a review.
-    let ends_the_work =
-        state.phase() == Phase::Quick && state.change.as_ref().is_none_or(|change| change.phase == Phase::Done);
+    let is_approved = state.review().is_some_and(|review| review.ruling == Some(Ruling::Approve))
+        && state.worktree.announced.writes.is_empty();
+    let ends_the_work = match state.change.as_ref().filter(|change| change.phase != Phase::Done) {
+        None => state.phase() == Phase::Quick,
+        // Before the last review, `next` also ends well when it hands out a task or a review.
+        Some(change) => change.is_at_end && is_approved && state.lane().is_none(),
+    };
     let turn = state.worktree.turns.iter_mut().find(|turn| ends_the_work && turn.session == session)?;
-    let met = |grant: &Grant| if let Grant::OnceGreen(kind) = grant { Some(Grant::Asked(*kind)) } else { None };
+    let met = |grant: &Grant| match *grant {
+        Grant::OnceGreen(kind) | Grant::Postponed(kind) => Some(Grant::Asked(kind)),
+        _ => None,
+    };
     turn.grants.extend(Vec::from_iter(turn.grants.iter().filter_map(met)));
     Some(Foreseen::State(Box::new(state)))
 }

@@ -107,7 +107,10 @@ impl Steps {
             }
             (_, Some(BranchWork::Uncommit)) => self.has_uncommitted = true,
             (GitKind::Stash, _) => self.has_stash = Some(true),
-            (GitKind::Commit, _) => self.landed.extend(self.staged.take()),
+            (GitKind::Commit | GitKind::Continue, _) => {
+                let concluded = self.staged.take().or_else(|| self.merge_in_hand(checkout));
+                self.landed.extend(concluded);
+            }
             (_, Some(BranchWork::Switch(branch))) if self.is_chain => {
                 (self.head, self.staged) = (Head::On(branch.clone()), None);
             }
@@ -116,6 +119,14 @@ impl Steps {
             }
             _ => {}
         }
+    }
+
+    /// What an earlier call was merging into a trunk when a conflict stopped it. A stash or a reset ends that merge.
+    fn merge_in_hand(&self, checkout: &Checkout) -> Option<String> {
+        let is_untouched = matches!(self.head, Head::Unmoved) && self.has_stash.is_none() && !self.has_uncommitted;
+        let lands =
+            self.is_chain && is_untouched && checkout.is_merging() && is_trunk(&checkout.branch().ok().flatten()?);
+        lands.then(|| parse(checkout, "MERGE_HEAD"))?
     }
 
     fn branch(&self, checkout: &Checkout) -> Option<String> {

@@ -187,6 +187,10 @@ impl Turn {
         self.grants.contains(&Grant::Perhaps(kind)) || (!is_everyday && self.grants.contains(&Grant::PerhapsOtherGit))
     }
 
+    pub fn awaits_a_commit(&self) -> bool {
+        self.unmet_requests().contains(&GitKind::Commit) || self.grants.contains(&Grant::OnceGreen(GitKind::Commit))
+    }
+
     /// The git work that the person's words asked for, and that the agent never came to.
     pub fn unmet_requests(&self) -> Vec<GitKind> {
         let asked = |grant: &Grant| match grant {

@@ -44,6 +44,19 @@ fn weakening() {
 }
 
 #[test]
+fn taking_back() {
+    let (world, said) = tested();
+    world.open_lane();
+    world.edit(TESTS, &(world.read(TESTS) + "    assert empties() > 0\n"));
+    world.next().exits(0);
+    world.stop().ends_well();
+    world.prompt("Undo that");
+    world.edit(TESTS, &tests(&["adds", "empties"]));
+    said.next("The agent takes out the assertion that it added", &world);
+    said.assert_snapshot("taking_back", &world);
+}
+
+#[test]
 fn last_edits() {
     let (world, said) = tested();
     let files: Vec<_> = (10..24).map(|number| format!("tests/test_{number}.py")).collect();
@@ -53,10 +66,10 @@ fn last_edits() {
     world.finish_task("src/a.txt").exits(0);
     world.finish_task("src/b.txt").exits(0);
     said.hook("The agent stops before the last review", world.stop());
-    world.prompt("Go on");
+    world.prompt("Go on, and commit");
     files.iter().for_each(|file| world.generate(file, &format!("@pytest.mark.skip\n{}", world.read(file))));
     world.next().exits(1).says("no reason is given");
-    world.gatewalk(&["next", "--weakens", "they are slow"]).exits(0);
+    said.command("The last review comes before a commit", &world, "next --weakens 'they are slow'");
     world.subagent_starts("gw-reviewer-deep").tells_model("they are slow");
     world.subagent_stops("gw-reviewer-deep", APPROVE);
     said.next("Many tests were skipped after the last task", &world);

@@ -416,6 +416,22 @@ fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
 }
 
 #[test]
+fn a_branch_may_be_deleted_in_the_call_that_concludes_its_merge() {
+    let world = with_branches();
+    world.prompt("merge cart into main and delete the branch");
+    world.sandbox.git(&["merge", "--no-commit", "cart"]);
+    world.asks_to_run("git add -u && git commit --no-edit && git push origin --delete cart").silent();
+    world.asks_to_run("git merge --continue && git branch -D cart").silent();
+    for line in [
+        "git commit --no-edit; git branch -D cart",
+        "git commit --no-edit && git branch -D other",
+        "git stash && git commit -m Cart && git branch -D cart",
+    ] {
+        world.asks_to_run(line).denied("Once the merge is finished");
+    }
+}
+
+#[test]
 fn a_squash_merge_brings_its_commit_and_is_no_edit() {
     let world = with_branches();
     world.prompt("squash-merge cart into main");
@@ -638,4 +654,21 @@ fn a_commit_that_waits_for_green_may_follow_next_in_one_call() {
     ] {
         world.asks_to_run(line).denied("once the checks pass");
     }
+}
+
+#[test]
+fn a_commit_that_waits_for_green_may_follow_the_last_review_in_one_call() {
+    let world = World { host: "codex", ..World::new() };
+    let call = || world.asks_to_run("gatewalk next && git commit -am Cart");
+    world.plan(&task(1, "src/a.txt"));
+    world.next();
+    world.stop();
+    world.prompt("yes, and commit when it is green");
+    world.edit("src/a.txt", "ok\n");
+    world.next().says("add the git work that was asked for to that call");
+    call().denied("once the checks pass");
+    world.review("gw-reviewer", APPROVE);
+    call().silent();
+    world.edit("src/a.txt", "ok, and more\n");
+    call().denied("once the checks pass");
 }
