@@ -49,7 +49,7 @@ fn prune(project: &Project, store: &Store, trees: &Trees, now: &Snapshot) -> Res
         let mut needs = Needs::default();
         of_worktree(&store.worktree, trees, &mut needs)?;
         for name in store::change_names(project)? {
-            let change = store::read_change(project, &name)?;
+            let Some(change) = store::read_change_unless_lost(project, &name)? else { continue };
             // What is left of a change that has lost objects serves nothing, and `repair` deals with it.
             if let Err(error) = of_change(&change, trees, &mut needs)
                 && !Trees::is_loss(&error)

@@ -51,6 +51,13 @@ pub fn read_change(project: &Project, name: &str) -> Result<Change> {
     Ok(read_on(project, Change::named(name), 0)?.0)
 }
 
+/// `None` if the log has lost its first line, which no repair brings back.
+pub fn read_change_unless_lost(project: &Project, name: &str) -> Result<Option<Change>> {
+    let mut change = Change::named(name);
+    journal::replay(&project.path(&change.file(journal::FILE)), 0, |entry| change.apply(entry))?;
+    Ok((!change.title.is_empty()).then_some(change))
+}
+
 /// `change` with its log from `offset` on applied, and where that log ends.
 fn read_on(project: &Project, mut change: Change, offset: u64) -> Result<(Change, u64)> {
     let log = change.file(journal::FILE);

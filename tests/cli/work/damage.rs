@@ -56,6 +56,15 @@ fn on_damaged_state_reading_goes_on_and_writing_waits_for_repair() {
 }
 
 #[test]
+fn a_change_whose_log_was_emptied_is_closed_by_one_repair() {
+    let world = implementing();
+    world.put(&world.state_file("log.jsonl"), "");
+    world.gatewalk(&["doctor", "--no-probes"]).exits(1).says("has lost its log");
+    world.gatewalk(&["repair"]).exits(0).says("whose log is lost");
+    world.in_phase("idle");
+}
+
+#[test]
 fn a_broken_config_refuses_writes_and_names_its_line() {
     let world = implementing();
     world.put(".gatewalk/config.toml", "[gates]\nscope = 'maybe'\n");
