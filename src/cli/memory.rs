@@ -16,6 +16,7 @@ use crate::memory::rank::{Purpose, Query};
 use crate::memory::{Freshness, Memory, Note};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Remember something; the body, with the reason, comes on stdin
     Add(AddArgs),

@@ -145,14 +145,16 @@ fn examine_install(subject: &Subject, project: &Project) -> Diagnosis {
     let off = is_off.then(|| Fault::new(STATE, None, "`gatewalk off` switched the gates off", "run `gatewalk on`"));
     diagnosis.check("the gates' switch", target.root(), Ok(Vec::from_iter(off)));
     let has_binary = home.binary().exists();
-    diagnosis.extend(threads::map(&planned.summary.hosts, &|&host| {
+    let (hosts, of_host) = (&planned.summary.hosts, |&host: &Host| {
         let mut diagnosis = Diagnosis::default();
         examine_host(&mut diagnosis, host, subject, &planned, is_off || !has_binary);
         if subject.probes && has_binary {
             examine_shell(&mut diagnosis, host, home, target);
         }
         diagnosis
-    }));
+    });
+    // Only a probe takes longer than starting a thread.
+    diagnosis.extend(if subject.probes { threads::map(hosts, &of_host) } else { hosts.iter().map(of_host).collect() });
     let Planned { plan, .. } = planned;
     let mut changing = plan.steps.iter().map(|step| &step.path).chain(&plan.findings.withheld);
     let of_rules = [RULES, rules::LOCK].map(|path| target.root().join(path));

@@ -10,6 +10,7 @@ use gatewalk_sys::error::Exit;
 use super::Cx;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Install and start the app, and record its screenshot and layout for this tree
     Screen(screen::Args),

@@ -9,6 +9,7 @@ use crate::cli::Cx;
 use crate::hosts::Host;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show Google's catalog
     List,

@@ -42,6 +42,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Show what changed between two versions of a library
     Diff {

@@ -18,6 +18,7 @@ use super::{Cli, Cx};
 use crate::install::{InstallTarget, WriteMode, machine};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Prepare this machine, and report the hosts and tools on it
     Setup(setup::Args),

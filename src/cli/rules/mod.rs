@@ -21,6 +21,7 @@ use crate::skills::added::{Lock, Pinned};
 use crate::{rules, skills};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Pin a pack for this project or, outside one, as the default for new projects
     Use(pin::UseArgs),

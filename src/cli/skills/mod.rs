@@ -14,6 +14,7 @@ use crate::config::Platform;
 use crate::skills::Setting;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show each skill and agent with its origin and size
     List(list::Args),

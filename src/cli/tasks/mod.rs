@@ -26,6 +26,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Source {
     /// Tasks for the findings in Android lint XML, a baseline, Checkstyle XML or SARIF
     Lint {

@@ -15,6 +15,7 @@ use crate::config::Config;
 use crate::tickets;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show a ticket with all its comments, and save its attachments
     Show {

@@ -15,6 +15,7 @@ use crate::cli::{Cx, guard};
 use crate::flow::{Workspace, shelf};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make a ticket
     Create {

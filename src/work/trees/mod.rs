@@ -127,7 +127,7 @@ impl Trees {
     }
 
     fn with_store(project: &Project, store: PathBuf, transient: Option<TempDir>) -> Result<Self> {
-        fs_err::create_dir_all(store.join("objects/info"))?;
+        fs_err::create_dir_all(store.join(if transient.is_some() { "objects" } else { "objects/info" }))?;
         let lock = info(project).join("lock");
         let in_use = if transient.is_some() { File::open(lock).ok() } else { Some(fs::lock_file(&lock)?) };
         in_use.iter().try_for_each(File::lock_shared).context("cannot lock the snapshots")?;

@@ -69,8 +69,10 @@ impl Trees {
     }
 
     pub(super) fn count_added(&self, bytes: u64) -> Result<()> {
-        if bytes > 0 {
-            let counter = fs::lock_file(&self.store.join("objects/info").join(ADDED))?;
+        // A temporary store is never pruned, and has no such folder.
+        let info = self.store.join("objects/info");
+        if bytes > 0 && info.is_dir() {
+            let counter = fs::lock_file(&info.join(ADDED))?;
             std::io::Write::write_all(&mut &counter, &vec![0; bytes.div_ceil(BYTES_PER_COUNT) as usize])?;
         }
         Ok(())
