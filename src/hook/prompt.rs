@@ -162,7 +162,7 @@ fn undone(work: &Workspace) -> Option<String> {
 
 /// Git's own ways to discard an edit would need the person once more.
 fn way_to_undo(work: &Workspace, request: &Request) -> Option<String> {
-    let said = "Gatewalk: to undo your own latest quick fix, run `gatewalk restore PATH... && gatewalk next`, which also \
+    let said = "Gatewalk: if this is about your own latest quick fix, `gatewalk restore PATH... && gatewalk next` undoes it, and \
                 removes the files that it added. `git restore` and `git checkout` would be stopped for the person to confirm.";
     (request.hints_at_undoing && work.store.worktree.last_fix.is_some()).then(|| said.into())
 }

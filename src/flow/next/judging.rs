@@ -189,7 +189,9 @@ fn finish_quick_fix(reply: &mut Reply, work: &mut Workspace, ready: Ready, facts
         }
         _ if let Some(why) = checking::why_no_proof(&work.config.verify.commands) => format!(", but unverified: {why}"),
         _ if facts.has_old_failures() => {
-            ", with no new failures. Old ones remain, so name them, and do not call it verified.".into()
+            ", with no new failures. Old ones remain, so name them, and do not call it verified. \
+             If the job was to make one of them pass, it is not done: edit again, and run `gatewalk next`."
+                .into()
         }
         _ => ".".into(),
     };

@@ -471,6 +471,11 @@ fn a_side_branch_that_was_rewritten_as_asked_may_be_pushed_with_a_lease() {
     world.asks_to_run("git fetch && git push --force-with-lease origin cart").denied("--force-if-includes");
     world.sandbox.git(&["switch", "-q", "cart"]);
     push("", "").silent();
+    let beside_a_discard = format!("{:?}", push("git restore src &&", ""));
+    assert!(
+        beside_a_discard.contains("`git restore`") && !beside_a_discard.contains("overwrite"),
+        "{beside_a_discard}"
+    );
     for before in ["git switch main &&", "git switch - &&", "git rebase cart main &&"] {
         push(before, "").denied("git gate");
     }

@@ -23,6 +23,8 @@ pub enum BranchWork {
     Uncommit,
     /// It is one of the two steps that amend an older commit: a fixup commit, or the rebase that folds it in.
     Fixup,
+    /// It changes only files, so every branch stays where it is.
+    Files,
 }
 
 /// Names of branches that a team shares.
@@ -45,6 +47,7 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
         ("reset", [to]) if has_only("soft mixed") && (is_name(to) || options.has("soft")) && !among(to, "HEAD @") => {
             Some(BranchWork::Uncommit)
         }
+        ("restore" | "clean", _) => Some(BranchWork::Files),
         (_, operands) if !operands.iter().all(is_name) => None,
         ("merge", [source]) => Some(BranchWork::Merge { source: source.to_string(), squashes: options.has("squash") }),
         ("pull", [] | [_] | [_, _]) => Some(BranchWork::Pull {
