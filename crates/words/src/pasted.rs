@@ -77,6 +77,8 @@ fn without_spans(text: &str) -> String {
         let after = &rest[first.len_utf8()..];
         let is_in_word = kept.ends_with(char::is_alphanumeric);
         let (mark, next) = match first {
+            // These are inches.
+            '"' if kept.ends_with(|c: char| c.is_ascii_digit()) && after.starts_with(' ') => (first, after),
             '"' => (QUOTED, past(after, "\"")),
             '«' => (QUOTED, past(after, "»")),
             '“' => (QUOTED, past(after, "”")),
@@ -97,6 +99,7 @@ fn without_spans(text: &str) -> String {
                 (if next.starts_with('\n') { OPEN_ENDED } else { BLOCK }, next)
             }
             '[' if after.starts_with("Image") => (BLOCK, past(after, "]")),
+            '<' if after.starts_with("https://") || after.starts_with("http://") => (QUOTED, past(after, ">")),
             '<' if after.starts_with("!--") => (BLOCK, past(after, "-->")),
             '<' if after.starts_with(|c: char| c.is_ascii_alphabetic()) => {
                 match closings.get(tag_name(after)).filter(|at| **at > text.len() - rest.len()) {

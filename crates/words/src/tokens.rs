@@ -111,9 +111,11 @@ const IDIOMS: &[(Phrases, &[&str])] = &[
 pub fn of(line: &str) -> impl Iterator<Item = String> {
     let (mut rest, mut previous) = (line, "");
     std::iter::from_fn(move || {
+        let is_apart = rest.starts_with(char::is_whitespace) || previous == "/";
         rest = rest.trim_start_matches(is_ignored);
         let first = rest.chars().next()?;
         let least = if rest.starts_with("->") { 2 } else { first.len_utf8() };
+        let least = least.max(length_with_colon(rest, is_apart));
         let (token, after) = rest.split_at(word_length(rest).max(least));
         rest = after;
         let before = std::mem::replace(&mut previous, token);
@@ -139,6 +141,23 @@ pub fn of(line: &str) -> impl Iterator<Item = String> {
 /// Spaces, emphasis, closing brackets, and what sets the look of an emoji.
 fn is_ignored(c: char) -> bool {
     c.is_whitespace() || matches!(c, '*' | ')' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}')
+}
+
+/// The length of an address, a qualified name or a Gradle path, whose colon starts no quotation. `is_apart` says that
+/// no word ends just before it.
+fn length_with_colon(text: &str, is_apart: bool) -> usize {
+    let (name, after) = text.split_at(word_length(text));
+    let is_module = name.is_empty() && is_apart && after.strip_prefix(':').is_some_and(starts_with_a_letter);
+    let is_address = !name.is_empty() && ["://", "::", ":\\"].iter().any(|mark| after.starts_with(mark));
+    if !(is_module || is_address) {
+        return 0;
+    }
+    let whole = text.split(|c: char| c.is_whitespace() || c == ',').next().unwrap_or_default();
+    whole.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '/').len()
+}
+
+fn starts_with_a_letter(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
 /// Names, paths, flags and calls are one word each, so `editor.commit()` and `pre-push` are no verbs.
