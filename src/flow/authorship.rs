@@ -249,7 +249,7 @@ impl Workspace {
         }
         if let (true, Some(from), Some(to)) = (before.tree != self.now.tree, &before.head, self.now.head.clone()) {
             let mut incoming = if head_moved { self.trees.incoming(from, &to)? } else { Vec::new() };
-            for commit in &self.store.worktree.squashed {
+            for commit in self.store.worktree.turns.iter().flat_map(|turn| &turn.squashed) {
                 incoming.extend(self.trees.fork_point(&to, commit)?.map(|start| (start, commit.clone())));
             }
             for (from, to) in incoming {

@@ -223,7 +223,7 @@ fn git_work(work: &Workspace) -> &'static str {
     let is_asked = turn.is_some_and(|turn| {
         !turn.unmet_requests().is_empty()
             || turn.grants.contains(&Grant::Git)
-            || turn.git_done.contains(&GitKind::Commit)
+            || [GitKind::Commit, GitKind::Amend].iter().any(|kind| turn.git_done.contains(kind))
     });
     if is_asked { "finish any git work that was asked for, and " } else { "" }
 }

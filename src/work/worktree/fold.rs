@@ -41,7 +41,6 @@ impl WorktreeState {
             }
             WorktreeEvent::SnapshotTaken { snapshot, awaited } => {
                 self.ran_script &= !awaited.commands.is_empty();
-                self.squashed.retain(|_| !awaited.commands.is_empty());
                 (self.seen, self.seen_at, self.announced) = (Some(snapshot), Some(at), awaited);
             }
             WorktreeEvent::SnapshotsLost { snapshot, base } => {
@@ -104,6 +103,7 @@ impl WorktreeState {
                 (turn.offered_git, turn.ended_with_question) = (offered_git, asks);
                 (turn.base, turn.acted, turn.inherits, turn.resolved) = (None, false, false, false);
                 turn.foreign.clear();
+                turn.squashed.clear();
                 (turn.announcement, turn.has_advanced, turn.flags) = (None, false, Vec::new());
                 if self.turns.iter().all(|turn| turn.base.is_none()) {
                     (self.loose, self.weighed_from, self.spent_lane) = (None, None, None);
@@ -141,8 +141,9 @@ impl WorktreeState {
             }
             WorktreeEvent::RanGit { session, kinds, squashed, has_stash } => {
                 self.has_stash = has_stash.unwrap_or(self.has_stash);
-                self.squashed.extend(squashed);
-                self.act(&session, here).git_done.extend(kinds);
+                let turn = self.act(&session, here);
+                turn.squashed.extend(squashed);
+                turn.git_done.extend(kinds);
                 self.announced.commands.insert(session, at);
             }
             WorktreeEvent::Saw { reader, layers } => extend_recent(&mut self.readers, reader, layers, READERS),

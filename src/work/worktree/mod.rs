@@ -162,6 +162,9 @@ pub struct Turn {
     /// Whether this conversation edited a file in conflict.
     pub resolved: bool,
     pub git_done: BTreeSet<GitKind>,
+    /// The commits that it squashes or unstashes into the files. A call may take snapshots before it comes to that.
+    #[serde(default)]
+    pub squashed: BTreeSet<String>,
     /// Files that other conversations wrote meanwhile.
     pub foreign: BTreeSet<String>,
     pub blocks: u8,
@@ -253,8 +256,6 @@ pub struct WorktreeState {
     pub written_lately: Vec<String>,
     /// Whether agents have run something other than git since `seen`.
     pub ran_script: bool,
-    /// The commits that agents have squashed or unstashed into the files since `seen`.
-    pub squashed: Vec<String>,
     /// Whether an agent has made a stash, and has not brought it back.
     pub has_stash: bool,
     /// How often agents have written or run something, so that a check can tell whether it ran undisturbed.

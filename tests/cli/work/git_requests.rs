@@ -677,3 +677,16 @@ fn a_commit_that_waits_for_green_may_follow_the_last_review_in_one_call() {
     world.edit("src/a.txt", "ok, and more\n");
     call().denied("once the checks pass");
 }
+
+#[test]
+fn a_stash_that_comes_back_after_a_snapshot_in_the_same_call_is_no_edit() {
+    let world = World::new();
+    world.put("src/main.txt", "ok, parked\n");
+    world.sandbox.git(&["stash"]);
+    world.prompt("bring the stash back and commit that");
+    world.asks_to_run("gatewalk next && git stash pop && git commit -am Parked").silent();
+    world.next().exits(0);
+    world.sandbox.git(&["stash", "pop"]);
+    world.sandbox.git(&["commit", "-qam", "Parked"]);
+    world.claims_done().ends_well();
+}
