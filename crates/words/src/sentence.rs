@@ -49,6 +49,7 @@ const POINTING: Phrases = Phrases(
 const EDITING: Phrases = Phrases(
     "typo typos fix mention add update remove drop delete move pin rename bump опечатка поправь исправь добавь допиши обнови убери",
 );
+const FIXING: Phrases = Phrases("fix исправь почини поправь пофикси");
 /// An order about the text above it, which is thus no part of that text.
 const POINTING_BACK: Phrases = Phrases(
     "fix_it|that|this|,|and sort_it|that|this_out track_it|that|this_down figure_out_why разберись исправь|почини|поправь|пофикси_это|и|,",
@@ -296,7 +297,9 @@ impl Splitter {
         }
         self.announces |= is_question || announces(&words);
         self.is_attributed |= announces(&words);
-        let answers_a_report = self.is_one_line && POINTING_BACK.starts(&words);
+        // In "Parser: it hangs. Fix the loop" the label names a class, and no speaker.
+        let fixes = self.author == Author::Unknown && !self.sentences.is_empty() && FIXING.starts(&words);
+        let answers_a_report = self.is_one_line && (fixes || POINTING_BACK.starts(&words));
         self.sentences.push(Sentence { author: self.author, is_question, answers_a_report, clauses, words });
         self.author = resumes.unwrap_or(self.author);
     }
