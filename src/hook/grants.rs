@@ -130,7 +130,9 @@ impl Answering {
 
 /// Returns the git work that the agent's last words ask about. What they plainly offer, a yes will allow.
 pub fn note_offer(work: &mut Workspace, session: &str, message: &str) -> Result<Vec<GitKind>> {
-    let offered = words::offered_git(message);
+    let mut offered = words::offered_git(message);
+    // "Say yes" is then about the plan, whose text may name a tag or a merge of its own.
+    offered.retain(|(_, asked)| *asked == Asked::Yes || work.store.worktree.plan_shown_in.is_none());
     for (kind, _) in offered.iter().filter(|(_, asked)| *asked == Asked::Yes) {
         work.store.log(WorktreeEvent::Granted { session: Some(session.into()), grant: Grant::Perhaps(*kind) })?;
     }

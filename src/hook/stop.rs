@@ -1,6 +1,7 @@
 //! The end of a turn: what the turn changed has to be in bounds and checked, and the person is told how it stands.
 
 use anyhow::Result;
+use gatewalk_shell::GitKind;
 use gatewalk_sys::project::Project;
 use itertools::Itertools;
 
@@ -8,7 +9,7 @@ use super::{Actor, grants, status_line};
 use crate::config::{Gate, Mode};
 use crate::flow::evaluate::{self, Evaluation, Evaluator, Policy, Standing, Target};
 use crate::flow::{SnapshotCause, Workspace, amend, bounds, checking, close, lane, leftovers, unseen};
-use crate::gates::{Refusal, review, verify};
+use crate::gates::{Refusal, git, review, verify};
 use crate::hosts::event::Decision;
 use crate::work::change::{ChangeEvent, Phase, Step};
 use crate::work::trees::outside;
@@ -161,8 +162,12 @@ fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Opti
     }
     // After a stash or a pull, the files that the checks have not seen may be none of the turn's own.
     let since = worktree.verified.as_ref().and_then(|tree| work.trees.changed(tree, &work.now.tree).ok());
-    let unbuilt = since.filter(|since| !unbuilt.iter().any(|path| since.contains(path))).unwrap_or(unbuilt);
-    let refusal = verify::unchecked(&unbuilt, work.store.phase(), work.now.conflicts.is_some());
+    let others = since.filter(|since| !unbuilt.iter().any(|path| since.contains(path)));
+    // Work that was put aside may be half done, and whether it passes says nothing of this turn's.
+    let is_only_unstashed = others.is_some()
+        && turn.git_done.contains(&GitKind::Stash)
+        && !git::CAN_CONFLICT.iter().any(|kind| turn.git_done.contains(kind));
+    let refusal = verify::unchecked(&others.unwrap_or(unbuilt), work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {
         Mode::Off => None,
         _ if worktree.waiver(Gate::Verify).is_some() => Some(LooseEnd::Stated("its checks were waived.".into())),
@@ -172,6 +177,7 @@ fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Opti
         _ if !checking::untrusted(work)?.is_empty() => {
             Some(LooseEnd::Stated("the config has checks that came through git; `gatewalk trust` shows them.".into()))
         }
+        _ if is_only_unstashed => Some(LooseEnd::Stated("its checks passed, but not with the stashed edits.".into())),
         Mode::Enforce if !awaits_person(work) => Some(LooseEnd::Fixable(refusal)),
         Mode::Enforce | Mode::Warn => Some(LooseEnd::Stated(refusal.why)),
     })

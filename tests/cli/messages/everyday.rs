@@ -180,6 +180,15 @@ fn plain_words() {
     said.hook("The agent wants to try its test without the fix", world.asks_to_run("git stash"));
     world.prompt("See how it does on master");
     said.hook("The same after unclear words", world.asks_to_run("git stash"));
+    world.sandbox.commit_all("Title");
+    world.put("src/main.txt", "ok, half done\n");
+    world.prompt("Stash my edit, add a file, then pop the stash");
+    world.shell("git stash -q").exits(0);
+    world.gatewalk(&["quick", "a file"]).exits(0);
+    world.edit("src/z.txt", "ok\n");
+    world.next().exits(0);
+    world.shell("git stash pop -q").exits(0);
+    said.hook("A stash comes back after the checks", world.claims_done());
     world.host = "codex";
     world.prompt("Nice, I think we should commit");
     said.hook("An unclear request in a host with no dialog", world.asks_to_run("git commit -am done"));

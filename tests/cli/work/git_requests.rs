@@ -690,3 +690,14 @@ fn a_stash_that_comes_back_after_a_snapshot_in_the_same_call_is_no_edit() {
     world.sandbox.git(&["commit", "-qam", "Parked"]);
     world.claims_done().ends_well();
 }
+
+#[test]
+fn a_word_in_a_plan_is_no_offer_of_git_work() {
+    let world = World::new();
+    world.plan(&two_tasks());
+    world.prompt("Start a branch cart, and let jobs pause by tag. Tests and docs please.");
+    world.next();
+    world.hook("Stop", json!({"last_assistant_message": "Done when tags work. Say yes, or type /gw-approve."}));
+    world.prompt("yes");
+    assert!(!world.asks_to_run("git tag v1").0.is_null());
+}

@@ -210,7 +210,7 @@ fn a_check_that_fails_on_an_edit_of_the_docs_voids_the_green_one() {
 }
 
 #[test]
-fn a_stop_names_the_files_that_the_checks_have_not_seen() {
+fn a_stash_that_comes_back_after_the_checks_is_stated_and_blocks_nothing() {
     let world = World::new();
     world.put("src/main.txt", "ok, the person's\n");
     world.prompt("Stash my edit, add a file, then pop the stash");
@@ -219,5 +219,20 @@ fn a_stop_names_the_files_that_the_checks_have_not_seen() {
     world.edit("src/a.txt", "ok\n");
     world.next().exits(0);
     world.shell("git stash pop -q").exits(0);
+    world.claims_done().tells_person("its checks passed, but not with the stashed edits");
+}
+
+#[test]
+fn a_stop_names_the_files_that_the_checks_have_not_seen() {
+    let world = World::new();
+    world.sandbox.git(&["switch", "-qc", "cart"]);
+    world.put("src/main.txt", "ok, the cart\n");
+    world.sandbox.commit_all("Cart");
+    world.sandbox.git(&["switch", "-q", "-"]);
+    world.prompt("Add a file, then merge cart into main");
+    world.gatewalk(&["quick", "a file"]).exits(0);
+    world.edit("src/a.txt", "ok\n");
+    world.next().exits(0);
+    world.shell("git merge -q cart").exits(0);
     world.claims_done().blocked("this turn changed `src/main.txt`, and");
 }
