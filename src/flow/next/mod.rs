@@ -93,6 +93,12 @@ pub fn next(project: &Project, options: &Options, waiting: impl FnMut(&str)) -> 
         match work.store.phase() {
             // Merging and resolving a conflict need no lane, and make a tree that nobody has checked all the same.
             Phase::Idle | Phase::Done if has_merged(work) => check_only(reply, work),
+            Phase::Idle | Phase::Done if has_undone_a_fix(work) => Ok(reply.end(
+                Exit::Done,
+                "The files are as they were before the fix, so nothing needs a check.\n\
+                 Next: do the rest of what was asked, and tell the person."
+                    .into(),
+            )),
             Phase::Idle | Phase::Done => rest(reply, work),
             Phase::Quick => judging::step(reply, work, Target::Lane),
             Phase::Brainstorm => design::spec_step(reply, work),
@@ -108,6 +114,11 @@ fn has_merged(work: &Workspace) -> bool {
     let can_check = || work.mode(Gate::Verify) != Mode::Off && !work.config.verify.commands.is_empty();
     let merges = |turn: &Turn| turn.resolved || git::CAN_CONFLICT.iter().any(|kind| turn.git_done.contains(kind));
     is_unchecked && work.turn(work.conversation().as_deref()).is_some_and(merges) && can_check()
+}
+
+fn has_undone_a_fix(work: &Workspace) -> bool {
+    let has_acted = work.turn(work.conversation().as_deref()).is_some_and(|turn| turn.acted);
+    has_acted && work.store.worktree.last_fix.as_ref().is_some_and(|(before, _)| *before == work.now.tree)
 }
 
 /// Nothing is open.

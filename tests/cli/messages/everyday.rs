@@ -66,6 +66,7 @@ fn lanes() {
     world.stop();
     said.hook("The person wants the fix undone", world.prompt("Throw that away"));
     said.command("The fix is undone", &world, "restore src/main.txt");
+    said.next("Nothing is left of the fix", &world);
     world.gatewalk(&["quick", "two files"]).exits(0);
     ["src/main.txt", "src/more.txt"].iter().for_each(|file| world.edit(file, "good evening\n"));
     world.next().exits(0);
