@@ -232,7 +232,15 @@ impl Clause {
                 && !is_whole
                 && !Phrases("or until").is_in(rest)
         };
-        !Phrases("force force-push").is_in(&self.words) && !(0..self.words.len()).any(is_partial)
+        // Russian often puts what is left out first, as in «мою правку не коммить».
+        let spares_their_own = action == Action::Commit && Phrases("мой мою мои мое").starts(self.body());
+        !spares_their_own && !Phrases("force force-push").is_in(&self.words) && !(0..self.words.len()).any(is_partial)
+    }
+
+    /// "Commit the rest" sets itself against what was ruled out before it.
+    pub fn commits_the_rest(&self) -> bool {
+        Phrases("the_rest everything_else the_other|remaining_files|changes остальное остальные").is_in(&self.words)
+            && self.fit(Action::Commit).is_some()
     }
 
     pub fn denies_git(&self) -> bool {

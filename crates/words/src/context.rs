@@ -37,7 +37,9 @@ enum Limit {
     Program,
     /// A sentence opened with a condition, which may also be how a fault is reported.
     Condition,
-    /// A denial or a story came first.
+    /// The same action was ruled out, perhaps only for some files.
+    Denial,
+    /// A story came first, or something to wait for.
     Other,
 }
 
@@ -151,7 +153,7 @@ impl Reading<'_> {
         } else if clause.denies(action) {
             self.asked = self.asked.min(if is_own && clause.forbids(action) { No } else { Perhaps });
             if !FAILURE.is_in(&clause.words) {
-                self.limit = Limit::Other;
+                self.limit = self.limit.max(if self.limit == Limit::None { Limit::Denial } else { Limit::Other });
             }
         } else if let Some(fit) = said(action, clause) {
             self.first_in = Phrases("first сначала сперва").is_in(&clause.words).then_some(number);
@@ -191,6 +193,7 @@ impl Reading<'_> {
         let fit = if ends_a_job || is_release_step { Fit::Strong } else { supported(fit, beside) };
         // "Don't commit that, but commit the CI fix" sets one part against another.
         let is_exception = clause.contrasts() && !clause.is_bare() && before.last().is_some_and(|it| it.denies(action));
+        let is_exception = is_exception || (self.limit == Limit::Denial && clause.commits_the_rest());
         let is_limited = self.limit != Limit::None && !is_exception && !self.is_about_the_job(number, at);
         let most =
             if is_unclear || is_limited || fit < Fit::Weak { Perhaps } else { Yes }.min(by_author(sentence.author));
@@ -224,7 +227,7 @@ impl Reading<'_> {
         // After "fix it", the next order is about that fix, whatever its subject.
         if Phrases("fix_it|that|this поправь почини исправь").covers(clause.body()) {
             self.has_other_sense = false;
-            self.limit = if self.limit == Limit::Other { Limit::Other } else { Limit::None };
+            self.limit = if self.limit >= Limit::Denial { self.limit } else { Limit::None };
         }
         self.has_actor |= clause.role == Role::Order && describing::names_actor(&clause.words);
         self.is_adrift = match clause.role {

@@ -100,6 +100,7 @@ fn is_for_reading(action: Action, rest: &[Clause]) -> bool {
 struct Between {
     is_addressed: bool,
     has_contrast: bool,
+    commits_the_rest: bool,
     has_order: bool,
     has_request: bool,
     /// No program is told to add a test, so the list of its steps has ended.
@@ -112,6 +113,7 @@ fn after_clauses(action: Action, fit: Fit, before: &[Clause], request: &Clause) 
     let mut between = Between {
         is_addressed: request.is_addressed(),
         has_contrast: request.contrasts(),
+        commits_the_rest: request.commits_the_rest(),
         has_order: false,
         has_request: false,
         adds_a_test: false,
@@ -127,6 +129,7 @@ fn after_clauses(action: Action, fit: Fit, before: &[Clause], request: &Clause) 
             .min(by_subject(clause, is_weak, &between));
         between.has_order |= clause.role == Role::Order;
         between.has_request |= clause.other_git_fit(action) > Some(Fit::Doubtful);
+        between.commits_the_rest |= clause.commits_the_rest();
         between.has_contrast |= clause.contrasts();
         between.is_addressed |= clause.role == Role::Request && clause.is_addressed();
         between.adds_a_test |= Phrases("add|write_a_test add|write_a_*_test add|write_tests").starts(clause.body());
@@ -160,6 +163,7 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
     let is_listed = request.is_joined() || request.words.iter().any(|word| word == "or");
     match clause.role {
         _ if between.is_addressed || between.has_contrast => Yes,
+        Role::Negation if between.commits_the_rest && clause.denies(Action::Commit) && !between.is_joined => Yes,
         Role::Retraction if Phrases("don't dont not не").is_in(words) => Perhaps,
         Role::Myself
             if !is_weak

@@ -26,8 +26,8 @@ const KIND: f32 = 0.45;
 /// From here on an order leaves the work to the agent's choice, unless it is `ONLY_IF_SURE`.
 const KIND_LEFT_OPEN: f32 = 0.1;
 
-/// These record or publish work in the person's name.
-const ONLY_IF_SURE: [GitKind; 3] = [Commit, Push, PullRequest];
+/// These record or publish work in the person's name, or are no step of other work.
+const ONLY_IF_SURE: [GitKind; 4] = [Commit, Push, PullRequest, GitKind::DeleteBranch];
 
 /// Adds what the network reads to `asked`, which is the grammar's answer. Returns the local work that the order may need
 /// besides, among which the agent may choose.

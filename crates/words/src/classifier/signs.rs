@@ -50,7 +50,7 @@ pub fn is_called_off(sentences: &[Sentence]) -> bool {
 
 pub fn forbids(sentences: &[Sentence], action: Action) -> bool {
     let own_deed = Phrases(match action {
-        Action::PullRequest => "i_can|could_open|create|make|raise",
+        Action::PullRequest => "i_can|could_open|create|make|raise me_to_open|create|raise i_want_to_open|create|raise",
         Action::Push => "отправлю залью выложу",
         _ => "",
     });
