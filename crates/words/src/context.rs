@@ -93,7 +93,8 @@ impl Reading<'_> {
             self.remember(&sentence.clauses[..=at]);
         }
         if sentence.clauses.first().is_some_and(doubt::opens_condition)
-            && !Phrases("note_it|that|them tell_me let_me_know mention_it|that скажи напиши_мне").is_in(&sentence.words)
+            && !Phrases("note_it|that|them unclear_,_ask tell_me let_me_know mention_it|that скажи напиши_мне")
+                .is_in(&sentence.words)
             && !Phrases("when когда before перед пока после maybe perhaps probably может наверное через")
                 .starts(&sentence.words)
         {

@@ -1,12 +1,12 @@
 //! The local git work that a plain request may need on its way, though it does not name it.
 
-use gatewalk_shell::GitKind::{self, Amend, Branch, Commit, Merge, Pull, Push, Rebase, Revert};
+use gatewalk_shell::GitKind::{self, Amend, Branch, Commit, Merge, Pull, Push, Rebase, Revert, Tag};
 
 use super::action::Action;
 use super::clause::Clause;
 use super::hints;
 use super::phrases::Phrases;
-use super::role::NEGATION;
+use super::role::{NEGATION, RELEASING};
 use super::sentence::{self, Sentence};
 
 pub fn left_open(sentences: &[Sentence], is_asked: impl Fn(GitKind) -> bool) -> Vec<GitKind> {
@@ -25,6 +25,7 @@ pub fn left_open(sentences: &[Sentence], is_asked: impl Fn(GitKind) -> bool) -> 
             (is_asked(Merge) || is_asked(Pull)) && says(hints::wants_linear_history) && !is_denied(Action::Rebase),
         ),
         (Revert, (is_asked(Commit) || is_asked(Push)) && rules_nothing_out && says(rolls_back)),
+        (Tag, is_asked(Commit) && !is_asked(Tag) && rules_nothing_out && says(|it| RELEASING.starts(it.body()))),
         (Branch, is_asked(Push) && says(sends_to_a_branch) && !is_denied(Action::Branch)),
     ];
     steps.into_iter().filter_map(|(kind, is_needed)| is_needed.then_some(kind)).collect()

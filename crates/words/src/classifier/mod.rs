@@ -27,7 +27,7 @@ const KIND: f32 = 0.45;
 const KIND_LEFT_OPEN: f32 = 0.1;
 
 /// These record or publish work in the person's name, or are no step of other work.
-const ONLY_IF_SURE: [GitKind; 4] = [Commit, Push, PullRequest, GitKind::DeleteBranch];
+const ONLY_IF_SURE: [GitKind; 5] = [Commit, Amend, Push, PullRequest, GitKind::DeleteBranch];
 
 /// Adds what the network reads to `asked`, which is the grammar's answer. Returns the local work that the order may need
 /// besides, among which the agent may choose.
@@ -38,9 +38,14 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
     let least = if signs::may_be_about_something_else(sentences) { ORDER_DESPITE_A_SIGN } else { ORDER };
     let is_order = any >= least && !signs::is_called_off(sentences);
     let has_pasted_text = sentences.iter().any(|it| it.author == Author::Other);
-    let is_about_git = sentences.iter().any(|it| subject::may_be_git(&it.words));
-    let is_spoken_of =
-        |kind| if kind == Tag { sentences.iter().any(|it| subject::may_be_a_tag(&it.words)) } else { is_about_git };
+    let is_spoken_of = |kind| {
+        let may_be = match kind {
+            Tag => subject::may_be_a_tag,
+            PullRequest => subject::may_be_a_pull_request,
+            _ => subject::may_be_git,
+        };
+        sentences.iter().any(|it| may_be(&it.words))
+    };
     if signs::says_to_upload(sentences) && !signs::is_called_off(sentences) && !signs::forbids(sentences, Action::Push)
     {
         asked.insert(Push, Asked::Yes);
@@ -52,7 +57,7 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
         let likelihood = if may_grant { plain[at] } else { 0.0 };
         if likelihood >= KIND {
             asked.insert(kind, Asked::Yes);
-        } else if whole[at] >= KIND && !has_pasted_text {
+        } else if whole[at] >= KIND && !has_pasted_text && (kind != PullRequest || is_spoken_of(kind)) {
             asked.entry(kind).or_insert(Asked::Perhaps);
         }
         if likelihood >= KIND_LEFT_OPEN {
@@ -63,8 +68,6 @@ pub fn read(sentences: &[Sentence], asked: &mut BTreeMap<GitKind, Asked>) -> BTr
         open.contains(kind)
             && !ONLY_IF_SURE.contains(kind)
             && asked.get(kind) != Some(&Asked::Yes)
-            // Beside a new commit, rewriting an old one is no mere step.
-            && (*kind != Amend || asked.get(&Commit) != Some(&Asked::Yes))
             && !signs::may_hold_back(sentences, *action)
     };
     Action::KINDS.into_iter().filter(is_left).map(|(_, kind)| kind).collect()

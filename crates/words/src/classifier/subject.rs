@@ -26,3 +26,11 @@ pub fn may_be_a_tag(words: Words) -> bool {
         Phrases("tag* retag annotated cut mark label stamp release ship выпус* зарелиз* релиз* помет* отмет* повесь");
     tagging.is_in(words) || words.iter().any(|word| word.contains("тег"))
 }
+
+/// A commit and a push are so often followed by a pull request that the network may expect one that nobody has named.
+pub fn may_be_a_pull_request(words: Words) -> bool {
+    let stems = "request review propos approv merg upstream реквест ревью слияни пиар предлож прув пул";
+    Phrases("pr prs pr'* mr mrs offer submit open draft eyes look пр мр *-пр пр-* мр-* pr-* mr-* заявк* посмотр* глян*")
+        .is_in(words)
+        || words.iter().any(|word| stems.split(' ').any(|stem| word.contains(stem)))
+}
