@@ -1,22 +1,27 @@
 //! Asking the detector about a diff of this project.
 
 use anyhow::Result;
+use gatewalk_shell::GitKind;
 use gatewalk_weakening::{Context, Kind, Weakening};
 use itertools::Itertools;
 
 use super::Workspace;
 use crate::work::baseline::Baseline;
 use crate::work::trees::Tree;
+use crate::work::worktree::Turn;
 
 /// `patch` leads from `base` to the present tree.
 pub fn in_patch(work: &Workspace, base: &Tree, patch: &str) -> Vec<Weakening> {
     let mut found = find(work, base, patch);
-    // A stash that conflicts on another branch shows tests which that branch never had, so its last commit decides.
+    // A stash that conflicts on another branch shows tests which that branch never had, so its last commit decides,
+    // unless that may be the agent's own.
     let was_conflicted = |it: &Weakening| {
         it.kind == Kind::TestDeleted
             && work.trees.text(base, &it.path).is_ok_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
     };
+    let has_committed = |turn: &Turn| [GitKind::Commit, GitKind::Amend].iter().any(|it| turn.git_done.contains(it));
     if found.iter().any(was_conflicted)
+        && !work.turn(None).is_some_and(has_committed)
         && let Ok(Some(head)) = work.head_tree()
         && let Ok(holds) = holds_against(work, &head)
     {

@@ -1,7 +1,6 @@
 //! The end of a turn: what the turn changed has to be in bounds and checked, and the person is told how it stands.
 
 use anyhow::Result;
-use gatewalk_shell::GitKind;
 use gatewalk_sys::project::Project;
 use itertools::Itertools;
 
@@ -120,6 +119,19 @@ fn awaits_person(work: &Workspace) -> bool {
     }
 }
 
+/// The files of the stashes that the turn has brought back, unless it has also merged something.
+fn unstashed(work: &Workspace, turn: &Turn) -> Result<Option<Vec<String>>> {
+    if turn.squashed.is_empty() || git::CAN_CONFLICT.iter().any(|kind| turn.git_done.contains(kind)) {
+        return Ok(None);
+    }
+    let mut paths = Vec::new();
+    for stash in &turn.squashed {
+        let [from, to] = [&format!("{stash}^"), stash].map(|commit| work.trees.project_tree(commit));
+        paths.extend(work.trees.changed(&from?, &to?)?);
+    }
+    Ok(Some(paths))
+}
+
 enum LooseEnd {
     /// The agent can see to it before it stops.
     Fixable(Refusal),
@@ -164,9 +176,9 @@ fn loose_end(work: &mut Workspace, turn: &Turn, paths: &[String]) -> Result<Opti
     let since = worktree.verified.as_ref().and_then(|tree| work.trees.changed(tree, &work.now.tree).ok());
     let others = since.filter(|since| !unbuilt.iter().any(|path| since.contains(path)));
     // Work that was put aside may be half done, and whether it passes says nothing of this turn's.
-    let is_only_unstashed = others.is_some()
-        && turn.git_done.contains(&GitKind::Stash)
-        && !git::CAN_CONFLICT.iter().any(|kind| turn.git_done.contains(kind));
+    let is_only_unstashed = unstashed(work, turn)?
+        .zip(others.as_ref())
+        .is_some_and(|(unstashed, others)| others.iter().all(|path| unstashed.contains(path)));
     let refusal = verify::unchecked(&others.unwrap_or(unbuilt), work.store.phase(), work.now.conflicts.is_some());
     Ok(match work.config.mode(Gate::Verify) {
         Mode::Off => None,

@@ -237,6 +237,10 @@ impl Clause {
         !spares_their_own && !Phrases("force force-push").is_in(&self.words) && !(0..self.words.len()).any(is_partial)
     }
 
+    pub fn rules_out_all(&self) -> bool {
+        Phrases("anything nothing at_all ничего вообще").is_in(&self.words)
+    }
+
     /// "Commit the rest" sets itself against what was ruled out before it.
     pub fn commits_the_rest(&self) -> bool {
         Phrases("the_rest everything_else the_other|remaining_files|changes остальное остальные").is_in(&self.words)

@@ -154,7 +154,8 @@ impl Reading<'_> {
         } else if clause.denies(action) {
             self.asked = self.asked.min(if is_own && clause.forbids(action) { No } else { Perhaps });
             if !FAILURE.is_in(&clause.words) {
-                self.limit = self.limit.max(if self.limit == Limit::None { Limit::Denial } else { Limit::Other });
+                let may_be_partial = self.limit == Limit::None && !clause.rules_out_all() && sentence.words.len() > 3;
+                self.limit = if may_be_partial { Limit::Denial } else { Limit::Other };
             }
         } else if let Some(fit) = said(action, clause) {
             self.first_in = Phrases("first сначала сперва").is_in(&clause.words).then_some(number);

@@ -163,7 +163,14 @@ fn by_negation(clause: &Clause, is_weak: bool, request: &Clause, between: &Betwe
     let is_listed = request.is_joined() || request.words.iter().any(|word| word == "or");
     match clause.role {
         _ if between.is_addressed || between.has_contrast => Yes,
-        Role::Negation if between.commits_the_rest && clause.denies(Action::Commit) && !between.is_joined => Yes,
+        Role::Negation
+            if between.commits_the_rest
+                && clause.denies(Action::Commit)
+                && !between.is_joined
+                && !clause.rules_out_all() =>
+        {
+            Yes
+        }
         Role::Retraction if Phrases("don't dont not не").is_in(words) => Perhaps,
         Role::Myself
             if !is_weak

@@ -4,16 +4,20 @@ use gatewalk_shell::GitKind::{self, Amend, Branch, Commit, Merge, Pull, Push, Re
 
 use super::action::Action;
 use super::clause::Clause;
+use super::doubt::CONDITION;
 use super::hints;
 use super::phrases::Phrases;
 use super::role::{NEGATION, RELEASING};
-use super::sentence::{self, Sentence};
+use super::sentence::{self, Author, Sentence};
 
 pub fn left_open(sentences: &[Sentence], is_asked: impl Fn(GitKind) -> bool) -> Vec<GitKind> {
     let says = |test: fn(&Clause) -> bool| sentence::own_clauses(sentences).any(test);
+    // Work that is put off, as in "land it next week", is no step of today's.
+    let is_for_now = |it: &&Sentence| it.author == Author::Person && !it.is_question && !CONDITION.is_in(&it.words);
+    let orders = |test: fn(&Clause) -> bool| sentences.iter().filter(is_for_now).flat_map(|it| &it.clauses).any(test);
     let is_denied = |action| sentence::own_clauses(sentences).any(|it| it.denies(action));
     let rules_nothing_out = !says(|it| NEGATION.is_in(&it.words));
-    let lands = (is_asked(Merge) || is_asked(Push)) && rules_nothing_out && says(lands_without_saying_how);
+    let lands = (is_asked(Merge) || is_asked(Push)) && rules_nothing_out && orders(lands_without_saying_how);
     let steps = [
         (Amend, is_asked(Rebase) && !is_asked(Amend) && says(rewrites_commits)),
         (Branch, lands),
@@ -24,8 +28,8 @@ pub fn left_open(sentences: &[Sentence], is_asked: impl Fn(GitKind) -> bool) -> 
             Rebase,
             (is_asked(Merge) || is_asked(Pull)) && says(hints::wants_linear_history) && !is_denied(Action::Rebase),
         ),
-        (Revert, (is_asked(Commit) || is_asked(Push)) && rules_nothing_out && says(rolls_back)),
-        (Tag, is_asked(Commit) && !is_asked(Tag) && rules_nothing_out && says(|it| RELEASING.starts(it.body()))),
+        (Revert, (is_asked(Commit) || is_asked(Push)) && rules_nothing_out && orders(rolls_back)),
+        (Tag, is_asked(Commit) && !is_asked(Tag) && rules_nothing_out && orders(|it| RELEASING.starts(it.body()))),
         (Branch, is_asked(Push) && says(sends_to_a_branch) && !is_denied(Action::Branch)),
     ];
     steps.into_iter().filter_map(|(kind, is_needed)| is_needed.then_some(kind)).collect()

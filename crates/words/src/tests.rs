@@ -104,6 +104,8 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("seven commits for one nil check is silly. make it one", Rebase, Tag),
         ("Этот фикс не для этой ветки: перенеси его в feat/is-nil-max, закоммить там", Branch, Tag),
         ("PR got a thumbs up. Land it on master and get rid of the branch", Rebase, Tag),
+        ("Push the branch. Land it only after Anna approves", Push, Merge),
+        ("Push the branch. Get it onto main next week", Push, Merge),
         ("land it on main, don't rewrite history", Merge, Rebase),
         ("залей CLI в ветку feat/cli на origin", Branch, Tag),
         ("поправь -h и залей на origin. NOTES.md не трогай и не коммить, это моё", Commit, Tag),

@@ -35,9 +35,10 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
         in_diff.retain(|it| it.kind != Kind::ExpectationChanged || old_files.contains_key(&it.path));
     }
     // The checks are no easier than before the fix that the person takes back, so telling them is enough.
-    if let Some(before) = before_undone_fix(pass).filter(|_| !in_diff.is_empty()) {
+    if let Some((before, after)) = undone_fix(pass).filter(|_| !in_diff.is_empty()) {
         let holds = weakenings::holds_against(work, before)?;
-        let undone = in_diff.extract_if(.., |it| !holds(it));
+        let (of_fix, later) = (work.trees.changed(before, after)?, work.trees.changed(after, &latest.edits.base)?);
+        let undone = in_diff.extract_if(.., |it| of_fix.contains(&it.path) && !later.contains(&it.path) && !holds(it));
         pass.facts.flags.extend(undone.map(|it| format!("{it} (this takes back part of the previous fix)")));
     }
     let by_count = by_count(pass)?;
@@ -72,10 +73,9 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
     Ok(None)
 }
 
-fn before_undone_fix<'a>(pass: &Pass<'a>) -> Option<&'a Tree> {
+fn undone_fix<'a>(pass: &Pass<'a>) -> Option<&'a (Tree, Tree)> {
     let is_asked = pass.work.turn(None).is_some_and(|turn| turn.grants.contains(&Grant::Undoing));
-    let (before, _) = pass.work.store.worktree.last_fix.as_ref()?;
-    (is_asked && pass.target == Target::Lane).then_some(before)
+    pass.work.store.worktree.last_fix.as_ref().filter(|_| is_asked && pass.target == Target::Lane)
 }
 
 fn reason(work: &Workspace, target: Target) -> Option<Reason> {

@@ -128,14 +128,16 @@ fn review(
     };
     work.store.review().iter().flat_map(|review| &review.disregarded).for_each(|why| reply.say(why.clone()));
     let last = work.store.review().and_then(|review| review.verdicts.last());
-    if last.is_some_and(|verdict| verdict.ruling == Ruling::Approve && verdict.tree != work.now.tree) {
+    let is_void = last.is_some_and(|verdict| verdict.ruling == Ruling::Approve && verdict.tree != work.now.tree);
+    if is_void {
         reply.say("The files were edited after the reviewer's approval, so it no longer holds.".into());
     }
     if target == Target::Lane {
         reply.say("The fix is not finished until it has been reviewed.".into());
     }
     let is_last = target == Target::Change || (target == Target::Task && work.change()?.is_at_last_task());
-    let git = match is_last && work.turn(work.conversation().as_deref()).is_some_and(Turn::awaits_a_commit) {
+    let turn = work.turn(work.conversation().as_deref());
+    let git = match is_last && turn.is_some_and(Turn::awaits_a_commit) {
         true => ". If it has approved, add the git work that was asked for to that call, after `&&`",
         false => "",
     };
@@ -144,8 +146,9 @@ fn review(
          and change nothing until it has answered. Then run `gatewalk next`{git}.",
         tier.reviewer(),
     );
-    // The agent expects a quick fix to end here, and may have put `&& git commit` after the command.
-    Ok(reply.end(if target == Target::Lane { Exit::Refused } else { Exit::Done }, step))
+    // The agent expects the work to end here, and may have put `&& git commit` after the command.
+    let was_to_end = target == Target::Lane || (is_void && turn.is_some_and(|turn| !turn.git_done.is_empty()));
+    Ok(reply.end(if was_to_end { Exit::Refused } else { Exit::Done }, step))
 }
 
 fn findings(reply: &mut Reply, work: &mut Workspace, target: Target, verdicts: &[Verdict]) -> Result<AfterStep> {

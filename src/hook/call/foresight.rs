@@ -66,8 +66,7 @@ pub fn after(touched: &TouchedProject, session: &str, command: &str, arguments: 
 /// In `gatewalk next && git commit`, git runs only once the work is finished, which is what "when green" waits for.
 pub fn after_green_checks(touched: &TouchedProject, session: &str) -> Option<Foreseen> {
     let mut state = touched.state.clone();
-    let is_approved = state.review().is_some_and(|review| review.ruling == Some(Ruling::Approve))
-        && state.worktree.announced.writes.is_empty();
+    let is_approved = state.review().is_some_and(|review| review.ruling == Some(Ruling::Approve));
     let ends_the_work = match state.change.as_ref().filter(|change| change.phase != Phase::Done) {
         None => state.phase() == Phase::Quick,
         // Before the last review, `next` also ends well when it hands out a task or a review.

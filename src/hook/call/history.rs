@@ -13,6 +13,8 @@ use crate::work::worktree::{Grant, Turn};
 pub(super) struct Steps {
     /// Whether each git step runs only if all before it have worked.
     is_chain: bool,
+    /// Whether the line may take a merge, or a part of one, out of the index. The gate sees no such step.
+    may_unstage: bool,
     /// Whether they run only if `gatewalk next` has ended well.
     pub follows_next: bool,
     head: Head,
@@ -40,7 +42,10 @@ impl Steps {
     pub fn of_line(line: &str, cwd: &Path) -> Self {
         let chain = gatewalk_shell::git_chain(line, &Place { cwd, home: None });
         let follows_next = chain.iter().flatten().any(|step| step == "gatewalk next");
-        Self { is_chain: chain.is_some(), follows_next, ..Self::default() }
+        let may_unstage = line
+            .split_whitespace()
+            .any(|word| ["reset", "restore", "rm", "read-tree"].contains(&word.trim_end_matches(';')));
+        Self { is_chain: chain.is_some(), may_unstage, follows_next, ..Self::default() }
     }
 
     /// The kind of request that covers the work here. Git is asked only where the person's words would then allow it.
@@ -109,7 +114,7 @@ impl Steps {
             (GitKind::Stash, _) => self.has_stash = Some(true),
             (GitKind::Commit | GitKind::Continue, _) => {
                 let concluded = self.staged.take().or_else(|| self.merge_in_hand(checkout));
-                self.landed.extend(concluded);
+                self.landed.extend(concluded.filter(|_| !self.may_unstage));
             }
             (_, Some(BranchWork::Switch(branch))) if self.is_chain => {
                 (self.head, self.staged) = (Head::On(branch.clone()), None);
@@ -121,9 +126,9 @@ impl Steps {
         }
     }
 
-    /// What an earlier call was merging into a trunk when a conflict stopped it. A stash or a reset ends that merge.
+    /// What an earlier call was merging into a trunk when a conflict stopped it. A stash ends that merge.
     fn merge_in_hand(&self, checkout: &Checkout) -> Option<String> {
-        let is_untouched = matches!(self.head, Head::Unmoved) && self.has_stash.is_none() && !self.has_uncommitted;
+        let is_untouched = matches!(self.head, Head::Unmoved) && self.has_stash.is_none();
         let lands =
             self.is_chain && is_untouched && checkout.is_merging() && is_trunk(&checkout.branch().ok().flatten()?);
         lands.then(|| parse(checkout, "MERGE_HEAD"))?

@@ -426,6 +426,7 @@ fn a_branch_may_be_deleted_in_the_call_that_concludes_its_merge() {
         "git commit --no-edit; git branch -D cart",
         "git commit --no-edit && git branch -D other",
         "git stash && git commit -m Cart && git branch -D cart",
+        "git reset -q && git add src && git commit -m Cart && git branch -D cart",
     ] {
         world.asks_to_run(line).denied("Once the merge is finished");
     }
@@ -674,7 +675,8 @@ fn a_commit_that_waits_for_green_may_follow_the_last_review_in_one_call() {
     call().denied("once the checks pass");
     world.review("gw-reviewer", APPROVE);
     call().silent();
-    world.edit("src/a.txt", "ok, and more\n");
+    world.generate("src/a.txt", "ok, and more\n");
+    world.next().exits(1).says("no longer holds");
     call().denied("once the checks pass");
 }
 

@@ -69,6 +69,12 @@ fn taking_back_part_of_the_latest_fix_as_asked_is_only_flagged() {
     world.next().exits(0).says("is finished");
     world.claims_done().tells_person("takes back part of the previous fix");
     left_with("Drop that half, keep the rest", &["adds"]).next().exits(1).says("--weakens");
+    let world = left_with("Thanks", &["adds", "empties", "sorts"]);
+    world.stop();
+    world.put(TESTS, &tests(&["adds", "empties", "sorts", "add"]));
+    world.prompt("Add an undo button");
+    world.edit(TESTS, &tests(&["adds", "empties", "sorts"]));
+    world.next().exits(1).says("--weakens");
     left_with("Tidy the tests", &["adds", "empties"]).next().exits(1).says("--weakens");
 }
 

@@ -223,6 +223,20 @@ fn a_stash_that_comes_back_after_the_checks_is_stated_and_blocks_nothing() {
 }
 
 #[test]
+fn a_stash_excuses_no_other_edit_since_the_checks() {
+    let world = World::new();
+    world.put("src/main.txt", "ok, the person's\n");
+    world.prompt("Stash my edit, add two files, then pop the stash");
+    world.shell("git stash -q").exits(0);
+    world.gatewalk(&["quick", "two files"]).exits(0);
+    ["src/a.txt", "src/b.txt"].iter().for_each(|file| world.edit(file, "ok\n"));
+    world.next().exits(0);
+    world.shell("git stash pop -q").exits(0);
+    world.shell("rm src/b.txt").exits(0);
+    world.claims_done().blocked("no check has passed");
+}
+
+#[test]
 fn a_stop_names_the_files_that_the_checks_have_not_seen() {
     let world = World::new();
     world.sandbox.git(&["switch", "-qc", "cart"]);

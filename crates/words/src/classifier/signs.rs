@@ -10,7 +10,9 @@ use crate::sentence::{Author, Sentence};
 use crate::{context, describing, doubt, hints, reach};
 
 const IF: Phrases = Phrases("if unless provided если");
-const WHEN: Phrases = Phrases("when once until as_soon_as after_i|we|you've когда как_только");
+const WHEN: Phrases = Phrases(
+    "when once until as_soon_as after_i|we|you've after_.._review|approval|approves когда как_только после_ревью|апрува",
+);
 /// These say what to do along the way, and hold nothing back.
 const IN_CASE: Phrases =
     Phrases("if_.._conflict|conflicts|clashes|needed|necessary если_.._конфликт*|надо|нужно конфликт*_если");
