@@ -17,6 +17,8 @@ pub(super) struct Steps {
     may_unstage: bool,
     /// Whether they run only if `gatewalk next` has ended well.
     pub follows_next: bool,
+    /// Whether that `next` has come by now, and will have finished the work in hand.
+    pub is_past_the_work: bool,
     head: Head,
     /// The commits whose changes they bring into a trunk.
     landed: Vec<String>,

@@ -227,7 +227,8 @@ impl<'a> Judge<'a> {
     fn foresee(&mut self, command: &str, arguments: &[Option<String>]) {
         let Some(here) = self.gated_here().filter(|here| here.fault.is_none()) else { return };
         let foreseen = match command {
-            "next" if self.git_steps.follows_next => foresight::after_green_checks(&here, &self.actor.session),
+            "next" if self.git_steps.follows_next => foresight::after_green_checks(&here, &self.actor.session)
+                .inspect(|_| self.git_steps.is_past_the_work = true),
             _ => foresight::after(&here, &self.actor.session, command, arguments),
         };
         match foreseen {
@@ -258,7 +259,8 @@ impl<'a> Judge<'a> {
             let is_covered = kind == GitKind::Stash && branches == Some(&BranchWork::Unstash) && has_stash;
             self.git_steps.add(checkout, written, branches);
             // Open work has to stay in sight of its checks and its reviewer, stashed or not.
-            self.git_steps.unstashed.take_if(|_| touched.state.has_open_work());
+            let is_open = touched.state.has_open_work() && !self.git_steps.is_past_the_work;
+            self.git_steps.unstashed.take_if(|_| is_open);
             let unasked = git::run(action, kind, turn).filter(|_| !is_covered);
             let refusals = [roles::act(&format!("run `{action}`"), self.actor.role), unasked];
             self.judgement.weigh(&touched, refusals.into_iter().flatten());

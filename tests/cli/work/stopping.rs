@@ -223,6 +223,21 @@ fn a_stash_that_comes_back_after_the_checks_is_stated_and_blocks_nothing() {
 }
 
 #[test]
+fn a_stash_may_come_back_in_the_call_that_finishes_the_fix() {
+    let world = World::new();
+    world.put("src/main.txt", "ok, the person's\n");
+    world.prompt("Stash my edit, add a file and commit it, then pop the stash");
+    world.shell("git stash -q").exits(0);
+    world.gatewalk(&["quick", "a file"]).exits(0);
+    world.edit("src/a.txt", "ok\n");
+    world.asks_to_run("gatewalk next && git add src && git commit -m File && git stash pop").silent();
+    world.next().exits(0);
+    world.sandbox.commit_all("File");
+    world.sandbox.git(&["stash", "pop"]);
+    world.claims_done().tells_person("not with the stashed edits");
+}
+
+#[test]
 fn a_stash_excuses_no_other_edit_since_the_checks() {
     let world = World::new();
     world.put("src/main.txt", "ok, the person's\n");
