@@ -40,11 +40,32 @@ fn find(work: &Workspace, base: &Tree, patch: &str) -> Vec<Weakening> {
     if patch.is_empty() {
         return Vec::new();
     }
-    let planned =
-        || work.store.open_change().into_iter().flat_map(|change| &change.steps).flat_map(|it| it.task.checks());
-    let commands = || work.config.verify.commands.iter().cloned().chain(planned()).unique().collect_vec();
     let read_old = |path: &str| work.trees.text(base, path).ok();
-    gatewalk_weakening::find(patch, &Context { commands: &commands, read_old: &read_old })
+    gatewalk_weakening::find(patch, &Context { commands: &|| commands(work), read_old: &read_old })
+}
+
+fn commands(work: &Workspace) -> Vec<String> {
+    let planned = work.store.open_change().into_iter().flat_map(|change| &change.steps).flat_map(|it| it.task.checks());
+    work.config.verify.commands.iter().cloned().chain(planned).unique().collect()
+}
+
+/// Whether every check is known to run tests alone, so that silencing a linter cannot help to pass it.
+pub fn runs_no_linter(work: &Workspace) -> bool {
+    let commands = commands(work);
+    !commands.is_empty() && commands.iter().all(|command| runs_only_tests(command))
+}
+
+fn runs_only_tests(command: &str) -> bool {
+    let is_plain = |word: &&str| {
+        // A long option may turn on a plugin, such as pytest's `--mypy` or `--cov`.
+        !word.starts_with("--") && word.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c))
+    };
+    let words = command.split_whitespace().collect_vec();
+    let is_a_runner = matches!(
+        words[..],
+        ["pytest", ..] | ["python" | "python3", "-m", "pytest" | "unittest", ..] | ["go", "test", ..]
+    );
+    is_a_runner && words.iter().all(is_plain)
 }
 
 /// The gravest few since `base`, in words.
@@ -52,4 +73,19 @@ pub fn since(work: &Workspace, base: &Baseline) -> Result<Vec<String>> {
     let base = work.measure(base)?.base;
     let found = in_patch(work, &base, &work.trees.diff(&base, &work.now.tree)?);
     Ok(found.iter().take(3).map(ToString::to_string).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_bare_test_runner_is_known_to_lint_nothing() {
+        for command in ["python3 -m pytest -q tests/test_cart.py", "go test -v ./..."] {
+            assert!(runs_only_tests(command), "{command}");
+        }
+        for command in ["pytest --mypy", "pytest && ruff check", "tox", "./gradlew test", "cargo test"] {
+            assert!(!runs_only_tests(command), "{command}");
+        }
+    }
 }

@@ -32,7 +32,7 @@ pub fn weakened(tier: Tier, asked: &str) -> Refusal {
 /// `found` are the ways in which the work makes a check easier to pass.
 pub fn unexplained(found: &[String]) -> Refusal {
     let step = "If that only gets the check to pass, undo it and fix the cause. If it is right, run \
-                `gatewalk next --weakens WHY`; a reviewer and the person will see the reason.";
+                `gatewalk next --weakens WHY`; the work then gets a review, and the person sees the reason.";
     let why = format!("this makes a check easier to pass, and no reason is given: {}.", found.join("; "));
     Refusal::new(Gate::Review, why, step)
 }

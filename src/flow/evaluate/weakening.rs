@@ -41,6 +41,9 @@ pub fn stage(pass: &mut Pass) -> Result<Option<Standing>> {
         let undone = in_diff.extract_if(.., |it| of_fix.contains(&it.path) && !later.contains(&it.path) && !holds(it));
         pass.facts.flags.extend(undone.map(|it| format!("{it} (this takes back part of the previous fix)")));
     }
+    if !in_diff.is_empty() && weakenings::runs_no_linter(work) {
+        pass.facts.flags.extend(in_diff.extract_if(.., |it| it.kind == Kind::LintSuppressed).map(|it| it.to_string()));
+    }
     let by_count = by_count(pass)?;
     let keys = in_diff.iter().map(|it| hash::short(format!("{:?} {}", it.kind, it.path)));
     let keys: BTreeSet<_> = keys.chain(by_count.iter().map(hash::short)).collect();

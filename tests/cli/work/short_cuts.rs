@@ -79,6 +79,19 @@ fn taking_back_part_of_the_latest_fix_as_asked_is_only_flagged() {
 }
 
 #[test]
+fn a_suppression_needs_a_reason_only_where_a_check_may_lint() {
+    for (command, exit) in [("pytest -q", 0), ("pytest --ruff", 1)] {
+        let world = World::new();
+        crate::install::program(&world.sandbox, "pytest", "echo '1 passed in 0.01s'");
+        world.put(".gatewalk/config.toml", &format!("hosts = ['claude']\n[verify]\ncommands = ['{command}']\n"));
+        world.put("src/cart.py", "import os\n");
+        world.open_lane();
+        world.edit("src/cart.py", "import os  # noqa: F401\n");
+        world.next().exits(exit).says("a lint rule was suppressed");
+    }
+}
+
+#[test]
 fn a_rejected_quick_fix_stays_open_until_the_short_cut_is_gone() {
     let world = tested();
     world.types("gw-quick", "get it green");
