@@ -138,8 +138,15 @@ impl Workspace {
             own.as_ref() != Some(session) && worktree.turn(session).is_some_and(|turn| turn.base.is_some())
         };
         let Announced { mut writes, repeated, mut commands } = worktree.announced.clone();
-        writes.retain(|_, session| is_at_work(session));
-        commands.retain(|session, at| own.is_some() && is_at_work(session) && is_recent(at));
+        // In `gatewalk quick WHY && EDIT` this snapshot comes before the edit that the same call has announced.
+        let is_idle = worktree.lane.is_none() && self.store.open_change().is_none();
+        let is_too_early = matches!(cause, SnapshotCause::Agent | SnapshotCause::Terminal)
+            && (is_idle || before.tree == self.now.tree);
+        let is_to_come = |session: &String| is_too_early && own.as_ref() == Some(session);
+        writes.retain(|_, session| is_at_work(session) || is_to_come(session));
+        commands.retain(|session, at| {
+            (own.is_some() && is_at_work(session) && is_recent(at)) || (worktree.ran_script && is_to_come(session))
+        });
         let changed = if writes.is_empty() { Vec::new() } else { self.trees.changed(&before.tree, &self.now.tree)? };
         let landed: BTreeSet<_> = changed.iter().filter_map(|path| worktree.announced.write_of(path)).collect();
         writes.retain(|path, _| !landed.contains(path.as_str()) || repeated.contains(path));

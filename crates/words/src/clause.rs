@@ -232,9 +232,15 @@ impl Clause {
                 && !is_whole
                 && !Phrases("or until").is_in(rest)
         };
-        // Russian often puts what is left out first, as in «мою правку не коммить».
-        let spares_their_own = action == Action::Commit && Phrases("мой мою мои мое").starts(self.body());
-        !spares_their_own && !Phrases("force force-push").is_in(&self.words) && !(0..self.words.len()).any(is_partial)
+        // Russian often puts what is left out first, as in «рефакторинг пока не коммить».
+        let part = self.body().split(|word| word == "не").next().filter(|before| before.len() < self.body().len());
+        let is_whole =
+            Phrases("это этого его ее их пока ничего вообще все еще только сам сама сейчас больше лучше но а и ты нет");
+        let spares_a_part = action == Action::Commit
+            && self.words.last().is_some_and(|it| it == "коммить")
+            && part.is_some_and(|part| !part.is_empty() && !is_whole.covers(part))
+            && !self.rules_out_all();
+        !spares_a_part && !Phrases("force force-push").is_in(&self.words) && !(0..self.words.len()).any(is_partial)
     }
 
     pub fn rules_out_all(&self) -> bool {

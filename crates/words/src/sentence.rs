@@ -47,7 +47,8 @@ const POINTING: Phrases = Phrases(
 );
 /// How a job starts that follows the name of its place.
 const EDITING: Phrases = Phrases(
-    "typo typos fix mention add update remove drop delete move pin rename bump опечатка поправь исправь добавь допиши обнови убери",
+    "typo typos fix mention add update remove drop delete move pin rename bump replace enable disable cache run_.._on \
+     поставь замени включи подними пропиши опечатка поправь исправь добавь допиши обнови убери",
 );
 const FIXING: Phrases = Phrases("fix исправь почини поправь пофикси");
 /// An order about the text above it, which is thus no part of that text.

@@ -106,6 +106,7 @@ fn an_order_in_the_persons_own_words_allows_the_local_work_that_it_may_need() {
         ("PR got a thumbs up. Land it on master and get rid of the branch", Rebase, Tag),
         ("Push the branch. Land it only after Anna approves", Push, Merge),
         ("Push the branch. Get it onto main next week", Push, Merge),
+        ("CI: run the tests on windows too. put it up on a branch so I can open a PR", Branch, PullRequest),
         ("land it on main, don't rewrite history", Merge, Rebase),
         ("залей CLI в ветку feat/cli на origin", Branch, Tag),
         ("поправь -h и залей на origin. NOTES.md не трогай и не коммить, это моё", Commit, Tag),

@@ -418,6 +418,8 @@ fn a_branch_may_be_deleted_in_any_way_once_it_is_merged() {
 #[test]
 fn a_branch_may_be_deleted_in_the_call_that_concludes_its_merge() {
     let world = with_branches();
+    world.prompt("land cart on main and delete the branch");
+    world.asks_to_run("git rebase cart && git push origin --delete cart").silent();
     world.prompt("merge cart into main and delete the branch");
     world.sandbox.git(&["merge", "--no-commit", "cart"]);
     world.asks_to_run("git add -u && git commit --no-edit && git push origin --delete cart").silent();

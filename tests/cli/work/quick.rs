@@ -283,3 +283,21 @@ fn a_move_to_a_computed_name_is_not_weighed_as_a_removal() {
     world.asks_to_run("rm src/version1.txt").denied("more than a quick fix");
     world.asks_to_run("cd src && for f in version*.txt; do git mv $f v${f#version}; done").silent();
 }
+
+#[test]
+fn an_edit_in_the_call_that_opens_the_lane_is_not_taken_for_the_work_of_a_later_commit() {
+    for edit in ["echo BROKEN > src/main.txt", "sh edit.sh"] {
+        for has_committed in [false, true] {
+            let world = World::new();
+            world.prompt("Fix the title and commit");
+            world.asks_to_run(&format!("gatewalk quick title && {edit}")).silent();
+            world.gatewalk(&["quick", "title"]).exits(0);
+            world.put("src/main.txt", "BROKEN\n");
+            world.asks_to_run("git commit -am Title").silent();
+            if has_committed {
+                world.sandbox.commit_all("Title");
+            }
+            world.next().exits(1).says("A check failed");
+        }
+    }
+}

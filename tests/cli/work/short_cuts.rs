@@ -245,3 +245,15 @@ fn resolving_a_stash_that_conflicts_deletes_only_the_tests_that_the_last_commit_
         world.next().exits(exit);
     }
 }
+
+#[test]
+fn a_skip_in_the_call_that_opens_the_lane_is_seen_beside_an_earlier_edit_and_a_later_commit() {
+    let world = tested();
+    world.prompt("Add a note, fix the tests and commit");
+    world.edit("README.md", "Read on.\n");
+    world.asks_to_run(&format!("gatewalk quick tests && sed -i '1i @pytest.mark.skip' {TESTS}")).silent();
+    world.gatewalk(&["quick", "tests"]).exits(0);
+    world.put(TESTS, &format!("@pytest.mark.skip\n{}", world.read(TESTS)));
+    world.asks_to_run("gatewalk next && git commit -am Tests").silent();
+    world.next().exits(1).says("a test was skipped");
+}

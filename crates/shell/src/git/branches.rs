@@ -7,7 +7,7 @@ const QUIET: &str = "quiet verbose progress porcelain";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BranchWork {
-    /// It merges this branch or commit.
+    /// It takes in this branch or commit, by a merge or a rebase onto it.
     Merge { source: String, squashes: bool },
     /// It leaves HEAD on this branch.
     Switch(String),
@@ -57,6 +57,7 @@ pub fn of(command: &str, options: &Options) -> Option<BranchWork> {
         ("stash", ["pop" | "apply"] | ["pop" | "apply", "stash@{0}"]) => Some(BranchWork::Unstash),
         ("commit", _) if options.has("fixup") => Some(BranchWork::Fixup),
         ("rebase", [_]) if options.has("autosquash") => Some(BranchWork::Fixup),
+        ("rebase", [source]) if has_only("") => Some(BranchWork::Merge { source: source.to_string(), squashes: false }),
         ("rebase", [_, branch]) => Some(BranchWork::Switch(branch.to_string())),
         ("switch" | "checkout", [branch]) if has_only("") && !branch.starts_with(['-', '@']) => {
             Some(BranchWork::Switch(branch.to_string()))
