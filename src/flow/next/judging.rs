@@ -85,7 +85,9 @@ pub(super) fn red_step(work: &Workspace, checks: &[RedCheck], command: &str) -> 
         (ask_for_waiver(condition, Gate::Verify), checks.iter().map(|check| &check.report).join("\n\n"));
     let next = match work.store.phase() {
         Phase::Idle | Phase::Done => {
-            format!("if the person has asked for a fix, run `gatewalk quick WHY` and {step}. Otherwise tell them.")
+            format!(
+                "if the person has asked for a fix, run `gatewalk quick WHY` and {step}. Otherwise tell the person."
+            )
         }
         Phase::Brainstorm | Phase::Plan | Phase::Approval => work.store.summary().next_step(),
         _ => format!("{step}, then run `gatewalk {command}`. {waiver}"),

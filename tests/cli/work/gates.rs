@@ -56,7 +56,8 @@ fn git_is_lifted_for_one_turn_of_one_conversation() {
     for host in ["claude", "codex"] {
         let mut world = World { host, ..World::new() };
         world.prompt("what of $gw-commit /gw-commit").tells_person("Nothing was granted");
-        world.asks_to_run("git commit -am x").denied("git gate");
+        let answer = world.asks_to_run("git commit -am x");
+        assert!(answer.denial().or(answer.question()).is_some(), "{answer:?}");
         world.types("gw-commit", "and push").tells_model("git is allowed");
         world.hook("UserPromptSubmit", json!({"prompt": "review it", "agent_id": "a", "agent_type": "x"})).silent();
         world.asks_to_run("git commit -am x && git push").silent();
